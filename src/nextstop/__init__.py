@@ -1,0 +1,1 @@
+"""A self-hosted travel recommender."""

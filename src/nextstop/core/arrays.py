@@ -1,0 +1,29 @@
+"""Names for the kinds of array that cross package borders."""
+
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+Ints: TypeAlias = NDArray[np.integer[Any]]
+Floats: TypeAlias = NDArray[np.floating[Any]]
+Mask: TypeAlias = NDArray[np.bool_]
+Bundle: TypeAlias = dict[str, Array]
+
+AnyArray = TypeVar("AnyArray", bound=Array)
+
+
+def frozen(array: AnyArray) -> AnyArray:
+    """Mark an array read-only, like a mapped file's, so that Numba compiles one version of a kernel for both."""
+    array.flags.writeable = False
+    return array
+
+
+def nested(prefix: str, bundle: Bundle) -> Bundle:
+    return {f"{prefix}.{name}": array for name, array in bundle.items()}
+
+
+def within(prefix: str, bundle: Bundle) -> Bundle:
+    """Undo `nested`."""
+    return {name.removeprefix(f"{prefix}."): array for name, array in bundle.items() if name.startswith(f"{prefix}.")}

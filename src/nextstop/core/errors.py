@@ -1,0 +1,17 @@
+"""Errors that a user can cause. Each message names the cause and the mend."""
+
+
+class NextstopError(Exception):
+    """Base of every error that a user can cause."""
+
+
+class InputError(NextstopError):
+    """A file or a frame cannot be imported."""
+
+
+class RequestError(NextstopError):
+    """An argument cannot be used as given."""
+
+
+class GuideError(NextstopError):
+    """A guide's folder is missing, damaged, unwritable or of a newer format."""

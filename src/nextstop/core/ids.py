@@ -1,0 +1,59 @@
+"""Columns of text held in flat arrays, so that they can be mapped from disk and shared between processes."""
+
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from typing import Self
+from zlib import crc32
+
+import numpy as np
+
+from nextstop.core.arrays import Bundle
+
+
+class Texts:
+    """A column of optional text. Empty and missing are the same."""
+
+    def __init__(self, bundle: Bundle) -> None:
+        self.bundle = bundle
+        self._bytes = bundle["bytes"].data
+        self._starts = bundle["starts"].data
+
+    @classmethod
+    def of(cls, values: Iterable[str | None]) -> Self:
+        return cls(cls._pack([(value or "").encode() for value in values]))
+
+    @staticmethod
+    def _pack(encoded: list[bytes]) -> Bundle:
+        return {
+            "bytes": np.frombuffer(b"".join(encoded), np.uint8),
+            "starts": np.cumsum([0, *map(len, encoded)], dtype=np.int64),
+        }
+
+    def __len__(self) -> int:
+        return len(self._starts) - 1
+
+    def __getitem__(self, index: int) -> str:
+        return str(self._bytes[self._starts[index] : self._starts[index + 1]], "utf-8")
+
+    def __iter__(self) -> Iterator[str]:
+        return (str(self._bytes[start:end], "utf-8") for start, end in pairwise(self._starts))
+
+
+class Ids(Texts):
+    """Outside ids by index, and the way back."""
+
+    @staticmethod
+    def _pack(encoded: list[bytes]) -> Bundle:
+        hashes = np.fromiter(map(crc32, encoded), np.int64, len(encoded))
+        order = np.argsort(hashes, kind="stable")
+        return Texts._pack(encoded) | {"hashes": hashes[order], "order": order}
+
+    def find(self, outside_id: str) -> int | None:
+        hashes, wanted = self.bundle["hashes"], crc32(outside_id.encode(errors="replace"))
+        position = int(hashes.searchsorted(wanted))
+        while position < len(hashes) and hashes[position] == wanted:
+            index = int(self.bundle["order"][position])
+            if self[index] == outside_id:
+                return index
+            position += 1
+        return None

@@ -1,0 +1,19 @@
+"""A place as it is offered to a visitor."""
+
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(slots=True)
+class Suggestion:
+    place_id: str
+    name: str | None
+    category: str | None
+    lat: float | None
+    lon: float | None
+    score: float  # higher is better; comparable within one list only
+    distance_km: float | None  # in a straight line from where the visitor stands
+    stars: float | None  # the rating expected of this visitor
+    open: bool | None  # None: the hours or the time are not known
+    reasons: list[str]
+    extra: dict[str, Any]

@@ -1,0 +1,1 @@
+"""Splits, cases and metrics for a given recommender."""

@@ -1,0 +1,1 @@
+"""Distances, opening hours and travel times."""

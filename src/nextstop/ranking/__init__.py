@@ -1,0 +1,1 @@
+"""From a request to a list: eligible places, shortlist, scores, choice and reasons."""

@@ -1,0 +1,1 @@
+"""The crowd, and what it says about candidate places for one context."""

@@ -1,0 +1,65 @@
+"""The one file that says what a guide consists of. Replacing it is the only way that a guide changes."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, Self
+
+from nextstop.core.errors import GuideError
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+PARTS = "parts"
+
+
+@dataclass(frozen=True)
+class StoredModel:
+    id: int
+    name: str
+    job: str
+    seed: int
+    trained: str  # ISO 8601
+    visits: int
+    part: str
+    validation: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass
+class Manifest:
+    format: int = FORMAT
+    revision: int = 0
+    timezone: str | None = None
+    summary: dict[str, Any] = field(default_factory=dict)  # counts and dates, for `info`
+    parts: dict[str, str] = field(default_factory=dict)  # a kind, such as "tables", to its folder under PARTS
+    models: list[StoredModel] = field(default_factory=list)
+    active: dict[str, int] = field(default_factory=dict)  # a job to a model's id
+    sizes: dict[str, int] = field(default_factory=dict)  # of every file under PARTS, to notice a broken copy
+
+    @classmethod
+    def read(cls, guide: Path) -> Self:
+        file = guide / MANIFEST
+        try:
+            stored = json.loads(file.read_bytes())
+            if stored["format"] > FORMAT:
+                raise GuideError(
+                    f"{guide} is in format {stored['format']}, and this nextstop reads up to format {FORMAT}. "
+                    "Upgrade nextstop."
+                )
+            return cls(**stored | {"models": [StoredModel(**model) for model in stored["models"]]})
+        except (FileNotFoundError, NotADirectoryError):
+            raise GuideError(
+                f"There is no guide at {guide}. Make one with `nextstop import {guide} --places FILE`."
+            ) from None
+        except OSError as error:
+            raise GuideError(f"Cannot read {file}: {error.strerror}. Check its permissions.") from error
+        except (ValueError, KeyError, TypeError) as error:
+            raise GuideError(f"{file} is damaged, or is not a guide's ({error!r}). Restore it from a copy.") from error
+
+    def to_json(self) -> str:
+        return json.dumps(asdict(self), indent=1)
+
+    def active_model(self, job: str) -> StoredModel | None:
+        return next((model for model in self.models if model.id == self.active.get(job)), None)
+
+    def folders(self) -> set[str]:
+        return {*self.parts.values(), *(model.part for model in self.models)}

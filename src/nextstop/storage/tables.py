@@ -1,0 +1,117 @@
+"""The guide's tables, which hold everything that was imported, and the arrays that requests read instead."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from nextstop.core.ids import Ids, Texts
+from nextstop.core.moments import CLOCK, DATE
+from nextstop.core.places import Places
+from nextstop.core.visits import RECORD, Visits
+from nextstop.storage.bundles import save_bundle
+
+PLACES = pl.Schema(
+    {
+        "place_id": pl.String(),
+        "name": pl.String(),
+        "category": pl.String(),
+        "description": pl.String(),
+        "lat": pl.Float64(),
+        "lon": pl.Float64(),
+        "opening_hours": pl.String(),
+        "dwell_minutes": pl.Float64(),
+        "listed": pl.Boolean(),  # null: not stated, so the category decides
+        "closed": pl.Boolean(),
+        "extra": pl.String(),  # a JSON object
+    }
+)
+USERS = pl.Schema({"user_id": pl.String()})
+VISITS = pl.Schema(
+    {
+        "key": pl.Int64(),  # stable, and rising in order of arrival, so it also breaks ties in time
+        "user": pl.Int32(),  # a row of the users table
+        "place": pl.Int32(),  # a row of the places table
+        "instant": pl.Datetime("us", "UTC"),  # a date stands at its local midnight
+        "offset": pl.Int32(),  # seconds that local time is ahead of UTC
+        "has_clock": pl.Boolean(),
+        "left": pl.Datetime("us", "UTC"),
+        "rating": pl.Float64(),
+        "text": pl.String(),
+        "visit_id": pl.String(),
+        "trip_id": pl.String(),
+        "split": pl.String(),
+    }
+)
+_NAMES = ("places", "users", "visits")
+_PRIVATE_HOME = (
+    r"(?i)\(private\)|private[ _](home|residence|house)|residential[ _]building|apartment or condo"
+    r"|^(my )?(homes?|house|residence|residential|apartment|flat|condo)$"
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Tables:
+    """Rows of `places` and `users` are only ever appended; `visits` is sorted by instant, then key."""
+
+    places: pl.DataFrame
+    users: pl.DataFrame
+    visits: pl.DataFrame
+    timezone: str | None  # None while nothing tells it; local time is then taken as UTC
+
+    @classmethod
+    def empty(cls) -> Self:
+        return cls(PLACES.to_frame(), USERS.to_frame(), VISITS.to_frame(), None)
+
+    @classmethod
+    def read(cls, folder: Path, timezone: str | None) -> Self:
+        places, users, visits = (pl.read_parquet(folder / f"{name}.parquet", glob=False) for name in _NAMES)
+        return cls(places, users, visits, timezone)
+
+    def write(self, folder: Path) -> tuple[Places, Visits]:
+        """Store the tables beside their arrays, and return those."""
+        for name in _NAMES:
+            getattr(self, name).write_parquet(folder / f"{name}.parquet")
+        places, visits = self.place_arrays(), self.visit_arrays()
+        save_bundle(folder / "places", places.to_bundle())
+        save_bundle(folder / "users", Ids.of(self.users["user_id"]).bundle)
+        save_bundle(folder / "visits", {"records": visits.records, "starts": visits.starts})
+        return places, visits
+
+    def place_arrays(self) -> Places:
+        table = self.places
+        category = table["category"].fill_null("")
+        categories = pl.concat([pl.Series([""]), category]).unique(maintain_order=True)
+        return Places(
+            ids=Ids.of(table["place_id"]),
+            names=Texts.of(table["name"]),
+            descriptions=Texts.of(table["description"]),
+            opening_hours=Texts.of(table["opening_hours"]),
+            extras=Texts.of(table["extra"]),
+            categories=Texts.of(categories),
+            category=category.cast(pl.Enum(categories)).to_physical().cast(pl.Int32).to_numpy(),
+            lat=table["lat"].to_numpy(),
+            lon=table["lon"].to_numpy(),
+            dwell_minutes=table["dwell_minutes"].to_numpy(),
+            listed=table["listed"].fill_null(~category.str.contains(_PRIVATE_HOME)).to_numpy(),
+            closed=table["closed"].fill_null(False).to_numpy(),
+        )
+
+    def visit_arrays(self) -> Visits:
+        row = pl.int_range(pl.len())
+        columns = self.visits.select(
+            "user",
+            "place",
+            "offset",
+            "rating",
+            row=row,
+            instant=pl.col("instant").dt.epoch("us") / 1e6,
+            precision=pl.when("has_clock").then(CLOCK).otherwise(DATE),
+            trip=pl.when(pl.col("trip_id").is_null()).then(-1).otherwise(row.min().over("user", "trip_id")),
+        )
+        records = np.zeros(len(columns), RECORD)
+        for column in columns:
+            records[column.name] = column.to_numpy()
+        return Visits.of(records, len(self.users))

@@ -1,0 +1,94 @@
+"""Changing a guide so that a kill at any moment leaves the old one or the new one."""
+
+import os
+import re
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock
+
+from nextstop.core.errors import GuideError
+from nextstop.storage.manifest import MANIFEST, PARTS, Manifest
+
+_PART_NAME = re.compile(r"[a-z]+-[0-9a-f]{16}")
+
+
+class Draft:
+    """The next version of a guide: a manifest to edit, and new folders to fill."""
+
+    def __init__(self, guide: Path) -> None:
+        self.guide = guide
+        self.manifest = _stored_manifest(guide)
+
+    def new_folder(self, kind: str) -> Path:
+        folder = self.guide / PARTS / f"{kind}-{secrets.token_hex(8)}"
+        folder.mkdir()
+        return folder
+
+    def replace_part(self, kind: str) -> Path:
+        """An empty folder that takes the place of the guide's part of this kind."""
+        folder = self.new_folder(kind)
+        self.manifest.parts[kind] = folder.name
+        return folder
+
+    def _commit(self) -> None:
+        parts = self.guide / PARTS
+        folders = self.manifest.folders()
+        sizes = {name: size for name, size in self.manifest.sizes.items() if name.split("/")[0] in folders}
+        for folder in sorted(folders - {name.split("/")[0] for name in sizes}):
+            for path in (parts / folder, *sorted((parts / folder).rglob("*"))):
+                _flush(path)
+                if path.is_file():
+                    sizes[path.relative_to(parts).as_posix()] = path.stat().st_size
+        _flush(parts)
+        self.manifest.sizes = sizes
+        self.manifest.revision += 1
+        pending = self.guide / f"{MANIFEST}.new"
+        pending.write_text(self.manifest.to_json(), encoding="utf-8")
+        _flush(pending)
+        pending.replace(self.guide / MANIFEST)
+        _flush(self.guide)
+
+
+@contextmanager
+def writing(guide: Path) -> Iterator[Draft]:
+    """Wait for the guide's lock, and publish the draft if the block ends without an error."""
+    try:
+        guide.mkdir(parents=True, exist_ok=True)
+        (guide / PARTS).mkdir(mode=0o700, exist_ok=True)  # where someone has been is private
+        with FileLock(guide / "write.lock"):
+            draft = Draft(guide)
+            try:
+                yield draft
+                draft._commit()
+            finally:
+                _remove_unused_parts(guide)
+    except OSError as error:
+        raise GuideError(
+            f"Cannot write to {guide}: {error.strerror or error}. Check the path, its permissions and the free space."
+        ) from error
+
+
+def _stored_manifest(guide: Path) -> Manifest:
+    return Manifest.read(guide) if (guide / MANIFEST).exists() else Manifest()
+
+
+def _flush(path: Path) -> None:
+    if os.name == "nt" and path.is_dir():  # Windows cannot open a folder
+        return
+    descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def _remove_unused_parts(guide: Path) -> None:
+    """Readers that have mapped an old part keep it until they let go."""
+    used = _stored_manifest(guide).folders()
+    for folder in (guide / PARTS).iterdir():
+        if _PART_NAME.fullmatch(folder.name) and folder.name not in used:
+            shutil.rmtree(folder, ignore_errors=True)

@@ -1,0 +1,1 @@
+"""Changes to a guide: importing, fitting, checking and publishing."""
