@@ -1,0 +1,1 @@
+"""Generated places and simulated visitors, who know nothing of the models."""
