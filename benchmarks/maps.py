@@ -1,0 +1,84 @@
+"""Time reading a map, and travel-time matrices beside SciPy's Dijkstra on the same streets.
+
+python benchmarks/maps.py FILE.osm.pbf      a real map
+python benchmarks/maps.py --blocks 300      a generated city of 300 by 300 blocks of 90 m
+"""
+
+import argparse
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import osmium
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import dijkstra
+
+from nextstop.geo.streets import MODES, Streets
+from nextstop.geo.streets_hierarchy import OUT
+from nextstop.geo.travel import travel_times
+from nextstop.importing.osm_streets import read_streets
+
+PLACES = 300
+DIJKSTRA_SOURCES = 10
+
+
+def write_city(path: Path, blocks: int) -> None:
+    """A crooked grid with a bend in each block, a main road in every ten, gaps and one-way streets."""
+    rng = np.random.default_rng(0)
+    side = 2 * blocks + 1
+    number = np.arange(side * side).reshape(side, side) + 1
+    with osmium.SimpleWriter(path) as writer:
+        for (row, column), node in np.ndenumerate(number):
+            north, east = 0.0004 * (np.array([row, column]) + rng.normal(0, 0.2, 2))
+            writer.add_node(osmium.osm.mutable.Node(id=int(node), location=(east, north)))
+        lines = [(line, at % 10 == 0) for grid in (number, number.T) for at, line in enumerate(grid[::2])]
+        pieces = [(line[at : at + 3], main) for line, main in lines for at in range(0, side - 1, 2)]
+        for way, (nodes, main) in enumerate(pieces, 1):
+            if main or rng.random() > 0.2:
+                one_way = "yes" if not main and rng.random() < 0.2 else "no"
+                tags = {"highway": "primary" if main else "residential", "oneway": one_way}
+                writer.add_way(osmium.osm.mutable.Way(id=way, nodes=nodes.tolist(), tags=tags))
+
+
+def walking_graph(streets: Streets) -> csr_array:
+    """The walking network without its shortcuts."""
+    network, count = streets.networks["walk"], len(streets.lat)
+    node, side = np.divmod(np.repeat(np.arange(2 * count), np.diff(network.starts)), 2)
+    tail, head = np.where(side == OUT, (node, network.other), (network.other, node))
+    plain = network.via < 0
+    return csr_array((network.cost[plain].astype(float), (tail[plain], head[plain])), shape=(count, count))
+
+
+def measure(path: Path) -> None:
+    start = time.perf_counter()
+    streets = read_streets(path)
+    megabytes = sum(array.nbytes for array in streets.to_bundle().values()) / 1e6
+    print(f"{len(streets.lat):,} nodes read and prepared in {time.perf_counter() - start:.1f} s; {megabytes:.0f} MB")
+    nodes = np.random.default_rng(0).choice(len(streets.lat), PLACES)
+    lat, lon = streets.lat[nodes], streets.lon[nodes]
+    travel_times(lat[:2], lon[:2], "walk", streets)  # loads the compiled kernels
+    for mode in MODES:
+        start = time.perf_counter()
+        travel_times(lat, lon, mode, streets)
+        print(f"{PLACES} by {PLACES} places, {mode}: {time.perf_counter() - start:.3f} s")
+    graph, start = walking_graph(streets), time.perf_counter()
+    dijkstra(graph, indices=nodes[:DIJKSTRA_SOURCES])
+    seconds = (time.perf_counter() - start) * PLACES / DIJKSTRA_SOURCES
+    print(f"SciPy's Dijkstra, walk, scaled from {DIJKSTRA_SOURCES} places: {seconds:.2f} s")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("map", type=Path, nargs="?")
+    parser.add_argument("--blocks", type=int, default=300)
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        path = args.map or Path(folder) / "city.osm.pbf"
+        if not args.map:
+            write_city(path, args.blocks)
+        measure(path)
+
+
+if __name__ == "__main__":
+    main()
