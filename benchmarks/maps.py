@@ -43,7 +43,7 @@ def write_city(path: Path, blocks: int) -> None:
 
 def walking_graph(streets: Streets) -> csr_array:
     """The walking network without its shortcuts."""
-    network, count = streets.networks["walk"], len(streets.lat)
+    network, count = streets.networks["walk"].paths, len(streets.lat)
     node, side = np.divmod(np.repeat(np.arange(2 * count), np.diff(network.starts)), 2)
     tail, head = np.where(side == OUT, (node, network.other), (network.other, node))
     plain = network.via < 0

@@ -2,12 +2,12 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Literal, Self, TypeAlias, get_args
+from typing import Literal, NamedTuple, Self, TypeAlias, get_args
 
 import numpy as np
 from numba import njit
 from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components
+from scipy.sparse.csgraph import connected_components, dijkstra
 
 from nextstop.core.arrays import Bundle, Floats, Ints, frozen, nested, within
 from nextstop.geo.distance import EARTH_RADIUS_KM
@@ -21,17 +21,33 @@ _TICKS_PER_MINUTE = 1200  # networks count in whole ticks, so that equal paths c
 _SMALLEST_LAND = 40  # nodes; fewer are a courtyard's or a mall's loose paths
 _ON_THE_MAP_KM = 0.5
 _MAINLAND_LEEWAY_KM = 0.15  # paths this near the main network are more likely badly joined than an island
-_PARKING_KM = 2.0
+
+
+class Network(NamedTuple):
+    """The streets that one mode may use."""
+
+    paths: Hierarchy
+    parking: Ints  # for each node, the nearest on foot where a journey in this mode can start and end, or NOWHERE
+    walk_minutes: Floats  # to that one
+
+    def minutes(self, nodes: Ints) -> Floats:
+        """From each node to each, with the walks to and from parking; infinite without a way."""
+        parking = self.parking[nodes]
+        parked = parking != NOWHERE
+        minutes = np.full((len(nodes), len(nodes)), np.inf)
+        if parked.any():
+            minutes[np.ix_(parked, parked)] = self.paths.costs(parking[parked]) / _TICKS_PER_MINUTE
+        return minutes + self.walk_minutes[nodes, None] + self.walk_minutes[nodes]
 
 
 @dataclass(frozen=True, eq=False)
 class Streets:
-    """Nodes are numbered from south to north. A land is a part that can be crossed on foot; 0 is the largest."""
+    """Nodes are numbered from south to north."""
 
     lat: Floats
     lon: Floats
-    lands: dict[Mode, Ints]  # for each node, its land if a journey in this mode may start there, else NOWHERE
-    networks: dict[Mode, Hierarchy]
+    land: Ints  # parts that can be crossed on foot, 0 being the largest; NOWHERE for motorways and loose ends
+    networks: dict[Mode, Network]
 
     @classmethod
     def of(cls, lat: Floats, lon: Floats, tails: Ints, heads: Ints, minutes: dict[Mode, Floats]) -> Self:
@@ -41,31 +57,34 @@ class Streets:
         graphs = {mode: _graph(len(lat), number[tails], number[heads], minutes[mode]) for mode in MODES}
         land = _lands(graphs["walk"])
         with ThreadPoolExecutor() as pool:
-            networks = dict(zip(MODES, pool.map(Hierarchy.of, graphs.values()), strict=True))
-        lands = {mode: frozen(_well_connected(graph, land)) for mode, graph in graphs.items()}
-        return cls(frozen(lat[order]), frozen(lon[order]), lands, networks)
+            networks = pool.map(lambda graph: _network(graph, graphs["walk"], land), graphs.values())
+            return cls(frozen(lat[order]), frozen(lon[order]), frozen(land), dict(zip(MODES, networks, strict=True)))
 
     def to_bundle(self) -> Bundle:
-        bundle: Bundle = {"lat": self.lat, "lon": self.lon}
-        for mode in MODES:
-            bundle |= {f"lands.{mode}": self.lands[mode]} | nested(mode, self.networks[mode]._asdict())
+        bundle: Bundle = {"lat": self.lat, "lon": self.lon, "land": self.land}
+        for mode, (paths, parking, walk_minutes) in self.networks.items():
+            bundle |= nested(mode, paths._asdict() | {"parking": parking, "walk_minutes": walk_minutes})
         return bundle
 
     @classmethod
     def from_bundle(cls, bundle: Bundle) -> Self:
-        lands = {mode: bundle[f"lands.{mode}"] for mode in MODES}
-        return cls(bundle["lat"], bundle["lon"], lands, {mode: Hierarchy(**within(mode, bundle)) for mode in MODES})
+        networks = {}
+        for mode in MODES:
+            arrays = within(mode, bundle)
+            parking, walk_minutes = arrays.pop("parking"), arrays.pop("walk_minutes")
+            networks[mode] = Network(Hierarchy(**arrays), parking, walk_minutes)
+        return cls(bundle["lat"], bundle["lon"], bundle["land"], networks)
 
-    def entrance(self, lat: float, lon: float, mode: Mode) -> int:
-        """The node where a journey from this point joins the network; NOWHERE off the map or far from any road."""
-        on_foot = _nearest(self.lat, self.lon, self.lands["walk"], NOWHERE, lat, lon, _ON_THE_MAP_KM)
-        if mode == "walk" or on_foot == NOWHERE:
-            return on_foot
-        return _nearest(self.lat, self.lon, self.lands[mode], int(self.lands["walk"][on_foot]), lat, lon, _PARKING_KM)
+    def entrances(self, lat: Floats, lon: Floats) -> Ints:
+        """The node at which someone leaving each point joins the streets; NOWHERE off the map."""
+        points = zip(lat.tolist(), lon.tolist(), strict=True)
+        return np.array([_nearest(self.lat, self.lon, self.land, *point) for point in points], np.int64)
 
-    def minutes(self, nodes: Ints, mode: Mode) -> Floats:
-        """From each node to each; infinite without a way."""
-        return self.networks[mode].costs(nodes) / _TICKS_PER_MINUTE
+    def path(self, origin: int, destination: int, mode: Mode) -> list[int]:
+        """The nodes of the quickest way, which must exist."""
+        walking, riding = self.networks["walk"].paths, self.networks[mode]
+        start, end = riding.parking[[origin, destination]].tolist()
+        return walking.path(origin, start)[:-1] + riding.paths.path(start, end) + walking.path(end, destination)[1:]
 
 
 def _graph(count: int, tails: Ints, heads: Ints, minutes: Floats) -> csr_array:
@@ -81,29 +100,30 @@ def _lands(walking: csr_array) -> Ints:
     part = connected_components(walking, connection="strong")[1]
     sizes = np.bincount(part)
     by_size = np.argsort(np.argsort(-sizes, kind="stable"))
-    return np.where(sizes >= min(_SMALLEST_LAND, max(sizes.max(), 2)), by_size, NOWHERE)[part]
+    return np.where(sizes >= min(_SMALLEST_LAND, max(sizes.max(), 2)), by_size, NOWHERE).astype(np.int32)[part]
 
 
-def _well_connected(graph: csr_array, land: Ints) -> Ints:
-    """Keep each land's largest network, so that no journey starts up a one-way street with no way out."""
+def _network(graph: csr_array, walking: csr_array, land: Ints) -> Network:
+    """One parks only in each land's largest network, so that no journey starts up a one-way street with no way out."""
     part = connected_components(graph, connection="strong")[1]
     size = np.bincount(part)[part]
     largest = np.full(land.max() + 2, 2)  # the last entry is NOWHERE's
     np.maximum.at(largest, land, size)
-    return np.where(size == largest[land], land, NOWHERE).astype(np.int32)
+    spots = np.flatnonzero((size == largest[land]) & (land != NOWHERE))
+    ticks, _, nearest = dijkstra(walking, indices=spots, min_only=True, return_predecessors=True)
+    return Network(Hierarchy.of(graph), nearest.clip(NOWHERE), (ticks / _TICKS_PER_MINUTE).astype(np.float32))
 
 
 @njit(cache=True, nogil=True)
-def _nearest(lats: Floats, lons: Floats, lands: Ints, land: int, lat: float, lon: float, reach_km: float) -> int:
-    """The nearest node of this land, or of any if that is NOWHERE. Scans north, then south, while one may be nearer."""
+def _nearest(lats: Floats, lons: Floats, land: Ints, lat: float, lon: float) -> int:
+    """Scans north, then south, for as long as a nearer node may come."""
     km_per_degree, narrowing = EARTH_RADIUS_KM * np.pi / 180, np.cos(np.radians(lat))
-    found, middle = NOWHERE, np.searchsorted(lats, lat)
+    found, reach_km, middle = NOWHERE, _ON_THE_MAP_KM, int(np.searchsorted(lats, lat))
     for node, step in ((middle, 1), (middle - 1, -1)):
         while 0 <= node < len(lats) and abs(lats[node] - lat) * km_per_degree < reach_km:
-            if lands[node] != NOWHERE and (land == NOWHERE or lands[node] == land):
-                km = km_per_degree * np.sqrt((lats[node] - lat) ** 2 + (narrowing * (lons[node] - lon)) ** 2)
-                km += _MAINLAND_LEEWAY_KM * (lands[node] > 0)
-                if km < reach_km:
-                    found, reach_km = node, km
+            km = km_per_degree * np.sqrt((lats[node] - lat) ** 2 + (narrowing * (lons[node] - lon)) ** 2)
+            km += _MAINLAND_LEEWAY_KM * (land[node] > 0)
+            if km < reach_km and land[node] != NOWHERE:
+                found, reach_km = node, km
             node += step
     return found

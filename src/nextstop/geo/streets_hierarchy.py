@@ -6,7 +6,7 @@ Every shortest path then climbs from both of its ends to one highest node.
 """
 
 from heapq import heappop, heappush
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 from numba import njit
@@ -18,7 +18,12 @@ OUT, IN = 0, 1
 _NONE = -1
 # Columns of the table of arcs while it grows. _END + OUT is an arc's head, and _END + IN its tail.
 _END, _NEXT, _VIA, _COST, _HOPS = 0, 2, 4, 5, 6
+# Columns of a node's scratch row. Costs there are kept one too high, so that 0 means none.
+_BEST, _THROUGH, _SEEN = 0, 1, 2
 _WITNESS_NODES = 120  # a shorter search for a way round only adds needless shortcuts
+
+_Shortcut: TypeAlias = tuple[int, int, int, int]  # tail, head, cost and hops
+_wide: Any = np.int64  # Numba's lists hold one type of integer
 
 
 class Hierarchy(NamedTuple):
@@ -98,7 +103,7 @@ def _way_down(top: int, nodes: Ints, parents: Ints) -> list[int]:
 def _climb(starts: Ints, other: Ints, cost: Ints, origin: int, side: int, best: Ints) -> tuple[Ints, Ints, Ints]:
     """Dijkstra's search upward: nodes, their costs and their parents. `best` is zeros, and is left so."""
     best[origin] = 1  # costs are kept one too high, so that 0 means unseen
-    heap, settled = [(1, origin, np.int64(_NONE))], [origin]
+    heap, settled = [(1, origin, _wide(_NONE))], [origin]
     found = [heap[0]][:0]
     while heap:
         entry = heappop(heap)
@@ -115,7 +120,7 @@ def _climb(starts: Ints, other: Ints, cost: Ints, origin: int, side: int, best: 
         for arc in range(starts[2 * node + side], starts[2 * node + side + 1]):
             if not 0 < best[other[arc]] <= spent + cost[arc]:
                 best[other[arc]] = spent + cost[arc]
-                heappush(heap, (spent + cost[arc], np.int64(other[arc]), node))
+                heappush(heap, (spent + cost[arc], _wide(other[arc]), node))
     for node in settled:
         best[node] = 0
     table = np.empty((3, len(found)), np.int64)
@@ -134,27 +139,28 @@ def _descend(first: Ints, last: Ints, up: Ints, target: Ints, down: Ints, row: F
 @njit(cache=True, nogil=True)
 def _contract(count: int, tails: Ints, heads: Ints, costs: Ints) -> tuple[Ints, Ints]:
     """All arcs, shortcuts included, and each node's rank. A node's live arcs are linked lists from `first`."""
-    arcs, used = np.empty((2 * len(tails) + 1, 7), np.int32), np.int64(0)
+    arcs, used = np.empty((2 * len(tails) + 1, 7), np.int32), _wide(0)
     first = np.full((count, 2), _NONE, np.int32)
     for edge in range(len(tails)):
-        used = _link(arcs, used, first, np.int64(tails[edge]), np.int64(heads[edge]), np.int64(costs[edge]), _NONE, 1)
-    best, rank, depth = np.zeros(count, np.int64), np.zeros(count, np.int64), np.zeros(count, np.int64)
+        used = _link(
+            arcs, used, first, _wide(tails[edge]), _wide(heads[edge]), _wide(costs[edge]), _wide(_NONE), _wide(1)
+        )
+    rank, depth, scratch = np.zeros(count, np.int64), np.zeros(count, np.int64), np.zeros((count, 3), np.int64)
+    shortcuts = [(count, count, count, count)]
     queue = [(0, node) for node in range(count)]
     while queue:
         node = heappop(queue)[1]
-        shortcuts, growth = _shortcuts(arcs, first, node, best)
+        growth = _shortcuts(arcs, first, node, scratch, shortcuts)
         priority = int(1000 * (depth[node] + growth))
         if queue and priority > queue[0][0]:
             heappush(queue, (priority, node))
             continue
         rank[node] = count - len(queue)
         for side in range(2):
-            arc = first[node, side]
-            while arc != _NONE:
+            for arc in _live(arcs, first, node, side):
                 neighbour = arcs[arc, _END + side]
                 depth[neighbour] = max(depth[neighbour], depth[node] + 1)
                 _unlink(arcs, first, neighbour, 1 - side, arc)
-                arc = arcs[arc, _NEXT + side]
         while used + len(shortcuts) > len(arcs):
             arcs = np.concatenate((arcs, arcs))
         for tail, head, cost, hops in shortcuts:
@@ -188,53 +194,63 @@ def _unlink(arcs: Ints, first: Ints, node: int, side: int, arc: int) -> None:
 
 
 @njit(cache=True, nogil=True)
-def _shortcuts(arcs: Ints, first: Ints, node: int, best: Ints) -> tuple[list[tuple[int, int, int, int]], float]:
-    """The shortcuts that removing a node needs, and by what factor they would grow the graph there."""
-    entries, exits = _live(arcs, first, node, IN), _live(arcs, first, node, OUT)
-    shortcuts = [(node, node, node, node)][:0]
-    added_hops = removed_hops = dearest_exit = 0
-    for _, cost, hops in exits:
-        removed_hops, dearest_exit = removed_hops + hops, max(dearest_exit, cost)
-    for tail, cost_in, hops_in in entries:
-        removed_hops += hops_in
-        seen = _search_around(arcs, first, tail, node, cost_in + dearest_exit, best)
-        for head, cost_out, hops_out in exits:
-            if not 0 < best[head] <= 1 + cost_in + cost_out:
-                shortcuts.append((tail, head, cost_in + cost_out, hops_in + hops_out))
-                added_hops += hops_in + hops_out
-        for reached in seen:
-            best[reached] = 0
-    return shortcuts, len(shortcuts) / (1 + len(entries) + len(exits)) + added_hops / (1 + removed_hops)
+def _shortcuts(arcs: Ints, first: Ints, node: int, scratch: Ints, found: list[_Shortcut]) -> float:
+    """Fill `found` with the shortcuts that removing a node needs. Returns how much they would grow the graph."""
+    found.clear()
+    exits, entries, through = _live(arcs, first, node, OUT), _live(arcs, first, node, IN), scratch[:, _THROUGH]
+    removed_hops = added_hops = 0
+    for exit_ in exits:
+        removed_hops += arcs[exit_, _HOPS]
+    for entry in entries:
+        removed_hops += arcs[entry, _HOPS]
+        tail, wanted, limit = _wide(arcs[entry, _END + IN]), _wide(0), _wide(0)
+        for exit_ in exits:
+            head = _wide(arcs[exit_, _END + OUT])
+            if head != tail:
+                through[head] = 1 + arcs[entry, _COST] + arcs[exit_, _COST]
+                wanted, limit = wanted + 1, max(limit, through[head])
+        _search_around(arcs, first, tail, node, wanted, limit, scratch)
+        for exit_ in exits:
+            head = _wide(arcs[exit_, _END + OUT])
+            if through[head]:
+                hops = arcs[entry, _HOPS] + arcs[exit_, _HOPS]
+                found.append((tail, head, through[head] - 1, hops))
+                through[head], added_hops = 0, added_hops + hops
+    return len(found) / (1 + len(entries) + len(exits)) + added_hops / (1 + removed_hops)
 
 
 @njit(cache=True, nogil=True)
-def _live(arcs: Ints, first: Ints, node: int, side: int) -> list[tuple[int, int, int]]:
-    """The other end, cost and hops of each of a node's arcs."""
-    found = []
-    arc = first[node, side]
-    while arc != _NONE:
-        found.append((np.int64(arcs[arc, _END + side]), np.int64(arcs[arc, _COST]), np.int64(arcs[arc, _HOPS])))
-        arc = arcs[arc, _NEXT + side]
-    return found
-
-
-@njit(cache=True, nogil=True)
-def _search_around(arcs: Ints, first: Ints, origin: int, avoided: int, limit: int, best: Ints) -> list[int]:
-    """Write into `best` one more than the cost of ways that avoid a node, and return where it wrote."""
-    best[origin] = 1
-    heap, seen = [(1, origin)], [origin]
-    budget = _WITNESS_NODES
-    while heap and budget:
-        spent, node = heappop(heap)
+def _search_around(arcs: Ints, first: Ints, origin: int, avoided: int, wanted: int, limit: int, scratch: Ints) -> None:
+    """Clear the mark of each of the `wanted` nodes that is reached as cheaply without passing through `avoided`."""
+    best, through, seen = scratch[:, _BEST], scratch[:, _THROUGH], scratch[:, _SEEN]
+    best[origin], seen[0] = 1, origin
+    heap, count, budget = [1 << 32 | origin], 1, _WITNESS_NODES
+    while heap and budget and wanted:
+        entry = heappop(heap)
+        spent, node = entry >> 32, entry & 0xFFFFFFFF
         if spent > best[node]:
             continue
         budget -= 1
         arc = first[node, OUT]
         while arc != _NONE:
-            head, cost = np.int64(arcs[arc, _END + OUT]), spent + arcs[arc, _COST]
-            if head != avoided and cost <= limit + 1 and not 0 < best[head] <= cost:
+            head, cost = arcs[arc, _END + OUT], spent + arcs[arc, _COST]
+            if head != avoided and cost <= limit and not 0 < best[head] <= cost:
+                if not best[head]:
+                    seen[count], count = head, count + 1
+                if cost <= through[head]:
+                    through[head], wanted = 0, wanted - 1
                 best[head] = cost
-                seen.append(head)
-                heappush(heap, (cost, head))
+                heappush(heap, cost << 32 | head)
             arc = arcs[arc, _NEXT + OUT]
-    return seen
+    for index in range(count):
+        best[seen[index]] = 0
+
+
+@njit(cache=True, nogil=True)
+def _live(arcs: Ints, first: Ints, node: int, side: int) -> list[int]:
+    found = []
+    arc = first[node, side]
+    while arc != _NONE:
+        found.append(arc)
+        arc = arcs[arc, _NEXT + side]
+    return found

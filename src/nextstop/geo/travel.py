@@ -29,12 +29,14 @@ def travel_times(lat: Floats, lon: Floats, mode: Mode = "walk", streets: Streets
     """Between every two points. A rider or driver parks at each stop, and walks wherever that is quicker."""
     km = distance_km(lat[:, None], lon[:, None], lat, lon)
     minutes = np.minimum(_estimate(km, "walk"), _estimate(km, mode))
-    by_street = np.zeros(km.shape, bool)
+    by_street: Mask = np.zeros(km.shape, bool)
     if streets is not None:
-        walking, on_map = _along_streets(streets, lat, lon, "walk")
-        riding = walking if mode == "walk" else _along_streets(streets, lat, lon, mode)[0]
-        by_street = np.outer(on_map, on_map)
-        minutes[by_street] = np.minimum(walking, riding)[by_street]
+        nodes = streets.entrances(lat, lon)
+        on_map = nodes != NOWHERE
+        nodes, by_street = nodes[on_map], np.outer(on_map, on_map)
+        access = 60 / WALKING_KMH * distance_km(lat[on_map], lon[on_map], streets.lat[nodes], streets.lon[nodes])
+        between = np.min(list(_choices(streets, nodes, mode).values()), axis=0)
+        minutes[np.ix_(on_map, on_map)] = access[:, None] + between + access
     minutes[km == 0] = 0
     return TravelTimes(minutes, by_street)
 
@@ -42,34 +44,23 @@ def travel_times(lat: Floats, lon: Floats, mode: Mode = "walk", streets: Streets
 def travel_path(origin: Point, destination: Point, mode: Mode = "walk", streets: Streets | None = None) -> Floats:
     """Rows of lat and lon along the way that `travel_times` takes; only the two ends where no street is known."""
     ends = np.array([origin, destination], float)
-    if streets is None or origin == destination:
+    if streets is None or origin == destination or NOWHERE in (nodes := streets.entrances(*ends.T)):
         return ends
-    minutes = {way: _along_streets(streets, ends[:, 0], ends[:, 1], way)[0][0, 1] for way in ("walk", mode)}
-    quicker: Mode = "walk" if minutes["walk"] <= minutes[mode] else mode
-    if np.isinf(minutes[quicker]):
+    choices = _choices(streets, nodes, mode)
+    quicker = min(choices, key=lambda way: choices[way][0, 1])
+    if np.isinf(choices[quicker][0, 1]):
         return ends
-    nodes = streets.networks[quicker].path(*_entrances(streets, ends[:, 0], ends[:, 1], quicker).tolist())
-    return np.vstack((origin, np.column_stack((streets.lat[nodes], streets.lon[nodes])), destination))
+    path = streets.path(int(nodes[0]), int(nodes[1]), quicker)
+    return np.vstack((origin, np.column_stack((streets.lat[path], streets.lon[path])), destination))
+
+
+def _choices(streets: Streets, nodes: Ints, mode: Mode) -> dict[Mode, Floats]:
+    """Minutes between nodes on foot, and in `mode` if that is another."""
+    ways: dict[Mode, None] = {"walk": None, mode: None}
+    return {way: streets.networks[way].minutes(nodes) + _PARKING_MINUTES[way] for way in ways}
 
 
 def _estimate(straight_km: Floats, mode: Mode) -> Floats:
     km = DETOUR * straight_km
     in_town, (town_kmh, open_kmh) = np.minimum(km, _TOWN_KM), _TOWN_AND_OPEN_KMH[mode]
     return 60 * (in_town / town_kmh + (km - in_town) / open_kmh) + _PARKING_MINUTES[mode]
-
-
-def _entrances(streets: Streets, lat: Floats, lon: Floats, mode: Mode) -> Ints:
-    return np.array([streets.entrance(float(north), float(east), mode) for north, east in zip(lat, lon, strict=True)])
-
-
-def _along_streets(streets: Streets, lat: Floats, lon: Floats, mode: Mode) -> tuple[Floats, Mask]:
-    """Minutes, with the walk to and from the street, and which points reach a street at all."""
-    nodes = _entrances(streets, lat, lon, mode)
-    joined = nodes != NOWHERE
-    minutes = np.full((len(lat), len(lat)), np.inf)
-    if joined.any():
-        nodes = nodes[joined]
-        access = 60 / WALKING_KMH * distance_km(lat[joined], lon[joined], streets.lat[nodes], streets.lon[nodes])
-        between = streets.minutes(nodes, mode)
-        minutes[np.ix_(joined, joined)] = access[:, None] + between + access + _PARKING_MINUTES[mode]
-    return minutes, joined

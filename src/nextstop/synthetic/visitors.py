@@ -46,7 +46,8 @@ def _wander(party: Party, rng: np.random.Generator) -> Iterator[pl.DataFrame]:
     days = rng.geometric(1 / behaviour.days, count)
     day, hour = rng.integers(365, size=count), np.zeros(count)
     trip, stops_left, before_today = np.zeros((3, count), np.int64)
-    who, history = np.arange(count), np.empty((count, 0), np.int64)
+    who: Ints = np.arange(count)
+    history: Ints = np.empty((count, 0), np.int64)
     while len(who):
         rising = who[stops_left[who] == 0]
         trip[rising] += 1
