@@ -1,73 +1,138 @@
 """From files and frames to a guide's next tables."""
 
-from os import PathLike
-from pathlib import Path
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
 
 import polars as pl
-from tzfpy import get_tz
 
+from nextstop.core.errors import InputError
 from nextstop.core.progress import Progress, silent
-from nextstop.importing.account import ImportAccount
+from nextstop.importing import area, columns, oddities, zones
+from nextstop.importing.account import ImportAccount, Table, counted
+from nextstop.importing.layouts import PHOTOS, apply_layout
 from nextstop.importing.options import ImportOptions, Source
-from nextstop.storage.tables import PLACES, VISITS, Tables
+from nextstop.importing.place_merging import add_places, add_visited_places
+from nextstop.importing.reading import each_of, read
+from nextstop.importing.sheet import Sheet
+from nextstop.importing.visit_merging import Forgotten, add_visits
+from nextstop.importing.visit_rows import clean_visits, photos_as_visits
+from nextstop.storage.tables import Tables
 
-
-def _read(source: Source) -> pl.DataFrame:
-    if isinstance(source, str | PathLike):
-        path = Path(source)
-        return pl.read_parquet(path) if path.suffix == ".parquet" else pl.read_csv(path, infer_schema=False)
-    return source if isinstance(source, pl.DataFrame) else pl.DataFrame(source)
-
-
-def _fit(frame: pl.DataFrame, schema: pl.Schema) -> pl.DataFrame:
-    def column(name: str) -> pl.Expr:
-        if name not in frame.columns:
-            return pl.lit(None)
-        if schema[name] == pl.Boolean and frame.schema[name] == pl.String:
-            return pl.col(name).str.to_lowercase() == "true"
-        return pl.col(name)
-
-    return frame.select(column(name).cast(kind).alias(name) for name, kind in schema.items())
+_REASONS_SHOWN = 5
 
 
 def import_into(
-    stored: Tables, places: Source | None, visits: Source | None, options: ImportOptions, progress: Progress = silent
+    stored: Tables,
+    places: Source | None,
+    visits: Source | None,
+    options: ImportOptions,
+    progress: Progress = silent,
+    forgotten: Forgotten | None = None,
 ) -> tuple[Tables, ImportAccount]:
     """The tables with the sources added, and an account of it. Nothing changes on disk."""
-    place_table, users, visit_table = stored.places, stored.users, stored.visits
-    if places is not None:
-        raw = _read(places)
-        if extra := [name for name in raw.columns if name not in PLACES]:
-            raw = raw.with_columns(extra=pl.struct(extra).struct.json_encode())
-        new = _fit(raw, PLACES).unique("place_id", keep="last", maintain_order=True)
-        new = new.with_columns(pl.when((pl.col("lat") != 0) | (pl.col("lon") != 0)).then(pl.col("lat", "lon")))
-        place_table = pl.concat([place_table.update(new, on="place_id"), new.join(place_table, "place_id", "anti")])
-    zone = options.timezone or stored.timezone
-    if zone is None and len(located := place_table.drop_nulls("lat")):
-        zone = get_tz(*located.select(pl.col("lon", "lat").median()).row(0))
-    if visits is not None:
-        raw = _read(visits).with_columns(pl.col("user_id", "place_id").cast(pl.String))
-        if raw.schema["time"] == pl.String:
-            dates = raw["time"].str.len_bytes().max() == 10
-            raw = raw.with_columns(pl.col("time").str.to_date() if dates else raw["time"].str.to_datetime())
-        raw = raw.with_columns(has_clock=raw.schema["time"] != pl.Date)
-        for name in {"time", "left"} & set(raw.columns):
-            times = raw[name].str.to_datetime() if raw.schema[name] == pl.String else raw[name]
-            if not getattr(times.dtype, "time_zone", None):
-                times = times.cast(pl.Datetime("us")).dt.replace_time_zone(
-                    zone or "UTC", ambiguous="earliest", non_existent="null"
-                )
-            raw = raw.with_columns(times.dt.convert_time_zone(zone or "UTC"))
-        raw = raw.drop_nulls("time").unique(maintain_order=True)
-        users = pl.concat([users, raw.select("user_id")]).unique(maintain_order=True)
-        raw = raw.join(users.with_row_index("user"), "user_id", maintain_order="left")
-        raw = raw.join(place_table.select("place_id").with_row_index("place"), "place_id", maintain_order="left")
-        time = pl.col("time")
-        raw = raw.with_columns(
-            key=pl.int_range(pl.len()) + len(visit_table),
-            instant=time,
-            offset=(time.dt.base_utc_offset() + time.dt.dst_offset()).dt.total_seconds(),
+    if not each_of(places) and not each_of(visits):
+        raise InputError("There is nothing to import. Give places, visits or both.")
+    columns.check_fields(options)
+    account = ImportAccount(dry_run=options.dry_run)
+    sheets: list[Sheet] = []
+    place_table = stored.places
+    for sheet in _sheets(places, "places", place_table["place_id"], options, progress):
+        place_table = add_places(place_table, sheet, options)
+        sheets.append(sheet)
+    bare = not sheets and not len(place_table)
+    cleaned = []
+    for sheet in _sheets(visits, "visits", place_table["place_id"], options, progress):
+        place_table, rows = add_visited_places(place_table, sheet, clean_visits(sheet, options), bare, options)
+        cleaned.append((sheet, photos_as_visits(sheet, rows) if sheet.layout == PHOTOS else rows))
+        sheets.append(sheet)
+    columns.check_headers_exist(options, [header for sheet in sheets for header in sheet.headers])
+
+    progress("Merging", 0.0)
+    tables = _in_its_zone(replace(stored, places=place_table), stored, sheets, options, account)
+    for sheet, rows in cleaned:
+        tables = add_visits(tables, sheet, rows, forgotten)
+    _complete(account, sheets, tables, tables.visits[len(stored.visits) :])
+    _judge(account, options)
+    progress("Merging", 1.0)
+    return replace(tables, visits=tables.visits.sort("instant", "key")), account
+
+
+def _sheets(
+    source: Source | None, table: Table, known_places: pl.Series, options: ImportOptions, progress: Progress
+) -> Iterator[Sheet]:
+    def wanted(headers: list[str]) -> tuple[str, pl.Series] | None:
+        found = columns.match(headers, table, options)
+        by_id = table == "visits" and area.is_narrowed(options) and not area.tells_whereabouts(found, options)
+        return (found["place_id"], known_places) if by_id and "place_id" in found else None
+
+    sources = each_of(source)
+    for done, each in enumerate(sources):
+        progress(f"Reading {table}", done / len(sources))
+        frame_name = f"the frame of {table}" if len(sources) == 1 else f"frame {done + 1} of {table}"
+        for sheet in read(each, frame_name, table, options, wanted):
+            apply_layout(sheet)
+            sheet.columns = columns.match(sheet.headers, table, options)
+            columns.require(sheet.columns, table, sheet.account.name, sheet.headers)
+            area.narrow(sheet, known_places, options)
+            yield sheet
+        progress(f"Reading {table}", (done + 1) / len(sources))
+
+
+def _in_its_zone(
+    tables: Tables, stored: Tables, sheets: list[Sheet], options: ImportOptions, account: ImportAccount
+) -> Tables:
+    found: Counter[str | None] = Counter()
+    if not tables.places.equals(stored.places):
+        found = zones.land_zones(tables.places["lat"], tables.places["lon"])
+        account.warnings += oddities.odd_places(tables.places, found)
+    exported = next((sheet.timezone for sheet in sheets if sheet.timezone), None)
+    candidates = {
+        "as given": options.timezone,
+        "the guide's": stored.timezone,
+        "from the export": replace(options, timezone=exported).timezone,  # checked like a given one
+        "from the places' coordinates": found.most_common(1)[0][0] if found else None,
+    }
+    unknown = ("nothing tells the destination's; give --timezone, or places with coordinates", None)
+    account.timezone_source, zone = next(((source, zone) for source, zone in candidates.items() if zone), unknown)
+    account.timezone = zone
+    if zone is None or zone == stored.timezone or not len(stored.visits):
+        return replace(tables, timezone=zone)
+    account.notes.append(f"The {counted(len(stored.visits), 'stored visit')} now count in the time zone {zone}.")
+    return replace(tables, timezone=zone, visits=zones.moved_to(zone, stored.visits, stored.timezone))
+
+
+def _complete(account: ImportAccount, sheets: list[Sheet], tables: Tables, added: pl.DataFrame) -> None:
+    for sheet in sheets:
+        file = sheet.account
+        file.columns = {name: header for name, header in sheet.columns.items() if name != "city"}
+        accounted = {*file.columns.values(), *file.extra, *file.ignored}
+        file.ignored += [header for header in sheet.headers if header not in accounted]
+        account.files.append(file)
+        account.notes += sheet.notes
+        account.warnings += sheet.warnings
+    if rejects := [pl.concat(sheet.rejects).sort("line") for sheet in sheets if sheet.rejects]:
+        account.rejected_rows = pl.concat(rejects)
+    account.places, account.visits, account.users = len(tables.places), len(tables.visits), len(tables.users)
+    if len(added):
+        days = zones.local_times(added).dt.date()
+        account.first_day, account.last_day = str(days.min()), str(days.max())
+        account.warnings += oddities.odd_times(added)
+
+
+def _judge(account: ImportAccount, options: ImportOptions) -> None:
+    """Stop an import that has gone wrong as a whole."""
+    considered = sum(file.read - file.left_out for file in account.files)
+    reasons = [str(rejection) for rejection in account.rejections[:_REASONS_SHOWN]]
+    if account.rejected > considered / 2 and not options.force:
+        verdict = f"{account.rejected:,} of {counted(considered, 'row')} would be rejected"
+        if not options.dry_run:
+            mend = "Mend the files, or give --force (in Python, force=True) to import the other rows."
+            raise InputError("\n".join([f"{verdict}, so nothing was imported.", *reasons, mend]))
+        account.warnings.append(f"{verdict}, so the import would stop unless --force is given.")
+    elif not account.places:
+        names = ", ".join(file.name for file in account.files)
+        cause = "lie in the city or circle asked for" if area.is_narrowed(options) else "can be read"
+        raise InputError(
+            "\n".join([f"A guide needs places, and none in {names} {cause}.", *reasons, *account.warnings])
         )
-        visit_table = pl.concat([visit_table, _fit(raw, VISITS)]).sort("instant", "key")
-    tables = Tables(place_table, users, visit_table, zone)
-    return tables, ImportAccount(len(place_table), len(visit_table), len(users), zone)

@@ -4,6 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from os import PathLike
 from typing import Protocol, TypeAlias
+from zoneinfo import ZoneInfo, available_timezones
+
+from nextstop.core.errors import InputError
 
 
 class Frame(Protocol):
@@ -18,15 +21,38 @@ Source: TypeAlias = str | PathLike[str] | Frame | Sequence[str | PathLike[str] |
 @dataclass(frozen=True)
 class ImportOptions:
     timezone: str | None = None  # an IANA name; by default the guide's, or else that of the places' coordinates
-    columns: Mapping[str, str] = field(default_factory=dict)  # a field, such as "user_id", to the file's header
+    columns: Mapping[str, str | Sequence[str]] = field(default_factory=dict)  # a field to its header in the files
     missing: str | Sequence[str] = ()  # words that stand for an empty cell
     rating_scale: tuple[float, float] | None = None  # the lowest and the highest rating, where not 1 and 5
     day_first: bool | None = None  # how to read 01/02/2024 where the rest of the column does not tell
-    decimal_comma: bool | None = None  # how to read 1,234 where the rest of the column does not tell
-    encoding: str | None = None  # of text files, where it is not recognised
-    sheet: str | None = None  # of an Excel workbook
+    encoding: str | None = None  # of CSV files that are neither Unicode nor Western European
+    sheet: str | None = None  # of a workbook; by default every sheet that has the columns
     city: str | None = None  # keep only the places whose `city` column says this, and the visits to them
     around: tuple[float, float, float] | None = None  # the same for a circle: latitude, longitude, radius in km
     dry_run: bool = False
     force: bool = False  # go on although most rows are rejected
     rejects: str | PathLike[str] | None = None  # where rejected rows go; by default into the guide
+
+    def __post_init__(self) -> None:
+        if self.timezone is not None:
+            _check_zone(self.timezone)
+        if (scale := self.rating_scale) is not None and not (len(scale) == 2 and -1e6 < scale[0] < scale[1] < 1e6):
+            raise InputError(f"The rating scale {scale} needs its lowest and then its highest value, such as 0,10.")
+        if (circle := self.around) is not None and not (
+            len(circle) == 3 and abs(circle[0]) <= 90 and abs(circle[1]) <= 180 and circle[2] > 0
+        ):
+            raise InputError(f"--around {circle} needs a latitude, a longitude and km, such as 60.17,24.94,5.")
+
+
+def listed(words: str | Sequence[str]) -> list[str]:
+    return [words] if isinstance(words, str) else list(words)
+
+
+def _check_zone(name: str) -> None:
+    try:
+        ZoneInfo(name)
+    except (KeyError, ValueError, OSError, TypeError):
+        ending = str(name).lower().replace(" ", "_").rpartition("/")[2]
+        alike = sorted(zone for zone in available_timezones() if zone.lower().rpartition("/")[2] == ending)
+        example = alike[0] if alike else "Europe/Helsinki"
+        raise InputError(f"There is no time zone {name!r}. Give its IANA name, such as {example}.") from None

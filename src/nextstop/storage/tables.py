@@ -35,7 +35,7 @@ VISITS = pl.Schema(
         "user": pl.Int32(),  # a row of the users table
         "place": pl.Int32(),  # a row of the places table
         "instant": pl.Datetime("us", "UTC"),  # a date stands at its local midnight
-        "offset": pl.Int32(),  # seconds that local time is ahead of UTC
+        "offset": pl.Int32(),  # seconds that local time is ahead of UTC; null while neither row nor guide tells it
         "has_clock": pl.Boolean(),
         "left": pl.Datetime("us", "UTC"),
         "rating": pl.Float64(),
@@ -104,7 +104,7 @@ class Tables:
         columns = self.visits.select(
             "user",
             "place",
-            "offset",
+            pl.col("offset").fill_null(0),
             "rating",
             row=row,
             instant=pl.col("instant").dt.epoch("us") / 1e6,

@@ -1,0 +1,86 @@
+"""Cells as text, numbers and truth values. Typed columns are taken as they are."""
+
+import polars as pl
+
+from nextstop.core.errors import InputError
+from nextstop.importing.options import ImportOptions, listed
+from nextstop.importing.sheet import Sheet
+
+_NO_VALUE = ["n/a", "#n/a", "na", "nan", "nat", "null", "none", "-", "–", "—", "?", "\\n", "<na>", "unknown"]
+_TRUTH = dict.fromkeys(["true", "yes", "y", "t", "1", "1.0", "x", "wahr", "vrai", "verdadero"], True) | dict.fromkeys(
+    ["false", "no", "n", "f", "0", "0.0", "falsch", "faux", "falso"], False
+)
+_UNSEEN = r"\x1b\[[0-9;]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f\u200b\ufeff]"
+
+
+def column(sheet: Sheet, name: str, options: ImportOptions) -> pl.Series:
+    """A field's cells, trimmed, and null where they are empty or declared missing."""
+    if name not in sheet.columns:
+        return pl.repeat(None, len(sheet.rows), dtype=pl.String, eager=True)
+    cells = sheet.rows[sheet.columns[name]]
+    if cells.dtype.is_nested() or cells.dtype in (pl.Binary, pl.Object):
+        raise InputError(
+            f"{sheet.account.name}, column {cells.name!r}: {name} cannot be read from {cells.dtype.base_type()} "
+            f"values. Convert the column, or leave it out with --column {name}=."
+        )
+    return present(cells, options)
+
+
+def present(cells: pl.Series, options: ImportOptions) -> pl.Series:
+    words = [str(word).strip() for word in listed(options.missing)]
+    if cells.dtype in (pl.Categorical, pl.Enum, pl.Null):
+        cells = cells.cast(pl.String)
+    if cells.dtype == pl.String:
+        cells = cells.str.strip_chars()
+        return _without(cells, cells.is_in(["", *words]) if words else cells.str.len_bytes() == 0)
+    if cells.dtype.is_float():
+        cells = cells.fill_nan(None)
+    if cells.dtype.is_numeric() and words:
+        return _without(cells, cells.cast(pl.Float64).is_in(_floats(pl.Series(words)).implode()))
+    return cells
+
+
+def _without(cells: pl.Series, absent: pl.Series) -> pl.Series:
+    return cells.set(absent.fill_null(False), None) if absent.any() else cells
+
+
+def _floats(cells: pl.Series) -> pl.Series:
+    return cells.cast(pl.Float64, strict=False)
+
+
+def as_written(cells: pl.Series) -> pl.Series:
+    """Text, in which the whole numbers that pandas makes floats of are 7 and not 7.0."""
+    text = cells.cast(pl.String)
+    return text.str.strip_suffix(".0") if cells.dtype.is_float() else text
+
+
+def label(cells: pl.Series) -> pl.Series:
+    """Text in one spelling, so that ids and names which look the same are the same."""
+    text = as_written(cells)
+    if not text.str.contains(r"[^ -~]").any():
+        return text
+    text = text.str.replace_all(_UNSEEN, "").str.replace_all("\u00a0", " ").str.normalize("NFC").str.strip_chars()
+    return _without(text, text == "")
+
+
+def stated(cells: pl.Series) -> pl.Series:
+    """Where a number, a time or a truth value is due, `n/a` and the like are empty cells."""
+    if cells.dtype != pl.String or cells.null_count() == len(cells):
+        return cells
+    short = cells.filter(cells.str.len_bytes() <= max(map(len, _NO_VALUE))).unique()
+    return _without(cells, cells.is_in(short.filter(short.str.to_lowercase().is_in(_NO_VALUE)).implode()))
+
+
+def number(cells: pl.Series, unit: str = "") -> pl.Series:
+    """Null where a cell is no finite number. No field runs into the thousands, so a comma is a decimal comma."""
+    numbers = _floats(cells) if cells.dtype.is_numeric() or cells.dtype == pl.String else _floats(as_written(cells))
+    if cells.dtype == pl.String and numbers.null_count() > cells.null_count():
+        typed = cells.str.normalize("NFKC").str.replace_many(["−", ","], ["-", "."])
+        numbers = _floats(typed.str.replace(rf"(?i)\s*(?:{unit})$", ""))
+    return _without(numbers, ~numbers.is_finite())
+
+
+def truth(cells: pl.Series) -> pl.Series:
+    if cells.dtype == pl.Boolean:
+        return cells
+    return as_written(cells).str.to_lowercase().replace_strict(_TRUTH, default=None, return_dtype=pl.Boolean)

@@ -1,0 +1,141 @@
+"""Which header means which field."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from nextstop.core.errors import InputError
+from nextstop.importing.account import Table, some
+from nextstop.importing.options import ImportOptions, listed
+
+_SITES = ("place", "venue", "business", "poi", "location", "attraction", "spot", "item")
+_PLACE_ID = " ".join(f"{site}_id" for site in _SITES) + " fsq_place_id fsq_id gmap_id"
+_DETAILS = {
+    "name": " ".join(f"{site}_name" for site in _SITES) + " name",
+    "category": "category place_category venue_category category_name categories poi_theme theme place_type",
+    "lat": "lat latitude",
+    "lon": "lon longitude lng long",
+    "opening_hours": "opening_hours opening_times open_hours business_hours",
+    "city": "city town locality",
+}
+# The earlier a synonym stands, the more it counts. A bare `id` is no visit_id: two exports would both start at 1.
+_SYNONYMS: dict[Table, dict[str, str]] = {
+    "places": {
+        "place_id": f"{_PLACE_ID} id",
+        **_DETAILS,
+        "name": f"name {_DETAILS['name']} title",
+        "category": f"{_DETAILS['category']} type kind",
+        "opening_hours": f"{_DETAILS['opening_hours']} hours",
+        "description": "description about summary",
+        "dwell_minutes": "dwell_minutes dwell visit_minutes duration_minutes",
+        "listed": "listed is_listed",
+        "closed": "closed is_closed permanently_closed",
+        "extra": "extra",
+    },
+    "visits": {
+        "user_id": "user_id visitor_id customer_id reviewer_id author_id member_id uid user visitor username",
+        "place_id": f"{_PLACE_ID} {' '.join(_SITES)}",
+        "time": "time timestamp datetime visit_time visited_at checkin_time utc_timestamp utc_time local_time "
+        "date_taken arrival arrived arrival_time start_time visit_date date review_date created_at",
+        "date": "date visit_date",
+        "left": "left left_at departure departed departure_time end_time checkout_time",
+        "rating": "rating stars review_rating star_rating score",
+        "text": "text review review_text comment comments tip",
+        "visit_id": "visit_id event_id review_id checkin_id",
+        "trip_id": "trip_id trajectory_id traj_id seq_id session_id trip",
+        "split": "split",
+        **_DETAILS,
+        "description": "place_description venue_description description",
+        "dwell_minutes": "dwell_minutes",
+        "listed": "listed",
+        "closed": "closed",
+    },
+}
+REQUIRED: dict[Table, tuple[str, ...]] = {"places": ("place_id",), "visits": ("user_id", "place_id", "time")}
+
+
+@lru_cache(maxsize=4096)
+def plain(header: str) -> str:
+    """`User ID`, `userId` and `user_id` are one header."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", header[:200]).casefold())
+
+
+def _asked(options: ImportOptions, table: Table, name: str) -> list[str]:
+    return [header for key in (f"{table}.{name}", name) for header in listed(options.columns.get(key, ()))]
+
+
+def match(headers: Iterable[str], table: Table, options: ImportOptions) -> dict[str, str]:
+    """Each field's header. What the options name goes first, and an empty name there turns a field off."""
+    headers = list(headers)
+    unclaimed = {plain(header): header for header in reversed(headers) if plain(header)}
+    found: dict[str, str] = {}
+    for name in _SYNONYMS[table]:
+        for wanted in _asked(options, table, name):
+            if header := wanted if wanted in headers else unclaimed.get(plain(wanted)):
+                found.setdefault(name, header)
+    unclaimed = {key: header for key, header in unclaimed.items() if header not in found.values()}
+    for name, synonyms in _SYNONYMS[table].items():
+        if name not in found and "" not in _asked(options, table, name):
+            for synonym in map(plain, synonyms.split()):
+                if synonym in unclaimed:
+                    found[name] = unclaimed.pop(synonym)
+                    break
+    return {name: found[name] for name in _SYNONYMS[table] if name in found}
+
+
+def is_complete(columns: dict[str, str], table: Table) -> bool:
+    return all(name in columns for name in REQUIRED[table])
+
+
+def require(columns: dict[str, str], table: Table, file: str, headers: list[str]) -> None:
+    if lacking := [name for name in REQUIRED[table] if name not in columns]:
+        raise InputError(
+            f"{file} has no column for {' or '.join(lacking)}, which {table} need. Its headers are "
+            f"{some(headers, 20)}. Name the column with --column {lacking[0]}=HEADER, or add a header row."
+        )
+    for header in columns.values():
+        if renamed_twin(header, 2) in headers:
+            raise InputError(f"{file} has two columns called {header!r}. Remove or rename one of them.")
+
+
+def renamed_twin(header: str, number: int) -> str:
+    return f"{header} ({number})"
+
+
+def tidy_headers(headers: Iterable[object]) -> list[str]:
+    """Headers that are neither empty nor repeated."""
+    tidy: dict[str, None] = {}
+    for position, header in enumerate(headers, 1):
+        name = stem = " ".join(re.sub(r"[\0-\x1f\ufeff]", " ", str(header)).split()) or f"column {position}"
+        number = 1
+        while name in tidy:
+            number += 1
+            name = renamed_twin(stem, number)
+        tidy[name] = None
+    return list(tidy)
+
+
+def likeness_to_header(cells: Sequence[str], table: Table, options: ImportOptions) -> tuple[int, int]:
+    """Titles and notes above a table name fewer fields than its header does, or fill fewer cells."""
+    filled = [cell for cell in cells if cell.strip()]
+    return len(match(filled, table, options)), len(filled)
+
+
+def check_fields(options: ImportOptions) -> None:
+    known = {key for table, names in _SYNONYMS.items() for name in names for key in (name, f"{table}.{name}")}
+    for key in options.columns:
+        if key not in known:
+            fields = "; ".join(f"{table} have {', '.join(names)}" for table, names in _SYNONYMS.items())
+            raise InputError(f"--column {key}=...: there is no field {key!r}. Write FIELD=HEADER; {fields}.")
+
+
+def check_headers_exist(options: ImportOptions, headers: list[str]) -> None:
+    present = set(map(plain, headers))
+    for key, wanted in options.columns.items():
+        for header in listed(wanted):
+            if header and plain(header) not in present:
+                raise InputError(
+                    f"--column {key}={header}: no file has a column {header!r}. "
+                    f"The headers are {some(list(dict.fromkeys(headers)), 30)}."
+                )

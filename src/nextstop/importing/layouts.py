@@ -1,0 +1,185 @@
+"""Data sets in their publishers' layouts, and nextstop's own exports, rewritten as the two tables."""
+
+import json
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import unquote
+
+import polars as pl
+
+from nextstop.importing.account import Table
+from nextstop.importing.sheet import RECORD, Sheet
+from nextstop.importing.spreadsheet import unescaped
+from nextstop.importing.typed_hours import DAYS, span, weekly
+from nextstop.storage.tables import PLACES
+
+EXPORTED_PLACES = [*PLACES, "timezone"]
+EXPORTED_VISITS = ["user_id", "place_id", "time", "left", "rating", "text", "visit_id", "trip_id", "split"]
+PHOTOS = "Flickr photos"
+
+_FOURSQUARE = "userId venueId venueCategoryId venueCategory latitude longitude timezoneOffset utcTimestamp"
+_DEGREES = r"-?\d+(?:\.\d+)?"
+_HEADERLESS: list[tuple[Table, str, str]] = [
+    ("visits", rf"\d+\t\w{{24}}\t\w{{24}}\t[^\t]*\t{_DEGREES}\t{_DEGREES}\t-?\d+\t\w{{3}} .+", _FOURSQUARE),
+    (
+        "visits",
+        rf"\d+\t\d{{4}}-\d\d-\d\dT[\d:]{{8}}Z\t{_DEGREES}\t{_DEGREES}\t\w+",
+        "user checkin_time latitude longitude location_id",
+    ),
+    ("places", r"\d+\t[^\t]*\t-?\d+\.\d+\t-?\d+\.\d+", "location_id name latitude longitude"),
+]
+_BROAD_YELP_CATEGORIES = {
+    "Active Life",
+    "Arts & Entertainment",
+    "Event Planning & Services",
+    "Food",
+    "Hotels & Travel",
+    "Local Flavor",
+    "Nightlife",
+    "Restaurants",
+    "Shopping",
+}
+
+
+def headerless_layout(first_line: str, table: Table) -> list[str] | None:
+    """The headers that Foursquare's and SNAP's files leave out."""
+    for holds, shape, headers in _HEADERLESS:
+        if holds == table and re.fullmatch(shape, first_line.strip()):
+            return headers.split()
+    return None
+
+
+def _mapped(cells: pl.Series, rewrite: Callable[[str], str | None]) -> pl.Series:
+    distinct = cells.drop_nulls().unique()
+    rewritten = pl.Series([rewrite(cell) for cell in distinct], dtype=pl.String)
+    return cells.replace_strict(distinct, rewritten, default=None, return_dtype=pl.String)
+
+
+def _yelp_categories(cell: str) -> list[str]:
+    """A JSON array in 2015, and text with commas in 2022."""
+    return re.findall(r'"([^"]+)"', cell) if cell.startswith("[") else cell.split(", ")
+
+
+def _yelp_category(cell: str) -> str | None:
+    return min(_yelp_categories(cell), key=_BROAD_YELP_CATEGORIES.__contains__, default=None)
+
+
+def _yelp_hours(cell: str) -> str | None:
+    """A day is {"open": "08:00", "close": "17:00"} in 2015, and "8:0-17:0" in 2022."""
+
+    def minutes(clock: str) -> int:
+        hour, minute = clock.split(":")
+        return int(hour) * 60 + int(minute)
+
+    def hours(day: Any) -> list[str]:
+        return day.split("-") if isinstance(day, str) else [day["open"], day["close"]]
+
+    try:
+        days = json.loads(cell).items()
+        return weekly({DAYS.index(name.lower()): [span(*map(minutes, hours(day)))] for name, day in days})
+    except (ValueError, TypeError, KeyError, AttributeError):
+        return cell  # to be read as typed hours, or listed as not understood
+
+
+def _yelp_businesses(sheet: Sheet) -> None:
+    rows = sheet.rows
+    is_open = next(iter({"is_open", "open"} & set(rows.columns)), None)
+    categories = rows["categories"].cast(pl.String)
+    sheet.rows = rows.with_columns(
+        category=_mapped(categories, _yelp_category),
+        description=_mapped(categories, lambda cell: ", ".join(_yelp_categories(cell))),
+        hours=_mapped(rows["hours"].cast(pl.String), _yelp_hours),
+        closed=pl.col(is_open).cast(pl.String).str.to_lowercase().is_in(["0", "false"]) if is_open else None,
+    ).drop("categories", "attributes", "type", "is_open", "open", strict=False)
+
+
+def _yelp_visits(sheet: Sheet) -> None:
+    """The 2022 files give UTC without saying so: their quietest hours are 7 to 11, which is night in America."""
+    when = pl.col("date")
+    if sheet.rows.schema["date"] == pl.String:
+        sheet.rows = sheet.rows.with_columns(
+            pl.when(when.str.len_bytes() == 19).then(when.str.replace(" ", "T", literal=True) + "Z").otherwise(when)
+        )
+
+
+def _flickr_places(sheet: Sheet) -> None:
+    names = _mapped(sheet.rows["poiName"].cast(pl.String), lambda name: unquote(name).replace("_", " "))
+    sheet.rows = sheet.rows.with_columns(poiName=names)
+
+
+def _overture(sheet: Sheet) -> None:
+    """Nested values are structs in Parquet, and JSON in GeoJSON."""
+    rows = sheet.rows
+
+    def inner(header: str, path: str) -> pl.Expr:
+        if header not in rows.columns or rows.schema[header] == pl.Null:
+            return pl.lit(None, pl.String)
+        if rows.schema[header] == pl.String:
+            return pl.col(header).str.json_path_match(f"${path}")
+        return pl.struct(header).struct.json_encode().str.json_path_match(f"$.{header}{path}")
+
+    kinds = (inner("categories", ".primary"), inner("taxonomy", ".primary"))
+    closed = pl.lit(None, pl.Boolean)
+    if "operating_status" in rows.columns:
+        closed = pl.col("operating_status").cast(pl.String) == "permanently_closed"
+    sheet.rows = rows.select(
+        pl.nth(0),
+        pl.col("^(id|lat|lon|confidence)$"),
+        name=inner("names", ".primary"),
+        category=pl.coalesce(kinds).str.replace_all("_", " ").str.to_titlecase(),
+        closed=closed,
+        address=inner("addresses", "[0].freeform"),
+        city=inner("addresses", "[0].locality"),
+        website=inner("websites", "[0]"),
+        phone=inner("phones", "[0]"),
+    )
+    used = {"names", "categories", "taxonomy", "operating_status", "addresses", "websites", "phones", RECORD}
+    sheet.account.ignored += [header for header in rows.columns if header not in {*used, *sheet.rows.columns}]
+
+
+def _own_export(sheet: Sheet) -> None:
+    if not sheet.typed:
+        sheet.rows = unescaped(sheet.rows)
+    if "timezone" in sheet.rows.columns:
+        sheet.timezone = next((zone for zone in sheet.rows["timezone"].unique() if zone), None)
+        sheet.rows = sheet.rows.drop("timezone")
+
+
+def _as_it_is(sheet: Sheet) -> None:
+    """The usual synonyms cover this layout's headers."""
+
+
+@dataclass(frozen=True)
+class Layout:
+    name: str
+    table: Table
+    headers: str  # that a file has if it is in this layout
+    rewrite: Callable[[Sheet], None] = _as_it_is
+
+
+_LAYOUTS = [
+    Layout("a nextstop export", "places", " ".join(EXPORTED_PLACES), _own_export),
+    Layout("a nextstop export", "visits", " ".join(EXPORTED_VISITS), _own_export),
+    Layout("Yelp businesses", "places", "business_id review_count categories hours", _yelp_businesses),
+    Layout("Yelp reviews", "visits", "business_id review_id date useful funny cool", _yelp_visits),
+    Layout("Yelp reviews", "visits", "business_id review_id date votes"),
+    Layout("Yelp tips", "visits", "business_id date compliment_count", _yelp_visits),
+    Layout("Yelp tips", "visits", "business_id date likes type"),
+    Layout("Foursquare check-ins", "visits", _FOURSQUARE),
+    Layout("SNAP check-ins", "visits", _HEADERLESS[1][2]),
+    Layout(PHOTOS, "visits", "photoID userID dateTaken poiID seqID"),
+    Layout("Flickr places", "places", "poiID poiName", _flickr_places),
+    Layout("Overture places", "places", "id names sources confidence", _overture),
+]
+
+
+def apply_layout(sheet: Sheet) -> None:
+    """Rewrite the sheet if it is in a known layout."""
+    for layout in _LAYOUTS:
+        if layout.table == sheet.account.table and set(layout.headers.split()) <= set(sheet.headers):
+            layout.rewrite(sheet)
+            sheet.account.form = f"{layout.name} ({sheet.account.form})"
+            sheet.layout = layout.name
+            return

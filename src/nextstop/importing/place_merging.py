@@ -1,0 +1,107 @@
+"""Adding sheets' places to the stored ones. A place keeps its row for good."""
+
+import json
+
+import polars as pl
+
+from nextstop.importing.account import counted
+from nextstop.importing.columns import is_complete, match
+from nextstop.importing.extras import extras_of, to_json
+from nextstop.importing.options import ImportOptions
+from nextstop.importing.place_rows import DETAILS, details, ids, reject_without, with_osm_hours
+from nextstop.importing.sheet import LINE, Sheet
+from nextstop.storage.tables import PLACES
+
+_VARYING_SHARE = 0.2  # of the places seen more than once
+
+
+def add_places(stored: pl.DataFrame, sheet: Sheet, options: ImportOptions) -> pl.DataFrame:
+    """A row updates the place with its id; columns that the sheet lacks keep their values."""
+    numbers = sheet.rows.select(LINE, ids(sheet, "place_id", options)).with_row_index("row")
+    rows = reject_without(sheet, details(sheet, options).join(numbers, LINE, maintain_order="left"), "place_id")
+    places = rows.group_by("place_id", maintain_order=True).last()
+    sheet.account.merged += len(rows) - len(places)
+    places = with_osm_hours(sheet, places)
+    if (headers := _extra_headers(sheet, options)) or "extra" in sheet.columns:
+        earlier = dict(stored.select("place_id", "extra").drop_nulls().iter_rows())
+        extras = extras_of(sheet, headers, options)
+        merged = [
+            to_json(json.loads(earlier[place]) | extras[row] if place in earlier else extras[row])
+            for place, row in places.select("place_id", "row").iter_rows()
+        ]
+        places = places.with_columns(extra=pl.Series(merged, dtype=pl.String))
+    places = places.drop(LINE, "row")
+    result = _appended(stored.update(places, on="place_id", include_nulls=True), places)
+    sheet.account.kept += len(result) - len(stored)
+    sheet.account.updated += len(places) - (len(result) - len(stored))
+    return result
+
+
+def _extra_headers(sheet: Sheet, options: ImportOptions) -> list[str]:
+    used = {header for name, header in sheet.columns.items() if name != "city"}
+    others = [header for header in sheet.headers if header not in used]
+    if is_complete(match(sheet.headers, "visits", options), "visits"):
+        # Extras are shown to everyone, and who went where is private.
+        sheet.warnings.append(
+            f"{sheet.account.name} also holds visitors and times, so its other columns were not kept. "
+            "Give it as --visits to import the visits; if it holds none, add --column visits.user_id=."
+        )
+        kept = []
+    else:
+        kept = [header for header in others if sheet.rows.schema[header] not in (pl.Binary, pl.Object)]
+    sheet.account.extra = kept
+    sheet.account.ignored += [header for header in others if header not in kept]
+    return kept
+
+
+def add_visited_places(
+    stored: pl.DataFrame, sheet: Sheet, visits: pl.DataFrame, bare: bool, options: ImportOptions
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The places, with what a sheet of visits says of them, and the visits whose details can be read.
+
+    Such details make new places and fill gaps. They replace nothing: a check-in's position may be the phone's.
+    """
+    if not bare and not set(DETAILS) & set(sheet.columns):
+        return stored, visits
+    if len(visits) < len(sheet.rows):
+        sheet.rows = sheet.rows.filter(pl.col(LINE).is_in(visits[LINE].implode()))
+    _ignore_what_is_not_of_the_place(sheet, visits, options)
+    rows = details(sheet, options)
+    if len(rows) < len(visits):
+        visits = visits.filter(pl.col(LINE).is_in(rows[LINE].implode()))
+    given = rows.drop(LINE).columns
+    if not bare and not given:
+        return stored, visits
+    places = rows.with_columns(visits["place_id"]).group_by("place_id", maintain_order=True)
+    described = with_osm_hours(sheet, places.agg(pl.col(given).drop_nulls().first()))
+    result = _appended(stored, described)
+    result = result.update(described, on="place_id").update(stored.select("place_id", *given), on="place_id")
+    if made := len(result) - len(stored):
+        lacking = "" if given else ", with no name or position: import a file of places to describe them"
+        sheet.notes.append(f"{counted(made, 'place')} came from the visits in {sheet.account.name}{lacking}.")
+    return result, visits
+
+
+def _ignore_what_is_not_of_the_place(sheet: Sheet, visits: pl.DataFrame, options: ImportOptions) -> None:
+    """In a file of visits, `name` may be the visitor's and `description` the visit's. Those are not for all to see."""
+    for name in {"name", "description"} & set(sheet.columns) - set(options.columns):
+        header = sheet.columns[name]
+        if header.lower() != name:
+            continue
+        seen = visits.select("place_id", "user_id", value=sheet.rows[header]).filter(pl.col("value").cast(str) != "")
+        by_place, by_user = (
+            seen.group_by(key).agg(pl.col("value", other).n_unique()).filter(pl.col(other) > 1)["value"]
+            for key, other in (("place_id", "user_id"), ("user_id", "place_id"))
+        )
+        varies = (by_place > 1).sum() > _VARYING_SHARE * len(by_place)
+        if varies or (not len(by_place) and len(by_user) and (by_user == 1).all()):
+            sheet.account.ignored.append(sheet.columns.pop(name))
+            sheet.notes.append(
+                f"{sheet.account.name}: {header!r} does not go with the place, so it was ignored. "
+                f"If it is the place's, give --column {name}={header}."
+            )
+
+
+def _appended(stored: pl.DataFrame, places: pl.DataFrame) -> pl.DataFrame:
+    new = places.join(stored, "place_id", "anti", maintain_order="left")
+    return pl.concat([stored, new], how="diagonal").cast(PLACES).rechunk()

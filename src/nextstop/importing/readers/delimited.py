@@ -1,0 +1,191 @@
+"""CSV and TSV files."""
+
+import csv
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from io import StringIO
+from itertools import islice
+from pathlib import Path
+
+import polars as pl
+from charset_normalizer import from_bytes
+
+from nextstop.core.errors import InputError
+from nextstop.importing import limits
+from nextstop.importing.account import FileAccount, Table
+from nextstop.importing.columns import likeness_to_header, tidy_headers
+from nextstop.importing.layouts import headerless_layout
+from nextstop.importing.options import ImportOptions
+from nextstop.importing.readers.content import whole
+from nextstop.importing.readers.grid import HEADER_WITHIN, without_furniture
+from nextstop.importing.sheet import LINE, Sheet, numbered
+
+_SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
+_ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "cp1252": "Western European"}
+_BATCH = 100_000
+_WIDTH, _SURPLUS = "\0width", "\0surplus"
+_LINE_END = re.compile(r"\r\n?")
+
+
+def read_delimited(path: Path, table: Table, options: ImportOptions) -> Sheet:
+    text, encoding = _decoded(path, options.encoding)
+    if "\r" in text:
+        text = _LINE_END.sub("\n", text)
+    csv.field_size_limit(max(csv.field_size_limit(), limits.FIELD_CHARACTERS))
+    separator, headers, above, quoted = _find_header(text, str(path), table, options)
+    account = FileAccount(str(path), table, f"{encoding} text with {_SEPARATORS[separator]}")
+    sheet = Sheet(account, pl.DataFrame(), typed=False)
+    if encoding == _ENCODINGS["cp1252"] and (accented := re.search(r".{0,12}[^\0-\x7f].{0,12}", text)):
+        sheet.warnings.append(
+            f"{path} is not UTF-8, and was read as Western European. If {accented[0]!r} looks wrong, give --encoding."
+        )
+    lines = pl.read_lines(text.encode())["line"]
+    body = numbered(lines[above:].to_frame(), above + 1)
+    if quoted and body["line"].str.contains('"', literal=True).any():
+        rows = _QuotedRows(sheet, lines.to_list(), separator, len(headers)).read(above)
+    else:
+        rows = _split(body, separator, len(headers))
+    rows = _well_formed(sheet, rows, lines, len(headers), ends_midline=not text.endswith("\n"))
+    sheet.rows = rows.rename({str(position): header for position, header in enumerate(headers)})
+    return without_furniture(sheet)
+
+
+def _decoded(path: Path, encoding: str | None) -> tuple[str, str]:
+    readings = from_bytes(whole(path, in_lines=True), cp_isolation=[encoding] if encoding else list(_ENCODINGS))
+    if (best := readings.best()) is None:
+        raise InputError(
+            f"{path} is not text in {encoding or ' or '.join(_ENCODINGS.values())}, nor another form that nextstop "
+            "reads. Save it as UTF-8, or name its encoding, such as --encoding cp1251."
+        )
+    return str(best).removeprefix("\ufeff"), _ENCODINGS.get(best.encoding, best.encoding)
+
+
+def _find_header(text: str, name: str, table: Table, options: ImportOptions) -> tuple[str, list[str], int, bool]:
+    """The separator, the headers, the number of lines above the rows, and whether fields can be in quotes."""
+    top = text[: 2 * limits.FIELD_CHARACTERS].split("\n", HEADER_WITHIN)[:HEADER_WITHIN]
+    if headers := headerless_layout(top[0], table):
+        return "\t", headers, 0, False
+    candidates = [(separator, *row) for separator in _SEPARATORS for row in _top_rows(top, separator)]
+    separator, cells, above = max(
+        candidates,
+        key=lambda row: (likeness_to_header(row[1][: limits.COLUMNS], table, options), -row[2]),
+        default=(",", [""], 0),
+    )
+    if not any(map(str.strip, cells)):
+        raise InputError(f"{name} has no header in its first {HEADER_WITHIN} lines. Export it again.")
+    limits.check_width(f"{name}, line {above}", len(cells))
+    return separator, tidy_headers(cells), above, True
+
+
+def _top_rows(top: list[str], separator: str) -> Iterator[tuple[list[str], int]]:
+    """The row that starts at each line, and the line where it ends. A title may leave a quotation mark open."""
+    for start, line in enumerate(top):
+        if len(line) <= limits.FIELD_CHARACTERS:
+            wrapped = "\n".join(top[start : start + 10])[: limits.FIELD_CHARACTERS] if line.count('"') % 2 else line
+            reader = csv.reader(StringIO(wrapped), delimiter=separator, skipinitialspace=True)
+            yield next(reader, []), start + max(reader.line_num, 1)
+
+
+def _split(body: pl.DataFrame, separator: str, width: int) -> pl.DataFrame:
+    names = [*map(str, range(width)), _SURPLUS]
+    line = pl.col("line")
+    return body.select(
+        LINE,
+        line.str.splitn(separator, width + 1).struct.rename_fields(names).struct.unnest(),
+        (line.str.count_matches(separator, literal=True) + 1).alias(_WIDTH),
+    ).with_columns(pl.col(_SURPLUS).str.strip_chars(f"{separator} ") != "")
+
+
+@dataclass
+class _QuotedRows:
+    """Reads fields in quotes, so that one stray quotation mark costs one line and never the lines after it."""
+
+    sheet: Sheet
+    lines: list[str]
+    separator: str
+    width: int
+    unclosed: dict[int, str] = field(default_factory=dict)
+
+    def read(self, start: int) -> pl.DataFrame:
+        records = self._records(start)
+        batches = [self._frame(list(islice(records, _BATCH)))]
+        while batch := list(islice(records, _BATCH)):
+            batches.append(self._frame(batch))
+        self.sheet.reject_lines(
+            self.unclosed,
+            "opens a quotation mark that is never closed",
+            "Close it; at the end of a file this means that the file is cut off.",
+        )
+        return pl.concat(batches)
+
+    def _records(self, done: int) -> Iterator[tuple[int, list[str]]]:
+        lines, read_again = self.lines, 0
+        while done < len(lines):
+            start = done
+            rest = (lines[index] + "\n" for index in range(start, len(lines)))
+            reader = csv.reader(rest, delimiter=self.separator, skipinitialspace=True, strict=True)
+            try:
+                for cells in reader:
+                    yield done + 1, cells
+                    done = start + reader.line_num
+            except csv.Error:
+                read_again += start + reader.line_num - done - 1
+                if read_again > 10 * len(lines):
+                    raise InputError(
+                        f"{self.sheet.where(done + 1)}: quotation marks do not pair up, here and on many lines "
+                        "before. Export the file again as standard CSV."
+                    ) from None
+                done += 1
+                if loose := self._loosely(done):
+                    yield done, loose
+
+    def _loosely(self, number: int) -> list[str] | None:
+        """A line with spaces after its closing quotes, or with quotes that are part of the text."""
+        line = self.lines[number - 1]
+        if max(map(len, line.split(self.separator))) > limits.FIELD_CHARACTERS:
+            raise limits.long_field(self.sheet.where(number))
+        if line.count('"') % 2:
+            self.unclosed[number] = line
+            return None
+        tight = re.sub(rf'" +(?={re.escape(self.separator)}|$)', '"', line)
+        try:
+            return next(csv.reader([tight], delimiter=self.separator, skipinitialspace=True, strict=True))
+        except csv.Error:
+            return line.split(self.separator)
+
+    def _frame(self, records: list[tuple[int, list[str]]]) -> pl.DataFrame:
+        width = self.width
+        flat: list[str] = []
+        for _, cells in records:
+            flat += cells if len(cells) == width else (cells + [""] * width)[:width]
+        every = pl.Series(flat, dtype=pl.String)
+        return pl.DataFrame(
+            [
+                pl.Series(LINE, [line for line, _ in records], pl.Int64),
+                *(every.gather_every(width, position).alias(str(position)) for position in range(width)),
+                pl.Series(_SURPLUS, [any(map(str.strip, cells[width:])) for _, cells in records], pl.Boolean),
+                pl.Series(_WIDTH, [len(cells) for _, cells in records], pl.Int64),
+            ]
+        )
+
+
+def _well_formed(sheet: Sheet, rows: pl.DataFrame, lines: pl.Series, width: int, ends_midline: bool) -> pl.DataFrame:
+    """A short row has left out empty cells at its end, unless the file breaks off in it."""
+
+    def text_of(found: pl.DataFrame) -> dict[int, str]:
+        return dict(zip(found[LINE], lines.gather(found[LINE] - 1), strict=True))
+
+    sheet.reject_lines(
+        text_of(rows.filter(pl.col(_SURPLUS))),
+        f"has more fields than the header's {width}",
+        "Put text that contains the separator in double quotes.",
+    )
+    rows = rows.filter(~pl.col(_SURPLUS).fill_null(False))
+    if ends_midline and len(rows) > 1 and lines[-1].strip("` \t"):
+        earlier = rows[:-1].filter(pl.col(_WIDTH) > 1)[_WIDTH].clip(upper_bound=width)
+        if len(earlier) and (earlier > rows[_WIDTH][-1]).all():
+            reason = f"is cut off: the file ends after {rows[_WIDTH][-1]} of this row's {width} fields"
+            sheet.reject_lines(text_of(rows[-1:]), reason, "Copy or download the file again.")
+            rows = rows[:-1]
+    return rows.drop(_WIDTH, _SURPLUS)

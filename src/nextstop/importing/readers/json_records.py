@@ -1,0 +1,227 @@
+"""JSON Lines, which is streamed, and JSON documents: GeoJSON, or an array of objects."""
+
+import json
+import os
+import re
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+import polars as pl
+
+from nextstop.core.errors import InputError
+from nextstop.importing import limits
+from nextstop.importing.account import FileAccount, Table
+from nextstop.importing.columns import tidy_headers
+from nextstop.importing.readers.content import blocks, whole
+from nextstop.importing.sheet import LINE, RECORD, Sheet, numbered
+
+Wanted: TypeAlias = Callable[[list[str]], tuple[str, pl.Series] | None]
+"""Given a file's keys: the key of the place and the values to keep, or None to keep every line."""
+
+_BOM = b"\xef\xbb\xbf"
+_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
+_TEXT = "line"
+
+
+def is_json(start: bytes) -> bool:
+    return re.match(rb'\s*(\{\s*["}]|\[\s*[\[{\]])', start.removeprefix(_BOM)) is not None
+
+
+def read_json(path: Path, start: bytes, table: Table, wanted: Wanted) -> Sheet:
+    lines = start.removeprefix(_BOM).lstrip().split(b"\n", 2)
+    is_geo = re.search(rb'"type"\s*:\s*"Feature(Collection)?"|"features"\s*:', start) is not None
+    goes_on = len(lines) > 1 and not lines[0].rstrip().endswith(b"}") and not lines[1].startswith(b"{")
+    if is_geo or goes_on or lines[0].startswith(b"["):
+        return _read_document(path, table, is_geo)
+    return _read_lines(path, table, wanted(_keys(lines[0])))
+
+
+def _keys(line: bytes) -> list[str]:
+    try:
+        return list(json.loads(line))
+    except (ValueError, RecursionError):  # reported with the other lines
+        return []
+
+
+@dataclass
+class _Block:
+    """Its lines count from 0, since blocks are read side by side."""
+
+    lines: int = 0
+    rows: pl.DataFrame = field(default_factory=pl.DataFrame)
+    left_out: int = 0
+    broken: dict[int, str] = field(default_factory=dict)
+    refusal: tuple[int, Callable[[str], InputError]] | None = None
+
+
+def _read_lines(path: Path, table: Table, keep: tuple[str, pl.Series] | None) -> Sheet:
+    sheet = Sheet(FileAccount(str(path), table, "JSON Lines"), pl.DataFrame())
+    parts, broken, first, keys = [], {}, 1, set()
+    for block in _side_by_side(blocks(path, whole_lines=True), lambda data: _read_block(data, table, keep)):
+        if block.refusal:
+            raise block.refusal[1](sheet.where(first + block.refusal[0]))
+        keys |= set(block.rows.columns)
+        limits.check_width(str(path), len(keys))
+        parts.append(block.rows.with_columns(pl.col(LINE) + first))
+        broken |= {first + line: text for line, text in block.broken.items()}
+        sheet.account.left_out += block.left_out
+        first += block.lines
+    sheet.account.read = sheet.account.left_out
+    sheet.rows = pl.concat(parts, how="diagonal", rechunk=False)
+    if keep and not len(sheet.rows):
+        sheet.rows = sheet.rows.with_columns(pl.lit(None, pl.String).alias(keep[0]))
+    sheet.reject_lines(broken, "is not a whole JSON object", "Mend it; a file's last line may have been cut off.")
+    return sheet
+
+
+def _side_by_side(data: Iterator[bytes], read: Callable[[bytes], _Block]) -> Iterator[_Block]:
+    workers = min(os.cpu_count() or 1, 8)
+    with ThreadPoolExecutor(workers) as pool:
+        waiting: deque[Future[_Block]] = deque()
+        for block in data:
+            waiting.append(pool.submit(read, block))
+            if len(waiting) > workers:
+                yield waiting.popleft().result()
+        yield from (future.result() for future in waiting)
+
+
+def _read_block(data: bytes, table: Table, keep: tuple[str, pl.Series] | None) -> _Block:
+    try:
+        lines = numbered(pl.read_lines(data.removeprefix(_BOM)), 0)
+    except pl.exceptions.ComputeError:
+        return _Block(refusal=(_line_of_bad_byte(data), _not_utf8))
+    block, text = _Block(len(lines)), pl.col(_TEXT)
+    for line in lines.filter(text.str.len_bytes() > limits.LINE_BYTES)[LINE]:
+        return _Block(refusal=(line, limits.long_line))
+    if keep:
+        lines = lines.filter(~_surely_elsewhere(*keep))
+        block.left_out = block.lines - len(lines)
+    lines = lines.filter(text.str.strip_chars() != "")
+    for line, suspect in lines.filter(text.str.count_matches(r"[\[{]") > limits.NESTING).iter_rows():
+        if _depth(suspect.encode()) > limits.NESTING:
+            return _Block(refusal=(line, _too_deep))
+    try:
+        block.rows = _columns(lines, table)
+    except pl.exceptions.PolarsError:
+        mended = [_standard(each) for each in lines[_TEXT]]
+        block.broken = {line: old for (line, old), new in zip(lines.iter_rows(), mended, strict=True) if new is None}
+        block.rows = _columns(lines.with_columns(pl.Series(_TEXT, mended, pl.String)).drop_nulls(), table)
+    return block
+
+
+def _surely_elsewhere(key: str, ids: pl.Series) -> pl.Expr:
+    """Finding the id in the raw line is several times quicker than parsing it. In doubt the line is parsed."""
+    text, quoted = pl.col(_TEXT), f'"{key}"'
+    after = text.str.splitn(quoted, 2).struct[1]
+    found = after.str.head(200).str.extract(r'^\s*:\s*"([!#-\[\]-~]+)"')
+    is_whole = text.str.ends_with("}") & ~after.str.contains(quoted, literal=True)
+    return (is_whole & ~found.is_in(ids.implode())).fill_null(False)
+
+
+def _columns(lines: pl.DataFrame, table: Table) -> pl.DataFrame:
+    """Every value as text, nested ones as JSON, since a key's type can change from line to line."""
+    if not len(lines):
+        return lines.select(LINE)
+    if not lines[_TEXT].str.strip_chars_start().str.starts_with("{").all():
+        raise pl.exceptions.ComputeError("a line is no object")
+    data = lines[_TEXT].cast(pl.Binary).to_list()
+    joined = b"\n".join(data)
+    try:
+        keys = pl.scan_ndjson(joined, infer_schema_length=None).collect_schema().names()
+    except pl.exceptions.PolarsError:  # such as a key that is now an object and now a number
+        keys = list(dict.fromkeys(key for line in data for key in _keys(line)))
+    keys = keys[: limits.COLUMNS + 1]
+    rows = pl.read_ndjson(joined, schema=dict.fromkeys(keys or ["column 1"], pl.String))
+    rows.columns = tidy_headers(rows.columns)
+    kept = lines.rename({_TEXT: RECORD}) if table == "places" else lines.select(LINE)
+    return kept.hstack(rows)
+
+
+def _standard(line: str) -> str | None:
+    """The line in strict JSON, without Python's NaN; None if it is no object."""
+    try:
+        record = json.loads(line, strict=False, parse_constant=lambda _: None)
+        return json.dumps(record, allow_nan=False) if isinstance(record, dict) else None
+    except ValueError:
+        return None
+
+
+def _depth(data: bytes) -> int:
+    marks = np.frombuffer(_STRING.sub(b"", data).translate(None, bytes(set(range(256)) - set(b"[]{}"))), np.uint8)
+    return int(np.cumsum(np.where(np.isin(marks, list(b"[{")), 1, -1)).max(initial=0))
+
+
+def _line_of_bad_byte(data: bytes) -> int:
+    return data.decode(errors="replace").partition("\ufffd")[0].count("\n")
+
+
+def _not_utf8(where: str) -> InputError:
+    return InputError(f"{where}: this is not UTF-8, as JSON must be. Save the file as UTF-8, or copy it again.")
+
+
+def _too_deep(where: str) -> InputError:
+    return limits.past_limit(where, "the nesting", limits.NESTING, "levels", "Flatten the records.")
+
+
+def _read_document(path: Path, table: Table, is_geo: bool) -> Sheet:
+    records = _records(path)
+    account = FileAccount(str(path), table, "GeoJSON" if is_geo else "JSON")
+    sheet = Sheet(account, pl.DataFrame(), "feature" if is_geo else "item")
+    lines = [json.dumps(_flat(record) if is_geo else record) for record in records]
+    block = _read_block("\n".join([*lines, ""]).encode(), table, None) if lines else _Block()
+    if block.refusal:
+        raise block.refusal[1](sheet.where(block.refusal[0] + 1))
+    if not lines:
+        raise InputError(f"{path} holds no records. Export it again.")
+    limits.check_width(str(path), block.rows.width)
+    sheet.rows = block.rows.with_columns(pl.col(LINE) + 1)
+    broken = {line + 1: text for line, text in block.broken.items()}
+    sheet.reject_lines(broken, "is not a JSON object", "Write each row as an object.")
+    return sheet
+
+
+def _records(path: Path) -> list[Any]:
+    """The members of each array or feature collection in the file; a file of features has one on each line."""
+    data = whole(path, in_lines=False)
+    if _depth(data) > limits.NESTING:
+        raise _too_deep(str(path))
+    decoder, space = json.JSONDecoder(strict=False, parse_constant=lambda _: None), re.compile(r"\s*")
+    records, position = [], 0
+    try:
+        text = data.decode("utf-8-sig").rstrip()
+        while position < len(text):
+            value, position = decoder.raw_decode(text, space.match(text, position).end())  # type: ignore[union-attr]
+            members = value.get("features") if isinstance(value, dict) else value
+            records += members if isinstance(members, list) else [value]
+    except UnicodeDecodeError:
+        raise _not_utf8(f"{path}, line {_line_of_bad_byte(data) + 1}") from None
+    except ValueError as error:
+        raise InputError(f"{path} is not valid JSON ({error}). Mend it there, or export it again.") from error
+    return records
+
+
+def _flat(feature: Any) -> Any:
+    """A feature as a row. A line or an area stands at the middle of its extent."""
+    if not isinstance(feature, dict) or not isinstance(properties := feature.get("properties") or {}, dict):
+        return None
+    row = ({"id": feature["id"]} if "id" in feature else {}) | properties
+    if points := list(_points(feature.get("geometry"))):
+        lon, lat = ((min(axis) + max(axis)) / 2 for axis in zip(*points, strict=True))
+        row |= {"lat": lat, "lon": lon}
+    return row
+
+
+def _points(shape: Any) -> Iterator[tuple[float, float]]:
+    if isinstance(shape, dict):
+        shape = shape.get("coordinates") or shape.get("geometries")
+    if isinstance(shape, list):
+        if len(shape) >= 2 and all(isinstance(number, int | float) for number in shape[:2]):
+            yield shape[0], shape[1]
+        else:
+            for part in shape:
+                yield from _points(part)

@@ -1,0 +1,76 @@
+"""Adding a sheet's visits to the stored ones."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TypeAlias
+
+import polars as pl
+
+from nextstop.importing.sheet import Sheet
+from nextstop.importing.zones import instants, offsets
+from nextstop.storage.tables import VISITS, Tables
+
+Forgotten: TypeAlias = Callable[[pl.DataFrame], pl.Series]
+"""Given visits with `user_id` and `instant`, marks those of visitors who have since been erased."""
+
+_SAME_VISIT = ("user", "place", "instant", "left", "rating", "text", "trip_id", "split")
+
+
+def add_visits(tables: Tables, sheet: Sheet, rows: pl.DataFrame, forgotten: Forgotten | None) -> Tables:
+    """The result's visits are in order of arrival after the stored ones, and not yet sorted."""
+    rows = rows.with_columns(place=_rows_of(rows["place_id"], tables.places["place_id"]))
+    mend = "Import the places first or alongside, and check that both files spell the id alike."
+    rows = sheet.reject(rows, pl.col("place").is_null(), "place_id", "is not a known place", mend)
+    rows = _placed_in_time(rows, tables.timezone)
+    rows = sheet.reject(rows, pl.col("left") < pl.col("instant"), "left", "is before the visit began", "Correct it.")
+    offered = len(rows)
+    if forgotten:
+        rows = rows.filter(~forgotten(rows))
+    everyone = pl.concat([tables.users["user_id"], rows["user_id"]]).unique(maintain_order=True)
+    first_key = tables.visits.select(pl.col("key").max().fill_null(-1)).item() + 1
+    rows = rows.with_columns(user=_rows_of(rows["user_id"], everyone), key=pl.int_range(pl.len()) + first_key)
+    new = rows.select(VISITS.names()).cast(VISITS)
+    if len(repeats := _repeats(tables.visits, new)):
+        new = new.filter(~pl.col("key").is_in(repeats.implode()))
+        everyone, new = _without_absentees(everyone, len(tables.users), new)
+        new = new.with_columns(key=pl.int_range(pl.len()) + first_key)
+    sheet.account.kept += len(new)
+    sheet.account.skipped += offered - len(new)
+    return replace(tables, users=everyone.to_frame("user_id"), visits=pl.concat([tables.visits, new], rechunk=False))
+
+
+def _rows_of(wanted: pl.Series, table: pl.Series) -> pl.Series:
+    numbered = table.to_frame("id").with_row_index("row")
+    return wanted.to_frame("id").join(numbered, "id", "left", maintain_order="left")["row"].cast(pl.Int32)
+
+
+def _placed_in_time(rows: pl.DataFrame, zone: str | None) -> pl.DataFrame:
+    instant = instants(rows["wall"], rows["offset"], zone)
+    left = instants(rows["left_wall"], rows["left_offset"], zone)
+    if (too_early := (left < instant).fill_null(False)).any():  # the clocks may have gone back meanwhile
+        left = instants(rows["left_wall"], rows["left_offset"], zone, "latest").zip_with(too_early, left)
+    return rows.with_columns(instant=instant, left=left, offset=offsets(instant, zone) if zone else rows["offset"])
+
+
+def _repeats(stored: pl.DataFrame, new: pl.DataFrame) -> pl.Series:
+    """Keys of the new visits whose visit_id came before or, lacking one, whose every column did."""
+    both = pl.concat([stored, new], rechunk=False)
+    has_id = pl.col("visit_id").is_not_null()
+    repeats = [new["key"].clear()]
+    if new["visit_id"].count():
+        repeats.append(both.select("key", "visit_id").filter(has_id & ~pl.col("visit_id").is_first_distinct())["key"])
+    if new["visit_id"].has_nulls():
+        # Comparing whole rows, with their reviews, is slow; few share even the visitor, place and time.
+        outline = (pl.col("user").cast(pl.Int64) * 2**32 + pl.col("place")).hash() ^ pl.col("instant").hash(1)
+        alike = both.filter(outline.is_duplicated())
+        repeats.append(alike.filter(~has_id & ~pl.struct(_SAME_VISIT).is_first_distinct())["key"])
+    return pl.concat(repeats)
+
+
+def _without_absentees(everyone: pl.Series, stored: int, new: pl.DataFrame) -> tuple[pl.Series, pl.DataFrame]:
+    """A new visitor whose every visit was skipped is not stored."""
+    newcomers = new["user"].filter(new["user"] >= stored).unique().sort()
+    if stored + len(newcomers) == len(everyone):
+        return everyone, new
+    present = pl.concat([everyone[:stored], everyone.gather(newcomers)])
+    return present, new.with_columns(user=_rows_of(everyone.gather(new["user"]), present))
