@@ -1,1 +1,44 @@
-"""A self-hosted travel recommender."""
+"""A self-hosted travel recommender. Start with `Guide`."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from nextstop.core.errors import GuideError, InputError, NextstopError, RequestError
+
+if TYPE_CHECKING:
+    from nextstop.core.suggestion import Suggestion
+    from nextstop.core.visits import Visit
+    from nextstop.guide import Guide
+    from nextstop.models.base import Ranker, Rater
+
+__all__ = [
+    "Guide",
+    "GuideError",
+    "InputError",
+    "NextstopError",
+    "Ranker",
+    "Rater",
+    "RequestError",
+    "Suggestion",
+    "Visit",
+]
+
+# Loaded on first use, so that `nextstop --help` does not wait for Numba.
+_HOMES = {
+    "Guide": "guide",
+    "Ranker": "models.base",
+    "Rater": "models.base",
+    "Suggestion": "core.suggestion",
+    "Visit": "core.visits",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'nextstop' has no attribute {name!r}")
+    globals()[name] = getattr(import_module(f"nextstop.{_HOMES[name]}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return __all__

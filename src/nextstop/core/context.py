@@ -3,21 +3,13 @@
 from dataclasses import dataclass, replace
 from typing import Self
 
-from nextstop.core.arrays import Floats, Ints, Mask
+from nextstop.core.arrays import Floats, Mask
 from nextstop.core.moments import UNKNOWN, Moment
 from nextstop.core.places import Places
+from nextstop.core.text_vectors import TextVectors
 from nextstop.core.visits import Records, Visits
 
 UNTIMED = Moment(0.0, 0, UNKNOWN)
-
-
-@dataclass(frozen=True, eq=False)
-class TextVectors:
-    """The guide's texts as unit vectors of one encoder."""
-
-    places: Floats  # from name, category and description; zeros for a place with none
-    reviews: Floats  # one for each distinct text
-    review_of_row: Ints  # for each row of the visits table; -1 without text
 
 
 @dataclass(frozen=True, eq=False)

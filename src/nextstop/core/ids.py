@@ -7,7 +7,7 @@ from zlib import crc32
 
 import numpy as np
 
-from nextstop.core.arrays import Bundle
+from nextstop.core.arrays import Bundle, Mask
 
 
 class Texts:
@@ -28,6 +28,10 @@ class Texts:
             "bytes": np.frombuffer(b"".join(encoded), np.uint8),
             "starts": np.cumsum([0, *map(len, encoded)], dtype=np.int64),
         }
+
+    @property
+    def present(self) -> Mask:
+        return np.diff(self.bundle["starts"]) > 0
 
     def __len__(self) -> int:
         return len(self._starts) - 1

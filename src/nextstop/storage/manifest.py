@@ -58,6 +58,13 @@ class Manifest:
     def to_json(self) -> str:
         return json.dumps(asdict(self), indent=1)
 
+    def info(self) -> dict[str, Any]:
+        """What users are told."""
+        models = [asdict(model) | {"active": model.id in self.active.values()} for model in self.models]
+        for model in models:
+            del model["part"]
+        return self.summary | {"timezone": self.timezone, "format": self.format, "models": models}
+
     def active_model(self, job: str) -> StoredModel | None:
         return next((model for model in self.models if model.id == self.active.get(job)), None)
 

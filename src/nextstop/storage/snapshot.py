@@ -1,9 +1,10 @@
 """One version of a guide, as it is on disk."""
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Self, TypeVar
+from typing import TYPE_CHECKING, Generic, Self, TypeVar
 from zoneinfo import ZoneInfo
 
 from nextstop.core.errors import GuideError
@@ -11,7 +12,7 @@ from nextstop.core.ids import Ids
 from nextstop.core.places import Places
 from nextstop.core.visits import Visits
 from nextstop.storage.bundles import load_bundle
-from nextstop.storage.manifest import PARTS, Manifest
+from nextstop.storage.manifest import MANIFEST, PARTS, Manifest
 
 if TYPE_CHECKING:
     from nextstop.storage.tables import Tables
@@ -66,3 +67,27 @@ def read_latest(guide: Path, read: Callable[[Snapshot], Result]) -> Result:
         except (OSError, ValueError, KeyError) as error:
             if Manifest.read(guide).revision == manifest.revision:
                 raise GuideError(f"The guide at {guide} is damaged: {error}. Restore it from a copy.") from error
+
+
+class Latest(Generic[Result]):
+    """What `load` makes of a guide's current version, made again whenever the manifest has been replaced."""
+
+    def __init__(self, guide: Path, load: Callable[[Snapshot], Result]) -> None:
+        self._guide, self._load = guide, load
+        self._manifest = str(guide / MANIFEST)
+        self._held: tuple[object, Result] | None = None
+
+    def check(self) -> None:
+        """Raise unless the folder holds a whole guide."""
+        read_latest(self._guide, lambda snapshot: None)
+
+    def get(self) -> Result:
+        held = self._held
+        try:
+            status = os.stat(self._manifest)  # noqa: PTH116 - on every request, and pathlib takes twice as long
+            version: object = status.st_ino, status.st_mtime_ns, status.st_size
+        except OSError:
+            version = held[0] if held else None  # what is mapped still answers
+        if held is None or held[0] != version:
+            held = self._held = version, read_latest(self._guide, self._load)
+        return held[1]

@@ -1,0 +1,20 @@
+"""`nextstop activate`."""
+
+from pathlib import Path
+
+from nextstop.cli.arguments import Json
+from nextstop.cli.info import print_models
+from nextstop.cli.output import print_json
+from nextstop.guide import Guide
+
+
+def run(guide: Path, model: str, /, *, json: Json = False) -> None:
+    """Make an earlier model active again.
+
+    Args:
+        guide: The guide's folder.
+        model: An id that `nextstop info` lists, or a name for the latest model of that name.
+    """
+    opened = Guide.open(guide)
+    opened.activate(model)
+    (print_json if json else print_models)(opened.models())

@@ -1,0 +1,48 @@
+"""The `nextstop` command. Each subcommand's module is imported only when it runs."""
+
+import os
+import sys
+
+from cyclopts import App, CycloptsError, Parameter
+
+from nextstop.core.errors import NextstopError
+
+_COMMANDS = {
+    "demo": ("demo", "Try it on central Helsinki, with simulated visitors."),
+    "import": ("import_", "Make a guide from files, or add to one."),
+    "info": ("info", "Show what a guide holds, and its models."),
+    "train": ("train", "Fit the default models, or one by name."),
+    "activate": ("activate", "Make an earlier model active again."),
+    "next": ("next_", "Suggest where to go next."),
+    "evaluate": ("evaluate", "Compare models on held-out visits."),
+    "export": ("export", "Write out the tables, or a list for every visitor."),
+}
+_USER_ERROR, _INTERRUPTED = 2, 130
+
+
+def build_app() -> App:
+    app = App(
+        name="nextstop",
+        help="A self-hosted travel recommender.",
+        default_parameter=Parameter(negative=()),
+        result_action="return_value",
+    )
+    for order, (name, (module, summary)) in enumerate(_COMMANDS.items()):
+        app.command(f"nextstop.cli.{module}:run", name=name, help=summary, sort_key=order)
+    return app
+
+
+def main(arguments: list[str] | None = None) -> int:
+    try:
+        build_app()(arguments, exit_on_error=False, print_error=False)
+        sys.stdout.flush()
+    except (NextstopError, CycloptsError) as error:
+        from nextstop.cli.output import printable
+
+        print(f"nextstop: {printable(str(error), lines=True)}", file=sys.stderr)
+        return _USER_ERROR
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except BrokenPipeError:  # as with `| head`; keep Python from complaining again at exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return 0

@@ -1,0 +1,33 @@
+"""`nextstop info`."""
+
+from pathlib import Path
+from typing import Any
+
+from nextstop.cli.arguments import Json
+from nextstop.cli.output import print_json, print_table, print_text
+from nextstop.storage.snapshot import read_latest
+
+
+def run(guide: Path, /, *, json: Json = False) -> None:
+    """Show what a guide holds, and its models.
+
+    Args:
+        guide: The guide's folder.
+    """
+    info = read_latest(guide.expanduser(), lambda snapshot: snapshot.manifest.info())
+    if json:
+        print_json(info)
+        return
+    print_text("{places:,} places, {visits:,} visits by {users:,} visitors".format_map(info))
+    if info["visits"]:
+        print_text("{ratings:,} ratings and {reviews:,} reviews, from {first_day} to {last_day}".format_map(info))
+    print_text(f"Time zone: {info['timezone'] or 'not known, so UTC'}\n")
+    if info["models"]:
+        print_models(info["models"])
+    else:
+        print_text(f"Not trained, so it suggests by fixed rules. Train it with `nextstop train {guide}`.")
+
+
+def print_models(models: list[dict[str, Any]]) -> None:
+    fields = ["id", "name", "job", "seed", "trained", "visits"]
+    print_table([*fields, "active"], ([*(model[f] for f in fields), "yes" * model["active"]] for model in models))

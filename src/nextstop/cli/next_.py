@@ -1,0 +1,56 @@
+"""`nextstop next`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from nextstop.cli.arguments import Id, Json, Position, Several, position, time_or_none
+from nextstop.cli.output import print_suggestions
+from nextstop.guide import Guide
+
+
+def run(
+    guide: Path,
+    /,
+    *,
+    user: Id = None,
+    visited: Several = None,
+    near: Position = None,
+    at: str = "now",
+    category: Several = None,
+    within_km: float | None = None,
+    only: Several = None,
+    exclude: Several = None,
+    revisits: bool = False,
+    k: Annotated[int, Parameter(name="-k")] = 10,
+    json: Json = False,
+) -> None:
+    """Suggest where to go next.
+
+    Args:
+        guide: The guide's folder.
+        user: A visitor's id. One never seen is a new visitor.
+        visited: A place just visited, by id or name. Repeat it for several, earliest first.
+        near: Where the visitor stands, as LAT,LON. By default at the last visit.
+        at: A local time such as 2027-04-03T14:00, a date, or "any" to leave hours out of it.
+        category: Keep to this category. Repeat it for several.
+        within_km: Keep within this distance.
+        only: Choose among these places. Repeat it for each.
+        exclude: Leave this place out. Repeat it for several.
+        revisits: Let places that the visitor knows compete.
+        k: How many places to suggest.
+    """
+    suggestions = Guide.open(guide).recommend(
+        user,
+        visited=visited,
+        near=position(near),
+        at=time_or_none(at),
+        categories=category,
+        within_km=within_km,
+        only=only,
+        exclude=exclude,
+        revisits=revisits,
+        k=k,
+    )
+    print_suggestions(suggestions, json)

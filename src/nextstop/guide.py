@@ -1,0 +1,130 @@
+"""The facade that users import. Whatever needs Polars or PyTorch is imported by the method that uses it."""
+
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from nextstop.core.errors import GuideError
+from nextstop.core.progress import Progress, silent
+from nextstop.core.suggestion import Suggestion
+from nextstop.core.visits import Visit
+from nextstop.importing.account import ImportAccount
+from nextstop.importing.options import ImportOptions, Source
+from nextstop.models.base import Run
+from nextstop.models.registry import ModelChoice
+from nextstop.ranking.recommender import Filters
+from nextstop.ranking.request import When
+from nextstop.storage.manifest import MANIFEST, Manifest
+from nextstop.storage.snapshot import Latest
+from nextstop.training.edition import Edition
+
+if TYPE_CHECKING:
+    from nextstop.experiments.results import Evaluation
+
+
+class Guide:
+    """One destination in one folder. An open guide takes up what other processes import or train."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = Path(path).expanduser().absolute()
+        self.last_import: ImportAccount | None = None
+        self._latest = Latest(self.path, Edition.load)
+
+    def __repr__(self) -> str:
+        return f"Guide({str(self.path)!r})"
+
+    @classmethod
+    def create(
+        cls, path: str | os.PathLike[str], places: Source | None = None, visits: Source | None = None, **options: Any
+    ) -> Self:
+        """Make a guide from files or data frames. Takes the options of `add`."""
+        guide = cls(path)
+        if (guide.path / MANIFEST).exists():
+            raise GuideError(f"There is already a guide at {path}. Use `Guide.open`, and `add` to import more.")
+        guide.add(places, visits, **options)
+        return guide
+
+    @classmethod
+    def open(cls, path: str | os.PathLike[str]) -> Self:
+        guide = cls(path)
+        guide._latest.check()
+        return guide
+
+    def add(
+        self, places: Source | None = None, visits: Source | None = None, *, progress: Progress = silent, **options: Any
+    ) -> ImportAccount:
+        """Import more places or visits. `options` are the fields of `ImportOptions`, such as `timezone`."""
+        from nextstop.training.ingest import ingest
+
+        self.last_import = ingest(self.path, places, visits, ImportOptions(**options), progress)
+        return self.last_import
+
+    def info(self) -> dict[str, Any]:
+        """Counts, dates, the time zone and the models."""
+        return Manifest.read(self.path).info()
+
+    def models(self) -> list[dict[str, Any]]:
+        """Every model trained so far, oldest first."""
+        return self.info()["models"]
+
+    def train(
+        self,
+        model: ModelChoice | None = None,
+        *,
+        seed: int = 0,
+        activate: bool = False,
+        device: str = "cpu",
+        progress: Progress = silent,
+    ) -> list[dict[str, Any]]:
+        """Fit the default models, or one by name. That one becomes active with `activate`, or if its job has none."""
+        from nextstop.training.fitting import train
+
+        trained = {stored.id for stored in train(self.path, model, activate, Run(seed, device, progress))}
+        return [stored for stored in self.models() if stored["id"] in trained]
+
+    def activate(self, model: int | str) -> None:
+        """Make an earlier model active again: by its id, or the latest of a name."""
+        from nextstop.training.fitting import activate
+
+        activate(self.path, model)
+
+    def recommend(
+        self,
+        user: str | None = None,
+        *,
+        visited: Iterable[Visit | str] | None = None,
+        near: tuple[float, float] | None = None,
+        at: When = "now",
+        categories: Iterable[str] | None = None,
+        within_km: float | None = None,
+        only: Iterable[str] | None = None,
+        exclude: Iterable[str] | None = None,
+        revisits: bool = False,
+        k: int = 10,
+    ) -> list[Suggestion]:
+        """Where to go next, best first. Asking changes nothing.
+
+        `visited` follows the stored history of `user`, for this request only. With `at=None` the time is not
+        known, so hours play no part. Wherever a place is asked for, its name will do.
+        """
+        edition = self._latest.get()
+        context = edition.context(user, visited, near, at, revisits)
+        return edition.recommender.recommend(context, k, Filters(categories, within_km, only, exclude))
+
+    def evaluate(
+        self,
+        task: str = "discover",
+        models: Sequence[ModelChoice] | None = None,
+        seeds: Sequence[int] = (0,),
+        *,
+        progress: Progress = silent,
+        **options: Any,
+    ) -> "Evaluation":
+        """Fit models afresh on the earlier visits and compare them on the later ones. The guide does not change.
+
+        `options` are the fields of `Protocol`, such as `split="validation"`.
+        """
+        from nextstop.experiments.comparison import Protocol, compare
+
+        return compare(self.path, task, models, seeds, Protocol(**options), progress)

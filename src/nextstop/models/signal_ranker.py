@@ -1,0 +1,44 @@
+"""Rankers that are a function of the logarithms of the signals, and so can all be explained the same way."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+
+import numpy as np
+
+from nextstop.core.arrays import Floats, Ints
+from nextstop.core.context import Context
+from nextstop.models.base import Evidence, Judgement, Ranker
+from nextstop.signals.catalog import CANDIDATE, REQUEST, Reason
+from nextstop.signals.crowd import Crowd
+from nextstop.signals.describe import describe
+
+SHORTLIST = 200
+CANDIDATE_FLOORS = np.array([signal.floor for signal in CANDIDATE], np.float32)
+REQUEST_FLOORS = np.array([signal.floor for signal in REQUEST], np.float32)
+_OF_REASON = np.array([[signal.reason == reason for signal in CANDIDATE] for reason in Reason], np.float32)
+
+
+class SignalRanker(Ranker):
+    @abstractmethod
+    def scorer(self, request: Floats) -> Callable[[Floats], Floats]:
+        """Given the logarithms of the REQUEST signals, the function from those of CANDIDATE rows to scores."""
+
+    def shortlist(self, context: Context) -> int:
+        return SHORTLIST
+
+    def score(self, crowd: Crowd, context: Context, places: Ints) -> Floats:
+        return self.judge(crowd, context, places).scores
+
+    def judge(self, crowd: Crowd, context: Context, places: Ints) -> Judgement:
+        signals = describe(crowd, context, places)
+        score = self.scorer(np.log(signals.request + REQUEST_FLOORS))
+        rows = np.log(signals.candidates + CANDIDATE_FLOORS)
+        scores = score(rows)
+
+        def evidence(positions: Ints) -> Evidence:
+            # A reason's credit is what the score loses when its signals are those of the average candidate.
+            chosen, average = rows[positions, None], np.full(len(rows), 1 / len(rows), np.float32) @ rows
+            without = score((chosen + _OF_REASON * (average - chosen)).reshape(-1, len(CANDIDATE)))
+            return Evidence(scores[positions, None] - without.reshape(-1, len(Reason)), signals.candidates[positions])
+
+        return Judgement(scores, evidence)

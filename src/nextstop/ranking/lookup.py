@@ -1,0 +1,89 @@
+"""From what people call places and categories to their indices."""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+
+import numpy as np
+
+from nextstop.core.arrays import Mask
+from nextstop.core.errors import RequestError
+from nextstop.core.places import Places
+
+_LONGEST_NAME = 500
+
+
+def folded(name: str) -> str:
+    """A name without case, accents or stray spaces."""
+    letters = unicodedata.normalize("NFKD", name.casefold().replace("’", "'"))
+    return " ".join("".join(letter for letter in letters if not "\u0300" <= letter <= "\u036f").split())
+
+
+class Lookup:
+    def __init__(self, places: Places) -> None:
+        self._places = places
+
+    def place(self, id_or_name: object) -> int:
+        """An unlisted place answers to its id alone, so that names cannot be used to look for homes."""
+        if isinstance(id_or_name, bool) or not isinstance(id_or_name, str | int | np.integer):
+            raise RequestError(f"A place is given by its id or name, not as {id_or_name!r}.")
+        places, text = self._places, str(id_or_name)
+        if (place := places.ids.find(text)) is not None:
+            return place
+        matches = self._by_name.get(folded(text[:_LONGEST_NAME]), [])
+        matches = [place for place in matches if not places.closed[place]] or matches
+        if len(matches) > 1:
+            ids = ", ".join(places.ids[place] for place in matches[:8]) + ", …" * (len(matches) > 8)
+            raise RequestError(f"{len(matches)} places are called {text!r}. Give one of their ids: {ids}.")
+        if not matches:
+            listed = np.flatnonzero(places.listed).tolist()
+            known = (column[place] for column in (places.names, places.ids) for place in listed)
+            raise RequestError(_not_found("place", text, known))
+        return matches[0]
+
+    def places(self, ids_or_names: object) -> list[int]:
+        return [self.place(each) for each in several(ids_or_names)]
+
+    def in_categories(self, names: object) -> Mask:
+        places = self._places
+        wanted = np.zeros(len(places.categories), bool)
+        for name in map(str, several(names)):
+            if not (matches := self._by_category.get(folded(name[:_LONGEST_NAME]))):
+                raise RequestError(_not_found("category", name, places.categories))
+            wanted[matches] = True
+        return wanted.take(places.category)
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[int]]:
+        return _grouped((place, name) for place, name in enumerate(self._places.names) if self._places.listed[place])
+
+    @cached_property
+    def _by_category(self) -> dict[str, list[int]]:
+        return _grouped(enumerate(self._places.categories))
+
+
+def several(given: object) -> list[object]:
+    """One thing will do where a list of them is asked for."""
+    if given is None:
+        return []
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str | bytes | dict) else [given]
+
+
+def _grouped(names: Iterable[tuple[int, str]]) -> dict[str, list[int]]:
+    groups = defaultdict(list)
+    for index, name in names:
+        if name:
+            groups[folded(name)].append(index)
+    return dict(groups)
+
+
+def _not_found(what: str, text: str, known: Iterable[str]) -> str:
+    from rapidfuzz import fuzz, process
+
+    text = text[:_LONGEST_NAME]
+    choices = [name for name in dict.fromkeys(known) if 2 * len(name) >= len(text)]
+    near = process.extract(text, choices, scorer=fuzz.WRatio, processor=folded, limit=3, score_cutoff=75)
+    best = [repr(name) for name, score, _ in near if score >= near[0][1] - 3]
+    mend = f"Did you mean {' or '.join(best)}?" if best else "Check its spelling, or import it first."
+    return f"This guide has no {what} {text!r}. {mend}"

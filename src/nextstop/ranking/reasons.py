@@ -1,0 +1,111 @@
+"""Reasons in a traveller's words. One is given only if it raised the score and the signals bear it out."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from nextstop.core.arrays import Ints
+from nextstop.core.context import Context
+from nextstop.core.moments import CLOCK, UNKNOWN
+from nextstop.core.places import Places
+from nextstop.models.base import Evidence
+from nextstop.signals.catalog import CANDIDATE_ROW, Reason
+
+MOST_REASONS = 3
+FEWEST_VISITORS = 3  # behind any reason drawn from the crowd, so that none tells of one person's visits
+_LEAST_SHARE = 0.2  # of the credit of the first reason given
+
+
+def explain(places: Places, context: Context, chosen: Ints, evidence: Evidence) -> list[list[str]]:
+    wording = _Wording(places, context)
+    rows, orders = evidence.signals.view(CANDIDATE_ROW)[:, 0], np.argsort(-evidence.credit).tolist()
+    lists = []
+    for place, row, credits, order in zip(chosen.tolist(), rows, evidence.credit.tolist(), orders, strict=True):
+        reasons: list[str] = []
+        least = 1e-3
+        for reason in order:
+            if credits[reason] < least or len(reasons) == MOST_REASONS:
+                break
+            if words := _WORDINGS[reason](wording, row, place):
+                least = max(least, credits[reason] * _LEAST_SHARE)
+                reasons.append(words)
+        lists.append(reasons)
+    return lists
+
+
+def distance_in_words(km: float) -> str:
+    if km < 0.995:
+        return f"{max(10, round(km * 100) * 10)} m"
+    return f"{km:.1f} km" if km < 9.95 else f"{km:,.0f} km"
+
+
+class _Wording:
+    """Each method words one reason, or gives None where the signals would not bear the words out."""
+
+    def __init__(self, places: Places, context: Context) -> None:
+        self._places, self._context = places, context
+        self._last = last = int(context.history["place"][-1]) if len(context.history) else None
+        self._last_name = "" if last is None else places.label(last)
+        self._placed = context.near is not None or (last is not None and places.located[last])
+
+    def near(self, row: Any, place: int) -> str | None:
+        if not (self._placed and row["located"]) or (place == self._last and not self._context.near):
+            return None
+        return f"{distance_in_words(float(row['distance_km']))} away"
+
+    def follows(self, row: Any, place: int) -> str | None:
+        return f"often follows {self._last_name}" if row["moves"] >= FEWEST_VISITORS else None
+
+    def together(self, row: Any, place: int) -> str | None:
+        return "shares visitors with places you have been" if row["shared_visitors"] >= FEWEST_VISITORS else None
+
+    def habit(self, row: Any, place: int) -> str | None:
+        if not row["visits"]:
+            return None
+        visits = np.count_nonzero(self._context.history["place"] == place)
+        return f"you have been here {visits} times" if visits > 1 else "you have been here before"
+
+    def own_order(self, row: Any, place: int) -> str | None:
+        if place == self._last or not row["after_last"]:
+            return None
+        return f"you have come here from {self._last_name} before"
+
+    def own_hour(self, row: Any, place: int) -> str | None:
+        return "you often come here at about this time" if row["at_hour"] >= 1.5 else None
+
+    def own_area(self, row: Any, place: int) -> str | None:
+        return "close to places you have been" if row["on_street"] and row["nearest_known_km"] < 0.8 else None
+
+    def taste(self, row: Any, place: int) -> str | None:
+        if row["category_places"] <= bool(row["visits"]):
+            return None
+        return f"like other places you have visited ({self._places.categories[self._places.category[place]]})"
+
+    def popular(self, row: Any, place: int) -> str | None:
+        if row["visitors"] < FEWEST_VISITORS or max(row["fame"], row["fame_this_quarter"]) < 1:
+            return None
+        return f"popular: {int(row['visitors']):,} visitors"
+
+    def notable(self, row: Any, place: int) -> str | None:
+        return (
+            ("a major sight" if row["importance"] >= 0.6 else "a notable place") if row["importance"] >= 0.3 else None
+        )
+
+    def rated(self, row: Any, place: int) -> str | None:
+        return "well rated" if row["rating"] >= 4 and row["visitors"] >= FEWEST_VISITORS else None
+
+    def hour(self, row: Any, place: int) -> str | None:
+        if self._context.at.precision != CLOCK or row["hour_lift"] < 1.3 or row["visitors"] < FEWEST_VISITORS:
+            return None
+        return "a usual choice at this time of day"
+
+    def season(self, row: Any, place: int) -> str | None:
+        if self._context.at.precision == UNKNOWN or row["month_lift"] < 1.3 or row["visitors"] < FEWEST_VISITORS:
+            return None
+        return "in season"
+
+
+_WORDINGS: list[Callable[[_Wording, Any, int], str | None]] = [
+    getattr(_Wording, reason.name.lower()) for reason in Reason
+]

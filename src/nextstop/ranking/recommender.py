@@ -1,0 +1,158 @@
+"""From a context to a list: eligible places, a shortlist, scores, the best k, and why."""
+
+import json
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, timedelta
+from functools import cached_property
+from typing import NamedTuple
+from zoneinfo import ZoneInfo
+
+import numpy as np
+
+from nextstop.core.arrays import Array, Floats, Ints, Mask
+from nextstop.core.context import Context
+from nextstop.core.errors import NextstopError, RequestError
+from nextstop.core.moments import CLOCK, UNKNOWN
+from nextstop.core.places import Places
+from nextstop.core.suggestion import Suggestion
+from nextstop.geo.distance import distance_km
+from nextstop.geo.hours import CLOSED, OPEN, Timetable
+from nextstop.models.base import Judgement, Ranker, Rater
+from nextstop.ranking.lookup import Lookup
+from nextstop.ranking.reasons import explain
+from nextstop.signals.crowd import Crowd
+from nextstop.signals.shortlist import allowed_places, shortlist
+
+MOST_K = 10_000
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+class Filters(NamedTuple):
+    """What a visitor asks to keep or leave out, in outside names."""
+
+    categories: object = None
+    within_km: float | None = None
+    only: object = None
+    exclude: object = None
+
+
+NO_FILTERS = Filters()
+
+
+@dataclass(frozen=True, eq=False)
+class Recommender:
+    places: Places
+    zone: ZoneInfo
+    crowd: Crowd
+    ranker: Ranker
+    rater: Rater | None = None
+
+    @cached_property
+    def lookup(self) -> Lookup:
+        return Lookup(self.places)
+
+    @cached_property
+    def timetable(self) -> Timetable:
+        return Timetable(self.places, self.zone)
+
+    def recommend(self, context: Context, k: int, filters: Filters = NO_FILTERS) -> list[Suggestion]:
+        if isinstance(k, bool) or not isinstance(k, int | np.integer) or not 1 <= k <= MOST_K:
+            raise RequestError(f"k must be a whole number from 1 to {MOST_K:,}, not {k!r}.")
+        return self.best(context, self.eligible(context, filters), int(k))
+
+    def eligible(self, context: Context, filters: Filters = NO_FILTERS) -> Mask:
+        arrays = self.crowd.arrays
+        eligible = allowed_places(arrays.public, arrays.closed, context.history, context.revisits)
+        if (states := self._opening_states(context)) is not None:
+            eligible &= states != CLOSED
+        if filters.categories is not None and (wanted := self.lookup.in_categories(filters.categories)).any():
+            eligible &= wanted
+        if filters.only is not None:
+            eligible &= np.bincount(self.lookup.places(filters.only), minlength=len(eligible)) > 0
+        if filters.exclude is not None:
+            eligible[self.lookup.places(filters.exclude)] = False
+        if filters.within_km is not None:
+            eligible &= self._within(context, filters.within_km)
+        return eligible
+
+    def judge(self, context: Context, eligible: Mask, k: int) -> tuple[Ints, Judgement]:
+        """The places that the ranker scored, which are at least k if that many are eligible, and its scores."""
+        size = self.ranker.shortlist(context)
+        places = np.flatnonzero(eligible) if size is None else shortlist(self.crowd, context, eligible, max(size, k))
+        judgement = self.ranker.judge(self.crowd, context, places)
+        scores = np.asarray(judgement.scores, np.float64)
+        if scores.shape != places.shape or not np.isfinite(scores).all():
+            raise NextstopError(f"{type(self.ranker).__name__}.score must give one finite number for each place.")
+        return places, Judgement(scores, judgement.evidence)
+
+    def best(self, context: Context, eligible: Mask, k: int) -> list[Suggestion]:
+        if not eligible.any():
+            return []
+        places, judgement = self.judge(context, eligible, k)
+        top = best_first(judgement.scores, k)
+        reasons = explain(self.places, context, places[top], judgement.evidence(top))
+        return self.suggestions(context, places[top], judgement.scores[top], reasons)
+
+    def suggestions(self, context: Context, chosen: Ints, scores: Floats, reasons: list[list[str]]) -> list[Suggestion]:
+        places, states = self.places, self._opening_states(context)
+        unknown = [None] * len(chosen)
+        stars = self.rater.stars(self.crowd, context, chosen).tolist() if self.rater else unknown
+        is_open = unknown if states is None else [{OPEN: True, CLOSED: False}.get(s) for s in states[chosen].tolist()]
+        columns = zip(
+            chosen.tolist(),
+            places.category[chosen].tolist(),
+            _or_none(places.lat[chosen]),
+            _or_none(places.lon[chosen]),
+            scores.tolist(),
+            _or_none(self.distances(context, chosen)),
+            stars,
+            is_open,
+            reasons,
+            strict=True,
+        )
+        return [
+            Suggestion(
+                places.ids[place],
+                places.names[place] or None,
+                places.categories[category] or None,
+                *details,
+                json.loads(extra) if (extra := places.extras[place]) else {},
+            )
+            for place, category, *details in columns
+        ]
+
+    def position(self, context: Context) -> tuple[float, float] | None:
+        if context.near or not len(context.history):
+            return context.near
+        last = context.history["place"][-1]
+        return (self.places.lat[last], self.places.lon[last]) if self.places.located[last] else None
+
+    def distances(self, context: Context, places: Ints) -> Floats:
+        """Kilometres from where the visitor stands; NaN where either end is not known."""
+        if (here := self.position(context)) is None:
+            return np.full(len(places), np.nan)
+        return distance_km(*here, self.places.lat[places], self.places.lon[places])
+
+    def _within(self, context: Context, km: object) -> Mask:
+        if not isinstance(km, int | float | np.number) or not km > 0:
+            raise RequestError(f"within_km must be a distance above 0, not {km!r}.")
+        if self.position(context) is None:
+            raise RequestError("within_km needs a position. Give `near`, or a last visit to a place with coordinates.")
+        return self.distances(context, np.arange(len(self.places))) <= km
+
+    def _opening_states(self, context: Context) -> Array | None:
+        if context.at.precision == UNKNOWN:
+            return None
+        clock = _EPOCH + timedelta(seconds=context.at.instant + context.at.offset)
+        when: date = clock if context.at.precision == CLOCK else clock.date()
+        return self.timetable.states(when)
+
+
+def best_first(scores: Floats, k: int) -> Ints:
+    """Positions of the k highest scores. The earlier position wins a tie, so a longer list extends a shorter one."""
+    contenders = np.flatnonzero(scores >= np.partition(scores, -k)[-k]) if k < len(scores) else np.arange(len(scores))
+    return contenders[np.argsort(-scores[contenders], kind="stable")[:k]]
+
+
+def _or_none(values: Floats) -> list[float | None]:
+    return [value if value == value else None for value in values.tolist()]

@@ -1,0 +1,91 @@
+"""A request's arguments, checked and turned into a context. This is the one place where a history is built."""
+
+from datetime import date, datetime
+from numbers import Real
+from typing import Any, Literal, TypeAlias
+from zoneinfo import ZoneInfo
+
+import numpy as np
+
+from nextstop.core.arrays import frozen
+from nextstop.core.context import Context
+from nextstop.core.errors import RequestError
+from nextstop.core.moments import HOUR, UNKNOWN, Moment, local_time
+from nextstop.core.visits import RECORD, Records, Visit
+from nextstop.ranking.lookup import Lookup, several
+from nextstop.storage.snapshot import Snapshot
+
+When: TypeAlias = date | Literal["now"] | str | None
+MOST_VISITED = 50_000
+_YEARS = range(1800, 2200)
+
+
+def build_context(
+    snapshot: Snapshot, lookup: Lookup, user: object, visited: object, near: object, at: When, revisits: bool = False
+) -> Context:
+    if isinstance(user, bool) or not isinstance(user, str | int | np.integer | None):
+        raise RequestError(f"`user` is a visitor's id, as text, not {user!r}.")
+    number = None if user is None else snapshot.users.find(str(user))
+    moment = Moment.of(checked_time(at, snapshot.zone, "at"), snapshot.zone)
+    history = snapshot.visits.history(number)
+    if given := [visit if isinstance(visit, Visit) else Visit(visit) for visit in several(visited)]:  # type: ignore[arg-type]
+        history = _followed_by(history, given, lookup, snapshot.zone, moment)
+    return Context(history, moment, checked_position(near), bool(revisits), number)
+
+
+def checked_time(when: object, zone: ZoneInfo, name: str) -> date | None:
+    """A date, or a time on the guide's clock. "now" and ISO 8601 text will do too."""
+    if when is None:
+        return None
+    if isinstance(when, str):
+        text = when.strip()
+        try:
+            when = datetime.now(zone) if text == "now" else (datetime if len(text) > 10 else date).fromisoformat(text)
+        except ValueError:
+            raise RequestError(f"`{name}` is {text[:60]!r}. Write it as 2027-04-03 or 2027-04-03T14:00.") from None
+    if not isinstance(when, date) or when.year not in _YEARS:
+        raise RequestError(f"`{name}` must be a date or a datetime from {_YEARS[0]} to {_YEARS[-1]}, not {when!r}.")
+    return local_time(when, zone) if isinstance(when, datetime) else when
+
+
+def checked_position(near: Any) -> tuple[float, float] | None:
+    if near is None:
+        return None
+    try:
+        lat, lon = map(float, several(near))  # type: ignore[arg-type]
+    except (TypeError, ValueError):
+        raise RequestError(
+            f"A position is a latitude and a longitude, such as (35.01, 135.77), not {near!r}."
+        ) from None
+    if not (abs(lat) <= 90 and abs(lon) <= 180):
+        raise RequestError(f"({lat}, {lon}) is not on the globe. Give the latitude first, then the longitude.")
+    return None if lat == lon == 0 else (lat, lon)
+
+
+def _followed_by(stored: Records, given: list[Visit], lookup: Lookup, zone: ZoneInfo, at: Moment) -> Records:
+    if len(given) > MOST_VISITED:
+        raise RequestError(f"`visited` holds {len(given):,} visits, and the limit is {MOST_VISITED:,}. Import them.")
+    latest = float(stored["instant"][-1]) if len(stored) else -np.inf
+    rows = []
+    for remaining, visit in zip(range(len(given), 0, -1), given, strict=True):
+        moment = Moment.of(checked_time(visit.time, zone, "time"), zone)
+        if moment.precision == UNKNOWN:  # visits without a time are taken to be an hour apart, ending just now
+            if at.precision == UNKNOWN:
+                moment = at._replace(instant=latest + HOUR if latest > -np.inf else 0.0)
+            else:
+                moment = at._replace(instant=max(latest, at.instant - remaining * HOUR))
+        latest = moment.instant
+        place = lookup.place(visit.place_id)
+        rows.append((moment.instant, -1, -1, place, -1, moment.offset, _checked_rating(visit), moment.precision))
+    history = np.empty(len(stored) + len(rows), RECORD)
+    history[: len(stored)], history[len(stored) :] = stored, rows
+    return frozen(history)
+
+
+def _checked_rating(visit: Visit) -> float:
+    rating: object = visit.rating
+    if rating is None:
+        return np.nan
+    if not isinstance(rating, Real) or float(rating) < 1 or float(rating) > 5:  # NaN passes, as "no rating"
+        raise RequestError(f"The rating of {visit.place_id!r} must be from 1 to 5, not {rating!r}.")
+    return float(rating)

@@ -1,0 +1,155 @@
+"""Counting visits into a crowd. Ages and trends are measured from the newest visit, never from the clock."""
+
+import json
+from contextlib import suppress
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+from scipy.spatial import KDTree
+
+from nextstop.core.arrays import Array, Floats, Ints
+from nextstop.core.moments import CLOCK, DATE, DAY, HOUR
+from nextstop.core.places import Places
+from nextstop.core.visits import Visits
+from nextstop.geo.distance import in_space
+from nextstop.signals.catalog import PLACE, PLACE_ROW
+from nextstop.signals.clock import THURSDAY
+from nextstop.signals.crowd import NOWHERE, Crowd
+from nextstop.signals.links import find_links
+
+MOST_CATEGORIES = 400
+_AROUND = 10  # the density around a place is read from the distance to this many neighbours
+
+
+class Census:
+    """Builds crowds over one set of places; what depends on the places alone is worked out once."""
+
+    def __init__(self, places: Places) -> None:
+        self._places = places
+        self._size = len(places)
+        self._category = _common_categories(places)
+        self._categories = int(self._category.max(initial=0)) + 1
+        self._importance = importance_of(places)
+        points = in_space(places.lat[places.located], places.lon[places.located])
+        self._centre = np.median(points, axis=1) if points.size else np.zeros(3)
+        self._xyz = np.full((3, self._size), NOWHERE, np.float32)
+        self._xyz[:, places.located] = points - self._centre[:, None]
+        self._density = np.zeros(self._size)
+        if points.size:
+            radius = KDTree(points.T).query(points.T, k=[_AROUND + 1])[0][:, 0]
+            self._density[places.located] = _AROUND / (np.pi * (radius + 0.01) ** 2)
+
+    def crowd(self, visits: Visits) -> Crowd:
+        facts = self._facts(visits)
+        appeal = (facts["fame"] + facts["fame_this_quarter"] + 0.2) * (0.1 + self._importance) ** 2
+        appeal /= appeal.sum()
+        clocked = 2 * np.count_nonzero(visits.records["precision"] == CLOCK) > len(visits)
+        return Crowd.from_bundle(
+            {
+                "facts": facts.view(np.float32).reshape(self._size, len(PLACE)),
+                "rhythm": self._rhythm(visits),
+                "appeal": appeal.astype(np.float32),
+                "pull": np.sqrt(appeal, dtype=np.float32),
+                "xyz": self._xyz,
+                "centre": self._centre,
+                "category": self._category,
+                "category_moves": self._category_moves(visits),
+                **find_links(visits, self._size),
+                "public": self._places.public.copy(),
+                "closed": self._places.closed.copy(),
+                "precision": np.array([CLOCK if clocked else DATE]),
+            }
+        )
+
+    def _facts(self, visits: Visits) -> Array:
+        place, instant, rating = (np.ascontiguousarray(visits.records[name]) for name in ("place", "instant", "rating"))
+        new, days_ago = visits.is_discovery, (instant.max(initial=-np.inf) - instant) / DAY
+
+        def total(weights: Array | None) -> Floats:
+            return np.bincount(place, weights, self._size).astype(np.float64)
+
+        def by_category(values: Floats) -> Floats:
+            return np.bincount(self._category, values)[self._category]
+
+        facts = np.zeros(self._size, PLACE_ROW)
+        visitors, count = total(new), total(None)
+        facts["visitors"] = visitors
+        facts["fame"] = _lift(visitors)
+        for name, span in (("fame_this_year", 365), ("fame_this_quarter", 90), ("fame_lately", 20)):
+            facts[name] = _lift(total(new * np.exp(-days_ago / span)))
+        facts["fame_as_first_stop"] = _lift(total((visits.steps == 0) * np.exp(-days_ago / 365)))
+        facts["importance"] = self._importance
+        rated = new & ~np.isnan(rating)
+        if rated.any():
+            facts["rating"] = (total(np.where(rated, rating, 0)) + 5 * rating[rated].mean()) / (total(rated) + 5)
+        loyalty = (by_category(count) + 1) / (by_category(visitors) + 1)
+        facts["visits_per_visitor"] = (count + loyalty) / (visitors + 1)
+        facts["category_loyalty"] = loyalty
+        facts["category_fame"] = by_category(facts["fame"]) / by_category(np.ones(self._size))
+        repeats = total((place == np.roll(place, 1)) & (visits.gaps <= DAY))
+        facts["repeats"] = (repeats + 5 * by_category(repeats) / (by_category(count) + 1)) / (count + 5)
+        age, idle = np.zeros(self._size), np.full(self._size, np.inf)
+        np.maximum.at(age, place, days_ago)
+        np.minimum.at(idle, place, days_ago)
+        facts["age_days"], facts["idle_days"] = age, np.minimum(idle, age)
+        facts["places_around"], facts["located"] = self._density, self._places.located
+        return facts
+
+    def _rhythm(self, visits: Visits) -> Floats:
+        records = visits.records
+        local = records["instant"] + records["offset"]
+        day = (local // DAY).astype(np.int64)
+        weekday = (day + THURSDAY) % 7
+        hour = (local % DAY // HOUR).astype(np.int64) + 24 * (weekday >= 5)
+        month = day.astype("datetime64[D]").astype("datetime64[M]").astype(np.int64) % 12
+
+        def counts(slot: Ints, slots: int, weights: Array | None = None) -> Floats:
+            cells = np.bincount(records["place"].astype(np.int64) * slots + slot, weights, self._size * slots)
+            return cells.astype(np.float32).reshape(self._size, slots)
+
+        hours = counts(hour, 48, records["precision"] == CLOCK).reshape(self._size, 2, 24)
+        hours = gaussian_filter1d(hours, 1.0, axis=2, mode="wrap").reshape(self._size, 48)
+        profiles = [(hours, 10), (counts(weekday, 7), 15), (counts(month, 12, visits.is_discovery), 40)]
+        return np.hstack([self._profile_lift(*profile) for profile in profiles], dtype=np.float32)
+
+    def _profile_lift(self, counts: Floats, doubt: float) -> Floats:
+        """Each place's profile over everyone's, smoothed toward its category's with `doubt` visits' weight."""
+        overall = _shares(counts.sum(axis=0) + 1)
+        of_category = np.stack([np.bincount(self._category, slot, self._categories) for slot in counts.T], axis=1)
+        return _shares(counts + doubt * _shares(of_category + doubt * overall)[self._category]) / overall
+
+    def _category_moves(self, visits: Visits) -> Floats:
+        category, size = self._category[visits.records["place"]], self._categories
+        arrivals = np.flatnonzero(visits.steps > 0)
+        moves = np.bincount(category[arrivals - 1] * size + category[arrivals], minlength=size**2).reshape(size, size)
+        expected = moves.sum(axis=1, keepdims=True) * _shares(moves.sum(axis=0) + 1)
+        return ((moves + 3) / (expected + 3)).astype(np.float32)
+
+
+def _shares(counts: Array) -> Floats:
+    return counts / counts.sum(axis=-1, keepdims=True)
+
+
+def _lift(counts: Floats) -> Floats:
+    return counts / counts.mean() if counts.any() else counts
+
+
+def _common_categories(places: Places) -> Ints:
+    sizes = np.bincount(places.category, minlength=len(places.categories))
+    common = 1 + np.argsort(-sizes[1:], kind="stable")[:MOST_CATEGORIES]
+    number = np.zeros(len(sizes), np.int32)
+    number[common] = 1 + np.arange(len(common))
+    return number[places.category]
+
+
+def importance_of(places: Places) -> Floats:
+    """The optional `importance` column, from 0 to 1. Any other value means something else to its owner."""
+    return np.array([_importance(extra) for extra in places.extras])
+
+
+def _importance(extra: str) -> float:
+    if '"importance"' in extra:
+        with suppress(KeyError, TypeError, ValueError):
+            if 0 <= (importance := float(json.loads(extra)["importance"])) <= 1:
+                return importance
+    return 0.0

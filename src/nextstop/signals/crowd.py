@@ -1,0 +1,61 @@
+"""The crowd: everyone's visits before a cut-off, as counts that never change."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from nextstop.core.arrays import Array, Bundle, Floats, Ints, Mask, frozen
+from nextstop.signals.catalog import PLACE_ROW
+
+MOVES, MOVES_BACK, SAME_TRIP, SIMILAR = range(4)
+WORKDAY_HOURS, WEEKEND_HOURS, WEEKDAYS, MONTHS, RHYTHMS = 0, 24, 48, 55, 67
+NOWHERE = 1e7  # the coordinate, in km, of a place without any
+
+
+class CrowdArrays(NamedTuple):
+    """What kernels read. Every array is indexed by place unless it says otherwise."""
+
+    facts: Floats  # places × the PLACE signals
+    rhythm: Floats  # places × RHYTHMS: lifts by hour, weekday and month
+    appeal: Floats  # the chance of being anyone's next new place; sums to 1
+    pull: Floats  # the square root of `appeal`
+    xyz: Floats  # 3 × places, in km from `centre`
+    centre: Floats
+    category: Ints  # the commonest categories keep a number of their own; 0 is none, or a rare one
+    category_moves: Floats  # categories × categories: the lift of going from one to the other
+    link_starts: Ints  # row `table * places + place` of the links starts here
+    link_to: Ints
+    link_weights: Floats
+    link_totals: Floats  # by row of the links
+    norms: Floats  # a SIMILAR weight times those of its two places is the number of visitors that they share
+    public: Mask
+    closed: Mask
+    precision: Ints  # one value: CLOCK if most visits have a time of day, otherwise DATE
+
+
+@dataclass(frozen=True, eq=False)
+class Crowd:
+    arrays: CrowdArrays
+
+    @classmethod
+    def from_bundle(cls, bundle: Bundle) -> Self:
+        return cls(CrowdArrays(**{name: frozen(np.ascontiguousarray(array)) for name, array in bundle.items()}))
+
+    def to_bundle(self) -> Bundle:
+        return self.arrays._asdict()
+
+    def __len__(self) -> int:
+        return len(self.arrays.appeal)
+
+    @cached_property
+    def facts(self) -> Array:
+        """The PLACE signals by name, as in `crowd.facts["visitors"][places]`."""
+        return self.arrays.facts.view(PLACE_ROW)[:, 0]
+
+    def links(self, table: int, place: int) -> tuple[Ints, Floats]:
+        """The places most strongly linked to this one in a table, and their weights."""
+        row = table * len(self) + place
+        span = slice(self.arrays.link_starts[row], self.arrays.link_starts[row + 1])
+        return self.arrays.link_to[span], self.arrays.link_weights[span]

@@ -1,0 +1,63 @@
+"""All signals for some candidates in one context. Training, evaluation and requests all come through here."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from nextstop.core.arrays import Floats, Ints
+from nextstop.core.context import Context
+from nextstop.core.moments import UNKNOWN
+from nextstop.core.visits import Records
+from nextstop.signals.catalog import CANDIDATE, CANDIDATE_ROW, REQUEST, REQUEST_ROW
+from nextstop.signals.clock import local
+from nextstop.signals.compiled import kernel
+from nextstop.signals.crowd import Crowd, CrowdArrays
+from nextstop.signals.fit import add_distance, add_links, add_own_area, add_rhythm, add_taste
+from nextstop.signals.own import add_own_order, add_own_visits, time_of
+from nextstop.signals.request import add_past, on_dial
+from nextstop.signals.situation import LOOK_BACK, Situation, footprint, is_somewhere, situation_of, standing_at
+
+
+class Signals(NamedTuple):
+    candidates: Floats  # places × CANDIDATE
+    request: Floats  # REQUEST
+
+
+def describe(crowd: Crowd, context: Context, places: Ints) -> Signals:
+    signals = Signals(np.zeros((len(places), len(CANDIDATE)), np.float32), np.zeros(len(REQUEST), np.float32))
+    fill_signals(*signals, crowd.arrays, context.history, situation_of(crowd, context), places)
+    return signals
+
+
+@kernel
+def fill_signals(
+    candidates: Floats, request: Floats, crowd: CrowdArrays, history: Records, situation: Situation, places: Ints
+) -> None:
+    """`candidates` and `request` must come zeroed."""
+    history = history[-LOOK_BACK:]
+    rows, asked = candidates.reshape(-1).view(CANDIDATE_ROW), request.view(REQUEST_ROW)
+    slot_of = np.full(len(crowd.appeal), -1, np.int32)
+    for slot, place in enumerate(places):
+        slot_of[place] = slot
+        for column in range(crowd.facts.shape[1]):
+            candidates[slot, column] = crowd.facts[place, column]
+
+    now = local(situation.instant, situation.offset, situation.precision, crowd.precision[0])
+    last = time_of(crowd, history, -1) if len(history) else local(0.0, 0, UNKNOWN, UNKNOWN)
+    here = standing_at(crowd, history, situation)
+    asked[0]["timed"], asked[0]["clocked"], asked[0]["weekend"] = now.dated, now.clocked, now.dated and now.weekend
+    asked[0]["hour_sine"], asked[0]["hour_cosine"] = on_dial(now)
+    asked[0]["placed"], asked[0]["stated"] = (
+        is_somewhere(here),
+        is_somewhere(standing_at(crowd, history[:0], situation)),
+    )
+    add_distance(rows, places, crowd, here)
+    add_rhythm(rows, places, crowd, now, last)
+    if len(history):
+        known, weights = footprint(history, len(slot_of))
+        add_past(asked, crowd, history, known, now)
+        add_own_area(rows, places, crowd, known, weights)
+        add_links(rows, slot_of, crowd, history, known, weights)
+        add_taste(rows, places, crowd, history, known, now)
+        add_own_visits(rows, slot_of, crowd, history, now)
+        add_own_order(rows, slot_of, crowd, history, now)

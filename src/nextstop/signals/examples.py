@@ -1,0 +1,128 @@
+"""Training examples: past visits, each among rivals from its shortlist, as the crowd before its block saw them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from nextstop.core.arrays import Array, Floats, Ints
+from nextstop.core.moments import CLOCK, DAY, UNKNOWN
+from nextstop.core.visits import Records, Visits
+from nextstop.signals.catalog import CANDIDATE, REQUEST
+from nextstop.signals.compiled import kernel
+from nextstop.signals.crowd import NOWHERE, Crowd, CrowdArrays
+from nextstop.signals.describe import fill_signals
+from nextstop.signals.selection import largest
+from nextstop.signals.shortlist import allowed_places, rough_chances
+from nextstop.signals.situation import TRIP_BREAK, Situation, point_of
+
+QUESTION = np.dtype(
+    [
+        ("instant", np.float64),
+        ("begin", np.int64),  # the history is records[begin:end]
+        ("end", np.int64),
+        ("offset", np.int64),
+        ("precision", np.int64),
+        ("standing", np.int64),  # a place whose position the visitor states, or -1
+        ("answer", np.int64),
+        ("seed", np.int64),
+    ]
+)
+_TIMED, _TIMED_AFTER_A_PAUSE = 0.5, 0.9
+_ASKED_EARLY = 0.15
+_STATES_POSITION = 0.08
+
+
+class Examples(NamedTuple):
+    candidates: Floats  # examples × width × CANDIDATE; the place visited comes first
+    request: Floats  # examples × REQUEST
+    inclusion: Floats  # examples × width: each candidate's chance of being drawn as a rival; 0 for padding
+
+
+def pose_questions(visits: Visits, positions: Ints, revisits: bool, rng: np.random.Generator) -> Array:
+    """Turn visits into the requests that might have led to them, with the variety that real requests have."""
+    records, gaps = visits.records.take(positions), visits.gaps[positions]
+    questions = np.zeros(len(positions), QUESTION)
+    questions["begin"], questions["end"] = visits.starts[records["user"]], positions
+    questions["answer"], questions["offset"] = records["place"], records["offset"]
+    questions["seed"] = rng.integers(2**31, size=len(positions))
+    timed, early, lead, states, recall = rng.random((5, len(positions)))
+
+    # With returns allowed and no time given, "next" means next on this outing.
+    timed_share = np.where(revisits & (gaps > DAY), _TIMED_AFTER_A_PAUSE, _TIMED)
+    questions["precision"] = np.where(timed < timed_share, records["precision"], UNKNOWN)
+    # People ask before they set off, often while still at the last place: a short gap is not "here again".
+    asks_early = (early < _ASKED_EARLY) & (records["precision"] == CLOCK) & (gaps < TRIP_BREAK / 3)
+    questions["instant"] = records["instant"] - np.where(asks_early, gaps, 0) * (1 - lead**3)
+
+    # A stated position comes with the whole history, with one that lacks the last visit, or with none.
+    stating = (states < _STATES_POSITION) & (gaps < TRIP_BREAK)
+    questions["standing"] = np.where(stating, visits.records["place"][positions - 1], -1)
+    questions["end"] -= stating & (recall < 2 / 3)
+    questions["end"] = np.where(stating & (recall < 1 / 3), questions["begin"], questions["end"])
+    return questions
+
+
+def make_examples(
+    crowd: Crowd, visits: Visits, questions: Array, revisits: bool, shortlist: int, width: int
+) -> Examples:
+    """A question whose answer is not on its shortlist teaches nothing about ordering that list, and is left out."""
+    examples = Examples(
+        np.zeros((len(questions), width, len(CANDIDATE)), np.float32),
+        np.zeros((len(questions), len(REQUEST)), np.float32),
+        np.zeros((len(questions), width), np.float32),
+    )
+    made = _fill(*examples, crowd.arrays, visits.records, questions, revisits, shortlist)
+    return Examples(*(array[:made] for array in examples))
+
+
+@kernel
+def _fill(
+    candidates: Floats,
+    request: Floats,
+    inclusion: Floats,
+    crowd: CrowdArrays,
+    records: Records,
+    questions: Array,
+    revisits: bool,
+    shortlist: int,
+) -> int:
+    made = 0
+    for question in questions:
+        history, answer = records[question["begin"] : question["end"]], question["answer"]
+        x = y = z = NOWHERE
+        if question["standing"] >= 0:
+            x, y, z = point_of(crowd, question["standing"])  # type: ignore[assignment]
+        situation = Situation(question["instant"], question["offset"], question["precision"], x, y, z)
+        chances = rough_chances(
+            crowd, history, situation, allowed_places(crowd.public, crowd.closed, history, revisits)
+        )
+        places = _draw(largest(chances, shortlist), chances, answer, question["seed"], inclusion[made])
+        if len(places) > 1:
+            fill_signals(candidates[made, : len(places)], request[made], crowd, history, situation, places)
+            made += 1
+    return made
+
+
+@kernel
+def _draw(listed: Ints, chances: Floats, answer: int, seed: int, inclusion: Floats) -> Ints:
+    """The answer and a priority sample of its rivals, in which the likelier ones are drawn more often."""
+    priority, state, found = np.zeros(len(listed), np.float32), seed, False
+    for i, place in enumerate(listed):
+        state = (state * 48271 + 1) % 2147483647  # seeding NumPy's generator would cost more than the whole draw
+        found |= place == answer
+        priority[i] = (place != answer) * chances[place] ** 0.75 * 2147483647 / (state + 1)
+    drawn = largest(priority, len(inclusion) if found else 0)
+    places = np.empty(min(len(drawn) + 1, len(inclusion)), np.int64)
+    weakest, threshold = -1, 0.0
+    if len(drawn) == len(inclusion):
+        for i in drawn:
+            if weakest < 0 or priority[i] < threshold:
+                weakest, threshold = i, priority[i]
+    places[0], filled = answer, 1
+    for i in drawn:
+        if i != weakest:
+            places[filled] = listed[i]
+            filled += 1
+    for slot, place in enumerate(places):
+        inclusion[slot] = min(1.0, chances[place] ** 0.75 / threshold) if threshold > 0 else 1.0
+    return places

@@ -1,0 +1,102 @@
+"""The OWN signals: each past visit votes for its place, as strongly as its circumstances resemble the present."""
+
+import numpy as np
+
+from nextstop.core.arrays import Array, Ints
+from nextstop.core.visits import Records
+from nextstop.signals.clock import Local, bell, days_between, gap_likeness, hour_likeness, local
+from nextstop.signals.compiled import kernel
+from nextstop.signals.crowd import CrowdArrays
+from nextstop.signals.situation import is_somewhere, point_of, squared_km
+
+
+@kernel
+def time_of(crowd: CrowdArrays, history: Records, index: int) -> Local:
+    return local(history[index]["instant"], history[index]["offset"], history[index]["precision"], crowd.precision[0])
+
+
+@kernel
+def trip_start(crowd: CrowdArrays, history: Records) -> int:
+    """Where the visits of the last day of a history begin."""
+    start = len(history)
+    while start > 0 and days_between(time_of(crowd, history, start - 1), time_of(crowd, history, -1)) < 0.9:
+        start -= 1
+    return start
+
+
+@kernel
+def add_own_visits(rows: Array, slot_of: Ints, crowd: CrowdArrays, history: Records, now: Local) -> None:
+    last, trip = time_of(crowd, history, -1), trip_start(crowd, history)
+    today = now if now.dated else last
+    latest_day = np.full(len(rows), np.iinfo(np.int64).min)
+    for i in range(len(history)):
+        slot = slot_of[history[i]["place"]]
+        if slot < 0:
+            continue
+        row, then = rows[slot], time_of(crowd, history, i)
+        age, steps = days_between(then, last), len(history) - 1 - i
+        if row["visits"] == 0:
+            row["known_days"] = age
+        row["visits"] += 1
+        row["days"] += then.day != latest_day[slot]
+        row["twice_a_day"] += then.day == latest_day[slot]
+        latest_day[slot] = then.day
+        row["visits_3d"] += 1 / (1 + age / 3) ** 3
+        row["visits_14d"] += 1 / (1 + age / 14) ** 3
+        row["visits_60d"] += 1 / (1 + age / 60) ** 3
+        row["visits_of_late"] += 1 / (1 + steps / 15) ** 3
+        row["days_since"], row["steps_since"], row["is_last"] = days_between(then, today), steps, steps == 0
+        row["on_trip"] += i >= trip
+        row["on_day"] += then.day == today.day
+        like_day = 1.0 if then.weekend == today.weekend else 0.3
+        at_hour = hour_likeness(then, now, 1.0) * like_day
+        row["at_hour"] += at_hour
+        row["about_hour"] += hour_likeness(then, now, 3.5)
+        row["at_hour_of_late"] += hour_likeness(then, now, 2.0) * like_day / (1 + steps / 30) ** 2
+        if today.dated and then.weekday == today.weekday and then.day != today.day:
+            row["on_weekday"] += 1
+            row["at_weekday_hour"] += hour_likeness(then, now, 2.0)
+        if then.clocked and last.clocked:
+            row["later_in_day"] += like_day / (1 + (then.hour - last.hour) % 24 / 5) ** 2 / (1 + steps / 100)
+
+
+@kernel
+def add_own_order(rows: Array, slot_of: Ints, crowd: CrowdArrays, history: Records, now: Local) -> None:
+    last_place, last = history[-1]["place"], time_of(crowd, history, -1)
+    previous_place = history[-2]["place"] if len(history) > 1 else -1
+    here, gap_now = point_of(crowd, last_place), days_between(last, now)
+    on_trip = np.zeros(len(slot_of), np.bool_)
+    for i in range(trip_start(crowd, history), len(history)):
+        on_trip[history[i]["place"]] = True
+    after_last, overlap = 0.0, 0.0
+    then = time_of(crowd, history, 0)
+    for i in range(1, len(history)):
+        before, then = then, time_of(crowd, history, i)
+        origin, place, gap = history[i - 1]["place"], history[i]["place"], days_between(before, then)
+        same_trip = 1.0 if gap <= 1 else 0.0
+        after_last = same_trip * (1.0 if origin == last_place else 0.6 * after_last)
+        overlap = same_trip * (0.7 * overlap + on_trip[origin])
+        if place == last_place and slot_of[origin] >= 0:
+            rows[slot_of[origin]]["before_last"] += same_trip
+        if slot_of[place] < 0:
+            continue
+        row = rows[slot_of[place]]
+        fresh = 1 / (1 + (len(history) - 1 - i) / 100)
+        vote = fresh * (0.2 + 0.8 * same_trip)
+        like_gap = gap_likeness(gap, gap_now) if now.dated else 0.0
+        like_hour = hour_likeness(before, last, 2.5) * (1.0 if before.weekend == last.weekend else 0.4)
+        row["mid_trip"] += same_trip
+        row["soon_after_last"] += fresh * after_last
+        row["on_like_trips"] += fresh * overlap**2
+        row["after_like_hour"] += vote * like_hour
+        row["after_like_day"] += vote * (before.weekday == last.weekday and last.dated)
+        row["after_like_gap"] += fresh * like_gap
+        row["after_category"] += vote * (crowd.category[origin] == crowd.category[last_place])
+        if is_somewhere(here):
+            row["after_nearby"] += vote * bell(np.sqrt(squared_km(here, point_of(crowd, origin))) / 0.8)
+        if origin == last_place:
+            row["after_last"] += 0.2 + 0.8 * same_trip
+            row["after_last_of_late"] += vote * fresh**4
+            row["after_last_two"] += vote * (i > 1 and history[i - 2]["place"] == previous_place)
+            row["after_last_at_hour"] += vote * like_hour
+            row["after_last_like_gap"] += fresh * like_gap

@@ -1,0 +1,55 @@
+"""One published version of a guide, loaded and ready to answer. A request holds one from start to end."""
+
+from dataclasses import dataclass
+from typing import Self, cast
+
+from safetensors import SafetensorError
+from safetensors.numpy import load
+
+from nextstop.core.context import Context, Dataset
+from nextstop.models.base import Model, Ranker, Rater
+from nextstop.models.blend import Blend
+from nextstop.models.registry import make_model
+from nextstop.ranking.recommender import Recommender
+from nextstop.ranking.request import When, build_context
+from nextstop.signals.crowd import Crowd
+from nextstop.storage.bundles import load_bundle
+from nextstop.storage.manifest import PARTS
+from nextstop.storage.snapshot import Snapshot
+
+WEIGHTS = "weights.safetensors"
+
+
+@dataclass(frozen=True, eq=False)
+class Edition:
+    snapshot: Snapshot
+    recommender: Recommender
+    models: dict[str, Model]  # the active one for each job that has one
+
+    @classmethod
+    def load(cls, snapshot: Snapshot) -> Self:
+        crowd = Crowd.from_bundle(load_bundle(snapshot.guide / PARTS / snapshot.manifest.parts["crowd"]))
+        models = {job: _active_model(snapshot, job) for job in snapshot.manifest.active}
+        ranker, rater = cast(Ranker, models.get("ranker") or Blend()), cast(Rater | None, models.get("rater"))
+        return cls(snapshot, Recommender(snapshot.places, snapshot.zone, crowd, ranker, rater), models)
+
+    def context(
+        self, user: object = None, visited: object = None, near: object = None, at: When = None, revisits: bool = False
+    ) -> Context:
+        return build_context(self.snapshot, self.recommender.lookup, user, visited, near, at, revisits)
+
+
+def dataset_of(snapshot: Snapshot) -> Dataset:
+    return Dataset(snapshot.places, snapshot.visits)
+
+
+def _active_model(snapshot: Snapshot, job: str) -> Model:
+    stored = snapshot.manifest.active_model(job)
+    if stored is None:
+        raise ValueError(f"the active {job} is not among its models")
+    _, model = make_model(stored.name, job)
+    try:
+        model.load(load((snapshot.guide / PARTS / stored.part / WEIGHTS).read_bytes()))
+    except SafetensorError as error:
+        raise ValueError(f"{PARTS}/{stored.part}/{WEIGHTS}: {error}") from error
+    return model

@@ -1,0 +1,67 @@
+"""Fitting models, and keeping them in a guide."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+from zoneinfo import ZoneInfo
+
+import numpy as np
+from safetensors.numpy import save_file
+
+from nextstop.core.context import Dataset
+from nextstop.core.errors import NextstopError, RequestError
+from nextstop.models.base import Model, Run
+from nextstop.models.default import DefaultRanker
+from nextstop.models.registry import BUILT_IN, ModelChoice, make_model
+from nextstop.storage.manifest import Manifest, StoredModel
+from nextstop.storage.snapshot import read_latest
+from nextstop.storage.writer import Draft, writing
+from nextstop.training.edition import WEIGHTS, dataset_of
+from nextstop.training.gate import fit_and_check
+
+
+def fit(model: Model, data: Dataset, zone: ZoneInfo, run: Run) -> dict[str, Any]:
+    """Fit as `train` and `evaluate` both do. Returns validation figures, where the model has any."""
+    if isinstance(model, DefaultRanker):
+        return fit_and_check(model, data, zone, run)
+    model.fit(data, run)
+    return {}
+
+
+def train(guide: Path, choice: ModelChoice | None, activate: bool, run: Run) -> list[StoredModel]:
+    """Without a choice, fit and activate every job's default. The lock is taken only to publish."""
+    models = [make_model("default", job) for job in BUILT_IN] if choice is None else [make_model(choice)]
+    snapshot, data = read_latest(guide, lambda snapshot: (snapshot, dataset_of(snapshot)))
+    validations = [fit(model, data, snapshot.zone, run) for _, model in models]
+    stored = []
+    with writing(guide) as draft:
+        for (name, model), validation in zip(models, validations, strict=True):
+            entry = _store(draft, name, model, int(run.seed), len(data.visits), validation)
+            if activate or choice in (None, "default") or model.job not in draft.manifest.active:
+                draft.manifest.active[model.job] = entry.id
+            stored.append(entry)
+    return stored
+
+
+def activate(guide: Path, choice: int | str) -> StoredModel:
+    """Make a stored model the active one for its job: by its id, or the latest of a name."""
+    models = Manifest.read(guide).models
+    entry = next((model for model in reversed(models) if str(choice) in (str(model.id), model.name)), None)
+    if entry is None:
+        known = ", ".join(f"{model.id} ({model.name})" for model in models) or "none yet; train one"
+        raise RequestError(f"This guide has no model {choice!r}. Its models: {known}.")
+    with writing(guide) as draft:
+        draft.manifest.active[entry.job] = entry.id
+    return entry
+
+
+def _store(draft: Draft, name: str, model: Model, seed: int, visits: int, validation: dict[str, Any]) -> StoredModel:
+    arrays = {key: np.ascontiguousarray(array) for key, array in model.save().items()}
+    if any(np.isnan(array).any() for array in arrays.values()):
+        raise NextstopError(f"Fitting {name} gave weights that are not numbers, so it was not kept. Try another seed.")
+    folder = draft.new_folder("model")
+    save_file(arrays, folder / WEIGHTS)
+    number = 1 + max((stored.id for stored in draft.manifest.models), default=0)
+    now = datetime.now(UTC).isoformat(timespec="seconds")
+    draft.manifest.models.append(StoredModel(number, name, model.job, seed, now, visits, folder.name, validation))
+    return draft.manifest.models[-1]

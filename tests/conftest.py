@@ -1,0 +1,66 @@
+import json
+import shutil
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+from hypothesis import settings
+
+import nextstop
+from nextstop.cli.app import main
+from nextstop.synthetic.city import generate_places
+from nextstop.synthetic.visitors import simulate_visits
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of real data beside the checkout."""
+    folder = Path(__file__).parents[2] / "shared"
+    if not (folder / "data").is_dir():
+        pytest.skip("the real data is not beside this checkout")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def town():
+    """A generated town's places and simulated visits, as frames."""
+    places = generate_places(250, seed=1)
+    return places, simulate_visits(places, 500, seed=1)
+
+
+@pytest.fixture(scope="session")
+def trained(town, tmp_path_factory):
+    """The town, trained. Shared between tests, so only to be asked; `copy` may be changed."""
+    guide = nextstop.Guide.create(tmp_path_factory.mktemp("trained") / "town", *town)
+    guide.train()
+    return guide
+
+
+@pytest.fixture
+def copy(trained, tmp_path):
+    return nextstop.Guide.open(shutil.copytree(trained.path, tmp_path / "copy"))
+
+
+class Ran(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.status == 0, self.err
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run the command line in this process."""
+
+    def run(*arguments):
+        capsys.readouterr()
+        return Ran(main([str(argument) for argument in arguments]), *capsys.readouterr())
+
+    return run
