@@ -112,6 +112,21 @@ class Guide:
         context = edition.context(user, visited, near, at, revisits)
         return edition.recommender.recommend(context, k, Filters(categories, within_km, only, exclude))
 
+    def route(
+        self,
+        start: str,
+        end: str,
+        stops: int = 5,
+        *,
+        user: str | None = None,
+        visited: Iterable[Visit | str] | None = None,
+    ) -> list[Suggestion]:
+        """The likeliest trip of `stops` different places from one place to another, both included."""
+        from nextstop.ranking.routes import route
+
+        edition = self._latest.get()
+        return route(edition.recommender, edition.router, edition.context(user, visited), start, end, stops)
+
     def evaluate(
         self,
         task: str = "discover",

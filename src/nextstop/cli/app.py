@@ -14,6 +14,7 @@ _COMMANDS = {
     "train": ("train", "Fit the default models, or one by name."),
     "activate": ("activate", "Make an earlier model active again."),
     "next": ("next_", "Suggest where to go next."),
+    "route": ("route", "Suggest a sequence of stops between two places."),
     "evaluate": ("evaluate", "Compare models on held-out visits."),
     "export": ("export", "Write out the tables, or a list for every visitor."),
 }

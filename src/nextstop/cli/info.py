@@ -22,6 +22,8 @@ def run(guide: Path, /, *, json: Json = False) -> None:
     if info["visits"]:
         print_text("{ratings:,} ratings and {reviews:,} reviews, from {first_day} to {last_day}".format_map(info))
     print_text(f"Time zone: {info['timezone'] or 'not known, so UTC'}\n")
+    if info["notice"]:
+        print_text(f"{info['notice']}\n")
     if info["models"]:
         print_models(info["models"])
     else:

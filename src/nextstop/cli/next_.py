@@ -5,9 +5,8 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from nextstop.cli.arguments import Id, Json, Position, Several, position, time_or_none
+from nextstop.cli.arguments import Id, Json, Position, Several, open_guide, position, time_or_none
 from nextstop.cli.output import print_suggestions
-from nextstop.guide import Guide
 
 
 def run(
@@ -41,7 +40,7 @@ def run(
         revisits: Let places that the visitor knows compete.
         k: How many places to suggest.
     """
-    suggestions = Guide.open(guide).recommend(
+    suggestions = open_guide(guide).recommend(
         user,
         visited=visited,
         near=position(near),

@@ -20,6 +20,7 @@ BUILT_IN = {
         "markov": "rules:Markov",
         "habit": "rules:Habit",
     },
+    "router": {"default": "router:TripRouter", "popular": "router:PopularRouter", "nearest": "router:NearestRouter"},
 }
 
 

@@ -29,6 +29,7 @@ class Manifest:
     format: int = FORMAT
     revision: int = 0
     timezone: str | None = None
+    notice: str | None = None  # to be shown with every answer, as when the visitors are simulated
     summary: dict[str, Any] = field(default_factory=dict)  # counts and dates, for `info`
     parts: dict[str, str] = field(default_factory=dict)  # a kind, such as "tables", to its folder under PARTS
     models: list[StoredModel] = field(default_factory=list)
@@ -63,7 +64,8 @@ class Manifest:
         models = [asdict(model) | {"active": model.id in self.active.values()} for model in self.models]
         for model in models:
             del model["part"]
-        return self.summary | {"timezone": self.timezone, "format": self.format, "models": models}
+        settings = {"timezone": self.timezone, "notice": self.notice, "format": self.format}
+        return self.summary | settings | {"models": models}
 
     def active_model(self, job: str) -> StoredModel | None:
         return next((model for model in self.models if model.id == self.active.get(job)), None)

@@ -1,15 +1,18 @@
 """One published version of a guide, loaded and ready to answer. A request holds one from start to end."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self, cast
 
 from safetensors import SafetensorError
 from safetensors.numpy import load
 
 from nextstop.core.context import Context, Dataset
-from nextstop.models.base import Model, Ranker, Rater
+from nextstop.models.base import Model, Ranker, Rater, Run
 from nextstop.models.blend import Blend
 from nextstop.models.registry import make_model
+from nextstop.models.router import CountingRouter
+from nextstop.models.routing import Router
 from nextstop.ranking.recommender import Recommender
 from nextstop.ranking.request import When, build_context
 from nextstop.signals.crowd import Crowd
@@ -32,6 +35,14 @@ class Edition:
         models = {job: _active_model(snapshot, job) for job in snapshot.manifest.active}
         ranker, rater = cast(Ranker, models.get("ranker") or Blend()), cast(Rater | None, models.get("rater"))
         return cls(snapshot, Recommender(snapshot.places, snapshot.zone, crowd, ranker, rater), models)
+
+    @cached_property
+    def router(self) -> Router:
+        if "router" in self.models:
+            return cast(Router, self.models["router"])
+        router = CountingRouter()
+        router.fit(dataset_of(self.snapshot), Run())
+        return router
 
     def context(
         self, user: object = None, visited: object = None, near: object = None, at: When = None, revisits: bool = False

@@ -1,0 +1,123 @@
+"""From two ends and a length to a route: which places may be stops, the best of them, their order, and why."""
+
+from dataclasses import replace
+from itertools import combinations, permutations
+
+import numpy as np
+
+from nextstop.core.arrays import Floats, Ints
+from nextstop.core.context import Context
+from nextstop.core.errors import NextstopError, RequestError
+from nextstop.core.places import Places
+from nextstop.core.suggestion import Suggestion
+from nextstop.geo.distance import distance_km
+from nextstop.models.routing import Journey, Router
+from nextstop.ranking.reasons import FEWEST_VISITORS, MOST_REASONS, distance_in_words
+from nextstop.ranking.recommender import Recommender, best_first
+from nextstop.signals.catalog import Reason
+from nextstop.signals.crowd import Crowd
+
+MOST_STOPS = 50
+_CUSTOM = 0.3  # what a move that many make is worth, against a leg of the route's average length
+_ALL_ORDERS_UP_TO = 6
+
+
+def route(
+    recommender: Recommender, router: Router, context: Context, start: object, end: object, stops: int
+) -> list[Suggestion]:
+    """A suggestion's score is the chance that the place is on such a trip, and its distance is from the stop before."""
+    places, crowd = recommender.places, recommender.crowd
+    if isinstance(stops, bool) or not isinstance(stops, int | np.integer) or not 2 <= stops <= MOST_STOPS:
+        raise RequestError(
+            f"`stops` counts both ends, and must be a whole number from 2 to {MOST_STOPS}, not {stops!r}."
+        )
+    journey = Journey(recommender.lookup.place(start), recommender.lookup.place(end), int(stops), context.history)
+    if journey.start == journey.end:
+        raise RequestError("A route passes no place twice, so its ends must differ. For a round trip, use `plan`.")
+    chosen, chances = find_route(places, crowd, router, journey)
+    grounds = router.grounds(crowd, journey, chosen[1:-1]) if stops > 2 else []
+    reasons = [["the start"], *(_in_words(each) for each in grounds), ["the end"]]
+    suggestions = recommender.suggestions(context, chosen, chances, reasons)
+    # An end may be a stranger's home, given by its id. Nothing more is told of it.
+    hidden = ~places.listed[chosen] & ~np.isin(chosen, context.history["place"])
+    lat, lon = (np.where(hidden, np.nan, axis[chosen]) for axis in (places.lat, places.lon))
+    legs = [np.nan, *distance_km(lat[:-1], lon[:-1], lat[1:], lon[1:]).tolist()]
+    return [
+        replace(_bare(stop) if hide else stop, distance_km=None if np.isnan(km) else km)
+        for stop, hide, km in zip(suggestions, hidden, legs, strict=True)
+    ]
+
+
+def find_route(places: Places, crowd: Crowd, router: Router, journey: Journey) -> tuple[Ints, Floats]:
+    """The stops in order, and the chance of each. Places that the visitor knows are the last resort."""
+    ends, wanted = np.array([journey.start, journey.end]), journey.stops - 2
+    if not wanted:
+        return ends, np.ones(2)
+    eligible = places.public.copy()
+    eligible[ends] = False
+    candidates = np.flatnonzero(eligible)
+    if len(candidates) < wanted:
+        raise RequestError(f"This guide has places for a route of {len(candidates) + 2} stops at most. Ask for fewer.")
+    scores = np.asarray(router.score(crowd, journey, candidates), np.float64)
+    if scores.shape != candidates.shape or not np.isfinite(scores).all():
+        raise NextstopError(f"{type(router).__name__}.score must give one finite number for each place.")
+    known = np.isin(candidates, journey.history["place"])
+    best = best_first(scores - known * (np.ptp(scores) + 1), wanted)
+    odds = np.exp(scores - scores.max())
+    chosen = np.array([journey.start, *candidates[best], journey.end])
+    chances = np.array([1, *(wanted * odds[best] / odds.sum()).clip(max=1), 1])
+    order = cheapest_order(_costs(places, chosen) - _CUSTOM * np.log1p(router.moves(chosen)))
+    return chosen[order], chances[order]
+
+
+def cheapest_order(costs: Floats) -> Ints:
+    """An order of all rows from the first to the last: the best if they are few, else one that no small change betters."""
+    count = len(costs)
+    rows = list(range(count))
+    if count - 2 <= _ALL_ORDERS_UP_TO:
+        changes = np.array([[0, *inner, count - 1] for inner in permutations(rows[1:-1])])
+    else:  # a stretch reversed, or its first or last stop moved to its other end
+        stretches = [(rows[:low], rows[low : high + 1], rows[high + 1 :]) for low, high in combinations(rows[1:-1], 2)]
+        changed = (
+            before + new + after
+            for before, old, after in stretches
+            for new in (old[::-1], old[1:] + old[:1], old[-1:] + old[:-1])
+        )
+        changes = np.array([rows, *changed])
+    order = np.array(rows)
+    while True:
+        orders = order[changes]
+        best = costs[orders[:, :-1], orders[:, 1:]].sum(axis=1).round(9).argmin()
+        if best == 0:
+            return order
+        order = orders[best]
+
+
+def _costs(places: Places, chosen: Ints) -> Floats:
+    """Distances over their mean, and 1 where there is none."""
+    lat, lon = places.lat[chosen], places.lon[chosen]
+    km = distance_km(lat[:, None], lon[:, None], lat, lon)
+    return np.nan_to_num(km / np.nanmean(km), nan=1) if np.nansum(km) else np.ones(km.shape)
+
+
+def _bare(stop: Suggestion) -> Suggestion:
+    return replace(stop, name=None, category=None, lat=None, lon=None, stars=None, extra={})
+
+
+def _in_words(grounds: list[tuple[Reason, float]]) -> list[str]:
+    return [words for reason, figure in grounds if (words := _wording(reason, figure))][:MOST_REASONS]
+
+
+def _wording(reason: Reason, figure: float) -> str | None:
+    match reason:
+        case Reason.NEAR if figure >= 0:
+            return "on the way" if figure < 0.1 else f"a detour of {distance_in_words(figure)}"
+        case Reason.TOGETHER if figure >= FEWEST_VISITORS:
+            return "often on the same trip as your start or end"
+        case Reason.POPULAR if figure >= FEWEST_VISITORS:
+            return f"popular: {figure:,.0f} visitors"
+        case Reason.NOTABLE if figure >= 0.3:
+            return "a major sight" if figure >= 0.6 else "a notable place"
+        case Reason.TASTE if figure > 0:
+            return "like other places you have visited"
+    return None
