@@ -140,6 +140,7 @@ class Guide:
 
         `options` are the fields of `Protocol`, such as `split="validation"`.
         """
-        from nextstop.experiments.comparison import Protocol, compare
+        from nextstop.experiments.comparison import compare
+        from nextstop.experiments.study import Protocol
 
         return compare(self.path, task, models, seeds, Protocol(**options), progress)

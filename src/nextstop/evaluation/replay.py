@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nextstop.core.arrays import Floats, Ints, Mask
+from nextstop.core.arrays import Floats, Ints
 from nextstop.core.context import UNTIMED, Context
 from nextstop.core.moments import Moment
 from nextstop.core.visits import Visits
@@ -34,17 +34,19 @@ def context_before(visits: Visits, position: int, timed: bool, revisits: bool = 
     return Context(visits.history_before(position), at, None, revisits, int(record["user"]))
 
 
-def replay(recommender: Recommender, visits: Visits, cases: Ints, revisits: bool, timed: Mask | bool) -> Outcomes:
+def replay(
+    recommender: Recommender, visits: Visits, cases: Ints, revisits: bool, timed: bool, depth: int = LISTED
+) -> Outcomes:
     count = len(cases)
     outcomes = Outcomes(
         np.zeros(count, int), np.zeros(count, int), np.full((count, LISTED), -1), np.full(count, np.nan)
     )
-    for case, (position, is_timed) in enumerate(zip(cases.tolist(), np.broadcast_to(timed, count), strict=True)):
-        context, visited = context_before(visits, position, is_timed, revisits), visits.records["place"][position]
+    for case, position in enumerate(cases.tolist()):
+        context, visited = context_before(visits, position, timed, revisits), visits.records["place"][position]
         eligible = recommender.eligible(context)
         if not eligible.any():
             continue
-        places, (scores, _) = recommender.judge(context, eligible, LISTED)
+        places, (scores, _) = recommender.judge(context, eligible, max(depth, LISTED))
         first = places[best_first(scores, LISTED)]
         outcomes.listed[case, : len(first)] = first
         distances = recommender.distances(context, first)

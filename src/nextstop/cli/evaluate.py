@@ -1,0 +1,60 @@
+"""`nextstop evaluate`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+from cyclopts import Parameter
+
+from nextstop.cli.arguments import Json
+from nextstop.cli.output import print_json, print_table, print_text, showing_progress
+from nextstop.core.errors import RequestError
+from nextstop.experiments.study import Protocol, Split
+from nextstop.guide import Guide
+
+
+def run(
+    guide: Path,
+    /,
+    *,
+    task: str = "discover",
+    model: list[str] | None = None,
+    seed: list[int] | None = None,
+    split: Split = Protocol.split,
+    published: bool = False,
+    k: Annotated[list[int] | None, Parameter(name="-k")] = None,
+    max_cases: int = Protocol.max_cases,
+    device: Literal["cpu", "cuda"] = "cpu",
+    report: Path | None = None,
+    json: Json = False,
+) -> None:
+    """Fit models afresh on the earlier visits and compare them on the later ones. The guide does not change.
+
+    Args:
+        guide: The guide's folder.
+        task: next (returns included), discover (new places only), stars or trip.
+        model: A model's name, or your own as package:Class. Repeat it; the first is compared with the others.
+        seed: Repeat it to average over several.
+        split: The rows to score. Tune on validation; report test.
+        published: Choose cases as the next-visit literature does.
+        k: A list length to score. Repeat it for several.
+        max_cases: Beyond this many cases, evenly spaced ones are scored.
+        device: Where networks are fitted.
+        report: Write an HTML file with every table, and plots.
+    """
+    if report and not report.parent.is_dir():
+        raise RequestError(f"The folder {report.parent} does not exist. Make it, or put the report elsewhere.")
+    options = {"split": split, "published": published, "ks": tuple(k or Protocol.ks), "max_cases": max_cases}
+    opened = Guide.open(guide)
+    with showing_progress() as progress:
+        evaluation = opened.evaluate(task, model, seed or [0], progress=progress, device=device, **options)
+    if json:
+        print_json(evaluation.to_dict())
+    else:
+        print_text("\n".join(evaluation.summary()))
+        for panel in evaluation.panels(intervals_for=evaluation.headline[:1]):
+            print_text(f"\n{panel.title}")
+            print_table(panel.header, panel.rows + panel.differences)
+    if report:
+        evaluation.report(report)
+        print(f"The report is in {report}", file=sys.stderr)

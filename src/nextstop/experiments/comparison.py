@@ -1,0 +1,96 @@
+"""Comparing models on a task: each is fitted afresh for each seed, and the guide is only read."""
+
+import pkgutil
+import time
+from collections.abc import Iterator, Sequence
+from copy import deepcopy
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from nextstop.core.errors import RequestError
+from nextstop.core.progress import Progress
+from nextstop.evaluation.intervals import estimate, resampled_means
+from nextstop.experiments.results import Evaluation
+from nextstop.experiments.study import Protocol, Study
+from nextstop.experiments.task import Task
+from nextstop.models.base import Model, Run
+from nextstop.models.registry import ModelChoice, make_model
+from nextstop.storage.snapshot import read_latest
+
+TASKS = {
+    "next": "ranking_tasks:Next",
+    "discover": "ranking_tasks:Discover",
+}
+_FIGURES = pl.Schema(
+    {"condition": pl.String(), "group": pl.String(), "cases": pl.Int64(), "model": pl.String(), "metric": pl.String()}
+    | dict.fromkeys(("value", "low", "high"), pl.Float64())
+)
+
+
+def compare(
+    guide: Path,
+    task_name: str,
+    choices: Sequence[ModelChoice] | None,
+    seeds: Sequence[int],
+    protocol: Protocol,
+    progress: Progress,
+) -> Evaluation:
+    if task_name not in TASKS:
+        raise RequestError(f"There is no task {task_name!r}. Choose {', '.join(TASKS)}.")
+    kind: type[Task] = pkgutil.resolve_name(f"nextstop.experiments.{TASKS[task_name]}")
+    models = _labelled([choices] if isinstance(choices, str) else choices or kind.usual_models, kind.job)
+    runs = [Run(seed, protocol.device, progress) for seed in dict.fromkeys(seeds or [0])]
+    task = kind(read_latest(guide, lambda snapshot: Study.of(snapshot, protocol)))
+    frames, seconds = [], {}
+    for label, model in models.items():
+        started = time.perf_counter()
+        for done, run in enumerate(runs):
+            progress(f"Evaluating {label}", done / len(runs))
+            measured = task.measure(deepcopy(model), run)
+            frames.append(measured.select(pl.lit(label).alias("model"), pl.lit(run.seed, pl.Int64).alias("seed"), "*"))
+        progress(f"Evaluating {label}", 1.0)
+        seconds[label] = (time.perf_counter() - started) / len(runs)
+    cases = pl.concat(frames)
+    metrics, differences = _summarise(task, cases, list(models))
+    return Evaluation(task_name, task.description, task.left_out, task.headline, metrics, differences, cases, seconds)
+
+
+def _labelled(choices: Sequence[ModelChoice], job: str) -> dict[str, Model]:
+    models: dict[str, Model] = {}
+    for choice in choices:
+        name, model = make_model(choice, job)
+        label = type(model).__name__ if ":" in name else name
+        models[f"{label} ({len(models) + 1})" if label in models else label] = model
+    return models
+
+
+def _summarise(task: Task, cases: pl.DataFrame, models: list[str]) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Each case counts once, with its mean over the seeds."""
+    figures, differences = [], []
+    for condition, group, rows in _groups(task, cases):
+        by_case = rows.group_by("model", "case", "user_id").agg(pl.col(task.metrics).mean()).sort("case")
+        tables = [by_case.filter(model=model) for model in models]
+        values = np.hstack([table.select(pl.col(task.metrics).cast(pl.Float64)).to_numpy() for table in tables])
+        visitors = tables[0]["user_id"].rank("dense").to_numpy() - 1
+        means = resampled_means(values, visitors).reshape(-1, len(models), len(task.metrics))
+        means = np.sqrt(means, out=means, where=np.isin(task.metrics, task.roots))
+        for index, model in enumerate(models):
+            key = condition, group, len(values), model
+            for column, metric in enumerate(task.metrics):
+                figures.append((*key, metric, *estimate(means[:, index, column])))
+                if index:
+                    differences.append((*key, metric, *estimate(means[:, 0, column] - means[:, index, column])))
+            totals = [task.totals(run) for run in rows.filter(model=model).partition_by("seed")]
+            figures += [(*key, name, np.mean([each[name] for each in totals]), None, None) for name in totals[0]]
+    return pl.DataFrame(figures, _FIGURES, orient="row"), pl.DataFrame(differences, _FIGURES, orient="row")
+
+
+def _groups(task: Task, cases: pl.DataFrame) -> Iterator[tuple[str, str, pl.DataFrame]]:
+    """A group that is empty, or that is everything, would say nothing new."""
+    for (condition,), rows in cases.group_by("condition", maintain_order=True):
+        yield condition, "all", rows
+        for group, member in task.groups.items():
+            if 0 < len(members := rows.filter(member)) < len(rows):
+                yield condition, group, members
