@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from nextstop.core.errors import GuideError
 from nextstop.core.progress import Progress, silent
@@ -16,10 +16,12 @@ from nextstop.models.registry import ModelChoice
 from nextstop.ranking.recommender import Filters
 from nextstop.ranking.request import When
 from nextstop.storage.manifest import MANIFEST, Manifest
-from nextstop.storage.snapshot import Latest
+from nextstop.storage.snapshot import Latest, read_latest
 from nextstop.training.edition import Edition
 
 if TYPE_CHECKING:
+    import polars as pl
+
     from nextstop.experiments.results import Evaluation
 
 
@@ -57,8 +59,31 @@ class Guide:
         """Import more places or visits. `options` are the fields of `ImportOptions`, such as `timezone`."""
         from nextstop.training.ingest import ingest
 
-        self.last_import = ingest(self.path, places, visits, ImportOptions(**options), progress)
+        self.last_import = ingest(self.path, places, visits, ImportOptions.of(options), progress)
         return self.last_import
+
+    def export(
+        self, folder: str | os.PathLike[str], format: Literal["csv", "parquet"] = "csv", *, overwrite: bool = False
+    ) -> list[Path]:
+        """Write the places and the visits into a folder. Importing them gives the same guide."""
+        from nextstop.importing.exporting import export_tables
+
+        tables = read_latest(self.path, lambda snapshot: snapshot.tables())
+        return export_tables(tables, Path(folder).expanduser(), format, overwrite)
+
+    def recommend_all(
+        self,
+        *,
+        at: When = None,
+        categories: Iterable[str] | None = None,
+        revisits: bool = False,
+        k: int = 10,
+        progress: Progress = silent,
+    ) -> "pl.DataFrame":
+        """What `recommend` gives each stored visitor, one row a suggestion. By default hours play no part."""
+        from nextstop.training.mailing import lists_for_everyone
+
+        return lists_for_everyone(self._latest.get(), at, revisits, k, Filters(categories), progress)
 
     def info(self) -> dict[str, Any]:
         """Counts, dates, the time zone and the models."""

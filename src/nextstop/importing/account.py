@@ -43,7 +43,7 @@ class FileAccount:
     kept: int = 0  # new to the guide
     updated: int = 0  # places that the guide had
     merged: int = 0  # with another row: a place that is given twice, photos of one visit
-    skipped: int = 0  # visits that the guide has, and those of forgotten visitors
+    skipped: int = 0  # visits that the guide has
     left_out: int = 0  # outside the city or the circle that was asked for
     rejected: int = 0
     rejections: list[Rejection] = field(default_factory=list)

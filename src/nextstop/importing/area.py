@@ -48,7 +48,7 @@ def _in_city(sheet: Sheet, city: str, options: ImportOptions) -> pl.Series:
     def simplified(names: pl.Series) -> pl.Series:
         return names.str.normalize("NFKD").str.to_lowercase().str.replace_all(r"[^\p{L}\p{N}]", "")
 
-    cities = cells.label(cells.column(sheet, "city", options))
+    cities = cells.text(cells.column(sheet, "city", options))
     distinct = cities.drop_nulls().unique().sort()
     spellings = distinct.filter(simplified(distinct) == simplified(pl.Series([city])).item())
     if len(distinct) and not len(spellings):

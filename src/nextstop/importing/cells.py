@@ -11,6 +11,7 @@ _TRUTH = dict.fromkeys(["true", "yes", "y", "t", "1", "1.0", "x", "wahr", "vrai"
     ["false", "no", "n", "f", "0", "0.0", "falsch", "faux", "falso"], False
 )
 _UNSEEN = r"\x1b\[[0-9;]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f\u200b\ufeff]"
+_MAY_NEED_CARE = r"[^\t\n -~]"
 
 
 def column(sheet: Sheet, name: str, options: ImportOptions) -> pl.Series:
@@ -50,17 +51,19 @@ def _floats(cells: pl.Series) -> pl.Series:
 
 def as_written(cells: pl.Series) -> pl.Series:
     """Text, in which the whole numbers that pandas makes floats of are 7 and not 7.0."""
-    text = cells.cast(pl.String)
-    return text.str.strip_suffix(".0") if cells.dtype.is_float() else text
+    written = cells.cast(pl.String)
+    return written.str.strip_suffix(".0") if cells.dtype.is_float() else written
 
 
-def label(cells: pl.Series) -> pl.Series:
-    """Text in one spelling, so that ids and names which look the same are the same."""
-    text = as_written(cells)
-    if not text.str.contains(r"[^ -~]").any():
-        return text
-    text = text.str.replace_all(_UNSEEN, "").str.replace_all("\u00a0", " ").str.normalize("NFC").str.strip_chars()
-    return _without(text, text == "")
+def text(cells: pl.Series) -> pl.Series:
+    """Text in one spelling, so that ids, names and reviews which look the same are the same."""
+    written = as_written(cells)
+    odd = written.str.contains(_MAY_NEED_CARE).arg_true()
+    if not len(odd):
+        return written
+    tidy = written.gather(odd).str.replace_all(r"\r\n?", "\n").str.replace_all(_UNSEEN, "")
+    tidy = tidy.str.replace_all("\u00a0", " ").str.normalize("NFC").str.strip_chars()
+    return written.clone().scatter(odd, _without(tidy, tidy == ""))
 
 
 def stated(cells: pl.Series) -> pl.Series:

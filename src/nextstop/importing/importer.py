@@ -15,7 +15,7 @@ from nextstop.importing.options import ImportOptions, Source
 from nextstop.importing.place_merging import add_places, add_visited_places
 from nextstop.importing.reading import each_of, read
 from nextstop.importing.sheet import Sheet
-from nextstop.importing.visit_merging import Forgotten, add_visits
+from nextstop.importing.visit_merging import add_visits
 from nextstop.importing.visit_rows import clean_visits, photos_as_visits
 from nextstop.storage.tables import Tables
 
@@ -23,12 +23,7 @@ _REASONS_SHOWN = 5
 
 
 def import_into(
-    stored: Tables,
-    places: Source | None,
-    visits: Source | None,
-    options: ImportOptions,
-    progress: Progress = silent,
-    forgotten: Forgotten | None = None,
+    stored: Tables, places: Source | None, visits: Source | None, options: ImportOptions, progress: Progress = silent
 ) -> tuple[Tables, ImportAccount]:
     """The tables with the sources added, and an account of it. Nothing changes on disk."""
     if not each_of(places) and not each_of(visits):
@@ -51,7 +46,7 @@ def import_into(
     progress("Merging", 0.0)
     tables = _in_its_zone(replace(stored, places=place_table), stored, sheets, options, account)
     for sheet, rows in cleaned:
-        tables = add_visits(tables, sheet, rows, forgotten)
+        tables = add_visits(tables, sheet, rows)
     _complete(account, sheets, tables, tables.visits[len(stored.visits) :])
     _judge(account, options)
     progress("Merging", 1.0)
@@ -127,7 +122,7 @@ def _judge(account: ImportAccount, options: ImportOptions) -> None:
     if account.rejected > considered / 2 and not options.force:
         verdict = f"{account.rejected:,} of {counted(considered, 'row')} would be rejected"
         if not options.dry_run:
-            mend = "Mend the files, or give --force (in Python, force=True) to import the other rows."
+            mend = "Mend the files (--dry-run --rejects FILE lists every such row), or give --force to import the rest."
             raise InputError("\n".join([f"{verdict}, so nothing was imported.", *reasons, mend]))
         account.warnings.append(f"{verdict}, so the import would stop unless --force is given.")
     elif not account.places:

@@ -126,7 +126,8 @@ def _overture(sheet: Sheet) -> None:
         closed = pl.col("operating_status").cast(pl.String) == "permanently_closed"
     sheet.rows = rows.select(
         pl.nth(0),
-        pl.col("^(id|lat|lon|confidence)$"),
+        pl.col("^(id|lat|lon)$"),
+        pl.col("confidence").cast(pl.Float64, strict=False),
         name=inner("names", ".primary"),
         category=pl.coalesce(kinds).str.replace_all("_", " ").str.to_titlecase(),
         closed=closed,

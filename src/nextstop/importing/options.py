@@ -1,9 +1,9 @@
 """What an import is given. Importable without Polars."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from os import PathLike
-from typing import Protocol, TypeAlias
+from typing import Any, Protocol, Self, TypeAlias
 from zoneinfo import ZoneInfo, available_timezones
 
 from nextstop.core.errors import InputError
@@ -32,6 +32,13 @@ class ImportOptions:
     dry_run: bool = False
     force: bool = False  # go on although most rows are rejected
     rejects: str | PathLike[str] | None = None  # where rejected rows go; by default into the guide
+
+    @classmethod
+    def of(cls, keywords: Mapping[str, Any]) -> Self:
+        known = [option.name for option in fields(cls)]
+        for name in keywords.keys() - known:
+            raise InputError(f"An import has no option {name!r}. The options are {', '.join(known)}.")
+        return cls(**keywords)
 
     def __post_init__(self) -> None:
         if self.timezone is not None:

@@ -17,8 +17,10 @@ _VARYING_SHARE = 0.2  # of the places seen more than once
 
 def add_places(stored: pl.DataFrame, sheet: Sheet, options: ImportOptions) -> pl.DataFrame:
     """A row updates the place with its id; columns that the sheet lacks keep their values."""
-    numbers = sheet.rows.select(LINE, ids(sheet, "place_id", options)).with_row_index("row")
-    rows = reject_without(sheet, details(sheet, options).join(numbers, LINE, maintain_order="left"), "place_id")
+    named = reject_without(sheet, sheet.rows.select(LINE, ids(sheet, "place_id", options)), "place_id")
+    sheet.keep(named)
+    rows = details(sheet, options).join(named, LINE, maintain_order="left").with_row_index("row")
+    sheet.keep(rows)
     places = rows.group_by("place_id", maintain_order=True).last()
     sheet.account.merged += len(rows) - len(places)
     places = with_osm_hours(sheet, places)
@@ -63,8 +65,7 @@ def add_visited_places(
     """
     if not bare and not set(DETAILS) & set(sheet.columns):
         return stored, visits
-    if len(visits) < len(sheet.rows):
-        sheet.rows = sheet.rows.filter(pl.col(LINE).is_in(visits[LINE].implode()))
+    sheet.keep(visits)
     _ignore_what_is_not_of_the_place(sheet, visits, options)
     rows = details(sheet, options)
     if len(rows) < len(visits):

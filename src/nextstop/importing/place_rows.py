@@ -11,15 +11,15 @@ from nextstop.importing.typed_hours import to_osm
 DETAILS = ("name", "category", "description", "lat", "lon", "opening_hours", "dwell_minutes", "listed", "closed")
 MISSING = "A word that means missing can be declared with --missing."
 _LONGEST_STAY = 7 * 24 * 60
-_EXACT_WHOLE_FLOATS = {pl.Float32: 2**24, pl.Float64: 2**53}
 
 
 def ids(sheet: Sheet, name: str, options: ImportOptions) -> pl.Series:
     """A float too large to be exact is no id any more."""
     raw = cells.column(sheet, name, options)
-    if exact := _EXACT_WHOLE_FLOATS.get(type(raw.dtype)):  # type: ignore[call-overload]
+    if raw.dtype.is_float():
+        exact = 2**53 if raw.dtype == pl.Float64 else 2**24
         raw = raw.set(raw.abs().fill_null(0) >= exact, None).cast(pl.Float64)
-    return cells.label(raw).alias(name)
+    return cells.text(raw).alias(name)
 
 
 def reject_without(sheet: Sheet, rows: pl.DataFrame, name: str) -> pl.DataFrame:
@@ -37,7 +37,7 @@ def details(sheet: Sheet, options: ImportOptions) -> pl.DataFrame:
     rows = sheet.rows.select(LINE)
     for name, column in raw.items():
         given = cells.stated(column) if name in readers else column
-        value = readers.get(name, cells.label)(given)
+        value = readers.get(name, cells.text)(given)
         rows = rows.with_columns(value.alias(name), (given.is_not_null() & value.is_null()).alias(f"unread {name}"))
     for name, reason, mend in [
         ("lat", "is not a latitude", "Write decimal degrees, such as 60.1699, or leave it empty."),

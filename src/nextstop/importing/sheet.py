@@ -30,6 +30,11 @@ class Sheet:
     def where(self, line: int, column: str | None = None) -> str:
         return f"{self.account.name}, {self.unit} {line}" + (f", column {column!r}" if column else "")
 
+    def keep(self, cleaned: pl.DataFrame) -> None:
+        """Drop the rows that are not among the cleaned ones, so that both line up."""
+        if len(cleaned) < len(self.rows):
+            self.rows = self.rows.filter(pl.col(LINE).is_in(cleaned[LINE].implode()))
+
     def reject(self, rows: pl.DataFrame, bad: pl.Expr, name: str, reason: str, mend: str) -> pl.DataFrame:
         """Reject those of the cleaned `rows` whose field `name` is bad, and return the others."""
         marked = rows.select(bad.fill_null(False)).to_series()

@@ -59,6 +59,7 @@ def parse_times(cells: pl.Series, day_first: bool | None) -> pl.DataFrame:
     wall_time, offset = pl.col("wall"), pl.col("offset")
     # Spreadsheets and pandas have no type for a date alone, and write it as midnight.
     only_dates = (wall_time.dt.epoch("us") % (_DAY * 10**6) == 0).all() & offset.is_null().all()
+    only_dates &= (pl.col("has_clock") | wall_time.is_null()).all()
     return written.with_columns(
         pl.when(wall_time.is_between(_EARLIEST, _LATEST)).then(wall_time), pl.col("has_clock") & ~only_dates
     )
@@ -72,7 +73,7 @@ def _from_text(cells: pl.Series, day_first: bool | None) -> pl.DataFrame:
     distinct = cells.drop_nulls().unique(maintain_order=True).alias("cell")
     is_number = distinct.str.contains(r"^-?[0-9]+(?:[.,][0-9]+)?(?:[eE]\+?[0-9]+)?$")
     parsed = [_from_numbers(distinct.filter(is_number)), _from_words(distinct.filter(~is_number), day_first)]
-    table = pl.concat(part.cast(dict(WRITTEN)) for part in parsed)
+    table = pl.concat(part.cast(WRITTEN) for part in parsed)
     return cells.to_frame("cell").join(table, "cell", "left", maintain_order="left").drop("cell")
 
 

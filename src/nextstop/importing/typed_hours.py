@@ -20,6 +20,7 @@ _TOKEN = re.compile(
     r"|(?P<always>\b24 ?(?:hours|hrs?|h|/ ?7)\b|\ball day\b)|(?P<closed>\b(?:closed|off|except)\b)"
     r"|(?P<filler>[\s,;:&/|.()]+|\b(?:open|opens|hours|from|on|and)\b)"
 )
+_TWELVE_HOUR_CLOCK = re.compile(r"\b(?:[7-9]|1[0-2]):\d\d ?- ?[3-9]:")  # 9:00-5:00 is valid OSM, for 20 hours
 _WORDINGS = {
     r"[‐-―−~]|\b(?:to|through|thru|until|till?)\b": "-",
     r"(?<=[\d ])([ap])\. ?m\b\.?": r"\1m",
@@ -38,7 +39,8 @@ def to_osm(text: str) -> str | None:
     """None unless every word is understood: half-read hours would be wrong ones."""
     if len(text) > _LONGEST:
         return None
-    if validate(text):
+    is_osm = validate(text) and not text.startswith('"')  # a bare comment tells no hours
+    if is_osm and not _TWELVE_HOUR_CLOCK.search(text):
         return text
     text = unicodedata.normalize("NFKC", text).lower()
     for wording, meaning in _WORDINGS.items():

@@ -1,8 +1,6 @@
 """Adding a sheet's visits to the stored ones."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from typing import TypeAlias
 
 import polars as pl
 
@@ -10,22 +8,16 @@ from nextstop.importing.sheet import Sheet
 from nextstop.importing.zones import instants, offsets
 from nextstop.storage.tables import VISITS, Tables
 
-Forgotten: TypeAlias = Callable[[pl.DataFrame], pl.Series]
-"""Given visits with `user_id` and `instant`, marks those of visitors who have since been erased."""
-
 _SAME_VISIT = ("user", "place", "instant", "left", "rating", "text", "trip_id", "split")
 
 
-def add_visits(tables: Tables, sheet: Sheet, rows: pl.DataFrame, forgotten: Forgotten | None) -> Tables:
+def add_visits(tables: Tables, sheet: Sheet, rows: pl.DataFrame) -> Tables:
     """The result's visits are in order of arrival after the stored ones, and not yet sorted."""
     rows = rows.with_columns(place=_rows_of(rows["place_id"], tables.places["place_id"]))
     mend = "Import the places first or alongside, and check that both files spell the id alike."
     rows = sheet.reject(rows, pl.col("place").is_null(), "place_id", "is not a known place", mend)
     rows = _placed_in_time(rows, tables.timezone)
     rows = sheet.reject(rows, pl.col("left") < pl.col("instant"), "left", "is before the visit began", "Correct it.")
-    offered = len(rows)
-    if forgotten:
-        rows = rows.filter(~forgotten(rows))
     everyone = pl.concat([tables.users["user_id"], rows["user_id"]]).unique(maintain_order=True)
     first_key = tables.visits.select(pl.col("key").max().fill_null(-1)).item() + 1
     rows = rows.with_columns(user=_rows_of(rows["user_id"], everyone), key=pl.int_range(pl.len()) + first_key)
@@ -35,7 +27,7 @@ def add_visits(tables: Tables, sheet: Sheet, rows: pl.DataFrame, forgotten: Forg
         everyone, new = _without_absentees(everyone, len(tables.users), new)
         new = new.with_columns(key=pl.int_range(pl.len()) + first_key)
     sheet.account.kept += len(new)
-    sheet.account.skipped += offered - len(new)
+    sheet.account.skipped += len(rows) - len(new)
     return replace(tables, users=everyone.to_frame("user_id"), visits=pl.concat([tables.visits, new], rechunk=False))
 
 

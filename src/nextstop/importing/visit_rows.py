@@ -24,7 +24,7 @@ def clean_visits(sheet: Sheet, options: ImportOptions) -> pl.DataFrame:
     rows = sheet.rows.select(
         LINE,
         *(ids(sheet, name, options) for name in ("user_id", "place_id", "visit_id", "trip_id")),
-        text=cells.as_written(cells.column(sheet, "text", options)),
+        text=cells.text(cells.column(sheet, "text", options)),
         rating=cells.number(rating, unit=r"stars?|★" + ("" if options.rating_scale else r"|(?:/|(?:out )?of)\s*5")),
         rated=rating.is_not_null(),
         split=split.replace_strict(

@@ -84,6 +84,7 @@ class Tables:
         table = self.places
         category = table["category"].fill_null("")
         categories = pl.concat([pl.Series([""]), category]).unique(maintain_order=True)
+        kind = table["category"].fill_null(table["name"]).fill_null("")  # Gowalla's "Home" has only its name
         return Places(
             ids=Ids.of(table["place_id"]),
             names=Texts.of(table["name"]),
@@ -95,7 +96,7 @@ class Tables:
             lat=table["lat"].to_numpy(),
             lon=table["lon"].to_numpy(),
             dwell_minutes=table["dwell_minutes"].to_numpy(),
-            listed=table["listed"].fill_null(~category.str.contains(_PRIVATE_HOME)).to_numpy(),
+            listed=table["listed"].fill_null(~kind.str.contains(_PRIVATE_HOME)).to_numpy(),
             closed=table["closed"].fill_null(False).to_numpy(),
         )
 

@@ -24,9 +24,7 @@ def read_frame(source: Any, name: str, table: Table) -> Sheet:
     if isinstance(source, pl.DataFrame | pl.LazyFrame):
         return frame_sheet(source.lazy().collect(), FileAccount(name, table, "Polars frame"))
     if not hasattr(source, "iloc") or source.ndim != 2:
-        raise InputError(
-            f"The {table} are given as {type(source).__name__}. Give a path, a Polars or pandas frame, or a list of them."
-        )
+        raise InputError(f"The {table} are given as {type(source).__name__}. Give paths, or Polars or pandas frames.")
     if any(level is not None and level not in source.columns for level in source.index.names):
         source = source.reset_index(allow_duplicates=True)
     columns = (_from_pandas(source.iloc[:, position]) for position in range(source.shape[1]))

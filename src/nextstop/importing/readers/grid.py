@@ -1,5 +1,7 @@
 """What CSV files and spreadsheets share: cells of text, with a header somewhere near the top."""
 
+import re
+
 import polars as pl
 
 from nextstop.importing.sheet import LINE, Sheet
@@ -19,8 +21,15 @@ def without_furniture(sheet: Sheet) -> Sheet:
         rows = rows.filter(~pl.col(LINE).is_in(furniture[LINE].implode()))
     unnamed = [header for position, header in enumerate(headers, 1) if header == f"column {position}"]
     sheet.rows = rows.drop(header for header in unnamed if not (rows[header].str.strip_chars() != "").any())
-    if len(rows) and rows[-1:].select(first.str.contains(r"(?i)^(grand )?totals?:?$")).item():
+    if len(rows) and _ends_in_totals(sheet.rows.drop(LINE)):
         text = ", ".join(filter(None, rows.row(-1)[1:]))
         sheet.reject_lines({rows[LINE][-1]: text}, "is a row of totals", "Nothing is lost if that is so.")
         sheet.rows = sheet.rows[:-1]
     return sheet
+
+
+def _ends_in_totals(rows: pl.DataFrame) -> bool:
+    """A row that says so, and has nothing in it but numbers."""
+    first, *others = ((cell or "").strip() for cell in rows.row(-1))
+    says_so = re.fullmatch(r"(?i)(grand )?totals?:?", first) is not None
+    return says_so and "" in others and not any(re.search(r"[^\d\s.,-]", cell) for cell in others)

@@ -26,19 +26,24 @@ Wanted: TypeAlias = Callable[[list[str]], tuple[str, pl.Series] | None]
 _BOM = b"\xef\xbb\xbf"
 _STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 _TEXT = "line"
+_REMARK = "#|//|```"  # how a comment or a code fence begins
 
 
 def is_json(start: bytes) -> bool:
-    return re.match(rb'\s*(\{\s*["}]|\[\s*[\[{\]])', start.removeprefix(_BOM)) is not None
+    return re.match(rb'\s*(\{\s*["}]|\[\s*[\[{\]])', _from_first_value(start)) is not None
+
+
+def _from_first_value(start: bytes) -> bytes:
+    return re.sub(rb"\A(?:\s*+(?:%b).*+)*+\s*" % _REMARK.encode(), b"", start.removeprefix(_BOM))
 
 
 def read_json(path: Path, start: bytes, table: Table, wanted: Wanted) -> Sheet:
-    lines = start.removeprefix(_BOM).lstrip().split(b"\n", 2)
+    lines = _from_first_value(start).splitlines()
     is_geo = re.search(rb'"type"\s*:\s*"Feature(Collection)?"|"features"\s*:', start) is not None
     goes_on = len(lines) > 1 and not lines[0].rstrip().endswith(b"}") and not lines[1].startswith(b"{")
     if is_geo or goes_on or lines[0].startswith(b"["):
         return _read_document(path, table, is_geo)
-    return _read_lines(path, table, wanted(_keys(lines[0])))
+    return _read_lines(path, table, _keys(lines[0]), wanted)
 
 
 def _keys(line: bytes) -> list[str]:
@@ -59,9 +64,12 @@ class _Block:
     refusal: tuple[int, Callable[[str], InputError]] | None = None
 
 
-def _read_lines(path: Path, table: Table, keep: tuple[str, pl.Series] | None) -> Sheet:
+def _read_lines(path: Path, table: Table, first_keys: list[str], wanted: Wanted) -> Sheet:
+    keep = wanted(first_keys)
     sheet = Sheet(FileAccount(str(path), table, "JSON Lines"), pl.DataFrame())
-    parts, broken, first, keys = [], {}, 1, set()
+    broken: dict[int, str] = {}
+    parts = [numbered(pl.DataFrame(schema=dict.fromkeys(tidy_headers(first_keys), pl.String)))]
+    first, keys = 1, set()
     for block in _side_by_side(blocks(path, whole_lines=True), lambda data: _read_block(data, table, keep)):
         if block.refusal:
             raise block.refusal[1](sheet.where(first + block.refusal[0]))
@@ -73,8 +81,6 @@ def _read_lines(path: Path, table: Table, keep: tuple[str, pl.Series] | None) ->
         first += block.lines
     sheet.account.read = sheet.account.left_out
     sheet.rows = pl.concat(parts, how="diagonal", rechunk=False)
-    if keep and not len(sheet.rows):
-        sheet.rows = sheet.rows.with_columns(pl.lit(None, pl.String).alias(keep[0]))
     sheet.reject_lines(broken, "is not a whole JSON object", "Mend it; a file's last line may have been cut off.")
     return sheet
 
@@ -91,6 +97,8 @@ def _side_by_side(data: Iterator[bytes], read: Callable[[bytes], _Block]) -> Ite
 
 
 def _read_block(data: bytes, table: Table, keep: tuple[str, pl.Series] | None) -> _Block:
+    if b"\n" not in data:
+        data = data.replace(b"\r", b"\n")
     try:
         lines = numbered(pl.read_lines(data.removeprefix(_BOM)), 0)
     except pl.exceptions.ComputeError:
@@ -101,7 +109,7 @@ def _read_block(data: bytes, table: Table, keep: tuple[str, pl.Series] | None) -
     if keep:
         lines = lines.filter(~_surely_elsewhere(*keep))
         block.left_out = block.lines - len(lines)
-    lines = lines.filter(text.str.strip_chars() != "")
+    lines = lines.filter(~text.str.contains(rf"^\s*(?:$|{_REMARK})"))
     for line, suspect in lines.filter(text.str.count_matches(r"[\[{]") > limits.NESTING).iter_rows():
         if _depth(suspect.encode()) > limits.NESTING:
             return _Block(refusal=(line, _too_deep))
@@ -143,9 +151,9 @@ def _columns(lines: pl.DataFrame, table: Table) -> pl.DataFrame:
 
 
 def _standard(line: str) -> str | None:
-    """The line in strict JSON, without Python's NaN; None if it is no object."""
+    """The line in strict JSON, without Python's NaN or a last comma; None if it is no object."""
     try:
-        record = json.loads(line, strict=False, parse_constant=lambda _: None)
+        record = json.loads(re.sub(r",\s*(\}?)\s*$", r"\1", line), strict=False, parse_constant=lambda _: None)
         return json.dumps(record, allow_nan=False) if isinstance(record, dict) else None
     except ValueError:
         return None

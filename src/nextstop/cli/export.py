@@ -1,0 +1,58 @@
+"""`nextstop export`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from nextstop.cli.arguments import Json, Several, time_or_none
+from nextstop.cli.output import print_json, print_text, showing_progress
+from nextstop.core.errors import RequestError
+from nextstop.guide import Guide
+from nextstop.importing.exporting import Format, check_target, write_table
+
+
+def run(
+    guide: Path,
+    /,
+    *,
+    tables: Path | None = None,
+    format: Format = "csv",
+    lists: Path | None = None,
+    at: str = "any",
+    category: Several = None,
+    revisits: bool = False,
+    k: Annotated[int, Parameter(name="-k")] = 10,
+    overwrite: bool = False,
+    json: Json = False,
+) -> None:
+    """Write out the tables, or a list for every visitor.
+
+    Args:
+        guide: The guide's folder.
+        tables: A folder for the places and the visits.
+        format: Of the tables.
+        lists: A .csv or .parquet file for every visitor's suggestions.
+        at: The local time or date that the lists are for. By default hours play no part.
+        category: Keep the lists to this category. Repeat it for several.
+        revisits: Let places that the visitor knows compete.
+        k: How many places to suggest to each visitor.
+        overwrite: Replace files that exist.
+    """
+    if tables is None and lists is None:
+        raise RequestError("There is nothing to export. Give --tables FOLDER, --lists FILE or both.")
+    opened = Guide.open(guide)
+    if lists:
+        check_target(lists, overwrite)
+    files = opened.export(tables, format, overwrite=overwrite) if tables else []
+    if lists:
+        with showing_progress() as progress:
+            rows = opened.recommend_all(
+                at=time_or_none(at), categories=category, revisits=revisits, k=k, progress=progress
+            )
+        write_table(rows, lists)
+        files.append(lists)
+    if json:
+        print_json({"files": list(map(str, files))})
+    else:
+        print_text("\n".join(f"Wrote {file}" for file in files))
