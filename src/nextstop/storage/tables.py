@@ -101,16 +101,15 @@ class Tables:
         )
 
     def visit_arrays(self) -> Visits:
-        row = pl.int_range(pl.len())
-        columns = self.visits.select(
+        columns = self.visits.with_row_index("row").select(
             "user",
             "place",
             pl.col("offset").fill_null(0),
             "rating",
-            row=row,
+            "row",
             instant=pl.col("instant").dt.epoch("us") / 1e6,
             precision=pl.when("has_clock").then(CLOCK).otherwise(DATE),
-            trip=pl.when(pl.col("trip_id").is_null()).then(-1).otherwise(row.min().over("user", "trip_id")),
+            trip=pl.when(pl.col("trip_id").is_null()).then(-1).otherwise(pl.min("row").over("user", "trip_id")),
         )
         records = np.zeros(len(columns), RECORD)
         for column in columns:
