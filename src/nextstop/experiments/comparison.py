@@ -22,6 +22,7 @@ from nextstop.storage.snapshot import read_latest
 TASKS = {
     "next": "ranking_tasks:Next",
     "discover": "ranking_tasks:Discover",
+    "trip": "trip_task:Trip",
 }
 _FIGURES = pl.Schema(
     {"condition": pl.String(), "group": pl.String(), "cases": pl.Int64(), "model": pl.String(), "metric": pl.String()}

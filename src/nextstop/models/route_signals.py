@@ -99,8 +99,8 @@ class Survey:
         if not len(history):
             return np.zeros(len(places))
         usual = np.bincount(category, self._visitors + 1.0)
-        enjoyed = np.where(np.isnan(history["rating"]), 1, (history["rating"] - 2).clip(0) / 2)
-        own = np.bincount(category[history["place"]], enjoyed, len(usual))
-        taste = np.log((own + 1) / (usual * (len(history) / usual.sum()) + 1))
+        been, poor = category[history["place"]], history["rating"] < 3
+        enjoyed, regretted = (np.bincount(been[which], minlength=len(usual)) for which in (~poor, poor))
+        taste = np.log((enjoyed + 1) / (usual * (enjoyed.sum() / usual.sum()) + regretted + 1))
         taste[NO_CATEGORY] = 0
         return taste[category[places]]

@@ -71,7 +71,7 @@ def find_route(places: Places, crowd: Crowd, router: Router, journey: Journey) -
 
 
 def cheapest_order(costs: Floats) -> Ints:
-    """An order of all rows from the first to the last: the best if they are few, else one that no small change betters."""
+    """An order from the first row to the last: the best if they are few, else one that no small change betters."""
     count = len(costs)
     rows = list(range(count))
     if count - 2 <= _ALL_ORDERS_UP_TO:
