@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import pytest
 from hypothesis import settings
+from tiny_encoder import write_tiny_encoder
 
 import nextstop
 from nextstop.cli.app import main
@@ -13,6 +14,15 @@ from nextstop.synthetic.visitors import simulate_visits
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def tiny_encoder(tmp_path_factory):
+    """The folder of the encoder that guides use in tests, so that none needs the network."""
+    folder = write_tiny_encoder(tmp_path_factory.mktemp("encoder") / "tiny")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("NEXTSTOP_ENCODER", str(folder))
+        yield folder
 
 
 @pytest.fixture(scope="session")

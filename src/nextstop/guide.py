@@ -100,12 +100,16 @@ class Guide:
         seed: int = 0,
         activate: bool = False,
         device: str = "cpu",
+        encoder: str | os.PathLike[str] | None = None,
         progress: Progress = silent,
     ) -> list[dict[str, Any]]:
-        """Fit the default models, or one by name. That one becomes active with `activate`, or if its job has none."""
+        """Fit the default models, or one by name. That one becomes active with `activate`, or if its job has none.
+
+        `encoder` turns text into vectors: a name, a folder or "none". The guide keeps it for later.
+        """
         from nextstop.training.fitting import train
 
-        trained = {stored.id for stored in train(self.path, model, activate, Run(seed, device, progress))}
+        trained = {stored.id for stored in train(self.path, model, activate, Run(seed, device, progress), encoder)}
         return [stored for stored in self.models() if stored["id"] in trained]
 
     def activate(self, model: int | str) -> None:

@@ -30,7 +30,7 @@ def run(*, keep: Path | None = None, json: Json = False) -> None:
             guide = Guide.create(keep or Path(scratch) / "helsinki", MAP if keep else places, progress=progress)
             label_as_simulated(guide.path)
             guide.add(visits=simulated_visits(places), progress=progress)
-            guide.train(progress=progress)
+            guide.train(encoder="none", progress=progress)
         info, answers = guide.info(), _answers(guide)
     if json:
         scenes = [{"question": asked, "suggestions": list(map(asdict, got))} for asked, got in answers.items()]

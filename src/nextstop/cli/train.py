@@ -17,6 +17,7 @@ def run(
     activate: bool = False,
     seed: int = 0,
     device: Literal["cpu", "cuda"] = "cpu",
+    encoder: str | None = None,
     json: Json = False,
 ) -> None:
     """Fit the default models and make them active, or fit one by name.
@@ -27,10 +28,11 @@ def run(
         activate: Make the named model active although its job already has one.
         seed: The same seed gives the same model.
         device: Where networks are fitted.
+        encoder: auto, static, multilingual, minilm, none, a Hugging Face name or a folder. The guide keeps it.
     """
     opened = Guide.open(guide)
     with showing_progress() as progress:
-        trained = opened.train(model, seed=seed, activate=activate, device=device, progress=progress)
+        trained = opened.train(model, seed=seed, activate=activate, device=device, encoder=encoder, progress=progress)
     if json:
         print_json(trained)
         return

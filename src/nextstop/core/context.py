@@ -1,6 +1,7 @@
 """What a model is told: one visitor's situation when it scores, and the past when it is fitted."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 from nextstop.core.arrays import Floats, Mask
@@ -10,6 +11,7 @@ from nextstop.core.text_vectors import TextVectors
 from nextstop.core.visits import Records, Visits
 
 UNTIMED = Moment(0.0, 0, UNKNOWN)
+MOST_WRITTEN = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +23,18 @@ class Context:
     near: tuple[float, float] | None = None  # a stated position; otherwise the visitor stands at the last visit
     revisits: bool = False
     user: int | None = None  # None for a visitor who is not stored
-    written: Floats | None = None  # review vectors of the last visits of the history; zeros where there is no text
+    text: TextVectors | None = None  # None in a guide without an encoder
+    given_texts: tuple[str, ...] = ()  # of the last visits of the history, which came with the request
+
+    @cached_property
+    def written(self) -> Floats | None:
+        """Review vectors of the last MOST_WRITTEN visits of the history, oldest first; zeros where there is no text."""
+        if self.text is None:
+            return None
+        vectors = self.text.of_visits(self.history[-MOST_WRITTEN:])
+        if any(given := self.given_texts[-MOST_WRITTEN:]):
+            vectors[-len(given) :] = self.text.of_texts(given)
+        return vectors
 
 
 @dataclass(frozen=True, eq=False)

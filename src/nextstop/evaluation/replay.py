@@ -7,6 +7,7 @@ import numpy as np
 from nextstop.core.arrays import Floats, Ints
 from nextstop.core.context import UNTIMED, Context
 from nextstop.core.moments import Moment
+from nextstop.core.text_vectors import TextVectors
 from nextstop.core.visits import Visits
 from nextstop.ranking.recommender import Recommender, best_first
 
@@ -27,11 +28,13 @@ class Outcomes(NamedTuple):
         return np.where(self.tied > 0, self.above + (self.tied + 1) / 2, np.inf)
 
 
-def context_before(visits: Visits, position: int, timed: bool, revisits: bool = False) -> Context:
+def context_before(
+    visits: Visits, position: int, timed: bool, revisits: bool = False, text: TextVectors | None = None
+) -> Context:
     """The request that the visitor of a record could have made just before it."""
     record = visits.records[position]
     at = Moment(float(record["instant"]), int(record["offset"]), int(record["precision"])) if timed else UNTIMED
-    return Context(visits.history_before(position), at, None, revisits, int(record["user"]))
+    return Context(visits.history_before(position), at, None, revisits, int(record["user"]), text)
 
 
 def replay(
@@ -42,7 +45,8 @@ def replay(
         np.zeros(count, int), np.zeros(count, int), np.full((count, LISTED), -1), np.full(count, np.nan)
     )
     for case, position in enumerate(cases.tolist()):
-        context, visited = context_before(visits, position, timed, revisits), visits.records["place"][position]
+        context = context_before(visits, position, timed, revisits, recommender.text)
+        visited = visits.records["place"][position]
         eligible = recommender.eligible(context)
         if not eligible.any():
             continue

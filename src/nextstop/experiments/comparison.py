@@ -43,7 +43,8 @@ def compare(
     kind: type[Task] = pkgutil.resolve_name(f"nextstop.experiments.{TASKS[task_name]}")
     models = _labelled([choices] if isinstance(choices, str) else choices or kind.usual_models, kind.job)
     runs = [Run(seed, protocol.device, progress) for seed in dict.fromkeys(seeds or [0])]
-    task = kind(read_latest(guide, lambda snapshot: Study.of(snapshot, protocol)))
+    with_text = any(model.reads_text for model in models.values())
+    task = kind(read_latest(guide, lambda snapshot: Study.of(snapshot, protocol, with_text, progress)))
     frames, seconds = [], {}
     for label, model in models.items():
         started = time.perf_counter()

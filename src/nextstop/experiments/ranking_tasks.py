@@ -50,7 +50,9 @@ class Discover(Task):
     def measure(self, model: Model, run: Run) -> pl.DataFrame:
         study = self.study
         fit(model, study.past, study.snapshot.zone, run)
-        recommender = Recommender(study.data.places, study.snapshot.zone, study.crowd, cast(Ranker, model))
+        recommender = Recommender(
+            study.data.places, study.snapshot.zone, study.crowd, cast(Ranker, model), text=study.data.text
+        )
         ids, ks = pl.Series(list(study.data.places.ids)), study.protocol.ks
         frames = []
         for condition, timed in (("untimed", False), ("timed", True)):

@@ -10,10 +10,11 @@ import polars as pl
 from nextstop.core.arrays import Mask
 from nextstop.core.context import Dataset
 from nextstop.core.errors import RequestError
+from nextstop.core.progress import Progress, silent
 from nextstop.signals.census import Census
 from nextstop.signals.crowd import Crowd
 from nextstop.storage.snapshot import Snapshot
-from nextstop.training.edition import dataset_of
+from nextstop.training.encoding import EncoderChoice, Encoding
 
 Split = Literal["validation", "test"]
 _SHARES = [0.8, 0.9]
@@ -27,6 +28,7 @@ class Protocol:
     ks: tuple[int, ...] = (1, 5, 10, 100)
     max_cases: int = 10_000
     device: str = "cpu"
+    encoder: EncoderChoice = None  # by default, the one that `train` would use
 
     def __post_init__(self) -> None:
         if self.split not in get_args(Split):
@@ -47,8 +49,9 @@ class Study:
     description: str
 
     @classmethod
-    def of(cls, snapshot: Snapshot, protocol: Protocol) -> Self:
-        data, labels = dataset_of(snapshot), snapshot.tables().visits["split"]
+    def of(cls, snapshot: Snapshot, protocol: Protocol, with_text: bool = False, progress: Progress = silent) -> Self:
+        text = Encoding.of(snapshot, protocol.encoder, progress, resumable=False).vectors if with_text else None
+        data, labels = Dataset(snapshot.places, snapshot.visits, text), snapshot.tables().visits["split"]
         records = data.visits.records
         if labels.null_count() == len(labels):
             period = np.searchsorted(data.visits.cuts(_SHARES), records["instant"], side="right")

@@ -35,6 +35,7 @@ class Model:
     """A model is made without arguments, and then either fitted or loaded. Places may be newer than it is."""
 
     job: ClassVar[str]
+    reads_text: ClassVar[bool] = True  # False spares a guide from being encoded for this model alone
 
     def fit(self, data: Dataset, run: Run) -> None:
         """Learn from `data`; a rule has nothing to learn."""

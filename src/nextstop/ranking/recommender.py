@@ -15,6 +15,7 @@ from nextstop.core.errors import NextstopError, RequestError
 from nextstop.core.moments import CLOCK, UNKNOWN
 from nextstop.core.places import Places
 from nextstop.core.suggestion import Suggestion
+from nextstop.core.text_vectors import TextVectors
 from nextstop.geo.distance import distance_km
 from nextstop.geo.hours import CLOSED, OPEN, Timetable
 from nextstop.models.base import Judgement, Ranker, Rater
@@ -46,6 +47,7 @@ class Recommender:
     crowd: Crowd
     ranker: Ranker
     rater: Rater | None = None
+    text: TextVectors | None = None
 
     @cached_property
     def lookup(self) -> Lookup:

@@ -11,6 +11,7 @@ from nextstop.core.arrays import frozen
 from nextstop.core.context import Context
 from nextstop.core.errors import RequestError
 from nextstop.core.moments import HOUR, UNKNOWN, Moment, local_time
+from nextstop.core.text_vectors import TextVectors, readable
 from nextstop.core.visits import RECORD, Records, Visit
 from nextstop.ranking.lookup import Lookup, several
 from nextstop.storage.snapshot import Snapshot
@@ -21,7 +22,14 @@ _YEARS = range(1800, 2200)
 
 
 def build_context(
-    snapshot: Snapshot, lookup: Lookup, user: object, visited: object, near: object, at: When, revisits: bool = False
+    snapshot: Snapshot,
+    lookup: Lookup,
+    user: object,
+    visited: object,
+    near: object,
+    at: When,
+    revisits: bool = False,
+    text: TextVectors | None = None,
 ) -> Context:
     if isinstance(user, bool) or not isinstance(user, str | int | np.integer | None):
         raise RequestError(f"`user` is a visitor's id, as text, not {user!r}.")
@@ -30,7 +38,9 @@ def build_context(
     history = snapshot.visits.history(number)
     if given := [visit if isinstance(visit, Visit) else Visit(visit) for visit in several(visited)]:  # type: ignore[arg-type]
         history = _followed_by(history, given, lookup, snapshot.zone, moment)
-    return Context(history, moment, checked_position(near), bool(revisits), number)
+    return Context(
+        history, moment, checked_position(near), bool(revisits), number, text, tuple(map(_checked_text, given))
+    )
 
 
 def checked_time(when: object, zone: ZoneInfo, name: str) -> date | None:
@@ -80,6 +90,15 @@ def _followed_by(stored: Records, given: list[Visit], lookup: Lookup, zone: Zone
     history = np.empty(len(stored) + len(rows), RECORD)
     history[: len(stored)], history[len(stored) :] = stored, rows
     return frozen(history)
+
+
+def _checked_text(visit: Visit) -> str:
+    text: object = visit.text
+    if isinstance(text, str):
+        return readable(text).encode(errors="replace").decode()  # half of a surrogate pair is no text
+    if text is None or text != text:  # NaN passes, as "no text"
+        return ""
+    raise RequestError(f"The text of {visit.place_id!r} must be a string, not {text!r}.")
 
 
 def _checked_rating(visit: Visit) -> float:

@@ -22,6 +22,7 @@ class StoredModel:
     visits: int
     part: str
     validation: dict[str, Any] = field(default_factory=dict)
+    encoder: str | None = None  # the fingerprint of the encoder whose vectors it was fitted on
 
 
 @dataclass
@@ -34,6 +35,7 @@ class Manifest:
     parts: dict[str, str] = field(default_factory=dict)  # a kind, such as "tables", to its folder under PARTS
     models: list[StoredModel] = field(default_factory=list)
     active: dict[str, int] = field(default_factory=dict)  # a job to a model's id
+    encoder: dict[str, Any] = field(default_factory=dict)  # its name and fingerprint; empty until text is first needed
     sizes: dict[str, int] = field(default_factory=dict)  # of every file under PARTS, to notice a broken copy
 
     @classmethod
@@ -63,12 +65,21 @@ class Manifest:
         """What users are told."""
         models = [asdict(model) | {"active": model.id in self.active.values()} for model in self.models]
         for model in models:
-            del model["part"]
-        settings = {"timezone": self.timezone, "notice": self.notice, "format": self.format}
+            del model["part"], model["encoder"]
+        settings = {
+            "timezone": self.timezone,
+            "encoder": self.encoder.get("name"),
+            "notice": self.notice,
+            "format": self.format,
+        }
         return self.summary | settings | {"models": models}
 
     def active_model(self, job: str) -> StoredModel | None:
         return next((model for model in self.models if model.id == self.active.get(job)), None)
+
+    def jobs_on_other_encoders(self, fingerprint: str | None) -> list[str]:
+        active = (model for model in self.models if model.id in self.active.values())
+        return [model.job for model in active if model.encoder not in (None, fingerprint)]
 
     def folders(self) -> set[str]:
         return {*self.parts.values(), *(model.part for model in self.models)}

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Generic, Self, TypeVar
 from zoneinfo import ZoneInfo
 
+from nextstop.core.arrays import Ints
 from nextstop.core.errors import GuideError
 from nextstop.core.ids import Ids
 from nextstop.core.places import Places
@@ -49,6 +50,10 @@ class Snapshot:
     def part(self, kind: str) -> Path | None:
         folder = self.manifest.parts.get(kind)
         return self.guide / PARTS / folder if folder else None
+
+    def visit_keys(self) -> Ints:
+        """The stable key of each row of the visits table."""
+        return load_bundle(self.guide / PARTS / self.manifest.parts["tables"] / "rows")["keys"]
 
     def tables(self) -> "Tables":
         from nextstop.storage.tables import Tables  # requests do without Polars

@@ -73,11 +73,12 @@ class Tables:
     def write(self, folder: Path) -> tuple[Places, Visits]:
         """Store the tables beside their arrays, and return those."""
         for name in _NAMES:
-            getattr(self, name).write_parquet(folder / f"{name}.parquet")
+            getattr(self, name).write_parquet(folder / f"{name}.parquet", compression="lz4", statistics=False)
         places, visits = self.place_arrays(), self.visit_arrays()
         save_bundle(folder / "places", places.to_bundle())
         save_bundle(folder / "users", Ids.of(self.users["user_id"]).bundle)
         save_bundle(folder / "visits", {"records": visits.records, "starts": visits.starts})
+        save_bundle(folder / "rows", {"keys": self.visits["key"].to_numpy()})
         return places, visits
 
     def place_arrays(self) -> Places:

@@ -19,6 +19,7 @@ from nextstop.signals.crowd import Crowd
 from nextstop.storage.bundles import load_bundle
 from nextstop.storage.manifest import PARTS
 from nextstop.storage.snapshot import Snapshot
+from nextstop.training.stored_text import stored_text
 
 WEIGHTS = "weights.safetensors"
 
@@ -34,7 +35,9 @@ class Edition:
         crowd = Crowd.from_bundle(load_bundle(snapshot.guide / PARTS / snapshot.manifest.parts["crowd"]))
         models = {job: _active_model(snapshot, job) for job in snapshot.manifest.active}
         ranker, rater = cast(Ranker, models.get("ranker") or Blend()), cast(Rater | None, models.get("rater"))
-        return cls(snapshot, Recommender(snapshot.places, snapshot.zone, crowd, ranker, rater), models)
+        return cls(
+            snapshot, Recommender(snapshot.places, snapshot.zone, crowd, ranker, rater, stored_text(snapshot)), models
+        )
 
     @cached_property
     def router(self) -> Router:
@@ -47,11 +50,13 @@ class Edition:
     def context(
         self, user: object = None, visited: object = None, near: object = None, at: When = None, revisits: bool = False
     ) -> Context:
-        return build_context(self.snapshot, self.recommender.lookup, user, visited, near, at, revisits)
+        return build_context(
+            self.snapshot, self.recommender.lookup, user, visited, near, at, revisits, self.recommender.text
+        )
 
 
 def dataset_of(snapshot: Snapshot) -> Dataset:
-    return Dataset(snapshot.places, snapshot.visits)
+    return Dataset(snapshot.places, snapshot.visits, stored_text(snapshot))
 
 
 def _active_model(snapshot: Snapshot, job: str) -> Model:

@@ -16,7 +16,8 @@ from nextstop.models.registry import BUILT_IN, ModelChoice, make_model
 from nextstop.storage.manifest import Manifest, StoredModel
 from nextstop.storage.snapshot import read_latest
 from nextstop.storage.writer import Draft, writing
-from nextstop.training.edition import WEIGHTS, dataset_of
+from nextstop.training.edition import WEIGHTS
+from nextstop.training.encoding import EncoderChoice, Encoding
 from nextstop.training.gate import fit_and_check
 
 
@@ -28,13 +29,24 @@ def fit(model: Model, data: Dataset, zone: ZoneInfo, run: Run) -> dict[str, Any]
     return {}
 
 
-def train(guide: Path, choice: ModelChoice | None, activate: bool, run: Run) -> list[StoredModel]:
+def train(
+    guide: Path, choice: ModelChoice | None, activate: bool, run: Run, encoder: EncoderChoice = None
+) -> list[StoredModel]:
     """Without a choice, fit and activate every job's default. The lock is taken only to publish."""
     models = [make_model("default", job) for job in BUILT_IN] if choice is None else [make_model(choice)]
-    snapshot, data = read_latest(guide, lambda snapshot: (snapshot, dataset_of(snapshot)))
+    with_text = encoder is not None or any(model.reads_text for _, model in models)
+    snapshot, encoding = read_latest(
+        guide, lambda now: (now, Encoding.of(now, encoder, run.progress) if with_text else None)
+    )
+    data = Dataset(snapshot.places, snapshot.visits, encoding.vectors if encoding else None)
+    if encoding and choice is not None:  # a new encoder needs new models for the jobs that read the old one
+        outdated = set(snapshot.manifest.jobs_on_other_encoders(encoding.fingerprint)) - {models[0][1].job}
+        models += [make_model("default", job) for job in sorted(outdated)]
     validations = [fit(model, data, snapshot.zone, run) for _, model in models]
     stored = []
     with writing(guide) as draft:
+        if encoding:
+            encoding.publish(draft)
         for (name, model), validation in zip(models, validations, strict=True):
             entry = _store(draft, name, model, int(run.seed), len(data.visits), validation)
             if activate or choice in (None, "default") or model.job not in draft.manifest.active:
@@ -51,6 +63,8 @@ def activate(guide: Path, choice: int | str) -> StoredModel:
         known = ", ".join(f"{model.id} ({model.name})" for model in models) or "none yet; train one"
         raise RequestError(f"This guide has no model {choice!r}. Its models: {known}.")
     with writing(guide) as draft:
+        if entry.encoder not in (None, draft.manifest.encoder.get("fingerprint")):
+            raise RequestError(f"Model {entry.id} was fitted with another text encoder. Train {entry.name} again.")
         draft.manifest.active[entry.job] = entry.id
     return entry
 
@@ -63,5 +77,8 @@ def _store(draft: Draft, name: str, model: Model, seed: int, visits: int, valida
     save_file(arrays, folder / WEIGHTS)
     number = 1 + max((stored.id for stored in draft.manifest.models), default=0)
     now = datetime.now(UTC).isoformat(timespec="seconds")
-    draft.manifest.models.append(StoredModel(number, name, model.job, seed, now, visits, folder.name, validation))
+    encoder = draft.manifest.encoder.get("fingerprint") if model.reads_text else None
+    draft.manifest.models.append(
+        StoredModel(number, name, model.job, seed, now, visits, folder.name, validation, encoder)
+    )
     return draft.manifest.models[-1]

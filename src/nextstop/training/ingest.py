@@ -20,6 +20,7 @@ from nextstop.storage.manifest import MANIFEST
 from nextstop.storage.snapshot import read_latest
 from nextstop.storage.tables import Tables
 from nextstop.storage.writer import writing
+from nextstop.training.encoding import refresh_text
 
 
 def ingest(
@@ -47,6 +48,7 @@ def ingest(
             save_bundle(draft.replace_part("streets"), streets)
         write_rejects(account, rejects or guide / REJECTED / f"import-{draft.manifest.revision + 1}.csv")
     progress("Writing the guide", 1.0)
+    refresh_text(guide, progress)
     if account.rejected:
         warnings.warn(
             f"The import rejected {counted(account.rejected, 'row')}, listed in {account.rejects_file}. "

@@ -1,0 +1,129 @@
+"""Choosing a guide's encoder, bringing its vectors up to date, and publishing both."""
+
+import os
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import polars as pl
+
+from nextstop.core.arrays import Bundle
+from nextstop.core.errors import RequestError
+from nextstop.core.ids import Texts
+from nextstop.core.progress import Progress
+from nextstop.core.text_vectors import NO_TEXT, TextVectors, readable
+from nextstop.storage.bundles import save_bundle
+from nextstop.storage.manifest import PARTS
+from nextstop.storage.snapshot import Snapshot, read_latest
+from nextstop.storage.writer import Draft, writing
+from nextstop.text.cache import encode_once, from_bundle, to_bundle
+from nextstop.text.choice import can_read
+from nextstop.text.sources import AUTO, ENGLISH, MULTILINGUAL, NONE, fetch_encoder, without_path
+from nextstop.training.stored_text import lazily, stored_part, text_vectors
+
+EncoderChoice = str | os.PathLike[str] | None
+CHECKPOINTS = f"{PARTS}/unfinished"
+
+
+class _Corpus(NamedTuple):
+    reviewed: pl.DataFrame  # the visits that have a text
+    reviews: list[str]
+    fields: list[tuple[str, str, str]]  # of each place
+
+    @classmethod
+    def of(cls, snapshot: Snapshot) -> Self:
+        reviewed, places = snapshot.tables().visits.select("key", "place", "text").drop_nulls("text"), snapshot.places
+        categories = list(places.categories)
+        columns = places.names, (categories[category] for category in places.category.tolist()), places.descriptions
+        fields = zip(*(map(readable, column) for column in columns), strict=True)
+        return cls(reviewed, list(map(readable, reviewed["text"].to_list())), list(fields))
+
+
+@dataclass(frozen=True, eq=False)
+class Encoding:
+    """A guide's text under one encoder, not yet published. Under the encoder "none" it holds only its record."""
+
+    record: dict[str, Any]  # for the manifest
+    parts: dict[str, Bundle]
+    vectors: TextVectors | None
+
+    @classmethod
+    def of(cls, snapshot: Snapshot, choice: EncoderChoice, progress: Progress, resumable: bool = True) -> Self:
+        """Without a choice: the guide's own encoder, else NEXTSTOP_ENCODER, else the default for its language."""
+        if not isinstance(choice, str | os.PathLike | None):
+            raise RequestError(f"`encoder` is a name or a folder, not {choice!r}.")
+        recorded = snapshot.manifest.encoder
+        if choice is None and not recorded:
+            choice = os.environ.get("NEXTSTOP_ENCODER") or AUTO
+        name = recorded["name"] if choice is None else os.fspath(choice)
+        if name == NONE:
+            return cls({"name": NONE, "automatic": False, "fingerprint": None}, {}, None)
+        corpus = _Corpus.of(snapshot)
+        automatic = recorded["automatic"] if choice is None else name == AUTO
+        name = ENGLISH if name == AUTO else name
+        encoder = (choice is None and stored_part(snapshot, "encoder")) or fetch_encoder(name, progress)
+        if automatic and name == ENGLISH and not can_read(encoder, corpus.reviews, list(map(" ".join, corpus.fields))):
+            name, encoder = MULTILINGUAL, fetch_encoder(MULTILINGUAL, progress)
+        fingerprint = encoder["fingerprint"].tobytes().hex()
+        record = {"name": without_path(name), "automatic": automatic, "fingerprint": fingerprint}
+        return cls._encode(snapshot, corpus, record, encoder, progress, resumable)
+
+    @classmethod
+    def refreshed(cls, snapshot: Snapshot, progress: Progress) -> Self | None:
+        """With the guide's own encoder, if it has one."""
+        encoder = stored_part(snapshot, "encoder")
+        return (
+            cls._encode(snapshot, _Corpus.of(snapshot), snapshot.manifest.encoder, encoder, progress)
+            if encoder
+            else None
+        )
+
+    @classmethod
+    def _encode(
+        cls,
+        snapshot: Snapshot,
+        corpus: _Corpus,
+        record: dict[str, Any],
+        encoder: Bundle,
+        progress: Progress,
+        resumable: bool = True,
+    ) -> Self:
+        index = {"": NO_TEXT}
+        of_places = [[index.setdefault(text, len(index)) for text in each] for each in (*corpus.fields, ("", "", ""))]
+        keys, encode = snapshot.visit_keys(), lazily(encoder)
+        of_keys = np.full(keys.max(initial=-1) + 2, NO_TEXT, np.int32)
+        of_keys[corpus.reviewed["key"].to_numpy()] = [index.setdefault(text, len(index)) for text in corpus.reviews]
+        unchanged = snapshot.manifest.encoder.get("fingerprint") == record["fingerprint"]
+        stored = stored_part(snapshot, "text") if unchanged else None
+        checkpoints = snapshot.guide / CHECKPOINTS / record["fingerprint"] if resumable else None
+        packed = encode_once(list(index), encode, from_bundle(stored) if stored else None, checkpoints, progress)
+        text = to_bundle(Texts.of(index), packed) | {"fields": np.array(of_places, np.int32), "reviews": of_keys}
+        return cls(record, {"encoder": encoder, "text": text}, text_vectors(text, keys, encode))
+
+    @property
+    def fingerprint(self) -> str | None:
+        return self.record["fingerprint"]
+
+    def publish(self, draft: Draft) -> None:
+        """A model that was fitted on another encoder's vectors stops being active."""
+        manifest = draft.manifest
+        for kind in ("encoder", "text"):
+            if kind not in self.parts:
+                manifest.parts.pop(kind, None)
+            elif kind != "encoder" or manifest.encoder.get("fingerprint") != self.fingerprint:
+                save_bundle(draft.replace_part(kind), self.parts[kind])
+        manifest.encoder = self.record
+        for job in manifest.jobs_on_other_encoders(self.fingerprint):
+            del manifest.active[job]
+        shutil.rmtree(draft.guide / CHECKPOINTS, ignore_errors=True)
+
+
+def refresh_text(guide: Path, progress: Progress) -> None:
+    """After the tables have changed: encode what is new with the guide's own encoder, and drop what is gone."""
+    parts, encoding = read_latest(guide, lambda now: (now.manifest.parts, Encoding.refreshed(now, progress)))
+    if encoding:
+        with writing(guide) as draft:
+            if all(draft.manifest.parts.get(kind) == parts[kind] for kind in ("tables", "encoder")):
+                encoding.publish(draft)
