@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from nextstop.core.visits import Visit
     from nextstop.guide import Guide
     from nextstop.models.base import Ranker, Rater
+    from nextstop.models.routing import Router
 
 __all__ = [
     "Guide",
@@ -19,6 +20,7 @@ __all__ = [
     "Ranker",
     "Rater",
     "RequestError",
+    "Router",
     "Suggestion",
     "Visit",
 ]
@@ -28,6 +30,7 @@ _HOMES = {
     "Guide": "guide",
     "Ranker": "models.base",
     "Rater": "models.base",
+    "Router": "models.routing",
     "Suggestion": "core.suggestion",
     "Visit": "core.visits",
 }
