@@ -125,6 +125,7 @@ class Guide:
         visited: Iterable[Visit | str] | None = None,
         near: tuple[float, float] | None = None,
         at: When = "now",
+        like: str | None = None,
         categories: Iterable[str] | None = None,
         within_km: float | None = None,
         only: Iterable[str] | None = None,
@@ -139,7 +140,7 @@ class Guide:
         """
         edition = self._latest.get()
         context = edition.context(user, visited, near, at, revisits)
-        return edition.recommender.recommend(context, k, Filters(categories, within_km, only, exclude))
+        return edition.recommender.recommend(context, k, Filters(categories, within_km, only, exclude, like))
 
     def route(
         self,

@@ -17,6 +17,7 @@ def run(
     visited: Several = None,
     near: Position = None,
     at: str = "now",
+    like: str | None = None,
     category: Several = None,
     within_km: float | None = None,
     only: Several = None,
@@ -33,6 +34,7 @@ def run(
         visited: A place just visited, by id or name. Repeat it for several, earliest first.
         near: Where the visitor stands, as LAT,LON. By default at the last visit.
         at: A local time such as 2027-04-03T14:00, a date, or "any" to leave hours out of it.
+        like: What the visitor is in the mood for, such as "quiet gardens".
         category: Keep to this category. Repeat it for several.
         within_km: Keep within this distance.
         only: Choose among these places. Repeat it for each.
@@ -45,6 +47,7 @@ def run(
         visited=visited,
         near=position(near),
         at=time_or_none(at),
+        like=like,
         categories=category,
         within_km=within_km,
         only=only,

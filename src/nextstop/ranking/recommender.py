@@ -1,6 +1,7 @@
 """From a context to a list: eligible places, a shortlist, scores, the best k, and why."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from functools import cached_property
@@ -19,10 +20,12 @@ from nextstop.core.text_vectors import TextVectors
 from nextstop.geo.distance import distance_km
 from nextstop.geo.hours import CLOSED, OPEN, Timetable
 from nextstop.models.base import Judgement, Ranker, Rater
+from nextstop.ranking.like import Wish
 from nextstop.ranking.lookup import Lookup
 from nextstop.ranking.reasons import explain
 from nextstop.signals.crowd import Crowd
 from nextstop.signals.shortlist import allowed_places, shortlist
+from nextstop.text.matching import Matcher
 
 MOST_K = 10_000
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -35,6 +38,7 @@ class Filters(NamedTuple):
     within_km: float | None = None
     only: object = None
     exclude: object = None
+    like: object = None
 
 
 NO_FILTERS = Filters()
@@ -48,6 +52,7 @@ class Recommender:
     ranker: Ranker
     rater: Rater | None = None
     text: TextVectors | None = None
+    matcher: Callable[[], Matcher] | None = None  # made when `like` is first used
 
     @cached_property
     def lookup(self) -> Lookup:
@@ -60,7 +65,8 @@ class Recommender:
     def recommend(self, context: Context, k: int, filters: Filters = NO_FILTERS) -> list[Suggestion]:
         if isinstance(k, bool) or not isinstance(k, int | np.integer) or not 1 <= k <= MOST_K:
             raise RequestError(f"k must be a whole number from 1 to {MOST_K:,}, not {k!r}.")
-        return self.best(context, self.eligible(context, filters), int(k))
+        wish = Wish.of(filters.like, self.matcher()) if self.matcher and filters.like not in (None, "") else None
+        return self.best(context, self.eligible(context, filters), int(k), wish)
 
     def eligible(self, context: Context, filters: Filters = NO_FILTERS) -> Mask:
         arrays = self.crowd.arrays
@@ -87,12 +93,18 @@ class Recommender:
             raise NextstopError(f"{type(self.ranker).__name__}.score must give one finite number for each place.")
         return places, Judgement(scores, judgement.evidence)
 
-    def best(self, context: Context, eligible: Mask, k: int) -> list[Suggestion]:
+    def best(self, context: Context, eligible: Mask, k: int, wish: Wish | None = None) -> list[Suggestion]:
         if not eligible.any():
             return []
-        places, judgement = self.judge(context, eligible, k)
+        if wish is None:
+            places, judgement = self.judge(context, eligible, k)
+        else:
+            candidates = wish.candidates(eligible, k)
+            places, judgement = self.judge(context, candidates, int(np.count_nonzero(candidates)))
+            judgement = judgement._replace(scores=wish.scores(places, judgement.scores))
         top = best_first(judgement.scores, k)
         reasons = explain(self.places, context, places[top], judgement.evidence(top))
+        reasons = wish.reasons(places[top], reasons) if wish else reasons
         return self.suggestions(context, places[top], judgement.scores[top], reasons)
 
     def suggestions(self, context: Context, chosen: Ints, scores: Floats, reasons: list[list[str]]) -> list[Suggestion]:

@@ -19,7 +19,7 @@ from nextstop.signals.crowd import Crowd
 from nextstop.storage.bundles import load_bundle
 from nextstop.storage.manifest import PARTS
 from nextstop.storage.snapshot import Snapshot
-from nextstop.training.stored_text import stored_text
+from nextstop.training.stored_text import stored_matcher, stored_text
 
 WEIGHTS = "weights.safetensors"
 
@@ -35,9 +35,11 @@ class Edition:
         crowd = Crowd.from_bundle(load_bundle(snapshot.guide / PARTS / snapshot.manifest.parts["crowd"]))
         models = {job: _active_model(snapshot, job) for job in snapshot.manifest.active}
         ranker, rater = cast(Ranker, models.get("ranker") or Blend()), cast(Rater | None, models.get("rater"))
-        return cls(
-            snapshot, Recommender(snapshot.places, snapshot.zone, crowd, ranker, rater, stored_text(snapshot)), models
+        text = stored_text(snapshot)
+        recommender = Recommender(
+            snapshot.places, snapshot.zone, crowd, ranker, rater, text, stored_matcher(snapshot, text)
         )
+        return cls(snapshot, recommender, models)
 
     @cached_property
     def router(self) -> Router:

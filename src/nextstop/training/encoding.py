@@ -2,7 +2,9 @@
 
 import os
 import shutil
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -20,8 +22,9 @@ from nextstop.storage.snapshot import Snapshot, read_latest
 from nextstop.storage.writer import Draft, writing
 from nextstop.text.cache import encode_once, from_bundle, to_bundle
 from nextstop.text.choice import can_read
+from nextstop.text.indexing import index_places
 from nextstop.text.sources import AUTO, ENGLISH, MULTILINGUAL, NONE, fetch_encoder, without_path
-from nextstop.training.stored_text import lazily, stored_part, text_vectors
+from nextstop.training.stored_text import lazily, reviewed_visits, stored_part, text_vectors
 
 EncoderChoice = str | os.PathLike[str] | None
 CHECKPOINTS = f"{PARTS}/unfinished"
@@ -34,7 +37,7 @@ class _Corpus(NamedTuple):
 
     @classmethod
     def of(cls, snapshot: Snapshot) -> Self:
-        reviewed, places = snapshot.tables().visits.select("key", "place", "text").drop_nulls("text"), snapshot.places
+        reviewed, places = reviewed_visits(snapshot), snapshot.places
         categories = list(places.categories)
         columns = places.names, (categories[category] for category in places.category.tolist()), places.descriptions
         fields = zip(*(map(readable, column) for column in columns), strict=True)
@@ -46,7 +49,7 @@ class Encoding:
     """A guide's text under one encoder, not yet published. Under the encoder "none" it holds only its record."""
 
     record: dict[str, Any]  # for the manifest
-    parts: dict[str, Bundle]
+    parts: dict[str, Callable[[], Bundle]]  # made only if they are published
     vectors: TextVectors | None
 
     @classmethod
@@ -100,7 +103,9 @@ class Encoding:
         checkpoints = snapshot.guide / CHECKPOINTS / record["fingerprint"] if resumable else None
         packed = encode_once(list(index), encode, from_bundle(stored) if stored else None, checkpoints, progress)
         text = to_bundle(Texts.of(index), packed) | {"fields": np.array(of_places, np.int32), "reviews": of_keys}
-        return cls(record, {"encoder": encoder, "text": text}, text_vectors(text, keys, encode))
+        vectors = text_vectors(text, keys, encode)
+        search = partial(index_places, snapshot.places, corpus.reviewed, vectors)
+        return cls(record, {"encoder": lambda: encoder, "text": lambda: text, "search": search}, vectors)
 
     @property
     def fingerprint(self) -> str | None:
@@ -109,11 +114,11 @@ class Encoding:
     def publish(self, draft: Draft) -> None:
         """A model that was fitted on another encoder's vectors stops being active."""
         manifest = draft.manifest
-        for kind in ("encoder", "text"):
+        for kind in ("encoder", "text", "search"):
             if kind not in self.parts:
                 manifest.parts.pop(kind, None)
             elif kind != "encoder" or manifest.encoder.get("fingerprint") != self.fingerprint:
-                save_bundle(draft.replace_part(kind), self.parts[kind])
+                save_bundle(draft.replace_part(kind), self.parts[kind]())
         manifest.encoder = self.record
         for job in manifest.jobs_on_other_encoders(self.fingerprint):
             del manifest.active[job]

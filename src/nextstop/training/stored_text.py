@@ -2,14 +2,18 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 from nextstop.core.arrays import Bundle, Floats, Ints
 from nextstop.core.text_vectors import TextVectors
 from nextstop.storage.bundles import load_bundle
-from nextstop.storage.snapshot import Snapshot
+from nextstop.storage.snapshot import Snapshot, read_latest
 from nextstop.text.cache import from_bundle
 from nextstop.text.encoder import make_encoder
+from nextstop.text.matching import Matcher
+
+if TYPE_CHECKING:
+    import polars as pl
 
 Encode: TypeAlias = Callable[[Sequence[str]], Floats]
 
@@ -21,6 +25,28 @@ def stored_part(snapshot: Snapshot, kind: str) -> Bundle | None:
 def stored_text(snapshot: Snapshot) -> TextVectors | None:
     text, encoder = stored_part(snapshot, "text"), stored_part(snapshot, "encoder")
     return text_vectors(text, snapshot.visit_keys(), lazily(encoder)) if text and encoder else None
+
+
+def stored_matcher(snapshot: Snapshot, text: TextVectors | None) -> Callable[[], Matcher]:
+    """A guide without an encoder, or with places newer than its index, is indexed in memory when first asked."""
+    stored = stored_part(snapshot, "search")
+
+    @cache
+    def matcher() -> Matcher:
+        if stored and stored["size"][0] == len(snapshot.places):
+            return Matcher(stored, text)
+        from nextstop.text.indexing import index_places  # requests do without Polars where they can
+
+        # This version's tables may be gone by now. Later ones hold the same places first.
+        reviewed = read_latest(snapshot.guide, reviewed_visits)
+        known = reviewed.filter(reviewed["place"] < len(snapshot.places))
+        return Matcher(index_places(snapshot.places, known, text), text)
+
+    return matcher
+
+
+def reviewed_visits(snapshot: Snapshot) -> "pl.DataFrame":
+    return snapshot.tables().visits.select("key", "place", "text").drop_nulls("text")
 
 
 def text_vectors(text: Bundle, keys: Ints, encode: Encode) -> TextVectors:

@@ -1,0 +1,96 @@
+"""Building what `like` searches: how strongly each word describes each place, and one vector for each place."""
+
+import numpy as np
+import polars as pl
+from scipy.sparse import csr_array
+
+from nextstop.core.arrays import Bundle, Floats, Ints, nested
+from nextstop.core.ids import Ids
+from nextstop.core.places import Places
+from nextstop.core.text_vectors import NO_TEXT, Packed, TextVectors, unit
+from nextstop.text.words import WORD, stem
+
+MOST_REVIEWS, _MOST_CHARACTERS = 300, 1000  # the latest of each place, and how much of each
+# The strength of a word in each field, and how many words share that: a "Beer Garden" is less a garden than a "Garden".
+_FIELDS = {"name": (0.8, 2), "category": (0.95, 1), "description": (0.7, 20)}
+_DOUBT = 8  # reviews; a place with fewer is known mostly by its fields
+_FIRM_MENTIONS = 3
+_BLOCK = 20_000
+
+
+def index_places(places: Places, reviewed: pl.DataFrame, text: TextVectors | None) -> Bundle:
+    """`reviewed` has the `key`, `place` and `text` of each visit with a review, earliest first."""
+    latest = reviewed.filter(pl.int_range(pl.len()).reverse().over("place") < MOST_REVIEWS)
+    arrays = _word_index(places, latest)
+    if text is not None:
+        indices = text.reviews.take(latest["key"].to_numpy(), mode="clip")
+        arrays |= nested("profiles", _profiles(text, len(places), latest["place"].to_numpy(), indices)._asdict())
+    return arrays
+
+
+def _word_index(places: Places, reviews: pl.DataFrame) -> Bundle:
+    categories = pl.Series(list(places.categories), dtype=pl.String).gather(places.category)
+    fields = {"name": list(places.names), "category": categories, "description": list(places.descriptions)}
+    strengths = [_in_field(pl.Series(texts, dtype=pl.String), *_FIELDS[field]) for field, texts in fields.items()]
+    # "Pizza" fills half of a pizzeria's reviews and "quiet" few of a quiet place's, so each word has its own scale.
+    share, mentions = pl.col("share"), pl.col("mentions")
+    strengths.append(
+        _mentions(reviews)
+        .join(reviews.group_by("place").len("reviews"), on="place")
+        .with_columns(share=(mentions - 0.5) / (pl.col("reviews") + _DOUBT))
+        .select(
+            "word",
+            "place",
+            strength=(share / share.top_k(5).mean().over("word")).clip(0, 1)
+            * (mentions / _FIRM_MENTIONS).clip(0, 1).sqrt(),
+        )
+    )
+    postings = (
+        pl.concat(strengths)
+        .group_by("word", "place")
+        .agg(strength=1 - (1 - pl.col("strength")).clip(1e-6).log().sum().exp())
+        .sort("word", "place")
+    )
+    words = postings["word"].rle().struct.unnest()
+    return nested("words", Ids.of(words["value"]).bundle) | {
+        "starts": np.concatenate(([0], words["len"].to_numpy().cumsum(dtype=np.int64))),
+        "places": postings["place"].to_numpy(),
+        "strengths": postings["strength"].to_numpy().astype(np.float32),
+        "size": np.array([len(places)]),
+    }
+
+
+def _in_field(texts: pl.Series, strength: float, words: int) -> pl.DataFrame:
+    mentions = _mentions(pl.DataFrame({"place": np.arange(len(texts), dtype=np.int32), "text": texts}))
+    return mentions.select("word", "place", strength=strength * (words / pl.len().over("place")).clip(0, 1).sqrt())
+
+
+def _mentions(texts: pl.DataFrame) -> pl.DataFrame:
+    """How many of each place's texts hold each word."""
+    words = pl.col("text").str.slice(0, _MOST_CHARACTERS).str.normalize("NFC").str.to_lowercase().str.extract_all(WORD)
+    counts = (
+        texts.lazy()
+        .select("place", word=words.list.unique())
+        .explode("word")
+        .drop_nulls("word")
+        .group_by("word", "place")
+        .len("mentions")
+        .collect(engine="streaming")
+    )
+    spellings = counts["word"].unique()
+    stems = pl.Series([stem(word) for word in spellings], dtype=pl.String)
+    stemmed = counts.with_columns(pl.col("word").replace(spellings, stems))
+    return stemmed.group_by("word", "place").agg(pl.col("mentions").sum())
+
+
+def _profiles(text: TextVectors, size: int, places: Ints, reviews: Ints) -> Packed:
+    """A place's fields, and what its reviews say that reviews in general do not."""
+    places, reviews = places[reviews != NO_TEXT], reviews[reviews != NO_TEXT]
+    sums: Floats = np.zeros((size, text.dimensions), np.float32)
+    for start in range(0, len(places), _BLOCK):
+        block, rows = np.unique(places[start : start + _BLOCK], return_inverse=True)
+        owners = csr_array((np.ones(len(rows), np.float32), (rows, np.arange(len(rows)))))
+        sums[block] += owners @ text.vectors.take(reviews[start : start + _BLOCK])
+    counts = np.bincount(places, minlength=size).astype(np.float32)[:, None]
+    said = unit(sums - counts * sums.sum(axis=0) / max(len(places), 1)) * (counts / (counts + _DOUBT))
+    return Packed.of(unit(text.of_places(np.arange(size)) + 1.5 * said))

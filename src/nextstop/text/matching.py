@@ -1,0 +1,49 @@
+"""How well each place fits a wish such as "quiet gardens": by its words and, with an encoder, its meaning."""
+
+from functools import cached_property
+
+import numpy as np
+
+from nextstop.core.arrays import Bundle, Floats, within
+from nextstop.core.ids import Ids
+from nextstop.core.text_vectors import Packed, TextVectors
+from nextstop.text.words import words_of
+
+_UNRELATED, _SAME = 0.15, 0.75  # cosines at which meaning begins to count, and counts in full
+_UNKNOWN_WORD_WEIGHT = 1.0
+_FLOOR = 0.1  # what is left of a fit where a word is missing, so that all the words beat much of one
+
+
+class Matcher:
+    """Reads what `index_places` built."""
+
+    def __init__(self, arrays: Bundle, text: TextVectors | None) -> None:
+        self._arrays, self._text = arrays, text
+        self._words = Ids(within("words", arrays))
+        self.size = int(arrays["size"][0])
+
+    def fits(self, wish: str) -> Floats:
+        """From 0 to 1 for every place."""
+        by_words = self._by_words(wish)
+        if self._text is None:
+            return by_words
+        cosines = self._profiles @ self._text.of_texts([wish])[0]
+        by_meaning = np.clip((cosines - _UNRELATED) / (_SAME - _UNRELATED), 0, 1)
+        return 1 - (1 - 0.8 * by_words) * (1 - 0.7 * by_meaning)
+
+    def _by_words(self, wish: str) -> Floats:
+        """A geometric mean over the words, in which one that describes every place counts for little."""
+        arrays, logarithms, total = self._arrays, np.zeros(self.size), 1e-9
+        for word in dict.fromkeys(words_of(wish)):
+            strengths, weight = np.zeros(self.size), _UNKNOWN_WORD_WEIGHT
+            if (index := self._words.find(word)) is not None:
+                span = slice(*arrays["starts"][index : index + 2])
+                strengths[arrays["places"][span]] = arrays["strengths"][span]
+                weight = np.log((self.size + 1) / strengths.sum())
+            logarithms += weight * np.log1p(strengths / _FLOOR)
+            total += weight
+        return _FLOOR * np.expm1(logarithms / total)
+
+    @cached_property
+    def _profiles(self) -> Floats:
+        return Packed(**within("profiles", self._arrays)).take(np.arange(self.size))
