@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 
 import nextstop
 from nextstop.evaluation.trips import trip_scores
-from nextstop.models.routing import Router
 from nextstop.ranking.routes import cheapest_order
 
 
@@ -66,10 +65,11 @@ def test_one_visitors_habit_neither_outweighs_others_nor_shows_in_reasons(tmp_pa
     assert (ids(route), route[1].reasons) == ("acb", [])
 
 
-def test_places_alone_give_a_route_along_the_way_that_bends_for_a_major_sight(tmp_path):
-    guide = guide_of(tmp_path, **ROW, importance=[0.0] * 7 + [0.9])
+@pytest.mark.parametrize("model", [None, LEARNED])
+def test_places_alone_give_a_route_along_the_way_that_bends_for_a_major_sight(tmp_path, model):
+    guide = guide_of(tmp_path, None, model, **ROW, importance=[0.0] * 7 + [0.9])
     route = guide.route("b", "f", stops=6)
-    assert ids(route) == "bcdehf" or ids(route) == "bcdhef"
+    assert ids(route) in ("bcdehf", "bcdhef")  # equally long
     assert route[1].reasons == ["on the way"]
     assert [stop.distance_km for stop in route[:2]] == [None, pytest.approx(0.2144, abs=1e-3)]
     assert guide.route("b", "f", stops=3)[1].reasons[0] == "a major sight"
@@ -110,7 +110,7 @@ def test_a_stored_router_accepts_newer_places(tmp_path):
     assert sorted(ids(nextstop.Guide.open(guide.path).route("y", "z", stops=10))) == list("abcdefghyz")
 
 
-class Alphabetical(Router):
+class Alphabetical(nextstop.Router):
     def score(self, crowd, journey, places):
         return -places.astype(float)
 

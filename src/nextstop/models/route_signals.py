@@ -19,6 +19,7 @@ SIGNALS = {
     "next_chance": (Reason.TOGETHER, 0.0),
     "distance": (Reason.NEAR, -0.5),
     "detour": (Reason.NEAR, -0.3),
+    "density": (None, 0.0),  # of places around; it tells how much of a place's traffic is owed to its neighbours
     "importance": (Reason.NOTABLE, 6.0),
     "taste": (Reason.TASTE, 0.5),
     "known": (Reason.HABIT, 0.0),  # keeps residents' returns out of the other weights
@@ -58,6 +59,7 @@ class Survey:
             np.log(next_chance + 1e-3),
             sum(np.log(km[places] + 0.1) for km in self._km),
             np.log(self._detour_km(places) + 0.1),
+            np.log(self._crowd.facts["places_around"][places] + 0.1),
             self._crowd.facts["importance"][places],
             self._taste(places),
             np.bincount(self._journey.history["place"], minlength=len(self._crowd))[places] > 0,

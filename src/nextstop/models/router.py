@@ -15,7 +15,7 @@ from nextstop.models.trips import Trips, TripStops
 from nextstop.signals.catalog import Reason
 from nextstop.signals.crowd import Crowd
 
-_PRIOR_STRENGTH = 3.0  # in trips
+_PRIOR_STRENGTH = 10.0  # in trips
 _MOST_CASES = 1000
 _CASES_PER_VISITOR = 20
 _SAMPLED_PLACES = 150
