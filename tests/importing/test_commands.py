@@ -67,7 +67,7 @@ def test_the_command_takes_several_files_and_every_declaration(cli, saved, tmp_p
 
 
 def test_an_unknown_option_is_named(guide, saved):
-    with pytest.raises(nextstop.InputError, match="no option 'time_zone'.*timezone"):
+    with pytest.raises(nextstop.InputError, match=r"no option 'time_zone'.*timezone"):
         guide.add(saved(PLACES), time_zone="UTC")
 
 
@@ -103,7 +103,8 @@ def test_every_visitor_gets_the_list_that_recommend_gives(trained):
 
 
 YELP = "yelp_academic_dataset_"
-PORTUGUESE = "place_id=atracao_id place_id=estabelecimento_id name=nome user_id=usuario time=data_visita rating=nota"
+PORTUGUESE = "place_id=atracao_id place_id=estabelecimento_id name=nome user_id=usuario time=data_visita"
+PORTUGUESE += " rating=nota text=conteudo"
 PUBLISHED = {  # arguments; then places, visits and rejected rows
     "yelp-2015": (f"--places @{YELP}business.json --visits @{YELP}review.json @{YELP}tip.json", (500, 600, 0)),
     "yelp-2022": (f"--places @{YELP}business.json --visits @{YELP}review.json --city Philadelphia", (194, 1904, 0)),

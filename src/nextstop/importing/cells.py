@@ -1,5 +1,7 @@
 """Cells as text, numbers and truth values. Typed columns are taken as they are."""
 
+from collections.abc import Callable
+
 import polars as pl
 
 from nextstop.core.errors import InputError
@@ -10,8 +12,7 @@ _NO_VALUE = ["n/a", "#n/a", "na", "nan", "nat", "null", "none", "-", "–", "—
 _TRUTH = dict.fromkeys(["true", "yes", "y", "t", "1", "1.0", "x", "wahr", "vrai", "verdadero"], True) | dict.fromkeys(
     ["false", "no", "n", "f", "0", "0.0", "falsch", "faux", "falso"], False
 )
-_UNSEEN = r"\x1b\[[0-9;]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f\u200b\ufeff]"
-_MAY_NEED_CARE = r"[^\t\n -~]"
+_UNSEEN = r"\x1b\[[0-9;]*[A-Za-z]|[\x00\x1b\u200b\ufeff]"
 
 
 def column(sheet: Sheet, name: str, options: ImportOptions) -> pl.Series:
@@ -32,7 +33,8 @@ def present(cells: pl.Series, options: ImportOptions) -> pl.Series:
     if cells.dtype in (pl.Categorical, pl.Enum, pl.Null):
         cells = cells.cast(pl.String)
     if cells.dtype == pl.String:
-        cells = cells.str.strip_chars()
+        padded = cells.str.contains(r"^\s") | cells.str.contains(r"\s$")
+        cells = _mended(cells, padded, lambda some: some.str.strip_chars())
         return _without(cells, cells.is_in(["", *words]) if words else cells.str.len_bytes() == 0)
     if cells.dtype.is_float():
         cells = cells.fill_nan(None)
@@ -58,12 +60,21 @@ def as_written(cells: pl.Series) -> pl.Series:
 def text(cells: pl.Series) -> pl.Series:
     """Text in one spelling, so that ids, names and reviews which look the same are the same."""
     written = as_written(cells)
-    odd = written.str.contains(_MAY_NEED_CARE).arg_true()
-    if not len(odd):
-        return written
-    tidy = written.gather(odd).str.replace_all(r"\r\n?", "\n").str.replace_all(_UNSEEN, "")
-    tidy = tidy.str.replace_all("\u00a0", " ").str.normalize("NFC").str.strip_chars()
-    return written.clone().scatter(odd, _without(tidy, tidy == ""))
+    beyond_ascii = written.str.len_bytes() != written.str.len_chars()
+    return _mended(written, beyond_ascii | written.str.contains(r"[\r\x00\x1b]"), _in_one_spelling)
+
+
+def _mended(cells: pl.Series, suspect: pl.Series, mend: Callable[[pl.Series], pl.Series]) -> pl.Series:
+    """Rewriting every cell would copy every review."""
+    positions = suspect.arg_true()
+    return cells.clone().scatter(positions, mend(cells.gather(positions))) if len(positions) else cells
+
+
+def _in_one_spelling(cells: pl.Series) -> pl.Series:
+    tidy = cells.str.replace_all(r"\r\n?", "\n").str.replace_all(_UNSEEN, "")
+    tidy = tidy.str.replace_all("\u00a0", " ").str.strip_chars()
+    tidy = _mended(tidy, tidy.str.contains(r"[^\x00-\u02ff\u2010-\u2030]"), lambda rest: rest.str.normalize("NFC"))
+    return _without(tidy, tidy == "")
 
 
 def stated(cells: pl.Series) -> pl.Series:

@@ -97,11 +97,7 @@ def _yelp_businesses(sheet: Sheet) -> None:
 
 def _yelp_visits(sheet: Sheet) -> None:
     """The 2022 files give UTC without saying so: their quietest hours are 7 to 11, which is night in America."""
-    when = pl.col("date")
-    if sheet.rows.schema["date"] == pl.String:
-        sheet.rows = sheet.rows.with_columns(
-            pl.when(when.str.len_bytes() == 19).then(when.str.replace(" ", "T", literal=True) + "Z").otherwise(when)
-        )
+    sheet.utc = True
 
 
 def _flickr_places(sheet: Sheet) -> None:

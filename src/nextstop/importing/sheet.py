@@ -6,8 +6,8 @@ import polars as pl
 
 from nextstop.importing.account import FileAccount, Rejection
 
-LINE = "\0line"  # no header can clash with these: readers remove control characters from headers
-RECORD = "\0record"  # a place's JSON object, whose types its extras keep
+LINE = "\1line"  # no header can clash with these: readers remove control characters from headers
+RECORD = "\1record"  # a place's JSON object, whose types its extras keep
 
 
 @dataclass(eq=False)
@@ -19,6 +19,7 @@ class Sheet:
     columns: dict[str, str] = field(default_factory=dict)  # a field to its header in `rows`
     layout: str | None = None  # the name of a published one
     timezone: str | None = None  # one that the source states
+    utc: bool = False  # whether its times are UTC although they do not say so
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     rejects: list[pl.DataFrame] = field(default_factory=list)

@@ -60,6 +60,8 @@ def _times(sheet: Sheet, time: pl.Series, day: pl.Series, left: pl.Series, optio
     else:
         arrived = _parsed(sheet, time, day_first)
         departed = _parsed(sheet, left, day_first) if left.count() else arrived.clear(len(arrived))
+    if sheet.utc:
+        arrived = arrived.with_columns(pl.col("offset").fill_null(pl.when("has_clock").then(pl.lit(0, pl.Int32))))
     if (by_clock := _is_clock(left)).any():
         same_day = _parsed(sheet, _on_day(arrived["wall"].dt.date(), left), day_first)["wall"]
         next_day = same_day.dt.offset_by("1d").zip_with(same_day < arrived["wall"], same_day)

@@ -46,6 +46,7 @@ VISITS = pl.Schema(
     }
 )
 _NAMES = ("places", "users", "visits")
+_GROUP_ROWS = 20_000  # the writer holds copies of a few groups, with their reviews
 _PRIVATE_HOME = (
     r"(?i)\(private\)|private[ _](home|residence|house)|residential[ _]building|apartment or condo"
     r"|^(my )?(homes?|house|residence|residential|apartment|flat|condo)$"
@@ -73,7 +74,9 @@ class Tables:
     def write(self, folder: Path) -> tuple[Places, Visits]:
         """Store the tables beside their arrays, and return those."""
         for name in _NAMES:
-            getattr(self, name).write_parquet(folder / f"{name}.parquet", compression="lz4", statistics=False)
+            getattr(self, name).write_parquet(
+                folder / f"{name}.parquet", compression="lz4", statistics=False, row_group_size=_GROUP_ROWS
+            )
         places, visits = self.place_arrays(), self.visit_arrays()
         save_bundle(folder / "places", places.to_bundle())
         save_bundle(folder / "users", Ids.of(self.users["user_id"]).bundle)

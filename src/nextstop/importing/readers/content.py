@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import BufferedIOBase
 from pathlib import Path
-from typing import IO
+from typing import IO, cast
 from zipfile import ZipFile, is_zipfile
 
 from xopen import xopen
@@ -12,7 +13,7 @@ from nextstop.core.errors import InputError
 from nextstop.importing import limits
 from nextstop.importing.account import some
 
-BLOCK_BYTES = 8_000_000
+BLOCK_BYTES = 3_000_000
 
 
 def is_archive(path: Path) -> bool:
@@ -21,33 +22,34 @@ def is_archive(path: Path) -> bool:
 
 
 @contextmanager
-def _unpacked(path: Path) -> Iterator[IO[bytes]]:
-    if not is_archive(path):
-        with xopen(path, "rb", threads=0) as stream:
-            yield stream
-        return
-    with ZipFile(path) as archive:
-        members = [name for name in archive.namelist() if not (name.endswith("/") or name.startswith("__MACOSX/"))]
-        if len(members) != 1:
-            raise InputError(f"{path} holds {len(members)} files ({some(members)}). Unpack it, and name the files.")
-        with archive.open(members[0]) as member:
-            yield member
-
-
-def blocks(path: Path, size: int = BLOCK_BYTES, whole_lines: bool = False) -> Iterator[bytes]:
-    """With `whole_lines`, a block ends at the end of a line, unless that line is past the limit."""
+def unpacked(path: Path) -> Iterator[BufferedIOBase]:
     try:
-        with _unpacked(path) as stream:
-            while block := stream.read(size):
-                yield block + stream.readline(limits.LINE_BYTES + 1) if whole_lines else block
+        with _only_member(path) if is_archive(path) else xopen(path, "rb", threads=0) as stream:
+            yield cast(BufferedIOBase, stream)
     except InputError:
         raise
     except Exception as error:  # each decompressor has errors of its own
         raise InputError(f"{path} cannot be unpacked ({error}). Copy or download it again.") from error
 
 
+def _only_member(path: Path) -> IO[bytes]:
+    with ZipFile(path) as archive:
+        members = [name for name in archive.namelist() if not (name.endswith("/") or name.startswith("__MACOSX/"))]
+        if len(members) != 1:
+            raise InputError(f"{path} holds {len(members)} files ({some(members)}). Unpack it, and name the files.")
+        return archive.open(members[0])
+
+
+def blocks(path: Path, whole_lines: bool = False) -> Iterator[bytes]:
+    """With `whole_lines`, a block ends at the end of a line, unless that line is past the limit."""
+    with unpacked(path) as stream:
+        while block := stream.read(BLOCK_BYTES):
+            yield block + stream.readline(limits.LINE_BYTES + 1) if whole_lines else block
+
+
 def beginning(path: Path, size: int) -> bytes:
-    return next(blocks(path, size), b"")
+    with unpacked(path) as stream:
+        return stream.read(size)
 
 
 def whole(path: Path, in_lines: bool) -> bytes:

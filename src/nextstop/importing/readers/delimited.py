@@ -24,7 +24,7 @@ from nextstop.importing.sheet import LINE, Sheet, numbered
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 _ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "cp1252": "Western European"}
 _BATCH = 100_000
-_WIDTH, _SURPLUS = "\0width", "\0surplus"
+_WIDTH, _SURPLUS = "\1width", "\1surplus"
 _LINE_END = re.compile(r"\r\n?")
 
 

@@ -48,7 +48,8 @@ def read_json(path: Path, start: bytes, table: Table, wanted: Wanted) -> Sheet:
 
 def _keys(line: bytes) -> list[str]:
     try:
-        return list(json.loads(line))
+        record = json.loads(line)
+        return list(record) if isinstance(record, dict) else []
     except (ValueError, RecursionError):  # reported with the other lines
         return []
 
@@ -59,62 +60,65 @@ class _Block:
 
     lines: int = 0
     rows: pl.DataFrame = field(default_factory=pl.DataFrame)
-    left_out: int = 0
     broken: dict[int, str] = field(default_factory=dict)
     refusal: tuple[int, Callable[[str], InputError]] | None = None
 
 
 def _read_lines(path: Path, table: Table, first_keys: list[str], wanted: Wanted) -> Sheet:
-    keep = wanted(first_keys)
+    sieve = None
+    if keep := wanted(first_keys):
+        from nextstop.importing.readers.sieve import Sieve  # compiled
+
+        sieve = Sieve(*keep)
     sheet = Sheet(FileAccount(str(path), table, "JSON Lines"), pl.DataFrame())
     broken: dict[int, str] = {}
     parts = [numbered(pl.DataFrame(schema=dict.fromkeys(tidy_headers(first_keys), pl.String)))]
     first, keys = 1, set()
-    for block in _side_by_side(blocks(path, whole_lines=True), lambda data: _read_block(data, table, keep)):
+    for block in _side_by_side(sieve.blocks(path) if sieve else blocks(path, whole_lines=True), table):
         if block.refusal:
             raise block.refusal[1](sheet.where(first + block.refusal[0]))
         keys |= set(block.rows.columns)
         limits.check_width(str(path), len(keys))
         parts.append(block.rows.with_columns(pl.col(LINE) + first))
         broken |= {first + line: text for line, text in block.broken.items()}
-        sheet.account.left_out += block.left_out
         first += block.lines
-    sheet.account.read = sheet.account.left_out
-    sheet.rows = pl.concat(parts, how="diagonal", rechunk=False)
+    sheet.account.read = sheet.account.left_out = sieve.left_out if sieve else 0
+    columns = pl.concat(parts, how="diagonal", rechunk=False).get_columns()
+    parts.clear()
+    sheet.rows = pl.DataFrame([columns.pop(0).rechunk() for _ in range(len(columns))])  # one copy at a time
     sheet.reject_lines(broken, "is not a whole JSON object", "Mend it; a file's last line may have been cut off.")
     return sheet
 
 
-def _side_by_side(data: Iterator[bytes], read: Callable[[bytes], _Block]) -> Iterator[_Block]:
+def _side_by_side(data: Iterator[bytes], table: Table) -> Iterator[_Block]:
     workers = min(os.cpu_count() or 1, 8)
     with ThreadPoolExecutor(workers) as pool:
         waiting: deque[Future[_Block]] = deque()
         for block in data:
-            waiting.append(pool.submit(read, block))
+            waiting.append(pool.submit(_read_block, block, table))
             if len(waiting) > workers:
                 yield waiting.popleft().result()
         yield from (future.result() for future in waiting)
 
 
-def _read_block(data: bytes, table: Table, keep: tuple[str, pl.Series] | None) -> _Block:
+def _read_block(data: bytes, table: Table) -> _Block:
+    data = data.removeprefix(_BOM)
     if b"\n" not in data:
         data = data.replace(b"\r", b"\n")
     try:
-        lines = numbered(pl.read_lines(data.removeprefix(_BOM)), 0)
+        lines = numbered(pl.read_lines(data), 0)
     except pl.exceptions.ComputeError:
         return _Block(refusal=(_line_of_bad_byte(data), _not_utf8))
     block, text = _Block(len(lines)), pl.col(_TEXT)
     for line in lines.filter(text.str.len_bytes() > limits.LINE_BYTES)[LINE]:
         return _Block(refusal=(line, limits.long_line))
-    if keep:
-        lines = lines.filter(~_surely_elsewhere(*keep))
-        block.left_out = block.lines - len(lines)
-    lines = lines.filter(~text.str.contains(rf"^\s*(?:$|{_REMARK})"))
-    for line, suspect in lines.filter(text.str.count_matches(r"[\[{]") > limits.NESTING).iter_rows():
+    written = lines.filter(text.str.len_bytes() > 0)
+    lines = written.filter(~written[_TEXT].str.contains(rf"^\s*(?:$|{_REMARK})"))
+    for line, suspect in lines.filter(lines[_TEXT].str.count_matches(r"[\[{]") > limits.NESTING).iter_rows():
         if _depth(suspect.encode()) > limits.NESTING:
             return _Block(refusal=(line, _too_deep))
     try:
-        block.rows = _columns(lines, table)
+        block.rows = _columns(lines, table, data if len(lines) == len(written) else None)
     except pl.exceptions.PolarsError:
         mended = [_standard(each) for each in lines[_TEXT]]
         block.broken = {line: old for (line, old), new in zip(lines.iter_rows(), mended, strict=True) if new is None}
@@ -122,32 +126,41 @@ def _read_block(data: bytes, table: Table, keep: tuple[str, pl.Series] | None) -
     return block
 
 
-def _surely_elsewhere(key: str, ids: pl.Series) -> pl.Expr:
-    """Finding the id in the raw line is several times quicker than parsing it. In doubt the line is parsed."""
-    text, quoted = pl.col(_TEXT), f'"{key}"'
-    after = text.str.splitn(quoted, 2).struct[1]
-    found = after.str.head(200).str.extract(r'^\s*:\s*"([!#-\[\]-~]+)"')
-    is_whole = text.str.ends_with("}") & ~after.str.contains(quoted, literal=True)
-    return (is_whole & ~found.is_in(ids.implode())).fill_null(False)
-
-
-def _columns(lines: pl.DataFrame, table: Table) -> pl.DataFrame:
-    """Every value as text, nested ones as JSON, since a key's type can change from line to line."""
+def _columns(lines: pl.DataFrame, table: Table, data: bytes | None = None) -> pl.DataFrame:
+    """Every value as text, nested ones as JSON, since a key's type can change. `data` is the lines, if at hand."""
     if not len(lines):
         return lines.select(LINE)
-    if not lines[_TEXT].str.strip_chars_start().str.starts_with("{").all():
+    text = lines[_TEXT]
+    if not text.str.contains(r"^\s*\{").all():
         raise pl.exceptions.ComputeError("a line is no object")
-    data = lines[_TEXT].cast(pl.Binary).to_list()
-    joined = b"\n".join(data)
-    try:
-        keys = pl.scan_ndjson(joined, infer_schema_length=None).collect_schema().names()
-    except pl.exceptions.PolarsError:  # such as a key that is now an object and now a number
-        keys = list(dict.fromkeys(key for line in data for key in _keys(line)))
-    keys = keys[: limits.COLUMNS + 1]
-    rows = pl.read_ndjson(joined, schema=dict.fromkeys(keys or ["column 1"], pl.String))
+    data = data or _joined(text)
+    keys = _keys(text[0].encode())
+    rows = _as_text(data, keys)
+    if len(rows) != len(text):
+        raise pl.exceptions.ComputeError("a line holds several objects")
+    # Only a line with more keys than values found can have another key.
+    values = rows.select(pl.sum_horizontal(pl.all().is_not_null())).to_series()
+    fuller = text.filter(text.str.count_matches(r'"\s*:') > values)
+    if len(fuller) and (more := [key for key in _all_keys(fuller) if key not in keys]):
+        rows = _as_text(data, keys + more)
     rows.columns = tidy_headers(rows.columns)
     kept = lines.rename({_TEXT: RECORD}) if table == "places" else lines.select(LINE)
     return kept.hstack(rows)
+
+
+def _joined(lines: pl.Series) -> bytes:
+    return lines.str.join("\n").cast(pl.Binary).item()
+
+
+def _as_text(data: bytes, keys: list[str]) -> pl.DataFrame:
+    return pl.read_ndjson(data, schema=dict.fromkeys(keys[: limits.COLUMNS + 1] or ["column 1"], pl.String))
+
+
+def _all_keys(lines: pl.Series) -> list[str]:
+    try:
+        return pl.scan_ndjson(_joined(lines), infer_schema_length=None).collect_schema().names()
+    except pl.exceptions.PolarsError:  # such as a key that is now an object and now a number
+        return list(dict.fromkeys(key for line in lines for key in _keys(line.encode())))
 
 
 def _standard(line: str) -> str | None:
@@ -177,15 +190,14 @@ def _too_deep(where: str) -> InputError:
 
 
 def _read_document(path: Path, table: Table, is_geo: bool) -> Sheet:
-    records = _records(path)
+    if not (records := _records(path)):
+        raise InputError(f"{path} holds no records. Export it again.")
     account = FileAccount(str(path), table, "GeoJSON" if is_geo else "JSON")
     sheet = Sheet(account, pl.DataFrame(), "feature" if is_geo else "item")
     lines = [json.dumps(_flat(record) if is_geo else record) for record in records]
-    block = _read_block("\n".join([*lines, ""]).encode(), table, None) if lines else _Block()
+    block = _read_block("\n".join([*lines, ""]).encode(), table)
     if block.refusal:
         raise block.refusal[1](sheet.where(block.refusal[0] + 1))
-    if not lines:
-        raise InputError(f"{path} holds no records. Export it again.")
     limits.check_width(str(path), block.rows.width)
     sheet.rows = block.rows.with_columns(pl.col(LINE) + 1)
     broken = {line + 1: text for line, text in block.broken.items()}
