@@ -11,11 +11,17 @@ if TYPE_CHECKING:
     from nextstop.guide import Guide
     from nextstop.models.base import Ranker, Rater
     from nextstop.models.routing import Router
+    from nextstop.planning.bookmarks import Bookmark
+    from nextstop.planning.itinerary import Itinerary
+    from nextstop.planning.request import Booking
 
 __all__ = [
+    "Booking",
+    "Bookmark",
     "Guide",
     "GuideError",
     "InputError",
+    "Itinerary",
     "NextstopError",
     "Ranker",
     "Rater",
@@ -27,7 +33,10 @@ __all__ = [
 
 # Loaded on first use, so that `nextstop --help` does not wait for Numba.
 _HOMES = {
+    "Booking": "planning.request",
+    "Bookmark": "planning.bookmarks",
     "Guide": "guide",
+    "Itinerary": "planning.itinerary",
     "Ranker": "models.base",
     "Rater": "models.base",
     "Router": "models.routing",

@@ -2,7 +2,10 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from datetime import date
+from functools import cached_property
 from pathlib import Path
+from time import perf_counter
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from nextstop.core.errors import GuideError
@@ -23,6 +26,8 @@ if TYPE_CHECKING:
     import polars as pl
 
     from nextstop.experiments.results import Evaluation
+    from nextstop.planning.destination import Destination
+    from nextstop.planning.itinerary import Itinerary
 
 
 class Guide:
@@ -156,6 +161,26 @@ class Guide:
 
         edition = self._latest.get()
         return route(edition.recommender, edition.router, edition.context(user, visited), start, end, stops)
+
+    def plan(
+        self, start: str | tuple[float, float], first_day: date | str, days: int = 1, **options: Any
+    ) -> "Itinerary":
+        """Days out within opening hours: by default on foot, from 09:00 to 18:00, and back to the start.
+
+        `options` are the fields of `PlanRequest`, such as `user`, `must`, `until` and `bookmarks`.
+        """
+        began = perf_counter()
+        from nextstop.planning.planner import plan
+        from nextstop.planning.request import PlanRequest
+
+        request = PlanRequest.of({"start": start, "first_day": first_day, "days": days, **options})
+        return plan(request, self._destination.get(), began)
+
+    @cached_property
+    def _destination(self) -> "Latest[Destination]":
+        from nextstop.training.destination import load_destination
+
+        return Latest(self.path, load_destination)
 
     def evaluate(
         self,

@@ -15,6 +15,7 @@ _COMMANDS = {
     "activate": ("activate", "Make an earlier model active again."),
     "next": ("next_", "Suggest where to go next."),
     "route": ("route", "Suggest a sequence of stops between two places."),
+    "plan": ("plan", "Plan days out that keep to opening hours."),
     "evaluate": ("evaluate", "Compare models on held-out visits."),
     "export": ("export", "Write out the tables, or a list for every visitor."),
 }

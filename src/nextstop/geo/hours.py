@@ -1,9 +1,11 @@
 """When places are open."""
 
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
+from importlib.resources import files
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -23,19 +25,40 @@ class Span(NamedTuple):
 
 
 _UNKNOWN_DAY = [Span(0, 1440, UNKNOWN_HOURS)]
+_LONGEST = 2_000  # characters; OpenStreetMap itself allows 255
+_MAYBE_LONGER = re.compile(r"(- ?\d\d?:\d\d)\+")
+_OPEN_END = re.compile(r"(:\d\d|sunrise|sunset|dawn|dusk|\))\+(?!\d)")
+_ONLY_EXCEPTIONS = re.compile(r'(?>(?:(?!\b(?:off|closed)\b)[^;|"])+(?:off|closed)(?: ?"[^"]*")?[;, ]*)+')
+# The library panics on a span that ends after midnight and yet before it starts, which only the sun's times can.
+_OVERFLOWING = re.compile(
+    r"(sunrise|sunset|dawn|dusk) *[+-] *(0?[6-9]|[1-9]\d):"
+    r"|(sunset|dusk)( *[+-] *[\d:]+ *\))? *- *(\(? *(sunset|dusk)|24:(?!00)|2[5-9]:|[34]\d:)"
+)
 
 
-def read_hours(text: str, zone: ZoneInfo, position: tuple[float, float] | None) -> OpeningHours | None:
-    """None if unreadable. Holidays and sunrise need the position."""
-    if text.startswith('"'):  # a bare comment, such as "by appointment", would be read as always open
+class Hours(NamedTuple):
+    rules: OpeningHours
+    comments_cast_doubt: bool  # as in `Mo-Fr "by appointment"`, but not in `Mo-Fr open "ring the bell"`
+    open_ended: bool  # as in `18:00+`
+
+
+def read_hours(text: str, zone: ZoneInfo, position: tuple[float, float] | None) -> Hours | None:
+    """None if unreadable. Sunrise needs the position, and so do holidays in a zone that is no country's."""
+    if len(text) > _LONGEST or text.startswith('"') or _OVERFLOWING.search(text):
         return None
-    needs_position = any(word in text for word in ("PH", "SH", "sun", "dawn", "dusk"))
-    with suppress(Exception):  # the parser's own error class cannot be imported
-        return OpeningHours(text, zone, coords=position if needs_position else None)
+    text = _MAYBE_LONGER.sub(r"\1", text)
+    if _ONLY_EXCEPTIONS.fullmatch(text):  # "Mo off" says nothing of Tuesday
+        text = f"24/7 unknown; {text}"
+    holidays = "PH" in text or "SH" in text
+    coords = position if holidays or any(word in text for word in ("sun", "dawn", "dusk")) else None
+    for country in (_countries().get(zone.key), None) if holidays else (None,):
+        with suppress(Exception):  # the parser's own error classes cannot be imported
+            rules = OpeningHours(text, zone, country, coords, auto_country=holidays)
+            return Hours(rules, 'open "' not in text, bool(_OPEN_END.search(text)))
     return None
 
 
-def spans_on(hours: OpeningHours | None, day: date) -> list[Span]:
+def spans_on(hours: Hours | None, day: date) -> list[Span]:
     """The parts of a local day in which a place is not known to be closed."""
     if hours is None:
         return _UNKNOWN_DAY
@@ -44,11 +67,19 @@ def spans_on(hours: OpeningHours | None, day: date) -> list[Span]:
     def minutes(moment: datetime | None) -> float:
         return 1440 if moment is None else (moment.replace(tzinfo=None) - midnight).total_seconds() / 60
 
-    return [
-        Span(minutes(start), minutes(end), OPEN if state == State.OPEN else UNKNOWN_HOURS)
-        for start, end, state, _ in hours.intervals(midnight, midnight + timedelta(days=1))
-        if state != State.CLOSED
-    ]
+    spans = []
+    for start, end, state, comment in hours.rules.intervals(midnight, midnight + timedelta(days=1)):
+        if state != State.CLOSED:
+            doubtful = (comment and hours.comments_cast_doubt) or (hours.open_ended and minutes(end) >= 1440)
+            spans.append(Span(minutes(start), minutes(end), UNKNOWN_HOURS if doubtful or state != State.OPEN else OPEN))
+    return spans
+
+
+@cache
+def _countries() -> dict[str, str]:
+    """By time zone. Borders drawn for the whole globe put a harbour in no country and Monaco in France."""
+    lines = files("tzdata").joinpath("zoneinfo/zone.tab").read_text("utf-8").splitlines()
+    return {line.split()[2]: line[:2] for line in lines if not line.startswith("#")}
 
 
 class Timetable:
@@ -76,7 +107,7 @@ class Timetable:
         return best.take(wording_of)
 
     @cached_property
-    def _wordings(self) -> tuple[Ints, list[OpeningHours | None]]:
+    def _wordings(self) -> tuple[Ints, list[Hours | None]]:
         places = self._places
         wording_of = np.zeros(len(places), np.intp)
         numbers: dict[tuple[str, tuple[float, float] | None], int] = {("", None): 0}

@@ -1,0 +1,179 @@
+"""`nextstop plan`."""
+
+import json as json_text
+from collections.abc import Iterator
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from cyclopts import Parameter
+
+from nextstop.cli.arguments import Id, Json, Position, Several, open_guide
+from nextstop.cli.output import print_json, print_table, print_text
+from nextstop.core.errors import InputError, RequestError
+from nextstop.planning.itinerary import Day, Itinerary, Point
+from nextstop.planning.request import Booking
+
+
+def run(
+    guide: Path,
+    /,
+    *,
+    start: Annotated[str, Parameter(allow_leading_hyphen=True)],
+    date: Annotated[str, Parameter(alias="--first-day")],
+    days: int = 1,
+    end: Position = None,
+    from_: Annotated[str, Parameter(name="--from")] = "09:00",
+    until: str = "18:00",
+    per_day: Several = None,
+    mode: Literal["walk", "cycle", "drive"] = "walk",
+    pace: Literal["full", "relaxed"] = "full",
+    lunch: str = "12:00-14:00",
+    dinner: str = "18:30-20:30",
+    user: Id = None,
+    visited: Several = None,
+    revisits: bool = False,
+    category: Several = None,
+    must: Several = None,
+    avoid: Several = None,
+    booking: Several = None,
+    bookmarks: Path | None = None,
+    only: bool = False,
+    previous: Path | None = None,
+    missed: Several = None,
+    now: str | None = None,
+    here: Position = None,
+    time_limit: float | None = None,
+    seed: int = 0,
+    out: list[Path] | None = None,
+    json: Json = False,
+) -> None:
+    """Plan days out that keep to opening hours and travel times.
+
+    Args:
+        guide: The guide's folder.
+        start: Where each day starts and ends: a place, or LAT,LON.
+        date: The first day, such as 2027-04-03, or "today".
+        days: How many days, from 1 to 14.
+        end: Where the last day ends, such as the station.
+        from_: When each day starts.
+        until: When each day ends. Up to 06:00 is in the night that follows.
+        per_day: One day's own from, until, start or end, such as 3:until=13:00. Repeat it for several.
+        mode: How to get about.
+        pace: A relaxed day has fewer and longer visits, with rests between.
+        lunch: When lunch may begin, or "none".
+        dinner: When dinner may begin, or "none". It is planned on days that last long enough.
+        user: A visitor's id. One never seen is a new visitor.
+        visited: A place already seen, by id or name. Repeat it for several.
+        revisits: Let places that the visitor knows compete.
+        category: Visit this category in place of the usual sights. Repeat it for several.
+        must: A place that must be in the plan. Repeat it for several.
+        avoid: A place to leave out. Repeat it for several.
+        booking: PLACE@2027-04-03T14:00, with /90 after it for its minutes. Repeat it for several.
+        bookmarks: A file of names, or CSV, GPX, KML or GeoJSON. They are favoured, and shape taste.
+        only: Plan nothing but the bookmarks, must-sees and bookings.
+        previous: A plan saved as JSON. Its stops until now are kept, and the rest is planned again.
+        missed: A stop of the previous plan that did not happen. Repeat it for several.
+        now: Plan from this time on, such as 2027-04-03T14:00, or "now".
+        here: Where the visitor is now. By default at the last stop done.
+        time_limit: Search for this many seconds. The plan may then differ from run to run.
+        seed: Another seed gives another search.
+        out: Also write the plan to a .ics, .gpx, .geojson or .json file. Repeat it for several.
+    """
+    if out:
+        from nextstop.planning.exports import writer_of
+
+        for path in out:  # a wrong ending is refused before the search
+            writer_of(path.suffix or path.name)
+    plan = open_guide(guide).plan(
+        start,
+        date,
+        days,
+        end=end,
+        from_=from_,
+        until=until,
+        per_day=_per_day(per_day or []),
+        mode=mode,
+        pace=pace,
+        lunch=lunch,
+        dinner=dinner,
+        user=user,
+        visited=visited,
+        revisits=revisits,
+        categories=category,
+        must=must,
+        avoid=avoid,
+        bookings=[_booking(text) for text in booking or []],
+        bookmarks=bookmarks,
+        only=only,
+        previous=previous and _previous(previous),
+        missed=missed,
+        now=now,
+        here=here,
+        time_limit=time_limit,
+        seed=seed,
+    )
+    for path in out or []:
+        plan.save(path)
+    if json:
+        print_json(plan.to_dict())
+    else:
+        print_plan(plan)
+
+
+def print_plan(plan: Itinerary) -> None:
+    for day in plan.days:
+        print(f"{day.date:%A} {day.date}")
+        print_table(["time", "travel", "place", "category", "hours", "why"], _rows(day))
+        print_text("".join(f"{note}\n" for note in day.notes))
+    if plan.skipped:
+        print_table(["left out", "why"], ([each.name or each.place_id, each.reason] for each in plan.skipped))
+        print()
+    print_text("\n".join([*plan.notes, f"Times are local ({plan.timezone})."]))
+
+
+def _rows(day: Day) -> Iterator[list[object]]:
+    def span(begin: datetime, end: datetime) -> str:
+        return f"{begin:%H:%M}–{end:%H:%M}"
+
+    def label(point: Point) -> str:
+        return point.name or f"{point.lat:.5f}, {point.lon:.5f}"
+
+    rows: dict[datetime, list[object]] = {}
+    for stop in day.stops:
+        times, name = span(stop.arrive, stop.leave), stop.name or stop.place_id
+        hours, reasons = "open" if stop.open else "unknown", "; ".join(["done"] * stop.done + stop.reasons)
+        rows[stop.arrive] = [times, f"{stop.travel_minutes} min", name, stop.category, hours, reasons]
+    for pause in day.breaks:
+        rows[pause.begin] = [span(pause.begin, pause.end), None, f"(free for {pause.meal})", None, None, None]
+    yield [f"{day.depart:%H:%M}", None, f"from {label(day.start)}", None, None, None]
+    yield from (rows[moment] for moment in sorted(rows, key=datetime.timestamp))
+    yield [f"{day.back:%H:%M}", f"{day.travel_minutes_back} min", f"to {label(day.end)}", None, None, None]
+
+
+def _per_day(texts: list[str]) -> dict[str, dict[str, str]]:
+    own: dict[str, dict[str, str]] = {}
+    for text in texts:
+        day, _, change = text.partition(":")
+        name, _, value = change.partition("=")
+        if not value:
+            raise RequestError(f"--per-day is {text!r}. Write it as 3:until=13:00 or 2027-04-03:start=PLACE.")
+        own.setdefault(day.strip(), {})[name.strip()] = value.strip()
+    return own
+
+
+def _booking(text: str) -> Booking:
+    place, _, when = text.rpartition("@")
+    at, slash, minutes = when.partition("/")
+    if not place or (slash and not minutes.strip().isdecimal()):
+        raise RequestError(f"--booking is {text!r}. Write it as PLACE@2027-04-03T14:00, or PLACE@2027-04-03T14:00/90.")
+    return Booking(place.strip(), at, float(minutes) if slash else None)
+
+
+def _previous(path: Path) -> Any:
+    from nextstop.planning.bookmark_files import read_small
+
+    try:
+        return json_text.loads(read_small(path)) or {}
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not JSON ({error}). Give a plan that was saved with --out plan.json.") from error

@@ -1,0 +1,76 @@
+"""The places that a visitor asked for: bookings, must-sees and bookmarks."""
+
+from typing import NamedTuple
+
+from nextstop.planning.destination import Destination
+from nextstop.planning.itinerary import Skipped
+from nextstop.planning.kinds import SIGHT, Role, kind_of
+from nextstop.planning.trip import Trip
+from nextstop.planning.wishes import Need, Wish
+
+_REASON = {Need.BOOKED: "booked", Need.MUST: "a must-see", Need.BOOKMARKED: "bookmarked"}
+
+
+class Asked(NamedTuple):
+    wishes: list[Wish]
+    skipped: list[Skipped]  # those that no plan could hold
+    bookmarked: list[int]  # these shape taste
+
+
+def wish_for(place: int, destination: Destination) -> Wish:
+    places = destination.places
+    name, category = places.names[place] or None, places.categories[places.category[place]] or None
+    lat, lon, minutes = float(places.lat[place]), float(places.lon[place]), destination.usual_minutes(place)
+    return Wish(place, places.ids[place], name, category, lat, lon, destination.kinds[place], minutes)
+
+
+def asked_for(trip: Trip, destination: Destination, known: set[int], done: set[str]) -> Asked:
+    """`known` holds the places where the visitor has ever been, and `done` the ids of those seen on this trip."""
+    asked, places, seen = Asked([], [], []), destination.places, set(done)
+
+    def add(wish: Wish, need: Need) -> None:
+        if wish.place_id in seen:
+            return
+        seen.add(wish.place_id)
+        wish.need, wish.reasons = need, [_REASON[need]]
+        if wish.place is None or (places.located[wish.place] and places.public[wish.place]):
+            asked.wishes.append(wish)
+        elif not (places.listed[wish.place] or wish.place in known):
+            asked.skipped.append(Skipped(wish.place_id, "not a public place"))
+        elif places.closed[wish.place] or not places.located[wish.place]:
+            reason = "closed for good" if places.closed[wish.place] else "its coordinates are not known"
+            asked.skipped.append(Skipped(wish.place_id, reason, wish.name))
+        else:
+            asked.wishes.append(wish)
+
+    for place, at, minutes in trip.bookings:
+        wish = wish_for(place, destination)
+        wish.booked, wish.minutes = at, minutes or wish.minutes
+        if wish.place_id in seen - done:
+            reason = f"booked again for {at:%Y-%m-%d %H:%M}, and a plan holds a place once"
+            asked.skipped.append(Skipped(wish.place_id, reason))
+        add(wish, Need.BOOKED)
+    for place in trip.must:
+        add(wish_for(place, destination), Need.MUST)
+    for number, bookmark in enumerate(trip.bookmarks, 1):
+        name, lat, lon = bookmark
+        if (match := destination.matcher.match(bookmark, trip.outings[0].start[:2])) is not None:
+            if match in trip.avoid:
+                asked.skipped.append(Skipped(places.ids[match], "bookmarked, but also avoided", places.names[match]))
+            elif destination.kinds[match].role == Role.NEITHER and _is_an_end(match, trip, destination):
+                asked.skipped.append(Skipped(places.ids[match], "a day starts or ends there", places.names[match]))
+            else:
+                asked.bookmarked.append(match)
+                add(wish_for(match, destination), Need.BOOKMARKED)
+        elif lat is None or lon is None:
+            reason = "no place of the guide has this name, and the bookmark has no position"
+            asked.skipped.append(Skipped(f"bookmark:{number}", reason, name))
+        elif trip.bookmarks.index(bookmark) == number - 1:
+            kind = kind_of(name or "") or SIGHT
+            add(Wish(None, f"bookmark:{number}", name, None, lat, lon, kind, kind.minutes), Need.BOOKMARKED)
+    return asked
+
+
+def _is_an_end(place: int, trip: Trip, destination: Destination) -> bool:
+    position = destination.places.lat[place], destination.places.lon[place]
+    return any(position in (outing.start[:2], outing.end[:2]) for outing in trip.outings)

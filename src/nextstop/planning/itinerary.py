@@ -1,0 +1,99 @@
+"""A finished plan."""
+
+import os
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field
+from datetime import date, datetime
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from nextstop.core.arrays import Floats
+
+
+class Point(NamedTuple):
+    lat: float
+    lon: float
+    name: str | None = None
+
+
+@dataclass(frozen=True)
+class Stop:
+    place_id: str  # "bookmark:3" for the third bookmark, where it matches no place of the guide
+    name: str | None
+    category: str | None
+    lat: float
+    lon: float
+    arrive: datetime  # when the visit starts, after any wait
+    leave: datetime
+    travel_minutes: int  # from the stop before, or from the day's start
+    open: bool | None  # None: its hours are not known, and were assumed
+    reasons: list[str]
+    stars: float | None = None
+    meal: str | None = None  # "lunch" or "dinner"
+    done: bool = False  # kept from the previous plan
+
+
+@dataclass(frozen=True)
+class Break:
+    """Time left free for a meal, where no place to eat fits."""
+
+    meal: str
+    begin: datetime
+    end: datetime
+
+
+@dataclass(frozen=True)
+class Day:
+    date: date
+    stops: list[Stop]
+    back: datetime  # when the day ends
+    depart: datetime
+    start: Point
+    end: Point
+    travel_minutes_back: int
+    breaks: list[Break]
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class Skipped:
+    place_id: str
+    reason: str
+    name: str | None = None
+
+
+@dataclass(frozen=True)
+class Itinerary:
+    days: list[Day]
+    skipped: list[Skipped]
+    notes: list[str]
+    timezone: str
+    draw: Callable[[tuple[float, float], tuple[float, float]], Floats] = field(repr=False, compare=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        """As `nextstop plan --json` prints it."""
+        return {
+            "days": [asdict(day, dict_factory=_plain) for day in self.days],
+            "skipped": [asdict(skipped) for skipped in self.skipped],
+            "notes": list(self.notes),
+            "timezone": self.timezone,
+        }
+
+    def export(self, form: str) -> bytes:
+        """The content of a file in one of the forms "ics", "gpx", "geojson" and "json"."""
+        from nextstop.planning.exports import writer_of
+
+        return writer_of(form)(self)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the form that the file's ending names."""
+        from nextstop.planning.exports import save
+
+        save(self, Path(path).expanduser())
+
+
+def _plain(fields: list[tuple[str, Any]]) -> dict[str, Any]:
+    def plain(value: Any) -> Any:
+        return value.isoformat() if isinstance(value, date) else value._asdict() if isinstance(value, Point) else value
+
+    return {name: plain(value) for name, value in fields}

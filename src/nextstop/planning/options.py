@@ -1,0 +1,146 @@
+"""From wishes to the solver's problem: prizes, costs and the daily quotas that keep a plan varied."""
+
+import math
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+
+from nextstop.core.arrays import Ints
+from nextstop.planning.journeys import Journeys
+from nextstop.planning.kinds import Role
+from nextstop.planning.offering import SETTLING_MINUTES
+from nextstop.planning.problem import ESSENTIAL, Problem
+from nextstop.planning.trip import MOST_MUST, Trip
+from nextstop.planning.wishes import BREAK_MINUTES, Need, Window, Windows, Wish
+
+# Prizes and costs are in minutes at the visitor's best sight, times _UNIT.
+_UNIT = 10_000
+_MEAL, _BREAK, _BOOKMARK = 500, 460, 100
+_UNSURE_MEAL = 0.6  # a restaurant that may be shut, against one that is known to be open
+_TRAVEL = 0.3  # a minute of it, against one at the least of the sights that the days have room for
+_REPEAT_MINUTES = 4  # the detour that it is worth not to see two of a kind in a row
+_FIRST = {Need.MUST: ESSENTIAL, Need.BOOKED: (MOST_MUST + 1) * ESSENTIAL}
+_SIGHTS = "sights"
+
+
+class Option(NamedTuple):
+    wish: Wish
+    window: Window
+    is_break: bool = False  # free time for a meal, near the wish
+
+
+def options_of(
+    wishes: list[Wish], anchors: list[Wish], windows: Windows, journeys: Journeys
+) -> dict[Option, list[int]]:
+    """Every way to visit a wish that some day has time for, with those days."""
+    options: dict[Option, list[int]] = {}
+
+    def add(option: Option, day: int) -> None:
+        if journeys.has_time(option.wish, option.window, day):
+            options.setdefault(option, []).append(day)
+
+    for wish in wishes:
+        for day, of_day in enumerate(windows[wish]):
+            for window in of_day:
+                add(Option(wish, window), day)
+    for wish in anchors:
+        for day, meals in enumerate(windows.meals):
+            for meal, (first, last) in meals.items():
+                add(Option(wish, Window(first, last, BREAK_MINUTES, True, meal), True), day)
+    return options
+
+
+def problem_of(options: dict[Option, list[int]], trip: Trip, journeys: Journeys) -> Problem:
+    days, count = len(trip.outings), len(options)
+    travel = journeys.between([option.wish for option in options])
+    allowed = np.zeros((days, count), bool)
+    for number, on_days in enumerate(options.values()):
+        allowed[on_days, number] = True
+    quotas = daily_quotas(list(dict.fromkeys(option.wish for option in options)), trip)
+    uses = [[name in quotas_used(option) for name in quotas] for option in options]
+    worths = sorted({option.wish: option.wish.worth for option in options if option.wish.role == Role.SIGHT}.values())
+    per_minute = max(1, round(_UNIT * _TRAVEL * min(worths[-8 * days :] or [0.02]) * (0.2 if trip.only else 1)))
+    return Problem(
+        travel=travel,
+        cost=per_minute * (travel + _REPEAT_MINUTES * np.pad(_alike(list(options)), (0, 2 * days))),
+        opens=_column([option.window.opens for option in options]),
+        latest=_column([option.window.latest for option in options]),
+        stay=_column([option.window.minutes + trip.pace.rest * (not option.is_break) for option in options]),
+        prize=_column([_prize(option) for option in options]),
+        group=_numbered([option if option.is_break else option.wish for option in options]),
+        allowed=allowed,
+        uses=_column(uses).reshape(count, len(quotas)),
+        quota=_column(list(zip(*quotas.values(), strict=True))).reshape(days, len(quotas)),
+        # A day that has no time even to reach its end is planned empty, and must not count as a broken rule.
+        hours=_column(
+            [
+                (o.first, max(o.last, o.first + travel[n, n + 1]))
+                for n, o in zip(range(count, len(travel), 2), trip.outings, strict=True)
+            ]
+        ),
+    )
+
+
+def evened(problem: Problem, options: list[Option], trip: Trip) -> Problem | None:
+    """The problem with its sights shared out among the days, if they are too few to fill them."""
+    length = _column([(each.window.minutes + SETTLING_MINUTES) * (each.window.meal is None) for each in options])
+    length *= [each.wish.role != Role.TREAT or each.wish.need > Need.OFFERED for each in options]
+    of_group = np.zeros(len(options), np.int64)
+    np.maximum.at(of_group, problem.group, length)
+    minutes = np.array([outing.minutes for outing in trip.outings])
+    if np.count_nonzero(minutes) < 2 or not 0 < of_group.sum() < 0.8 * minutes.sum():
+        return None
+    fair = np.maximum(1.25 * of_group.sum() * minutes / minutes.sum(), length.max()).astype(np.int64)
+    return problem._replace(uses=np.column_stack((problem.uses, length)), quota=np.column_stack((problem.quota, fair)))
+
+
+def daily_quotas(wishes: list[Wish], trip: Trip) -> dict[str, list[int]]:
+    """By name, the most that each day may hold. A kind's rises where the other kinds could not fill the days."""
+    offered = [wish for wish in wishes if wish.need == Need.OFFERED]
+    kinds, days = Counter(wish.kind for wish in offered if wish.role == Role.SIGHT), len(trip.outings)
+    stretch = [max(1, outing.minutes / 540) for outing in trip.outings]
+    quotas = {meal: [1] * days for meal in trip.meals}
+    quotas[_SIGHTS] = [round(trip.pace.most_sights * longer) for longer in stretch]
+    for kind in dict.fromkeys(wish.kind for wish in offered):
+        if kind.most_a_day:
+            others = (kinds.total() - kinds[kind]) / days
+            room = math.ceil(trip.pace.most_sights * (0.6 if kind in kinds else 0.3) - others)
+            quotas[kind.name] = [max(kind.most_a_day, room)] * days
+    for name, most in quotas.items():  # what was asked for is never refused, but leaves less room for its like
+        asked = sum(wish.need > Need.OFFERED and wish.kind.name == name for wish in wishes)
+        quotas[name] = [max(0, each - asked // days) for each in most]
+    return quotas
+
+
+def quotas_used(option: Option) -> tuple[str, ...]:
+    if option.window.meal:
+        return (option.window.meal,)
+    if option.wish.need > Need.OFFERED:
+        return ()
+    return (option.wish.kind.name, _SIGHTS) if option.wish.role == Role.SIGHT else (option.wish.kind.name,)
+
+
+def _prize(option: Option) -> int:
+    wish, window, is_break = option
+    if is_break:
+        return _UNIT * _BREAK
+    length = wish.minutes + SETTLING_MINUTES if wish.need == Need.OFFERED else _BOOKMARK
+    visit = wish.worth * length * (_UNSURE_MEAL if window.meal and not window.sure else 1)
+    return max(1, round(_UNIT * (visit + _MEAL * bool(window.meal)))) + _FIRST.get(wish.need, 0)
+
+
+def _alike(options: list[Option]) -> Ints:
+    """1 between two sights of a kind, and more between two stops for food or drink."""
+    eating = np.array([option.is_break or option.wish.role in (Role.MEAL, Role.TREAT) for option in options], bool)
+    kind = _numbered([each.wish.kind if each.wish.kind.most_a_day else each.wish.category for each in options])
+    return np.where(eating[:, None] | eating, 5 * (eating[:, None] & eating), kind[:, None] == kind)
+
+
+def _numbered(keys: list[object]) -> Ints:
+    numbers: dict[object, int] = {}
+    return _column([numbers.setdefault(key, len(numbers)) for key in keys])
+
+
+def _column(values: object) -> Ints:
+    return np.array(values, np.int64)

@@ -1,0 +1,106 @@
+"""From a request to an itinerary."""
+
+from collections import Counter
+from functools import partial
+from time import perf_counter
+
+import numpy as np
+
+from nextstop.core.arrays import Mask
+from nextstop.geo.travel import DETOUR, travel_path
+from nextstop.planning.asking import asked_for
+from nextstop.planning.destination import Destination
+from nextstop.planning.itinerary import Itinerary, Skipped
+from nextstop.planning.journeys import BY, Journeys
+from nextstop.planning.kinds import Role
+from nextstop.planning.offering import Offer, offer
+from nextstop.planning.options import Option, evened, options_of, problem_of
+from nextstop.planning.request import PlanRequest
+from nextstop.planning.scheduling import day_of
+from nextstop.planning.skipping import Skipping
+from nextstop.planning.solver import BACKSTOP_SECONDS, solve
+from nextstop.planning.trip import Trip, trip_of
+from nextstop.planning.wishes import Windows, Wish
+from nextstop.ranking.lookup import several
+
+_SOLVING_SHARE = 0.97  # of a time limit; the rest is for writing the plan
+
+
+def plan(request: PlanRequest, destination: Destination, began: float) -> Itinerary:
+    """A time limit counts from `began`, by `perf_counter`."""
+    ids, visited = destination.places.ids, several(request.visited)
+    history = destination.context(request.user, visited).history["place"].tolist()
+    trip = trip_of(request, destination, set(history))
+    done = {stop.place_id for day in trip.behind.values() for stop in day.stops}
+    if request.now is not None or request.here is not None:
+        done |= {ids[place] for place in history[len(history) - len(visited) :]}
+    asked = asked_for(trip, destination, set(history), done)
+    liked = [ids[place] for place in asked.bookmarked]
+    context = destination.context(request.user, visited + liked, revisits=request.revisits)
+    windows = Windows(trip, destination)
+    offered = offer(trip, destination, context, windows, asked.wishes, _barred(trip, destination, done))
+    wishes = asked.wishes + offered.wishes
+    journeys = Journeys(wishes + offered.top, trip, destination)
+    deadline = None if request.time_limit is None else began + _SOLVING_SHARE * request.time_limit
+    options = options_of(wishes, offered.anchors, windows, journeys)
+    tours, cut_short = _tours(options, trip, journeys, int(request.seed), deadline)
+    days = [
+        day_of(outing, tour, list(meals), trip, journeys)
+        for outing, tour, meals in zip(trip.outings, tours, windows.meals, strict=True)
+    ]
+    planned = [option.wish for tour in tours for option in tour if not option.is_break]
+    kinds, skipping = Counter(wish.kind for wish in planned), Skipping(trip, destination, windows, journeys)
+    left_out = [wish for wish in asked.wishes + offered.top if wish not in planned]
+    skipped = [Skipped(wish.place_id, skipping.reason(wish, kinds[wish.kind]), wish.name) for wish in left_out]
+    notes = _notes(trip, destination, offered, planned, journeys)
+    if cut_short:
+        notes.append(f"The search was stopped after {BACKSTOP_SECONDS:.0f} seconds, so another may give another plan.")
+    draw = partial(travel_path, mode=trip.mode, streets=destination.streets)
+    return Itinerary(days, asked.skipped + skipped, notes, destination.zone.key, draw)
+
+
+def _barred(trip: Trip, destination: Destination, done: set[str]) -> Mask:
+    """Not to be offered. Nor is an unlisted place, even to someone who has been there."""
+    barred = ~destination.places.listed
+    barred[trip.avoid] = True
+    barred[[place for place in map(destination.places.ids.find, done) if place is not None]] = True
+    return barred
+
+
+def _tours(
+    options: dict[Option, list[int]], trip: Trip, journeys: Journeys, seed: int, deadline: float | None
+) -> tuple[list[list[Option]], bool]:
+    """The options of each day. Few sights are shared out among the days, unless that loses something."""
+    numbered, problem = list(options), problem_of(options, trip, journeys)
+    even = evened(problem, numbered, trip)
+    halfway = deadline if deadline is None or even is None else (perf_counter() + deadline) / 2
+    tours, cut_short = solve(problem, seed, halfway)
+    if even is not None:
+        shared = solve(even, seed, deadline)
+
+        def wanted(tours: list[list[int]]) -> set[Wish]:
+            return {each.wish for tour in tours for n in tour if (each := numbered[n]).wish.need and not each.is_break}
+
+        prizes = [sum(int(problem.prize[tour].sum()) for tour in each) for each in (shared.tours, tours)]
+        if wanted(shared.tours) >= wanted(tours) and prizes[0] >= 0.97 * prizes[1]:
+            tours, cut_short = shared.tours, cut_short or shared.cut_short
+    return [[numbered[number] for number in tour] for tour in tours], cut_short
+
+
+def _notes(trip: Trip, destination: Destination, offered: Offer, planned: list[Wish], journeys: Journeys) -> list[str]:
+    places, notes = destination.places, []
+    if not any(outing.minutes for outing in trip.outings):
+        return ["The trip's last day is over, so nothing is left to plan."]
+    if unplaced := np.count_nonzero(places.public & ~places.located):
+        notes.append(f"Places without coordinates are left out of plans: {unplaced:,} of this guide's {len(places):,}.")
+    if not trip.only and not any(wish.role == Role.SIGHT for wish in offered.wishes) and unplaced < len(places):
+        if trip.categories or destination.kinds.with_role(Role.SIGHT)[places.public & places.located].any():
+            notes.append(f"No sight that is new to you is open and within reach of the start {BY[trip.mode]}.")
+        else:
+            notes.append("This guide has no sights. Name what to visit with `categories`, `must` or `bookmarks`.")
+    estimate = f"estimated as {DETOUR} times the straight line"
+    if destination.streets is None:
+        notes.append(f"Travel is {estimate}, as the guide has no streets. Import a map file to follow them.")
+    elif not all(journeys.by_street(trip.outings[0].start, wish) for wish in planned):
+        notes.append(f"Travel to and from points off the guide's map is {estimate}.")
+    return notes

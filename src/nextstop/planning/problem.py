@@ -1,0 +1,55 @@
+"""The orienteering problem with time windows, in whole numbers. It knows nothing of places, dates or models."""
+
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from nextstop.core.arrays import Ints, Mask
+
+Tours: TypeAlias = list[list[int]]  # the options taken on each day, in order
+ESSENTIAL = 10**10  # a prize that no number of ordinary ones outweighs
+
+
+class Problem(NamedTuple):
+    """An option is one way to visit a place. Nodes are the options, then each day's start and end in turn.
+
+    All days share one clock, so a place with the same hours every day is one option.
+    """
+
+    travel: Ints  # time from node to node
+    cost: Ints  # of going from node to node, in the unit of the prizes
+    opens: Ints  # the earliest start of each option's visit
+    latest: Ints  # and the latest
+    stay: Ints
+    prize: Ints  # with a multiple of ESSENTIAL on top for what comes before all else
+    group: Ints  # numbered from 0; at most one option of a group is taken
+    allowed: Mask  # days × options
+    uses: Ints  # options × quotas
+    quota: Ints  # days × quotas
+    hours: Ints  # days × (first moment, last moment)
+
+
+def ends_of(problem: Problem, day: int) -> tuple[int, int]:
+    """The nodes at which a day starts and ends."""
+    start = len(problem.prize) + 2 * day
+    return start, start + 1
+
+
+def value_of(problem: Problem, tours: Tours) -> int:
+    """Prizes less costs."""
+    value = 0
+    for day, tour in enumerate(tours):
+        start, end = ends_of(problem, day)
+        value += int(problem.prize[tour].sum() - problem.cost[[start, *tour], [*tour, end]].sum())
+    return value
+
+
+def keeping(problem: Problem, options: Ints) -> Problem:
+    """The same problem with only these options."""
+    nodes = np.concatenate((options, np.arange(len(problem.prize), len(problem.travel))))
+    return problem._replace(
+        travel=problem.travel[np.ix_(nodes, nodes)],
+        cost=problem.cost[np.ix_(nodes, nodes)],
+        allowed=problem.allowed[:, options],
+        **{name: getattr(problem, name)[options] for name in ("opens", "latest", "stay", "prize", "group", "uses")},
+    )

@@ -1,0 +1,58 @@
+"""What a visitor asks of a plan, in the words of the library and the command line."""
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields
+from datetime import date, datetime, time
+from typing import Any, Literal, NamedTuple, Self, TypeAlias
+
+from nextstop.core.errors import RequestError
+from nextstop.core.visits import Visit
+from nextstop.planning.bookmarks import Bookmark
+from nextstop.planning.itinerary import Itinerary
+
+Where: TypeAlias = str | tuple[float, float]  # a place's id or name, or a position
+
+
+class Booking(NamedTuple):
+    place: str
+    at: datetime | str
+    minutes: float | None = None  # by default the usual stay
+
+
+@dataclass(frozen=True)
+class PlanRequest:
+    start: Where  # where each day starts and ends
+    first_day: date | str
+    days: int = 1
+    end: Where | None = None  # of the last day
+    from_: time | str = "09:00"
+    until: time | str = "18:00"  # up to 06:00 it is in the night that follows
+    per_day: Mapping[Any, Mapping[str, Any]] | None = None  # by number or date: "from", "until", "start" and "end"
+    mode: Literal["walk", "cycle", "drive"] = "walk"
+    pace: Literal["full", "relaxed"] = "full"
+    lunch: str | None = "12:00-14:00"  # when it may begin
+    dinner: str | None = "18:30-20:30"
+    user: str | None = None
+    visited: Iterable[Visit | str] | None = None
+    revisits: bool = False
+    categories: Iterable[str] | None = None  # in place of the usual sights
+    must: Iterable[str] | None = None
+    avoid: Iterable[str] | None = None
+    bookings: Iterable[Booking | Mapping[str, Any]] | None = None
+    bookmarks: str | os.PathLike[str] | Iterable[Bookmark | str | Mapping[str, Any]] | None = None  # text is a path
+    only: bool = False
+    previous: Itinerary | Mapping[str, Any] | None = None  # its stops until `now` are kept
+    missed: Iterable[str] | None = None  # but for these
+    now: datetime | str | None = None
+    here: Where | None = None
+    time_limit: float | None = None  # seconds
+    seed: int = 0
+
+    @classmethod
+    def of(cls, options: Mapping[str, Any]) -> Self:
+        known = [field.name for field in fields(cls)]
+        options = {"from_" if name == "from" else name: value for name, value in options.items()}
+        if unknown := [name for name in options if name not in known]:
+            raise RequestError(f"A plan has no option {unknown[0]!r}. It has: {', '.join(known)}.")
+        return cls(**options)

@@ -1,0 +1,86 @@
+"""Planning again from here and now: what is done stays, and the days shrink to what is left of them."""
+
+import math
+from dataclasses import replace
+from datetime import UTC, date, datetime
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from nextstop.core.errors import RequestError
+from nextstop.planning.days import Outing
+from nextstop.planning.destination import Destination
+from nextstop.planning.itinerary import Break, Day, Itinerary, Point, Stop
+from nextstop.planning.request import PlanRequest
+from nextstop.ranking.lookup import several
+from nextstop.ranking.request import checked_position, checked_time
+
+
+def resume(
+    outings: list[Outing], request: PlanRequest, here: Point | None, destination: Destination
+) -> tuple[list[Outing], dict[date, Day]]:
+    """The outings from now on, of which past ones have no minutes, and the days of the previous plan until now."""
+    if request.missed and request.previous is None:
+        raise RequestError("`missed` names stops of a previous plan. Give that plan as `previous`.")
+    if request.now is None and request.previous is None and here is None:
+        return outings, {}
+    now = checked_time(request.now or "now", destination.zone, "now")
+    if not isinstance(now, datetime):
+        raise RequestError("`now` needs a date and a time, such as 2027-04-03T14:00.")
+    previous = _read(request.previous, destination.zone)
+    planned = {stop.place_id for day in previous for stop in day.stops}
+    ids = destination.places.ids
+    missed = {each if str(each) in planned else ids[destination.place(each)] for each in several(request.missed)}
+    behind = {day.date: _until(day, now, missed) for day in previous if day.depart.timestamp() <= now.timestamp()}
+    left = []
+    for outing in outings:
+        minute, done = math.ceil(outing.clock.minute(now)), behind.get(outing.clock.date)
+        if minute < outing.last and (minute >= outing.first or now.date() == outing.clock.date):
+            last = [Point(stop.lat, stop.lon, stop.name) for stop in done.stops[-1:]] if done else []
+            eaten = {each.meal for each in (*done.stops, *done.breaks) if each.meal} if done else set()  # type: ignore[attr-defined]
+            outing = replace(outing, start=here or next(iter(last), outing.start), eaten=frozenset(eaten))
+            here = None
+        left.append(replace(outing, first=max(minute, outing.first)))
+    if here is not None:
+        raise RequestError(f"`here` needs a `now` within one of the trip's days, and it is {now:%Y-%m-%d %H:%M}.")
+    return left, behind
+
+
+def _until(day: Day, now: datetime, missed: set[object]) -> Day:
+    def cut(moment: datetime) -> datetime:
+        return min(moment, now, key=datetime.timestamp)
+
+    begun = [stop for stop in day.stops if stop.arrive.astimezone(UTC) < now and stop.place_id not in missed]
+    stops = [replace(stop, leave=cut(stop.leave), done=True) for stop in begun]
+    breaks = [replace(pause, end=cut(pause.end)) for pause in day.breaks if pause.begin.astimezone(UTC) < now]
+    return replace(day, stops=stops, breaks=breaks)
+
+
+def _read(previous: Any, zone: ZoneInfo) -> list[Day]:
+    def timed(fields: Any, *names: str) -> dict[str, Any]:
+        return {**fields, **{name: datetime.fromisoformat(fields[name]).astimezone(zone) for name in names}}
+
+    def placed(fields: Any) -> dict[str, Any]:
+        lat, lon = checked_position((fields["lat"], fields["lon"])) or ()
+        return {**fields, "lat": lat, "lon": lon, "name": fields["name"] and str(fields["name"])}
+
+    def stop(fields: Any) -> Stop:
+        texts = {"place_id": str(fields["place_id"]), "reasons": list(map(str, fields["reasons"]))}
+        return Stop(
+            **timed(placed(fields), "arrive", "leave") | texts | {"meal": fields["meal"] and str(fields["meal"])}
+        )
+
+    def day(fields: Any) -> Day:
+        parts = {
+            "date": date.fromisoformat(fields["date"]),
+            "stops": list(map(stop, fields["stops"])),
+            "breaks": [Break(**timed(pause, "begin", "end")) for pause in fields["breaks"]],
+            **{end: Point(**placed(fields[end])) for end in ("start", "end")},
+        }
+        return Day(**timed(fields, "back", "depart") | parts)
+
+    if previous is None:
+        return []
+    try:
+        return list(map(day, (previous.to_dict() if isinstance(previous, Itinerary) else previous)["days"]))
+    except (KeyError, TypeError, ValueError, OverflowError) as error:
+        raise RequestError(f"`previous` is not a plan ({error!r}). Give one as it was returned, or its JSON.") from None

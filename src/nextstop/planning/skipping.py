@@ -1,0 +1,85 @@
+"""Why a place is not in the plan."""
+
+from datetime import date, timedelta
+
+from nextstop.planning.days import Outing
+from nextstop.planning.destination import Destination
+from nextstop.planning.journeys import BY, NO_WAY, Journeys
+from nextstop.planning.trip import Trip
+from nextstop.planning.wishes import Need, Windows, Wish
+
+_WEEKDAYS = ("Mondays", "Tuesdays", "Wednesdays", "Thursdays", "Fridays", "Saturdays", "Sundays")
+_CROWDED_OUT = {
+    Need.BOOKED: "it clashes with another booking",
+    Need.MUST: "no time is left beside the bookings and other must-sees",
+    Need.BOOKMARKED: "no time is left beside the other places that you asked for",
+    Need.OFFERED: "other places make better use of the time",
+}
+
+
+class Skipping:
+    def __init__(self, trip: Trip, destination: Destination, windows: Windows, journeys: Journeys) -> None:
+        self._trip, self._destination, self._windows, self._journeys = trip, destination, windows, journeys
+        self._outings = [outing for outing in trip.outings if outing.minutes]
+
+    def reason(self, wish: Wish, of_its_kind: int) -> str:
+        """`of_its_kind` is how many like it are in the plan."""
+        windows = self._windows[wish]
+        if not self._outings:
+            return "the trip is over"
+        if not any(windows):
+            return self._unbookable(wish) if wish.booked else self._shut(wish)
+        if not any(self._journeys.has_time(wish, each, day) for day, on_day in enumerate(windows) for each in on_day):
+            return self._too_far(wish)
+        reason = _CROWDED_OUT[wish.need]
+        if wish.need == Need.OFFERED and of_its_kind >= (wish.kind.most_a_day or NO_WAY) * len(self._outings):
+            reason = f"left out for variety, as the plan has {of_its_kind} of its kind ({wish.kind.name})"
+        closed = [] if wish.booked else self._closed_days(wish)
+        return f"{self._closed_on(wish, closed)}; on the other days, {reason}" if closed else reason
+
+    def _shut(self, wish: Wish) -> str:
+        if len(closed := self._closed_days(wish)) == len(self._outings):
+            return self._closed_on(wish, closed)
+        outing = next(outing for outing in self._outings if outing.clock.date not in closed)
+        stretches = self._windows.opening(wish, outing)
+        known = "open" if all(sure for *_, sure in stretches) else "taken to be open"
+        times = " and ".join(_from_to(outing, opens, closes) for opens, closes, _ in stretches)
+        dark = " in daylight" * (wish.kind.needs_daylight and wish.need == Need.OFFERED)
+        return f"{known} {times}, which leaves no {wish.minutes} minutes{dark} within the day's hours"
+
+    def _unbookable(self, wish: Wish) -> str:
+        assert wish.booked
+        booked = f"booked for {wish.booked:%Y-%m-%d %H:%M}"
+        for outing in self._outings:
+            if outing.first <= (minute := outing.clock.minute(wish.booked)) <= outing.last:
+                if any(opens <= minute < closes for opens, closes, _ in self._windows.opening(wish, outing)):
+                    return f"{booked}, and would run past the end of that day's hours"
+                return f"{booked}, when it is closed"
+        return f"{booked}, which is outside the hours of the trip's days"
+
+    def _too_far(self, wish: Wish) -> str:
+        minutes, by = self._journeys.minutes, BY[self._trip.mode]
+        there, back = min(((minutes(o.start, wish), minutes(wish, o.end)) for o in self._outings), key=sum)
+        if NO_WAY in (there, back):
+            return f"no street leads there {by}; it may need a ferry"
+        span = "more than a day" if there > 1440 else f"{there} minutes"
+        return f"{span} away {by}: too far to get there and back within its hours and the day's"
+
+    def _closed_days(self, wish: Wish) -> list[date]:
+        return [outing.clock.date for outing in self._outings if not self._windows.opening(wish, outing)]
+
+    def _closed_on(self, wish: Wish, days: list[date]) -> str:
+        def shut(day: date) -> bool:
+            return wish.place is not None and not self._destination.spans(wish.place, day)
+
+        weekly = {day.weekday(): day for day in days}
+        every_week = all(shut(day + timedelta(weeks=weeks)) for day in days for weeks in (-1, 1, 2))
+        if every_week and not all(shut(days[0] + timedelta(days=later)) for later in range(7)):
+            return "closed on " + " and ".join(_WEEKDAYS[weekday] for weekday in weekly)
+        if len(days) > 2 and len(days) == len(self._outings):
+            return f"closed from {days[0]} to {days[-1]}"
+        return "closed on " + " and ".join(map(str, days))
+
+
+def _from_to(outing: Outing, opens: int, closes: int) -> str:
+    return f"{outing.clock.moment(opens):%H:%M}–{outing.clock.moment(closes):%H:%M}"

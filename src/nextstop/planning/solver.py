@@ -1,0 +1,56 @@
+"""Solving a problem: two searches side by side, each a greedy start followed by PyVRP."""
+
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import count
+from time import perf_counter
+from typing import NamedTuple
+
+from nextstop.planning.greedy import Greedy
+from nextstop.planning.local_search import improve
+from nextstop.planning.problem import Problem, Tours, value_of
+
+BACKSTOP_SECONDS = 30.0
+_SEARCHES = 2  # on any machine, so that all give the same plan
+_ROUNDS_AT_ONCE = 25
+_STEPS_PER_DAY, _ITERATIONS = 60, 100  # of the greedy start and of PyVRP, without a deadline
+_GREEDY_SHARE = 0.7  # of the time until a deadline
+_LEAST_SECONDS = 0.02  # in which PyVRP can be set up and make a move
+
+
+class Solved(NamedTuple):
+    tours: Tours
+    cut_short: bool  # the backstop struck, so that another run may differ
+
+
+def solve(problem: Problem, seed: int = 0, deadline: float | None = None) -> Solved:
+    """Search until `deadline`, by `perf_counter`; without one, for a fixed number of steps, which repeats exactly."""
+    if not problem.allowed.any():
+        return Solved([[] for _ in problem.hours], False)
+    backstop = perf_counter() + BACKSTOP_SECONDS
+    search = partial(_by_steps, problem, backstop) if deadline is None else partial(_by_clock, problem, deadline)
+    with ThreadPoolExecutor(_SEARCHES) as pool:
+        found = [tours for each in pool.map(search, range(_SEARCHES * seed, _SEARCHES * (seed + 1))) for tours in each]
+    return Solved(max(found, key=partial(value_of, problem)), deadline is None and perf_counter() > backstop)
+
+
+def _by_steps(problem: Problem, backstop: float, seed: int) -> list[Tours]:
+    greedy, steps = Greedy(problem, seed), _STEPS_PER_DAY * (1 + len(problem.hours))
+    for step in range(steps):
+        if perf_counter() < backstop:
+            greedy.rebuild(_ROUNDS_AT_ONCE, step / steps)
+    tours, iterations = greedy.tours, count()
+    if not any(tours):
+        return [tours]
+    return [tours, improve(problem, tours, seed, lambda: next(iterations) >= _ITERATIONS or perf_counter() > backstop)]
+
+
+def _by_clock(problem: Problem, deadline: float, seed: int) -> list[Tours]:
+    greedy, began = Greedy(problem, seed), perf_counter()
+    seconds = _GREEDY_SHARE * (deadline - began)
+    while (elapsed := perf_counter() - began) < seconds:
+        greedy.rebuild(_ROUNDS_AT_ONCE, elapsed / seconds)
+    tours = greedy.tours
+    if not any(tours) or deadline - perf_counter() < _LEAST_SECONDS:
+        return [tours]
+    return [tours, improve(problem, tours, seed, lambda: perf_counter() > deadline)]
