@@ -40,6 +40,7 @@ class _Case(NamedTuple):
 class CountingRouter(Router):
     """Counts trips, and weighs the signals by rule of thumb. It routes in a guide that has not been trained."""
 
+    reads_text = False
     weights = _PRIOR
 
     def fit(self, data: Dataset, run: Run) -> None:

@@ -3,8 +3,7 @@
 import numpy as np
 import polars as pl
 
-from nextstop.geo.distance import EARTH_RADIUS_KM
-
+KM_PER_DEGREE = 111.2
 CENTRE = (60.17, 24.94)
 CATEGORIES = ("Museum", "Park", "Church", "Gallery", "Viewpoint", "Market", "Restaurant", "Café", "Bar")
 _NAMES = ("Amber", "Birch", "Copper", "Harbour", "Juniper", "Lantern", "Meadow", "Raven", "Saffron", "Willow")
@@ -18,7 +17,7 @@ def generate_places(count: int, seed: int = 0) -> pl.DataFrame:
     districts = 2 + count // _PLACES_PER_DISTRICT
     centres = rng.normal(0, 0.5 * np.sqrt(districts), (districts, 2))
     km = centres[rng.integers(districts, size=count)] + rng.normal(0, _DISTRICT_KM, (count, 2))
-    north, east = np.degrees(km / EARTH_RADIUS_KM).T
+    north, east = km.T / KM_PER_DEGREE
     number = pl.int_range(count)
     return pl.DataFrame({"word": rng.choice(_NAMES, count), "category": rng.choice(CATEGORIES, count)}).select(
         place_id=pl.format("p{}", number),

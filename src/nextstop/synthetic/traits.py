@@ -8,8 +8,7 @@ import polars as pl
 from scipy.spatial import KDTree
 
 from nextstop.core.arrays import Floats, Ints
-from nextstop.geo.distance import in_space
-from nextstop.synthetic.city import generate_places
+from nextstop.synthetic.city import KM_PER_DEGREE, generate_places
 from nextstop.synthetic.reviews import THEMES
 
 _NEIGHBOURS = 32
@@ -53,7 +52,7 @@ class Town:
         count = len(places)
         located = places if "lat" in places else generate_places(count, int(rng.integers(2**32)))
         lat, lon = located.select("lat", "lon").cast(pl.Float64).fill_null(strategy="mean").fill_null(0)
-        position = in_space(lat.to_numpy(), lon.to_numpy()).T
+        position = KM_PER_DEGREE * np.column_stack((lat, lon.to_numpy() * np.cos(np.radians(lat[0]))))
         neighbours = KDTree(position).query(position, range(1, min(count, _NEIGHBOURS) + 1))[1]
         category = places.get_column("category", default=pl.Series([""] * count)).cast(pl.String).fill_null("")
         fame = rng.normal(size=count)
