@@ -60,6 +60,11 @@ def test_json_lines_may_change_their_keys_and_types(imported):
     assert (result["user_id"], result["rating"], result.rejected) == (["1", "007"], [None, 2], [(201, None)])
 
 
+def test_json_lines_as_they_are_pasted(imported):
+    pasted = '```json\r# places\r{"id": "a", "name": "Cafe\u0301\u00a0Ekberg",}\r{"id": "b"},\r```'
+    assert imported(pasted).tables.places[:, :2].rows() == [("a", "Caf\u00e9 Ekberg"), ("b", None)]
+
+
 def test_joined_files_and_a_row_of_totals(imported):
     result = imported(visits=HEADER + GOOD + HEADER + "v,a,2024-03-01,5,\nTotal,,,9,\n")
     assert (result["user_id"], result.rejected) == (["u", "v"], [(5, None)])

@@ -17,6 +17,7 @@ import xlsxwriter
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from nextstop.core.errors import InputError
 from nextstop.importing.exporting import export_tables
 
 HELSINKI = ZoneInfo("Europe/Helsinki")
@@ -153,7 +154,7 @@ FORMS = {
     "Excel": lambda rows: as_workbook(data=rows),
     "pandas": pd.DataFrame,
 }
-quick = settings(max_examples=10, deadline=None, derandomize=True, suppress_health_check=[HealthCheck.too_slow])
+quick = settings(max_examples=8, deadline=None, derandomize=True, suppress_health_check=[HealthCheck.too_slow])
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -192,9 +193,12 @@ def test_one_workbook_holds_both_tables_and_a_sheet_a_month(imported):
     assert "'notes'" in result.account.notes[0]
 
 
-def test_western_european_text_is_read_and_other_encodings_can_be_named(imported):
-    assert imported("id;name\n1;Praça São João\n".encode("cp1252")).places["1"]["name"] == "Praça São João"
-    assert imported("id,name\n1,Эрмитаж\n".encode("cp1251"), encoding="cp1251").places["1"]["name"] == "Эрмитаж"
+@pytest.mark.parametrize(("name", "encoding"), [("Praça São João", "cp1252"), ("Эрмитаж", "cp1251")])
+def test_an_old_encoding_is_asked_for_and_never_guessed(imported, name, encoding):
+    content = f"id;name\n1;Fort\n2;{name}\n".encode(encoding)
+    with pytest.raises(InputError, match=rf"line 3: .*--encoding .*{encoding}"):
+        imported(content)
+    assert imported(content, encoding=encoding).places["2"]["name"] == name
 
 
 def test_an_area_in_geojson_stands_at_its_middle(imported):

@@ -52,6 +52,19 @@ def test_a_city_misses_no_review_however_its_line_is_written(imported):
     assert imported(BUSINESSES, json_lines(review(1, "c")), city="Philadelphia").account.files[1].left_out == 1
 
 
+def test_a_city_in_a_file_of_many_blocks(imported):
+    texts = ["ends in \\", 'says "business_id": "c"', "{" * 70, "x" * 9_000]
+    reviews = [
+        {"text": texts[number % 4]} | review(number, ["-a", "c", "b"][number % 3], text=texts[number % 4])
+        for number in range(3_000)
+    ]
+    result = imported(BUSINESSES, json_lines(*reviews) + '{"review_id": "cut', city="Philadelphia")
+    assert result.visits.select("visit_id", "text").rows() == [
+        (each["review_id"], each["text"]) for each in reviews if each["business_id"] != "c"
+    ]
+    assert (result.account.files[1].left_out, result.rejected) == (1_000, [(3_001, None)])
+
+
 def test_yelp_2015(imported):
     hours = {"Saturday": {"close": "02:00", "open": "18:00"}}
     old = {"votes": {"cool": 1}, "user_id": "u", "review_id": "r", "stars": 2, "date": "2010-03-22", "business_id": "a"}

@@ -46,7 +46,7 @@ def run(
         missing: A word that stands for an empty cell. Repeat it for several.
         rating_scale: The lowest and the highest rating, as LOW,HIGH, where they are not 1 and 5.
         day_first: How to read 01/02/2024 where the rest of the column does not tell.
-        encoding: Of CSV files that are neither Unicode nor Western European, such as cp1251.
+        encoding: Of CSV files that are not Unicode, such as cp1252.
         sheet: The one sheet of a workbook to read.
         city: Keep only this city's places, and the visits to them.
         around: Keep only the places within a circle, as LAT,LON,KM, and the visits to them.

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 import polars as pl
@@ -20,16 +20,8 @@ EXPORTED_VISITS = ["user_id", "place_id", "time", "left", "rating", "text", "vis
 PHOTOS = "Flickr photos"
 
 _FOURSQUARE = "userId venueId venueCategoryId venueCategory latitude longitude timezoneOffset utcTimestamp"
-_DEGREES = r"-?\d+(?:\.\d+)?"
-_HEADERLESS: list[tuple[Table, str, str]] = [
-    ("visits", rf"\d+\t\w{{24}}\t\w{{24}}\t[^\t]*\t{_DEGREES}\t{_DEGREES}\t-?\d+\t\w{{3}} .+", _FOURSQUARE),
-    (
-        "visits",
-        rf"\d+\t\d{{4}}-\d\d-\d\dT[\d:]{{8}}Z\t{_DEGREES}\t{_DEGREES}\t\w+",
-        "user checkin_time latitude longitude location_id",
-    ),
-    ("places", r"\d+\t[^\t]*\t-?\d+\.\d+\t-?\d+\.\d+", "location_id name latitude longitude"),
-]
+_SNAP = "user checkin_time latitude longitude location_id"
+_POSITION = r"-?\d+\.\d+\t-?\d+\.\d+"
 _BROAD_YELP_CATEGORIES = {
     "Active Life",
     "Arts & Entertainment",
@@ -43,12 +35,24 @@ _BROAD_YELP_CATEGORIES = {
 }
 
 
-def headerless_layout(first_line: str, table: Table) -> list[str] | None:
-    """The headers that Foursquare's and SNAP's files leave out."""
-    for holds, shape, headers in _HEADERLESS:
-        if holds == table and re.fullmatch(shape, first_line.strip()):
-            return headers.split()
-    return None
+class Headerless(NamedTuple):
+    """A layout with tabs, no header and no quoting, known by the shape of its first line."""
+
+    table: Table
+    shape: str
+    headers: str
+    encoding: str = "UTF-8"
+
+
+_HEADERLESS = [
+    Headerless("visits", rf"\d+\t\w{{24}}\t\w{{24}}\t[^\t]*\t{_POSITION}\t-?\d+\t\w{{3}} ", _FOURSQUARE, "Latin-1"),
+    Headerless("visits", rf"\d+\t[\d-]{{10}}T[\d:]{{8}}Z\t{_POSITION}\t\w+(?:\r|\n|$)", _SNAP),
+    Headerless("places", rf"\d+\t[^\t\n]*\t{_POSITION}(?:\r|\n|$)", "location_id name latitude longitude"),
+]
+
+
+def headerless_layout(start: bytes, table: Table) -> Headerless | None:
+    return next((each for each in _HEADERLESS if each.table == table and re.match(each.shape.encode(), start)), None)
 
 
 def _mapped(cells: pl.Series, rewrite: Callable[[str], str | None]) -> pl.Series:
@@ -165,7 +169,7 @@ _LAYOUTS = [
     Layout("Yelp tips", "visits", "business_id date compliment_count", _yelp_visits),
     Layout("Yelp tips", "visits", "business_id date likes type"),
     Layout("Foursquare check-ins", "visits", _FOURSQUARE),
-    Layout("SNAP check-ins", "visits", _HEADERLESS[1][2]),
+    Layout("SNAP check-ins", "visits", _SNAP),
     Layout(PHOTOS, "visits", "photoID userID dateTaken poiID seqID"),
     Layout("Flickr places", "places", "poiID poiName", _flickr_places),
     Layout("Overture places", "places", "id names sources confidence", _overture),

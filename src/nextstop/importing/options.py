@@ -25,7 +25,7 @@ class ImportOptions:
     missing: str | Sequence[str] = ()  # words that stand for an empty cell
     rating_scale: tuple[float, float] | None = None  # the lowest and the highest rating, where not 1 and 5
     day_first: bool | None = None  # how to read 01/02/2024 where the rest of the column does not tell
-    encoding: str | None = None  # of CSV files that are neither Unicode nor Western European
+    encoding: str | None = None  # of CSV files that are not Unicode
     sheet: str | None = None  # of a workbook; by default every sheet that has the columns
     city: str | None = None  # keep only the places whose `city` column says this, and the visits to them
     around: tuple[float, float, float] | None = None  # the same for a circle: latitude, longitude, radius in km
@@ -43,6 +43,10 @@ class ImportOptions:
     def __post_init__(self) -> None:
         if self.timezone is not None:
             _check_zone(self.timezone)
+        try:
+            "".encode(self.encoding or "utf-8")
+        except (LookupError, ValueError):
+            raise InputError(f"There is no encoding {self.encoding!r}. Give one such as cp1252 or utf-16.") from None
         if (scale := self.rating_scale) is not None and not (len(scale) == 2 and -1e6 < scale[0] < scale[1] < 1e6):
             raise InputError(f"The rating scale {scale} needs its lowest and then its highest value, such as 0,10.")
         if (circle := self.around) is not None and not (

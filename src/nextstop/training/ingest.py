@@ -14,12 +14,12 @@ from nextstop.importing.options import ImportOptions, Source
 from nextstop.importing.reading import map_files
 from nextstop.importing.rejects import REJECTED, check_rejects_target, write_rejects
 from nextstop.importing.zones import local_times
-from nextstop.signals.census import Census
 from nextstop.storage.bundles import save_bundle
 from nextstop.storage.manifest import MANIFEST
 from nextstop.storage.snapshot import read_latest
 from nextstop.storage.tables import Tables
 from nextstop.storage.writer import writing
+from nextstop.training.crowds import rebuild_crowd
 from nextstop.training.encoding import refresh_text
 
 
@@ -41,8 +41,8 @@ def ingest(
         if draft.manifest.parts.get("tables") != version:  # another import came first
             tables, account = import_into(_stored_tables(guide)[1], places, visits, options, progress)
         progress("Writing the guide", 0.0)
-        place_arrays, visit_arrays = tables.write(draft.replace_part("tables"))
-        save_bundle(draft.replace_part("crowd"), Census(place_arrays).crowd(visit_arrays).to_bundle())
+        tables.write(draft.replace_part("tables"))
+        rebuild_crowd(draft)
         draft.manifest.timezone, draft.manifest.summary = tables.timezone, _summary(tables)
         if streets:
             save_bundle(draft.replace_part("streets"), streets)

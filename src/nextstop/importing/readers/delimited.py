@@ -1,5 +1,6 @@
 """CSV and TSV files."""
 
+import codecs
 import csv
 import re
 from collections.abc import Iterator
@@ -9,7 +10,7 @@ from itertools import islice
 from pathlib import Path
 
 import polars as pl
-from charset_normalizer import from_bytes
+import webencodings
 
 from nextstop.core.errors import InputError
 from nextstop.importing import limits
@@ -22,27 +23,25 @@ from nextstop.importing.readers.grid import HEADER_WITHIN, without_furniture
 from nextstop.importing.sheet import LINE, Sheet, numbered
 
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
-_ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "cp1252": "Western European"}
 _BATCH = 100_000
 _WIDTH, _SURPLUS = "\1width", "\1surplus"
 _LINE_END = re.compile(r"\r\n?")
 
 
-def read_delimited(path: Path, table: Table, options: ImportOptions) -> Sheet:
-    text, encoding = _decoded(path, options.encoding)
+def read_delimited(path: Path, start: bytes, table: Table, options: ImportOptions) -> Sheet:
+    layout = headerless_layout(start, table)
+    text, encoding = _decoded(path, options.encoding or (layout.encoding if layout else "UTF-8"))
     if "\r" in text:
         text = _LINE_END.sub("\n", text)
     csv.field_size_limit(max(csv.field_size_limit(), limits.FIELD_CHARACTERS))
-    separator, headers, above, quoted = _find_header(text, str(path), table, options)
+    separator, headers, above = (
+        ("\t", layout.headers.split(), 0) if layout else _find_header(text, path, table, options)
+    )
     account = FileAccount(str(path), table, f"{encoding} text with {_SEPARATORS[separator]}")
     sheet = Sheet(account, pl.DataFrame(), typed=False)
-    if encoding == _ENCODINGS["cp1252"] and (accented := re.search(r".{0,12}[^\0-\x7f].{0,12}", text)):
-        sheet.warnings.append(
-            f"{path} is not UTF-8, and was read as Western European. If {accented[0]!r} looks wrong, give --encoding."
-        )
     lines = pl.read_lines(text.encode())["line"]
     body = numbered(lines[above:].to_frame(), above + 1)
-    if quoted and body["line"].str.contains('"', literal=True).any():
+    if not layout and body["line"].str.contains('"', literal=True).any():
         rows = _QuotedRows(sheet, lines.to_list(), separator, len(headers)).read(above)
     else:
         rows = _split(body, separator, len(headers))
@@ -51,21 +50,24 @@ def read_delimited(path: Path, table: Table, options: ImportOptions) -> Sheet:
     return without_furniture(sheet)
 
 
-def _decoded(path: Path, encoding: str | None) -> tuple[str, str]:
-    readings = from_bytes(whole(path, in_lines=True), cp_isolation=[encoding] if encoding else list(_ENCODINGS))
-    if (best := readings.best()) is None:
+def _decoded(path: Path, encoding: str) -> tuple[str, str]:
+    """A byte order mark overrules `encoding`. Nothing is guessed: a wrong guess would garble names unnoticed."""
+    data = whole(path, in_lines=True)
+    try:
+        text, used = webencodings.decode(data, webencodings.Encoding(encoding, codecs.lookup(encoding)), "strict")
+    except UnicodeDecodeError as error:
+        line = 1 + error.object.count(b"\n", 0, error.start)
         raise InputError(
-            f"{path} is not text in {encoding or ' or '.join(_ENCODINGS.values())}, nor another form that nextstop "
-            "reads. Save it as UTF-8, or name its encoding, such as --encoding cp1251."
-        )
-    return str(best).removeprefix("\ufeff"), _ENCODINGS.get(best.encoding, best.encoding)
+            f"{path}, line {line}: this is not text in {encoding}, nor another form that nextstop reads. Save the "
+            "file as UTF-8, or name its encoding: --encoding cp1252 for Excel's CSV in Western Europe and the "
+            "Americas, cp1250 in Central Europe, cp1251 for Cyrillic, cp932 for Japanese."
+        ) from None
+    return text, used.name.upper()
 
 
-def _find_header(text: str, name: str, table: Table, options: ImportOptions) -> tuple[str, list[str], int, bool]:
-    """The separator, the headers, the number of lines above the rows, and whether fields can be in quotes."""
+def _find_header(text: str, path: Path, table: Table, options: ImportOptions) -> tuple[str, list[str], int]:
+    """The separator, the headers, and the number of lines above the rows."""
     top = text[: 2 * limits.FIELD_CHARACTERS].split("\n", HEADER_WITHIN)[:HEADER_WITHIN]
-    if headers := headerless_layout(top[0], table):
-        return "\t", headers, 0, False
     candidates = [(separator, *row) for separator in _SEPARATORS for row in _top_rows(top, separator)]
     separator, cells, above = max(
         candidates,
@@ -73,9 +75,9 @@ def _find_header(text: str, name: str, table: Table, options: ImportOptions) -> 
         default=(",", [""], 0),
     )
     if not any(map(str.strip, cells)):
-        raise InputError(f"{name} has no header in its first {HEADER_WITHIN} lines. Export it again.")
-    limits.check_width(f"{name}, line {above}", len(cells))
-    return separator, tidy_headers(cells), above, True
+        raise InputError(f"{path} has no header in its first {HEADER_WITHIN} lines. Export it again.")
+    limits.check_width(f"{path}, line {above}", len(cells))
+    return separator, tidy_headers(cells), above
 
 
 def _top_rows(top: list[str], separator: str) -> Iterator[tuple[list[str], int]]:
