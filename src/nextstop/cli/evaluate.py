@@ -6,11 +6,10 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
-from nextstop.cli.arguments import Json
+from nextstop.cli.arguments import Json, open_guide
 from nextstop.cli.output import print_json, print_table, print_text, showing_progress
 from nextstop.core.errors import RequestError
 from nextstop.experiments.study import Protocol, Split
-from nextstop.guide import Guide
 
 
 def run(
@@ -25,6 +24,7 @@ def run(
     k: Annotated[list[int] | None, Parameter(name="-k")] = None,
     max_cases: int = Protocol.max_cases,
     device: Literal["cpu", "cuda"] = "cpu",
+    encoder: str | None = None,
     report: Path | None = None,
     json: Json = False,
 ) -> None:
@@ -40,14 +40,17 @@ def run(
         k: A list length to score. Repeat it for several.
         max_cases: Beyond this many cases, evenly spaced ones are scored.
         device: Where networks are fitted.
+        encoder: The text encoder, as for `train`; "none" leaves text out.
         report: Write an HTML file with every table, and plots.
     """
     if report and not report.parent.is_dir():
         raise RequestError(f"The folder {report.parent} does not exist. Make it, or put the report elsewhere.")
     options = {"split": split, "published": published, "ks": tuple(k or Protocol.ks), "max_cases": max_cases}
-    opened = Guide.open(guide)
+    opened = open_guide(guide)
     with showing_progress() as progress:
-        evaluation = opened.evaluate(task, model, seed or [0], progress=progress, device=device, **options)
+        evaluation = opened.evaluate(
+            task, model, seed or [0], progress=progress, device=device, encoder=encoder, **options
+        )
     if json:
         print_json(evaluation.to_dict())
     else:

@@ -73,7 +73,7 @@ class Study:
 
     @cached_property
     def crowd(self) -> Crowd:
-        return Census(self.data.places).crowd(self.past.visits)
+        return Census(self.data.places, self.data.text).crowd(self.past.visits)
 
     def identify(self, positions: np.ndarray) -> pl.DataFrame:
         """The row in the visits table, the visitor and the place of some records."""

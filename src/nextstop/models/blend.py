@@ -28,5 +28,7 @@ _VECTOR = np.array([_WEIGHTS.get(signal.name, 0) for signal in CANDIDATE], np.fl
 
 
 class Blend(SignalRanker):
+    reads_text = False
+
     def scorer(self, request: Floats) -> Callable[[Floats], Floats]:
         return lambda rows: rows @ _VECTOR

@@ -1,28 +1,43 @@
 """From a dataset to the default ranker's weights: blocks of time, examples, and a network for each task."""
 
 from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
 
 import numpy as np
 import torch
 
-from nextstop.core.arrays import Array, Bundle, Ints
+from nextstop.core.arrays import Array, Bundle, Ints, Mask
 from nextstop.core.context import Dataset
 from nextstop.core.visits import Visits
 from nextstop.models.base import Run
-from nextstop.models.network_fitting import BATCH, Lessons, fit_network
+from nextstop.models.network_fitting import Lessons, fit_network
 from nextstop.models.signal_ranker import CANDIDATE_FLOORS, REQUEST_FLOORS, SHORTLIST
 from nextstop.models.torch_setup import one_thread_each
+from nextstop.signals.catalog import CANDIDATE, OWN
 from nextstop.signals.census import Census
 from nextstop.signals.crowd import Crowd
 from nextstop.signals.examples import make_examples, pose_questions
 
 BLOCKS = 10
-WIDTH = {False: 32, True: 24}  # candidates in an example, by whether returns are allowed
-MOST_QUESTIONS = 120_000
+MOST_QUESTIONS = 150_000
 MOST_BY_ONE_VISITOR = 1000
 FEWEST_EXAMPLES = 200
-MOST_STEPS = 2000
-_CHUNK = 2000  # examples held in full precision at a time
+HIDDEN_SHARE = 0.1  # of the ordinary places are hidden from each block's crowd, to teach what a new place is like
+_CHUNK = 1000  # examples held in full precision at a time
+
+
+class _Course(NamedTuple):
+    stage: str
+    revisits: bool
+    candidates: int  # in an example
+    signals: int
+    layers: tuple[int, int]
+
+
+_COURSES = [
+    _Course("Learning returns", True, 24, len(CANDIDATE), (64, 32)),
+    _Course("Learning discoveries", False, 32, len(CANDIDATE) - len(OWN), (32, 16)),
+]
 
 
 def fit_networks(data: Dataset, run: Run) -> dict[bool, Bundle]:
@@ -30,36 +45,34 @@ def fit_networks(data: Dataset, run: Run) -> dict[bool, Bundle]:
     visits, rng = data.visits, np.random.default_rng(run.seed)
     cuts = sorted(set(visits.cuts([block / BLOCKS for block in range(1, BLOCKS)])))
     blocks = np.searchsorted(cuts, visits.records["instant"], side="right") - 1
-    asked = {revisits: _choose_visits(visits, blocks >= 0, revisits, rng) for revisits in (True, False)}
-    questions = {revisits: pose_questions(visits, positions, revisits, rng) for revisits, positions in asked.items()}
-    lessons = {revisits: _blank_lessons(len(positions), WIDTH[revisits]) for revisits, positions in asked.items()}
-    census = Census(data.places)
+    asked = {course: _choose_visits(visits, blocks >= 0, course.revisits, rng) for course in _COURSES}
+    questions = {course: pose_questions(visits, asked[course], course.revisits, rng) for course in _COURSES}
+    lessons = {course: _blank_lessons(course, len(asked[course])) for course in _COURSES}
+    census, shown = Census(data.places, data.text), _shown_places(data, len(cuts), rng)
 
     def teach(block: int) -> None:
-        crowd = census.crowd(data.before(cuts[block]).visits)
-        for revisits, positions in asked.items():
+        earlier = (blocks < block) & shown[block, visits.records["place"]]
+        crowd = census.crowd(visits.where(earlier))
+        for course, positions in asked.items():
             start, end = np.searchsorted(blocks[positions], [block, block + 1])
             for at in range(start, end, _CHUNK):
-                _write(lessons[revisits], at, crowd, visits, questions[revisits][at : min(at + _CHUNK, end)], revisits)
+                _write(lessons[course], at, course, crowd, data, questions[course][at : min(at + _CHUNK, end)])
 
-    def fit(revisits: bool) -> Bundle | None:
-        taught = _without_blanks(lessons[revisits])
+    def fit(course: _Course) -> Bundle | None:
+        taught = _without_blanks(lessons[course])
         if len(taught.request) < FEWEST_EXAMPLES:
             return None
-        steps = min(MOST_STEPS, 50 + 4 * len(taught.request) // BATCH)
-        stage = "Learning returns" if revisits else "Learning discoveries"
-        weights = fit_network(taught, steps, run.seed, run.device, lambda done: run.progress(stage, done)).weights()
-        run.progress(stage, 1.0)
-        return weights
+        return fit_network(taught, course.layers, run, course.stage).weights()
 
-    with one_thread_each(run.device), ThreadPoolExecutor(2) as pool:
+    with one_thread_each(run.device), ThreadPoolExecutor(len(_COURSES)) as pool:
+        run.progress("Describing past visits", 0.0)
         for done, _ in enumerate(pool.map(teach, reversed(range(len(cuts)))), 1):
             run.progress("Describing past visits", done / len(cuts))
-        fitted = dict(zip(asked, pool.map(fit, asked), strict=True))
-    return {revisits: weights for revisits, weights in fitted.items() if weights}
+        fitted = list(pool.map(fit, _COURSES))
+    return {course.revisits: weights for course, weights in zip(_COURSES, fitted, strict=True) if weights}
 
 
-def _choose_visits(visits: Visits, usable: Array, revisits: bool, rng: np.random.Generator) -> Ints:
+def _choose_visits(visits: Visits, usable: Mask, revisits: bool, rng: np.random.Generator) -> Ints:
     """Positions of the visits to learn from, earliest first. Where they are few, each is asked about twice."""
     later_visits = visits.starts[visits.records["user"] + 1] - np.arange(len(visits))
     usable = usable & (later_visits <= MOST_BY_ONE_VISITOR) & (revisits | visits.is_discovery)
@@ -68,25 +81,35 @@ def _choose_visits(visits: Visits, usable: Array, revisits: bool, rng: np.random
     most = MOST_QUESTIONS
     if revisits:  # where hardly anyone returns, this task is a lesser twin of the other
         most = int(most * min(1.0, 0.2 + 4 * (1 - visits.is_discovery.sum() / max(len(visits), 1))))
-    if len(positions) <= most:
-        return np.repeat(positions, min(2, most // max(len(positions), 1)))
+    copies = 2 if len(positions) < most else 1
+    positions = np.repeat(positions, copies)
     recent_first = rng.exponential(size=len(positions)) / np.linspace(0.1, 1, len(positions)) ** 2
     return positions[np.sort(np.argsort(recent_first)[:most])]
 
 
-def _blank_lessons(count: int, width: int) -> Lessons:
+def _shown_places(data: Dataset, blocks: int, rng: np.random.Generator) -> Mask:
+    """Blocks × places. The main sights are never hidden: a new place is not like them."""
+    visits = data.visits
+    visitors = np.bincount(visits.records["place"][visits.is_discovery], minlength=len(data.places))
+    main_sights = visitors > 3 * visitors.sum() / max(np.count_nonzero(visitors), 1)
+    return main_sights | (rng.random((blocks, len(visitors))) >= HIDDEN_SHARE)
+
+
+def _blank_lessons(course: _Course, count: int) -> Lessons:
     return Lessons(
-        np.empty((count, width, len(CANDIDATE_FLOORS)), np.float16),
+        np.empty((count, course.candidates, course.signals), np.float16),
         np.empty((count, len(REQUEST_FLOORS)), np.float32),
-        np.full((count, width), -np.inf, np.float32),
+        np.full((count, course.candidates), -np.inf, np.float32),
     )
 
 
-def _write(lessons: Lessons, at: int, crowd: Crowd, visits: Visits, questions: Array, revisits: bool) -> None:
-    candidates, request, inclusion = make_examples(crowd, visits, questions, revisits, SHORTLIST, WIDTH[revisits])
+def _write(lessons: Lessons, at: int, course: _Course, crowd: Crowd, data: Dataset, questions: Array) -> None:
+    rows, request, inclusion = make_examples(crowd, data, questions, course.revisits, SHORTLIST, course.candidates)
     span = slice(at, at + len(request))
-    candidates += CANDIDATE_FLOORS
-    torch.from_numpy(lessons.candidates[span]).copy_(torch.from_numpy(np.log(candidates, out=candidates)))
+    rows += CANDIDATE_FLOORS
+    np.log(rows, out=rows)
+    # PyTorch converts to half precision several times faster than NumPy.
+    torch.from_numpy(lessons.candidates[span]).copy_(torch.from_numpy(rows[..., : course.signals]))
     lessons.request[span] = np.log(request + REQUEST_FLOORS)
     lessons.offset[span] = -np.log(inclusion, where=inclusion > 0, out=np.full_like(inclusion, np.inf))
 

@@ -12,7 +12,7 @@ class Network(SignalRanker):
     """Two hidden layers over a candidate's signals. The request shifts the first and weighs the second."""
 
     def __init__(self, weights: Bundle) -> None:
-        self._weights = weights
+        self._weights, self.signals = weights, len(weights["first"])
 
     def save(self) -> Bundle:
         return self._weights

@@ -1,5 +1,7 @@
 """Simple rules. They need no training, and any learned ranker has to beat them."""
 
+from abc import ABC
+
 import numpy as np
 
 from nextstop.core.arrays import Floats, Ints
@@ -10,7 +12,11 @@ from nextstop.signals.crowd import MOVES, Crowd
 from nextstop.signals.situation import is_somewhere, situation_of, standing_at
 
 
-class Popular(Ranker):
+class Rule(Ranker, ABC):
+    reads_text = False
+
+
+class Popular(Rule):
     """The most visitors."""
 
     reason = Reason.POPULAR
@@ -19,7 +25,7 @@ class Popular(Ranker):
         return crowd.facts["visitors"][places]
 
 
-class Nearest(Ranker):
+class Nearest(Rule):
     """The shortest distance from where the visitor stands; popularity where that is not known."""
 
     reason = Reason.NEAR
@@ -31,7 +37,7 @@ class Nearest(Ranker):
         return -np.sqrt(sum((axis[places] - at) ** 2 for axis, at in zip(crowd.arrays.xyz, here, strict=True)))
 
 
-class Markov(Ranker):
+class Markov(Rule):
     """The most visitors who went there straight from the last place."""
 
     reason = Reason.FOLLOWS
@@ -44,7 +50,7 @@ class Markov(Ranker):
         return movers[places] + _tie_break(crowd, places)
 
 
-class Habit(Ranker):
+class Habit(Rule):
     """The visitor's own most visited."""
 
     reason = Reason.HABIT

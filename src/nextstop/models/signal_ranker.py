@@ -19,6 +19,8 @@ _OF_REASON = np.array([[signal.reason == reason for signal in CANDIDATE] for rea
 
 
 class SignalRanker(Ranker):
+    signals = len(CANDIDATE)  # how many of them it reads, from the first
+
     @abstractmethod
     def scorer(self, request: Floats) -> Callable[[Floats], Floats]:
         """Given the logarithms of the REQUEST signals, the function from those of CANDIDATE rows to scores."""
@@ -32,13 +34,13 @@ class SignalRanker(Ranker):
     def judge(self, crowd: Crowd, context: Context, places: Ints) -> Judgement:
         signals = describe(crowd, context, places)
         score = self.scorer(np.log(signals.request + REQUEST_FLOORS))
-        rows = np.log(signals.candidates + CANDIDATE_FLOORS)
+        rows = np.log(signals.candidates[:, : self.signals] + CANDIDATE_FLOORS[: self.signals])
         scores = score(rows)
 
         def evidence(positions: Ints) -> Evidence:
             # A reason's credit is what the score loses when its signals are those of the average candidate.
             chosen, average = rows[positions, None], np.full(len(rows), 1 / len(rows), np.float32) @ rows
-            without = score((chosen + _OF_REASON * (average - chosen)).reshape(-1, len(CANDIDATE)))
+            without = score((chosen + _OF_REASON[:, : self.signals] * (average - chosen)).reshape(-1, self.signals))
             return Evidence(scores[positions, None] - without.reshape(-1, len(Reason)), signals.candidates[positions])
 
         return Judgement(scores, evidence)

@@ -82,6 +82,11 @@ class _Wording:
             return None
         return f"like other places you have visited ({self._places.categories[self._places.category[place]]})"
 
+    def theme(self, row: Any, place: int) -> str | None:
+        if row["theme_written"] >= 1.3:
+            return "fits what you have written"
+        return "similar to places you have been" if row["theme_liked"] >= 1.3 and not row["visits"] else None
+
     def popular(self, row: Any, place: int) -> str | None:
         if row["visitors"] < FEWEST_VISITORS or max(row["fame"], row["fame_this_quarter"]) < 1:
             return None

@@ -23,6 +23,7 @@ class Reason(IntEnum):
     RATED = 10
     HOUR = 11
     SEASON = 12
+    THEME = 13
 
 
 class Signal(NamedTuple):
@@ -42,7 +43,9 @@ PLACE = [
     *_signals(Reason.NOTABLE, importance=0.1),
     *_signals(Reason.RATED, rating=1),
     *_signals(None, visits_per_visitor=0.1, age_days=10, idle_days=3, places_around=1, located=1),
-    *_signals(None, category_fame=0.01, category_loyalty=0.1, repeats=0.02),
+    *_signals(
+        None, unvisited=1, expected_fame=0.02, fame_around=0.02, category_fame=0.01, category_loyalty=0.1, repeats=0.02
+    ),
 ]
 # Between the visitor's situation and any candidate.
 FIT = [
@@ -53,6 +56,7 @@ FIT = [
     *_signals(Reason.TOGETHER, shared_visitors=1),
     *_signals(Reason.TASTE, category_visits=0.3, category_places=0.3, category_at_hour=0.2),
     *_signals(None, category_after=0.05, own_category_after=0.3, same_category=1, category_on_trip=0.5),
+    *_signals(Reason.THEME, theme_liked=1, theme_written=1, theme_of_last=1, theme_best=1),
     *_signals(Reason.HOUR, hour_lift=0.05, weekday_lift=0.05, later_lift=0.05),
     *_signals(Reason.SEASON, month_lift=0.05),
 ]
@@ -67,8 +71,9 @@ OWN = [
     *_signals(Reason.OWN_HOUR, after_like_hour=0.05, later_in_day=0.1, after_like_day=0.1, after_like_gap=0.05),
     *_signals(Reason.OWN_ORDER, after_last=0.2, after_last_of_late=0.03, after_last_two=0.3, after_last_at_hour=0.05),
     *_signals(Reason.OWN_ORDER, after_last_like_gap=0.05, soon_after_last=0.1, before_last=0.3, after_category=0.2),
-    *_signals(Reason.OWN_ORDER, after_nearby=0.1),
-    *_signals(None, mid_trip=0.3, twice_a_day=0.3),
+    *_signals(Reason.OWN_ORDER, after_nearby=0.1, best_match=0.01, best_timed_match=0.01, after_last_hour_now=0.05),
+    *_signals(Reason.OWN_HOUR, day_start=0.1, at_minute=0.03),
+    *_signals(None, mid_trip=0.3, twice_a_day=0.3, like_wait=0.05, like_steps=0.05, like_lag=0.05),
 ]
 # The same for every candidate.
 REQUEST = [

@@ -10,12 +10,14 @@ from scipy.spatial import KDTree
 from nextstop.core.arrays import Array, Floats, Ints
 from nextstop.core.moments import CLOCK, DATE, DAY, HOUR
 from nextstop.core.places import Places
+from nextstop.core.text_vectors import TextVectors, unit
 from nextstop.core.visits import Visits
 from nextstop.geo.distance import in_space
 from nextstop.signals.catalog import PLACE, PLACE_ROW
 from nextstop.signals.clock import THURSDAY
 from nextstop.signals.crowd import NOWHERE, Crowd
 from nextstop.signals.links import find_links
+from nextstop.signals.themes import find_themes
 
 MOST_CATEGORIES = 400
 _AROUND = 10  # the density around a place is read from the distance to this many neighbours
@@ -24,7 +26,7 @@ _AROUND = 10  # the density around a place is read from the distance to this man
 class Census:
     """Builds crowds over one set of places; what depends on the places alone is worked out once."""
 
-    def __init__(self, places: Places) -> None:
+    def __init__(self, places: Places, text: TextVectors | None = None) -> None:
         self._places = places
         self._size = len(places)
         self._category = _common_categories(places)
@@ -34,14 +36,19 @@ class Census:
         self._centre = np.median(points, axis=1) if points.size else np.zeros(3)
         self._xyz = np.full((3, self._size), NOWHERE, np.float32)
         self._xyz[:, places.located] = points - self._centre[:, None]
-        self._density = np.zeros(self._size)
-        if points.size:
-            radius = KDTree(points.T).query(points.T, k=[_AROUND + 1])[0][:, 0]
+        self._text, self._content = text, np.zeros((self._size, 0), np.float32)
+        if text is not None:
+            content = text.of_places(np.arange(self._size))
+            self._content = unit(content - content.mean(axis=0)) * content.any(axis=1, keepdims=True)
+        self._density, self._around = np.zeros(self._size), np.tile(np.arange(self._size)[:, None], _AROUND)
+        if points.shape[1] > _AROUND:
+            distances, nearest = KDTree(points.T).query(points.T, k=range(2, _AROUND + 2))
+            self._around[places.located], radius = np.flatnonzero(places.located)[nearest], distances[:, -1]
             self._density[places.located] = _AROUND / (np.pi * (radius + 0.01) ** 2)
 
     def crowd(self, visits: Visits) -> Crowd:
         facts = self._facts(visits)
-        appeal = (facts["fame"] + facts["fame_this_quarter"] + 0.2) * (0.1 + self._importance) ** 2
+        appeal = (facts["expected_fame"] + facts["fame_this_quarter"] + 0.2) * (0.1 + self._importance) ** 2
         appeal /= appeal.sum()
         clocked = 2 * np.count_nonzero(visits.records["precision"] == CLOCK) > len(visits)
         return Crowd.from_bundle(
@@ -54,6 +61,7 @@ class Census:
                 "centre": self._centre,
                 "category": self._category,
                 "category_moves": self._category_moves(visits),
+                **find_themes(self._content, self._text, visits),
                 **find_links(visits, self._size),
                 "public": self._places.public.copy(),
                 "closed": self._places.closed.copy(),
@@ -78,7 +86,14 @@ class Census:
         for name, span in (("fame_this_year", 365), ("fame_this_quarter", 90), ("fame_lately", 20)):
             facts[name] = _lift(total(new * np.exp(-days_ago / span)))
         facts["fame_as_first_stop"] = _lift(total((visits.steps == 0) * np.exp(-days_ago / 365)))
-        facts["importance"] = self._importance
+        facts["importance"], facts["unvisited"] = self._importance, visitors == 0
+        facts["fame_around"] = np.sqrt(facts["fame"])[self._around].mean(axis=1) ** 2 * self._places.located
+        if len(sample := np.flatnonzero(visitors)[:: 1 + self._size // 8000]):
+            content, fame = self._content[sample], np.log(facts["fame"][sample])
+            slope = np.linalg.solve(
+                content.T @ content + 3 * np.eye(content.shape[1]), content.T @ (fame - fame.mean())
+            )
+            facts["expected_fame"] = np.where(visitors == 0, np.exp(fame.mean() + self._content @ slope), facts["fame"])
         rated = new & ~np.isnan(rating)
         if rated.any():
             facts["rating"] = (total(np.where(rated, rating, 0)) + 5 * rating[rated].mean()) / (total(rated) + 5)

@@ -30,6 +30,9 @@ class CrowdArrays(NamedTuple):
     link_weights: Floats
     link_totals: Floats  # by row of the links
     norms: Floats  # a SIMILAR weight times those of its two places is the number of visitors that they share
+    themes: Floats  # unit vectors of what places are about; of no width in a guide without an encoder
+    theme_basis: Floats  # from the encoder's vectors to themes
+    usual_review: Floats  # as a theme
     public: Mask
     closed: Mask
     precision: Ints  # one value: CLOCK if most visits have a time of day, otherwise DATE
@@ -53,6 +56,14 @@ class Crowd:
     def facts(self) -> Array:
         """The PLACE signals by name, as in `crowd.facts["visitors"][places]`."""
         return self.arrays.facts.view(PLACE_ROW)[:, 0]
+
+    @cached_property
+    def has_reviews(self) -> bool:
+        return bool(self.arrays.usual_review.any())
+
+    def as_themes(self, reviews: Floats | None) -> Floats:
+        basis = self.arrays.theme_basis
+        return np.zeros((0, basis.shape[1]), np.float32) if reviews is None else reviews @ basis
 
     def links(self, table: int, place: int) -> tuple[Ints, Floats]:
         """The places most strongly linked to this one in a table, and their weights."""

@@ -13,9 +13,10 @@ from nextstop.signals.clock import local
 from nextstop.signals.compiled import kernel
 from nextstop.signals.crowd import Crowd, CrowdArrays
 from nextstop.signals.fit import add_distance, add_links, add_own_area, add_rhythm, add_taste
-from nextstop.signals.own import add_own_order, add_own_visits, time_of
+from nextstop.signals.own import add_own_intervals, add_own_order, add_own_visits, time_of
 from nextstop.signals.request import add_past, on_dial
 from nextstop.signals.situation import LOOK_BACK, Situation, footprint, is_somewhere, situation_of, standing_at
+from nextstop.signals.themes import add_themes
 
 
 class Signals(NamedTuple):
@@ -25,13 +26,22 @@ class Signals(NamedTuple):
 
 def describe(crowd: Crowd, context: Context, places: Ints) -> Signals:
     signals = Signals(np.zeros((len(places), len(CANDIDATE)), np.float32), np.zeros(len(REQUEST), np.float32))
-    fill_signals(*signals, crowd.arrays, context.history, situation_of(crowd, context), places)
+    written = context.written if crowd.has_reviews else None
+    fill_signals(
+        *signals, crowd.arrays, context.history, crowd.as_themes(written), situation_of(crowd, context), places
+    )
     return signals
 
 
 @kernel
 def fill_signals(
-    candidates: Floats, request: Floats, crowd: CrowdArrays, history: Records, situation: Situation, places: Ints
+    candidates: Floats,
+    request: Floats,
+    crowd: CrowdArrays,
+    history: Records,
+    written: Floats,
+    situation: Situation,
+    places: Ints,
 ) -> None:
     """`candidates` and `request` must come zeroed."""
     history = history[-LOOK_BACK:]
@@ -59,5 +69,10 @@ def fill_signals(
         add_own_area(rows, places, crowd, known, weights)
         add_links(rows, slot_of, crowd, history, known, weights)
         add_taste(rows, places, crowd, history, known, now)
-        add_own_visits(rows, slot_of, crowd, history, now)
-        add_own_order(rows, slot_of, crowd, history, now)
+        add_themes(rows, places, crowd, history, written, known, weights)
+        for place in known:
+            if slot_of[place] >= 0:  # when discovering, no candidate is known, and this work is spared
+                add_own_visits(rows, slot_of, crowd, history, now)
+                add_own_intervals(rows, slot_of, crowd, history, now)
+                add_own_order(rows, slot_of, crowd, history, now)
+                break

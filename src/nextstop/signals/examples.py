@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nextstop.core.arrays import Array, Floats, Ints
+from nextstop.core.context import MOST_WRITTEN, Dataset
 from nextstop.core.moments import CLOCK, DAY, UNKNOWN
 from nextstop.core.visits import Records, Visits
 from nextstop.signals.catalog import CANDIDATE, REQUEST
@@ -63,7 +64,7 @@ def pose_questions(visits: Visits, positions: Ints, revisits: bool, rng: np.rand
 
 
 def make_examples(
-    crowd: Crowd, visits: Visits, questions: Array, revisits: bool, shortlist: int, width: int
+    crowd: Crowd, data: Dataset, questions: Array, revisits: bool, shortlist: int, width: int
 ) -> Examples:
     """A question whose answer is not on its shortlist teaches nothing about ordering that list, and is left out."""
     examples = Examples(
@@ -71,7 +72,15 @@ def make_examples(
         np.zeros((len(questions), len(REQUEST)), np.float32),
         np.zeros((len(questions), width), np.float32),
     )
-    made = _fill(*examples, crowd.arrays, visits.records, questions, revisits, shortlist)
+    records, reviewed, written = data.visits.records, np.zeros(0, np.int64), None
+    if data.text is not None and crowd.has_reviews:
+        latest = questions["end"][:, None] - np.arange(1, MOST_WRITTEN + 1)
+        reviewed = np.unique(latest[latest >= questions["begin"][:, None]])
+        written = data.text.of_visits(records.take(reviewed))
+    spans = np.searchsorted(
+        reviewed, [np.maximum(questions["begin"], questions["end"] - MOST_WRITTEN), questions["end"]]
+    )
+    made = _fill(*examples, crowd.arrays, records, crowd.as_themes(written), spans, questions, revisits, shortlist)
     return Examples(*(array[:made] for array in examples))
 
 
@@ -82,12 +91,14 @@ def _fill(
     inclusion: Floats,
     crowd: CrowdArrays,
     records: Records,
+    written: Floats,
+    spans: Ints,
     questions: Array,
     revisits: bool,
     shortlist: int,
 ) -> int:
     made = 0
-    for question in questions:
+    for number, question in enumerate(questions):
         history, answer = records[question["begin"] : question["end"]], question["answer"]
         x = y = z = NOWHERE
         if question["standing"] >= 0:
@@ -98,7 +109,8 @@ def _fill(
         )
         places = _draw(largest(chances, shortlist), chances, answer, question["seed"], inclusion[made])
         if len(places) > 1:
-            fill_signals(candidates[made, : len(places)], request[made], crowd, history, situation, places)
+            reviews = written[spans[0, number] : spans[1, number]]
+            fill_signals(candidates[made, : len(places)], request[made], crowd, history, reviews, situation, places)
             made += 1
     return made
 

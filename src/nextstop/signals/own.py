@@ -51,6 +51,7 @@ def add_own_visits(rows: Array, slot_of: Ints, crowd: CrowdArrays, history: Reco
         like_day = 1.0 if then.weekend == today.weekend else 0.3
         at_hour = hour_likeness(then, now, 1.0) * like_day
         row["at_hour"] += at_hour
+        row["at_minute"] += hour_likeness(then, now, 0.25) / (1 + steps / 100)
         row["about_hour"] += hour_likeness(then, now, 3.5)
         row["at_hour_of_late"] += hour_likeness(then, now, 2.0) * like_day / (1 + steps / 30) ** 2
         if today.dated and then.weekday == today.weekday and then.day != today.day:
@@ -58,6 +59,28 @@ def add_own_visits(rows: Array, slot_of: Ints, crowd: CrowdArrays, history: Reco
             row["at_weekday_hour"] += hour_likeness(then, now, 2.0)
         if then.clocked and last.clocked:
             row["later_in_day"] += like_day / (1 + (then.hour - last.hour) % 24 / 5) ** 2 / (1 + steps / 100)
+
+
+@kernel
+def add_own_intervals(rows: Array, slot_of: Ints, crowd: CrowdArrays, history: Records, now: Local) -> None:
+    """Whether a place is due: how the wait since its last visit compares with the waits before its earlier ones."""
+    final, earlier = np.full(len(rows), -1), np.full(len(rows), -1)
+    for i in range(len(history)):
+        if slot_of[history[i]["place"]] >= 0:
+            final[slot_of[history[i]["place"]]] = i
+    last = time_of(crowd, history, len(history) - 1)
+    for i in range(len(history)):
+        slot = slot_of[history[i]["place"]]
+        if slot < 0:
+            continue
+        if earlier[slot] >= 0:
+            row, fresh = rows[slot], 1 / (1 + (len(history) - 1 - i) / 100)
+            was, latest = time_of(crowd, history, earlier[slot]), time_of(crowd, history, final[slot])
+            lag, wait = days_between(was, time_of(crowd, history, i - 1)), days_between(was, time_of(crowd, history, i))
+            row["like_steps"] += fresh * gap_likeness(i - earlier[slot] + 0.5, len(history) - final[slot] + 0.5)
+            row["like_lag"] += fresh * gap_likeness(lag + 0.05, days_between(latest, last) + 0.05)
+            row["like_wait"] += fresh * gap_likeness(wait, days_between(latest, now)) * now.dated
+        earlier[slot] = i
 
 
 @kernel
@@ -86,6 +109,11 @@ def add_own_order(rows: Array, slot_of: Ints, crowd: CrowdArrays, history: Recor
         like_gap = gap_likeness(gap, gap_now) if now.dated else 0.0
         like_hour = hour_likeness(before, last, 2.5) * (1.0 if before.weekend == last.weekend else 0.4)
         row["mid_trip"] += same_trip
+        row["day_start"] += fresh * (gap > 0.25) * like_hour
+        from_last, like_now = origin == last_place, hour_likeness(then, now, 2.5)
+        same_way = i > 1 and history[i - 2]["place"] == previous_place
+        row["best_match"] += (vote * (0.1 + like_hour) * (0.1 + from_last) * (0.5 + same_way)) ** 2
+        row["best_timed_match"] += fresh * (0.1 + from_last) * like_gap * like_now
         row["soon_after_last"] += fresh * after_last
         row["on_like_trips"] += fresh * overlap**2
         row["after_like_hour"] += vote * like_hour
@@ -94,9 +122,10 @@ def add_own_order(rows: Array, slot_of: Ints, crowd: CrowdArrays, history: Recor
         row["after_category"] += vote * (crowd.category[origin] == crowd.category[last_place])
         if is_somewhere(here):
             row["after_nearby"] += vote * bell(np.sqrt(squared_km(here, point_of(crowd, origin))) / 0.8)
-        if origin == last_place:
+        if from_last:
+            row["after_last_hour_now"] += vote * like_now
             row["after_last"] += 0.2 + 0.8 * same_trip
             row["after_last_of_late"] += vote * fresh**4
-            row["after_last_two"] += vote * (i > 1 and history[i - 2]["place"] == previous_place)
+            row["after_last_two"] += vote * same_way
             row["after_last_at_hour"] += vote * like_hour
             row["after_last_like_gap"] += fresh * like_gap

@@ -71,8 +71,8 @@ class Tables:
         places, users, visits = (pl.read_parquet(folder / f"{name}.parquet", glob=False) for name in _NAMES)
         return cls(places, users, visits, timezone)
 
-    def write(self, folder: Path) -> tuple[Places, Visits]:
-        """Store the tables beside their arrays, and return those."""
+    def write(self, folder: Path) -> None:
+        """Store the tables beside their arrays."""
         for name in _NAMES:
             getattr(self, name).write_parquet(
                 folder / f"{name}.parquet", compression="lz4", statistics=False, row_group_size=_GROUP_ROWS
@@ -82,7 +82,6 @@ class Tables:
         save_bundle(folder / "users", Ids.of(self.users["user_id"]).bundle)
         save_bundle(folder / "visits", {"records": visits.records, "starts": visits.starts})
         save_bundle(folder / "rows", {"keys": self.visits["key"].to_numpy()})
-        return places, visits
 
     def place_arrays(self) -> Places:
         table = self.places

@@ -24,6 +24,7 @@ from nextstop.text.cache import encode_once, from_bundle, to_bundle
 from nextstop.text.choice import can_read
 from nextstop.text.indexing import index_places
 from nextstop.text.sources import AUTO, ENGLISH, MULTILINGUAL, NONE, fetch_encoder, without_path
+from nextstop.training.crowds import rebuild_crowd
 from nextstop.training.stored_text import lazily, reviewed_visits, stored_part, text_vectors
 
 EncoderChoice = str | os.PathLike[str] | None
@@ -122,6 +123,7 @@ class Encoding:
         manifest.encoder = self.record
         for job in manifest.jobs_on_other_encoders(self.fingerprint):
             del manifest.active[job]
+        rebuild_crowd(draft)
         shutil.rmtree(draft.guide / CHECKPOINTS, ignore_errors=True)
 
 

@@ -28,7 +28,9 @@ def fit_and_check(model: DefaultRanker, data: Dataset, zone: ZoneInfo, run: Run)
     (cut,) = visits.cuts([1 - min(HELD_BACK_SHARE, MOST_HELD_BACK / max(len(visits), 1))])
     earlier = data.before(cut)
     model.fit(earlier, run)
-    recommender = Recommender(data.places, zone, Census(data.places).crowd(earlier.visits), model, text=data.text)
+    recommender = Recommender(
+        data.places, zone, Census(data.places, data.text).crowd(earlier.visits), model, text=data.text
+    )
     validation = {}
     for done, (task, revisits) in enumerate(TASKS.items()):
         run.progress("Checking against the rules", done / len(TASKS))
