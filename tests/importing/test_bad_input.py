@@ -126,6 +126,7 @@ PAST_LIMITS = {
     "JSON line": (lambda: b'{"id": "a"}\n{"id": "' + b"x" * 2 * limits.LINE_BYTES, "line 2: the line"),
     "nesting": (lambda: f'{{"id": "a"}}\n{{"id": "b", "x": {DEEP}}}\n', "line 2: the nesting"),
     "nesting in a document": (lambda: DEEP, "the nesting"),
+    "cells": (lambda: "id" + ",x" * 1_999 + "\na" * 100_001, "the table"),
     "columns": (lambda: "id" + ",x" * limits.COLUMNS + "\n", "line 1: the table"),
 }
 

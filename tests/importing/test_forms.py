@@ -201,6 +201,10 @@ def test_an_old_encoding_is_asked_for_and_never_guessed(imported, name, encoding
     assert imported(content, encoding=encoding).places["2"]["name"] == name
 
 
+def test_json_lines_with_a_key_called_features_are_no_geojson(imported):
+    assert imported('{"id": "a", "features": ["wifi"]}\n').places["a"]["extra"] == '{"features": ["wifi"]}'
+
+
 def test_an_area_in_geojson_stands_at_its_middle(imported):
     ring = [[24.0, 60.0], [24.2, 60.0], [24.2, 60.4], [24.0, 60.0]]
     feature = {"type": "Feature", "id": 5, "geometry": {"type": "Polygon", "coordinates": [ring]}, "properties": None}

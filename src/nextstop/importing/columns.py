@@ -107,9 +107,7 @@ def tidy_headers(headers: Iterable[object]) -> list[str]:
     """Headers that are neither empty nor repeated."""
     tidy: dict[str, None] = {}
     for position, header in enumerate(headers, 1):
-        name = stem = (
-            " ".join(re.sub(r"[\0-\x1f\ufeff\ud800-\udfff]", " ", str(header)).split()) or f"column {position}"
-        )
+        name = stem = " ".join(re.sub(r"[\0-\x1f\ufeff]", " ", str(header)).split()) or f"column {position}"
         number = 1
         while name in tidy:
             number += 1

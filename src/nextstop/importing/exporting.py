@@ -86,7 +86,9 @@ def _iso(instants: pl.Series, ahead: pl.Series) -> pl.Series:
         return f"{'-' if seconds < 0 else '+'}{minutes // 60:02}:{minutes % 60:02}" + (f":{rest:02}" if rest else "")
 
     suffixes = {seconds: suffix(seconds) for seconds in ahead.drop_nulls().unique()}
-    local = pl.select(pl.lit(instants).dt.replace_time_zone(None) + pl.duration(seconds=ahead.fill_null(0))).to_series()
+    local = pl.select(
+        pl.lit(instants).dt.replace_time_zone(None) + pl.duration(seconds=pl.lit(ahead).fill_null(0))
+    ).to_series()
     return local.dt.to_string("%Y-%m-%dT%H:%M:%S%.f") + ahead.replace_strict(
         suffixes, default="", return_dtype=pl.String
     )

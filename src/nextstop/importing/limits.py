@@ -6,6 +6,7 @@ FIELD_CHARACTERS = 1_000_000
 LINE_BYTES = 16_000_000
 NESTING = 64
 COLUMNS = 2_000
+CSV_CELLS = 200_000_000
 WHOLE_FILE_BYTES = 2_000_000_000  # unpacked; JSON Lines and Parquet have no such limit
 
 
@@ -23,6 +24,11 @@ def long_line(where: str) -> InputError:
 
 def large_file(name: str) -> InputError:
     return past_limit(name, "the file", WHOLE_FILE_BYTES, "bytes", "Split it, or save it as Parquet or JSON Lines.")
+
+
+def check_cells(name: str, cells: int) -> None:
+    if cells > CSV_CELLS:
+        raise past_limit(name, "the table", CSV_CELLS, "cells", "Split it, or leave out empty lines and columns.")
 
 
 def check_width(where: str, columns: int) -> None:

@@ -7,9 +7,10 @@ from typing import Self
 import numpy as np
 import polars as pl
 
+from nextstop.core.arrays import Floats
 from nextstop.core.ids import Ids, Texts
 from nextstop.core.moments import CLOCK, DATE
-from nextstop.core.places import Places
+from nextstop.core.places import NO_CATEGORY, Places
 from nextstop.core.visits import RECORD, Visits
 from nextstop.storage.bundles import save_bundle
 
@@ -47,6 +48,8 @@ VISITS = pl.Schema(
 )
 _NAMES = ("places", "users", "visits")
 _GROUP_ROWS = 20_000  # the writer holds copies of a few groups, with their reviews
+_PLAUSIBLE_STAY_MINUTES = 5, 480
+_FEWEST_STAYERS = 5
 _PRIVATE_HOME = (
     r"(?i)\(private\)|private[ _](home|residence|house)|residential[ _]building|apartment or condo"
     r"|^(my )?(homes?|house|residence|residential|apartment|flat|condo)$"
@@ -81,6 +84,7 @@ class Tables:
         save_bundle(folder / "places", places.to_bundle())
         save_bundle(folder / "users", Ids.of(self.users["user_id"]).bundle)
         save_bundle(folder / "visits", {"records": visits.records, "starts": visits.starts})
+        save_bundle(folder / "stays", {"minutes": self.stayed_minutes(places)})
         save_bundle(folder / "rows", {"keys": self.visits["key"].to_numpy()})
 
     def place_arrays(self) -> Places:
@@ -102,6 +106,19 @@ class Tables:
             listed=table["listed"].fill_null(~kind.str.contains(_PRIVATE_HOME)).to_numpy(),
             closed=table["closed"].fill_null(False).to_numpy(),
         )
+
+    def stayed_minutes(self, places: Places) -> Floats:
+        """The median stay in each category; NaN where too few visitors tell it."""
+        stays = (
+            self.visits.select("user", "place", minutes=(pl.col("left") - pl.col("instant")).dt.total_seconds() / 60)
+            .filter(pl.col("minutes").is_between(*_PLAUSIBLE_STAY_MINUTES))
+            .group_by(category=pl.lit(pl.Series(places.category)).gather(pl.col("place")))
+            .agg(pl.median("minutes"), pl.n_unique("user"))
+            .filter(pl.col("user") >= _FEWEST_STAYERS, pl.col("category") != NO_CATEGORY)
+        )
+        minutes = np.full(len(places.categories), np.nan)
+        minutes[stays["category"].to_numpy()] = stays["minutes"].to_numpy()
+        return minutes
 
     def visit_arrays(self) -> Visits:
         columns = self.visits.with_row_index("row").select(

@@ -40,6 +40,7 @@ def read_delimited(path: Path, start: bytes, table: Table, options: ImportOption
     account = FileAccount(str(path), table, f"{encoding} text with {_SEPARATORS[separator]}")
     sheet = Sheet(account, pl.DataFrame(), typed=False)
     lines = pl.read_lines(text.encode())["line"]
+    limits.check_cells(str(path), len(lines) * len(headers))
     body = numbered(lines[above:].to_frame(), above + 1)
     if not layout and body["line"].str.contains('"', literal=True).any():
         rows = _QuotedRows(sheet, lines.to_list(), separator, len(headers)).read(above)
@@ -76,6 +77,8 @@ def _find_header(text: str, path: Path, table: Table, options: ImportOptions) ->
     )
     if not any(map(str.strip, cells)):
         raise InputError(f"{path} has no header in its first {HEADER_WITHIN} lines. Export it again.")
+    while len(cells) > limits.COLUMNS and not cells[-1]:  # a spreadsheet formatted to its right edge
+        cells.pop()
     limits.check_width(f"{path}, line {above}", len(cells))
     return separator, tidy_headers(cells), above
 

@@ -34,12 +34,12 @@ def is_json(start: bytes) -> bool:
 
 
 def _from_first_value(start: bytes) -> bytes:
-    return re.sub(rb"\A(?:\s*+(?:%b).*+)*+\s*" % _REMARK.encode(), b"", start.removeprefix(_BOM))
+    return re.sub(rb"\A(?:\s*+(?:%b)[^\r\n]*+)*+\s*" % _REMARK.encode(), b"", start.removeprefix(_BOM))
 
 
 def read_json(path: Path, start: bytes, table: Table, wanted: Wanted) -> Sheet:
     lines = _from_first_value(start).splitlines()
-    is_geo = re.search(rb'"type"\s*:\s*"Feature(Collection)?"|"features"\s*:', start) is not None
+    is_geo = re.search(rb'"type"\s*:\s*"Feature(Collection)?"|"geometry"\s*:\s*\{', start) is not None
     goes_on = len(lines) > 1 and not lines[0].rstrip().endswith(b"}") and not lines[1].startswith(b"{")
     if is_geo or goes_on or lines[0].startswith(b"["):
         return _read_document(path, table, is_geo)
@@ -49,7 +49,7 @@ def read_json(path: Path, start: bytes, table: Table, wanted: Wanted) -> Sheet:
 def _keys(line: bytes) -> list[str]:
     try:
         record = json.loads(line)
-        return list(record) if isinstance(record, dict) else []
+        return [key.encode(errors="replace").decode() for key in record] if isinstance(record, dict) else []
     except (ValueError, RecursionError):  # reported with the other lines
         return []
 
@@ -166,7 +166,7 @@ def _all_keys(lines: pl.Series) -> list[str]:
 def _standard(line: str) -> str | None:
     """The line in strict JSON, without Python's NaN or a last comma; None if it is no object."""
     try:
-        record = json.loads(re.sub(r",\s*(\}?)\s*$", r"\1", line), strict=False, parse_constant=lambda _: None)
+        record = json.loads(re.sub(r",\s*+(\}?)\s*+$", r"\1", line), strict=False, parse_constant=lambda _: None)
         return json.dumps(record, allow_nan=False) if isinstance(record, dict) else None
     except ValueError:
         return None
@@ -216,7 +216,8 @@ def _records(path: Path) -> list[Any]:
         text = data.decode("utf-8-sig").rstrip()
         while position < len(text):
             value, position = decoder.raw_decode(text, space.match(text, position).end())  # type: ignore[union-attr]
-            members = value.get("features") if isinstance(value, dict) else value
+            is_collection = isinstance(value, dict) and value.get("type") == "FeatureCollection"
+            members = value.get("features") if is_collection else value
             records += members if isinstance(members, list) else [value]
     except UnicodeDecodeError:
         raise _not_utf8(f"{path}, line {_line_of_bad_byte(data) + 1}") from None
@@ -227,7 +228,10 @@ def _records(path: Path) -> list[Any]:
 
 def _flat(feature: Any) -> Any:
     """A feature as a row. A line or an area stands at the middle of its extent."""
-    if not isinstance(feature, dict) or not isinstance(properties := feature.get("properties") or {}, dict):
+    if not isinstance(feature, dict):
+        return None
+    properties = feature.get("properties", {key: value for key, value in feature.items() if key != "geometry"}) or {}
+    if not isinstance(properties, dict):
         return None
     row = ({"id": feature["id"]} if "id" in feature else {}) | properties
     if points := list(_points(feature.get("geometry"))):

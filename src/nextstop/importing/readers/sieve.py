@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numba import njit, types
@@ -13,8 +14,9 @@ from nextstop.importing.readers.content import BLOCK_BYTES, unpacked
 _READ_BYTES = 1 << 19  # stays in the processor's cache
 _SLOTS = 1 << 21  # a line whose id shares a slot with a wanted one is parsed, and left out then
 _QUOTE, _BACKSLASH, _COLON, _SPACE, _NEWLINE, _OPEN, _CLOSE = b'"\\: \n{}'
-_kernel = njit(cache=True, nogil=True, _nrt=False)  # counting references to the arrays would take most of the time
-_memchr = types.ExternalFunction("memchr", types.uintp(types.uintp, types.intc, types.uintp))
+# Without Numba's runtime: counting references to the arrays would take most of the time.
+_kernel = njit(cache=True, nogil=True, _nrt=False)  # type: ignore[call-overload]
+_memchr: Any = types.ExternalFunction("memchr", types.uintp(types.uintp, types.intc, types.uintp))
 
 
 class Sieve:
