@@ -7,6 +7,9 @@ import numpy as np
 from nextstop.core.arrays import Bundle, Floats
 from nextstop.models.signal_ranker import SignalRanker
 
+# Rows multiplied at once. For more, BLAS wakes its threads, and on a busy machine waits milliseconds for them.
+_BLOCK = 20
+
 
 class Network(SignalRanker):
     """Two hidden layers over a candidate's signals. The request shifts the first and weighs the second."""
@@ -26,10 +29,12 @@ class Network(SignalRanker):
         shift, out, direct = steering[:first], steering[first : first + second], steering[first + second :]
 
         def score(rows: Floats) -> Floats:
-            hidden = rows @ w["first"]
+            blocks = np.zeros((-(-len(rows) // _BLOCK), _BLOCK, self.signals), np.float32)
+            blocks.reshape(-1, self.signals)[: len(rows)] = rows
+            hidden = blocks @ w["first"]
             hidden += shift
             hidden = np.maximum(hidden, 0, out=hidden) @ w["second"]
             hidden += w["second_bias"]
-            return np.maximum(hidden, 0, out=hidden) @ out + rows @ direct
+            return (np.maximum(hidden, 0, out=hidden) @ out + blocks @ direct).ravel()[: len(rows)]
 
         return score

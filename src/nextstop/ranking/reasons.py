@@ -46,6 +46,7 @@ class _Wording:
     def __init__(self, places: Places, context: Context) -> None:
         self._places, self._context = places, context
         self._last = last = int(context.history["place"][-1]) if len(context.history) else None
+        self._visited = np.ascontiguousarray(context.history["place"])
         self._last_name = "" if last is None else places.label(last)
         self._placed = context.near is not None or (last is not None and places.located[last])
 
@@ -63,7 +64,7 @@ class _Wording:
     def habit(self, row: Any, place: int) -> str | None:
         if not row["visits"]:
             return None
-        visits = np.count_nonzero(self._context.history["place"] == place)
+        visits = np.count_nonzero(self._visited == place)
         return f"you have been here {visits} times" if visits > 1 else "you have been here before"
 
     def own_order(self, row: Any, place: int) -> str | None:

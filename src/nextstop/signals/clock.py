@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nextstop.core.moments import CLOCK, DAY, HOUR, UNKNOWN
-from nextstop.signals.compiled import kernel
+from nextstop.signals.compiled import step
 
 THURSDAY = 3  # 1 January 1970, with Monday as 0
 _MEAN_MONTH_DAYS = 365.2425 / 12
@@ -18,36 +18,45 @@ class Local(NamedTuple):
     hour: float
     weekday: int
     weekend: bool
+    finest: int  # the crowd's precision
 
 
-@kernel
+@step
 def local(instant: float, offset: int, precision: int, crowd_precision: int) -> Local:
     """A crowd that knows dates alone has nothing to say about hours, so they are dropped."""
     day = int(np.floor((instant + offset) / DAY))
     weekday = (day + THURSDAY) % 7
     clocked = precision == CLOCK and crowd_precision == CLOCK
-    return Local(precision != UNKNOWN, clocked, day, (instant + offset - day * DAY) / HOUR, weekday, weekday >= 5)
+    return Local(
+        precision != UNKNOWN,
+        clocked,
+        day,
+        (instant + offset - day * DAY) / HOUR,
+        weekday,
+        weekday >= 5,
+        crowd_precision,
+    )
 
 
-@kernel
+@step
 def days_between(earlier: Local, later: Local) -> float:
     hours = later.hour - earlier.hour if earlier.clocked and later.clocked else 0.0
     return max(later.day - earlier.day + hours / 24, 0.0)
 
 
-@kernel
+@step
 def month_of(day: int) -> int:
     """Right to within two days, which is enough for a season."""
     return int(np.floor((day + 0.5) / _MEAN_MONTH_DAYS)) % 12
 
 
-@kernel
+@step
 def bell(distance: float) -> float:
     """1 at 0, a quarter at 1, and much cheaper than a Gaussian."""
     return 1 / (1 + distance * distance) ** 2
 
 
-@kernel
+@step
 def hour_likeness(a: Local, b: Local, width_hours: float) -> float:
     if not (a.clocked and b.clocked):
         return 0.0
@@ -55,7 +64,7 @@ def hour_likeness(a: Local, b: Local, width_hours: float) -> float:
     return bell(min(apart, 24 - apart) / width_hours)
 
 
-@kernel
+@step
 def gap_likeness(a_days: float, b_days: float) -> float:
     """By the ratio of the gaps, so that minutes matter in a short one and hours in a long one."""
     return bell(4 * (a_days - b_days) / (a_days + b_days + 0.005))

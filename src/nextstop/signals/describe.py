@@ -53,7 +53,7 @@ def fill_signals(
             candidates[slot, column] = crowd.facts[place, column]
 
     now = local(situation.instant, situation.offset, situation.precision, crowd.precision[0])
-    last = time_of(crowd, history, -1) if len(history) else local(0.0, 0, UNKNOWN, UNKNOWN)
+    last = time_of(history[-1], now) if len(history) else local(0.0, 0, UNKNOWN, now.finest)
     here = standing_at(crowd, history, situation)
     asked[0]["timed"], asked[0]["clocked"], asked[0]["weekend"] = now.dated, now.clocked, now.dated and now.weekend
     asked[0]["hour_sine"], asked[0]["hour_cosine"] = on_dial(now)
@@ -67,12 +67,12 @@ def fill_signals(
         known, weights = footprint(history, len(slot_of))
         add_past(asked, crowd, history, known, now)
         add_own_area(rows, places, crowd, known, weights)
-        add_links(rows, slot_of, crowd, history, known, weights)
+        add_links(rows, slot_of, crowd, history, known, weights, now)
         add_taste(rows, places, crowd, history, known, now)
         add_themes(rows, places, crowd, history, written, known, weights)
         for place in known:
             if slot_of[place] >= 0:  # when discovering, no candidate is known, and this work is spared
-                add_own_visits(rows, slot_of, crowd, history, now)
-                add_own_intervals(rows, slot_of, crowd, history, now)
+                add_own_visits(rows, slot_of, history, now)
+                add_own_intervals(rows, slot_of, history, now)
                 add_own_order(rows, slot_of, crowd, history, now)
                 break

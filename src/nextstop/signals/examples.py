@@ -9,7 +9,7 @@ from nextstop.core.context import MOST_WRITTEN, Dataset
 from nextstop.core.moments import CLOCK, DAY, UNKNOWN
 from nextstop.core.visits import Records, Visits
 from nextstop.signals.catalog import CANDIDATE, REQUEST
-from nextstop.signals.compiled import kernel
+from nextstop.signals.compiled import kernel, step
 from nextstop.signals.crowd import NOWHERE, Crowd, CrowdArrays
 from nextstop.signals.describe import fill_signals
 from nextstop.signals.selection import largest
@@ -115,7 +115,7 @@ def _fill(
     return made
 
 
-@kernel
+@step
 def _draw(listed: Ints, chances: Floats, answer: int, seed: int, inclusion: Floats) -> Ints:
     """The answer and a priority sample of its rivals, in which the likelier ones are drawn more often."""
     priority, state, found = np.zeros(len(listed), np.float32), seed, False

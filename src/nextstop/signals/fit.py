@@ -5,7 +5,7 @@ import numpy as np
 from nextstop.core.arrays import Array, Floats, Ints
 from nextstop.core.visits import Records
 from nextstop.signals.clock import Local, hour_likeness, month_of
-from nextstop.signals.compiled import kernel
+from nextstop.signals.compiled import step
 from nextstop.signals.crowd import (
     MONTHS,
     MOVES,
@@ -23,7 +23,7 @@ from nextstop.signals.situation import Point, heaviest, is_somewhere, km_if_know
 _RANK_SAMPLE = 256  # places by which the number of nearer ones is estimated
 
 
-@kernel
+@step
 def add_distance(rows: Array, places: Ints, crowd: CrowdArrays, here: Point) -> None:
     size = len(crowd.appeal)
     sample = np.empty(min(size, _RANK_SAMPLE), np.float32)
@@ -37,33 +37,36 @@ def add_distance(rows: Array, places: Ints, crowd: CrowdArrays, here: Point) -> 
         rows[slot]["distance_rank"] = nearer if is_somewhere(here) else len(sample) / 4
 
 
-@kernel
+@step
 def add_own_area(rows: Array, places: Ints, crowd: CrowdArrays, known: Ints, weights: Floats) -> None:
     anchors, shares = heaviest(known, weights, 64)
-    x, y, z = np.empty_like(shares), np.empty_like(shares), np.empty_like(shares)
-    for i, anchor in enumerate(anchors):
-        x[i], y[i], z[i] = point_of(crowd, anchor)
-    base, previous = point_of(crowd, known[weights.argmax()]), point_of(crowd, known[min(1, len(known) - 1)])
-    one, street, quarter = np.float32(1), np.float32(0.25**-2), np.float32(1.2**-2)
+    count = len(places)
+    x, y, z = np.empty(count, np.float32), np.empty(count, np.float32), np.empty(count, np.float32)
+    on_street, in_quarter, nearest = np.zeros_like(x), np.zeros_like(x), np.full_like(x, 1e4)
     for slot, place in enumerate(places):
-        row, point = rows[slot], point_of(crowd, place)
+        x[slot], y[slot], z[slot] = point_of(crowd, place)
+    one, street, quarter = np.float32(1), np.float32(0.25**-2), np.float32(1.2**-2)
+    for i, anchor in enumerate(anchors):
+        point, share = point_of(crowd, anchor), shares[i]
+        for slot in range(count):
+            squared = squared_km(point, (x[slot], y[slot], z[slot]))
+            on_street[slot] += share / (one + squared * street)
+            in_quarter[slot] += share / (one + squared * quarter)
+            nearest[slot] = squared if (places[slot] != anchor) & (squared < nearest[slot]) else nearest[slot]
+    base, previous = point_of(crowd, known[weights.argmax()]), point_of(crowd, known[min(1, len(known) - 1)])
+    for slot in range(count):
+        row, point = rows[slot], (x[slot], y[slot], z[slot])
         row["base_km"], row["previous_km"] = km_if_known(base, point), km_if_known(previous, point)
-        if not is_somewhere(point):
-            continue
-        on_street, in_quarter, nearest = np.float32(0), np.float32(0), np.float32(1e4)
-        for i in range(len(anchors)):
-            squared = squared_km(point, (x[i], y[i], z[i]))
-            on_street += shares[i] / (one + squared * street)
-            in_quarter += shares[i] / (one + squared * quarter)
-        for i in range(len(anchors)):
-            if anchors[i] != place:
-                nearest = min(nearest, squared_km(point, (x[i], y[i], z[i])))
-        row["on_street"], row["in_quarter"], row["nearest_known_km"] = on_street, in_quarter, np.sqrt(nearest)
+        if is_somewhere(point):
+            row["on_street"], row["in_quarter"] = on_street[slot], in_quarter[slot]
+            row["nearest_known_km"] = np.sqrt(nearest[slot])
 
 
-@kernel
-def add_links(rows: Array, slot_of: Ints, crowd: CrowdArrays, history: Records, known: Ints, weights: Floats) -> None:
-    size, trip = len(slot_of), trip_start(crowd, history)
+@step
+def add_links(
+    rows: Array, slot_of: Ints, crowd: CrowdArrays, history: Records, known: Ints, weights: Floats, now: Local
+) -> None:
+    size, trip = len(slot_of), trip_start(history, now)
     for steps in range(min(len(history), 6)):
         fading, on_trip = 0.6**steps, len(history) - 1 - steps >= trip
         for table in (MOVES, MOVES_BACK, SAME_TRIP):
@@ -101,10 +104,10 @@ def add_links(rows: Array, slot_of: Ints, crowd: CrowdArrays, history: Records, 
                 row["like_last"] += cosine * (place == known[0])
 
 
-@kernel
+@step
 def add_taste(rows: Array, places: Ints, crowd: CrowdArrays, history: Records, known: Ints, now: Local) -> None:
     visits, distinct, at_hour, after_last, on_trip = np.zeros((5, len(crowd.category_moves)), np.float32)
-    last, trip = crowd.category[history[-1]["place"]], trip_start(crowd, history)
+    last, trip = crowd.category[history[-1]["place"]], trip_start(history, now)
     for place in known:
         distinct[crowd.category[place]] += 1
     for i in range(len(history)):
@@ -113,7 +116,7 @@ def add_taste(rows: Array, places: Ints, crowd: CrowdArrays, history: Records, k
         on_trip[category] += i >= trip
         after_last[category] += i > 0 and crowd.category[history[i - 1]["place"]] == last
         if now.clocked:
-            at_hour[category] += hour_likeness(time_of(crowd, history, i), now, 2.5)
+            at_hour[category] += hour_likeness(time_of(history[i], now), now, 2.5)
     for slot, place in enumerate(places):
         row, category = rows[slot], crowd.category[place]
         row["category_after"] = crowd.category_moves[last, category]
@@ -123,7 +126,7 @@ def add_taste(rows: Array, places: Ints, crowd: CrowdArrays, history: Records, k
             row["category_on_trip"], row["same_category"] = on_trip[category], category == last
 
 
-@kernel
+@step
 def add_rhythm(rows: Array, places: Ints, crowd: CrowdArrays, now: Local, last: Local) -> None:
     """Without the time of asking, that of the last visit says something about the hours and the season."""
     today = now if now.dated else last

@@ -1,39 +1,41 @@
 """The OWN signals: each past visit votes for its place, as strongly as its circumstances resemble the present."""
 
+from typing import Any
+
 import numpy as np
 
 from nextstop.core.arrays import Array, Ints
 from nextstop.core.visits import Records
 from nextstop.signals.clock import Local, bell, days_between, gap_likeness, hour_likeness, local
-from nextstop.signals.compiled import kernel
+from nextstop.signals.compiled import step
 from nextstop.signals.crowd import CrowdArrays
 from nextstop.signals.situation import is_somewhere, point_of, squared_km
 
 
-@kernel
-def time_of(crowd: CrowdArrays, history: Records, index: int) -> Local:
-    return local(history[index]["instant"], history[index]["offset"], history[index]["precision"], crowd.precision[0])
+@step
+def time_of(visit: Any, now: Local) -> Local:
+    return local(visit["instant"], visit["offset"], visit["precision"], now.finest)
 
 
-@kernel
-def trip_start(crowd: CrowdArrays, history: Records) -> int:
+@step
+def trip_start(history: Records, now: Local) -> int:
     """Where the visits of the last day of a history begin."""
     start = len(history)
-    while start > 0 and days_between(time_of(crowd, history, start - 1), time_of(crowd, history, -1)) < 0.9:
+    while start > 0 and days_between(time_of(history[start - 1], now), time_of(history[-1], now)) < 0.9:
         start -= 1
     return start
 
 
-@kernel
-def add_own_visits(rows: Array, slot_of: Ints, crowd: CrowdArrays, history: Records, now: Local) -> None:
-    last, trip = time_of(crowd, history, -1), trip_start(crowd, history)
+@step
+def add_own_visits(rows: Array, slot_of: Ints, history: Records, now: Local) -> None:
+    last, trip = time_of(history[-1], now), trip_start(history, now)
     today = now if now.dated else last
     latest_day = np.full(len(rows), np.iinfo(np.int64).min)
     for i in range(len(history)):
         slot = slot_of[history[i]["place"]]
         if slot < 0:
             continue
-        row, then = rows[slot], time_of(crowd, history, i)
+        row, then = rows[slot], time_of(history[i], now)
         age, steps = days_between(then, last), len(history) - 1 - i
         if row["visits"] == 0:
             row["known_days"] = age
@@ -61,40 +63,40 @@ def add_own_visits(rows: Array, slot_of: Ints, crowd: CrowdArrays, history: Reco
             row["later_in_day"] += like_day / (1 + (then.hour - last.hour) % 24 / 5) ** 2 / (1 + steps / 100)
 
 
-@kernel
-def add_own_intervals(rows: Array, slot_of: Ints, crowd: CrowdArrays, history: Records, now: Local) -> None:
+@step
+def add_own_intervals(rows: Array, slot_of: Ints, history: Records, now: Local) -> None:
     """Whether a place is due: how the wait since its last visit compares with the waits before its earlier ones."""
     final, earlier = np.full(len(rows), -1), np.full(len(rows), -1)
     for i in range(len(history)):
         if slot_of[history[i]["place"]] >= 0:
             final[slot_of[history[i]["place"]]] = i
-    last = time_of(crowd, history, len(history) - 1)
+    last = time_of(history[-1], now)
     for i in range(len(history)):
         slot = slot_of[history[i]["place"]]
         if slot < 0:
             continue
         if earlier[slot] >= 0:
             row, fresh = rows[slot], 1 / (1 + (len(history) - 1 - i) / 100)
-            was, latest = time_of(crowd, history, earlier[slot]), time_of(crowd, history, final[slot])
-            lag, wait = days_between(was, time_of(crowd, history, i - 1)), days_between(was, time_of(crowd, history, i))
+            was, latest = time_of(history[earlier[slot]], now), time_of(history[final[slot]], now)
+            lag, wait = days_between(was, time_of(history[i - 1], now)), days_between(was, time_of(history[i], now))
             row["like_steps"] += fresh * gap_likeness(i - earlier[slot] + 0.5, len(history) - final[slot] + 0.5)
             row["like_lag"] += fresh * gap_likeness(lag + 0.05, days_between(latest, last) + 0.05)
             row["like_wait"] += fresh * gap_likeness(wait, days_between(latest, now)) * now.dated
         earlier[slot] = i
 
 
-@kernel
+@step
 def add_own_order(rows: Array, slot_of: Ints, crowd: CrowdArrays, history: Records, now: Local) -> None:
-    last_place, last = history[-1]["place"], time_of(crowd, history, -1)
+    last_place, last = history[-1]["place"], time_of(history[-1], now)
     previous_place = history[-2]["place"] if len(history) > 1 else -1
     here, gap_now = point_of(crowd, last_place), days_between(last, now)
     on_trip = np.zeros(len(slot_of), np.bool_)
-    for i in range(trip_start(crowd, history), len(history)):
+    for i in range(trip_start(history, now), len(history)):
         on_trip[history[i]["place"]] = True
     after_last, overlap = 0.0, 0.0
-    then = time_of(crowd, history, 0)
+    then = time_of(history[0], now)
     for i in range(1, len(history)):
-        before, then = then, time_of(crowd, history, i)
+        before, then = then, time_of(history[i], now)
         origin, place, gap = history[i - 1]["place"], history[i]["place"], days_between(before, then)
         same_trip = 1.0 if gap <= 1 else 0.0
         after_last = same_trip * (1.0 if origin == last_place else 0.6 * after_last)

@@ -6,25 +6,25 @@ from nextstop.core.arrays import Array, Ints
 from nextstop.core.visits import Records
 from nextstop.signals.catalog import PLACE_ROW
 from nextstop.signals.clock import Local, days_between
-from nextstop.signals.compiled import kernel
+from nextstop.signals.compiled import step
 from nextstop.signals.crowd import CrowdArrays
 from nextstop.signals.own import time_of, trip_start
 from nextstop.signals.situation import km_if_known, point_of
 
 
-@kernel
+@step
 def on_dial(time: Local) -> tuple[float, float]:
     """The sine and cosine of the hour, raised by 1 to keep them from being negative."""
     angle = time.hour * np.pi / 12
     return (1 + np.sin(angle), 1 + np.cos(angle)) if time.clocked else (1.0, 1.0)
 
 
-@kernel
+@step
 def add_past(request: Array, crowd: CrowdArrays, history: Records, known: Ints, now: Local) -> None:
     row, facts = request[0], crowd.facts.reshape(-1).view(PLACE_ROW)
-    last_place, last, trip = history[-1]["place"], time_of(crowd, history, -1), trip_start(crowd, history)
+    last_place, last, trip = history[-1]["place"], time_of(history[-1], now), trip_start(history, now)
     row["history"], row["known_places"] = len(history), len(known)
-    row["trip_steps"], row["trip_days"] = len(history) - trip, days_between(time_of(crowd, history, trip), last)
+    row["trip_steps"], row["trip_days"] = len(history) - trip, days_between(time_of(history[trip], now), last)
     if now.dated:
         row["gap_days"], row["next_day"] = days_between(last, now), now.day > last.day
     row["last_sine"], row["last_cosine"] = on_dial(last)
@@ -50,4 +50,4 @@ def add_past(request: Array, crowd: CrowdArrays, history: Records, known: Ints, 
     row["new_of_late"] /= weights
     row["usual_step_km"] = (row["usual_step_km"] / weights) ** 2
     if len(history) > 1:
-        row["previous_gap_days"] = days_between(time_of(crowd, history, -2), last)
+        row["previous_gap_days"] = days_between(time_of(history[-2], now), last)

@@ -5,7 +5,7 @@ import numpy as np
 from nextstop.core.arrays import Floats, Ints, Mask
 from nextstop.core.context import Context
 from nextstop.core.visits import Records
-from nextstop.signals.compiled import kernel
+from nextstop.signals.compiled import kernel, step
 from nextstop.signals.crowd import MOVES, SIMILAR, Crowd, CrowdArrays
 from nextstop.signals.selection import largest
 from nextstop.signals.situation import (
@@ -20,6 +20,8 @@ from nextstop.signals.situation import (
     squared_km,
     standing_at,
 )
+
+_UNITS = 2**26
 
 
 @kernel
@@ -63,21 +65,21 @@ def rough_chances(crowd: CrowdArrays, history: Records, situation: Situation, el
     return chances
 
 
-@kernel
+@step
 def _add_surroundings(chances: Floats, crowd: CrowdArrays, point: Point, radius_km: float, weight: float) -> None:
     if not is_somewhere(point):
         return
     x, y, z, pull = crowd.xyz[0], crowd.xyz[1], crowd.xyz[2], crowd.pull
-    gravity, softening, total = np.empty(len(chances), np.float32), np.float32(radius_km**2), np.float32(0)
+    gravity, softening, total = np.empty(len(chances), np.float32), np.float32(radius_km**2), 0
     for place in range(len(chances)):
         gravity[place] = pull[place] / (softening + squared_km(point, (x[place], y[place], z[place])))
-        total += gravity[place]
-    scale = np.float32(weight / total)
+        total += np.int32(gravity[place] * np.float32(_UNITS))  # whole numbers, whose sum vectorises
+    scale = np.float32(weight * _UNITS / (total + len(chances)))
     for place in range(len(chances)):
         chances[place] += scale * gravity[place]
 
 
-@kernel
+@step
 def _add_links(chances: Floats, crowd: CrowdArrays, table: int, place: int, weight: float) -> None:
     row = table * len(chances) + place
     scale = np.float32(weight / (crowd.link_totals[row] + (5 if table == MOVES else 1)))

@@ -9,7 +9,7 @@ from nextstop.core.context import Context
 from nextstop.core.moments import DAY
 from nextstop.core.visits import Records
 from nextstop.geo.distance import in_space
-from nextstop.signals.compiled import kernel
+from nextstop.signals.compiled import step
 from nextstop.signals.crowd import NOWHERE, Crowd, CrowdArrays
 from nextstop.signals.selection import largest
 
@@ -33,34 +33,34 @@ def situation_of(crowd: Crowd, context: Context) -> Situation:
     return Situation(*context.at, x, y, z)
 
 
-@kernel
+@step
 def point_of(crowd: CrowdArrays, place: int) -> Point:
     return crowd.xyz[0, place], crowd.xyz[1, place], crowd.xyz[2, place]
 
 
-@kernel
+@step
 def is_somewhere(point: Point) -> bool:
     return bool(point[0] < NOWHERE / 2)
 
 
-@kernel
+@step
 def squared_km(a: Point, b: Point) -> np.float32:
     return (a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2 + (a[2] - b[2]) ** 2
 
 
-@kernel
+@step
 def km_if_known(a: Point, b: Point) -> float:
     """Where the distance is not known, a middling one stands in."""
     return float(np.sqrt(squared_km(a, b))) if is_somewhere(a) and is_somewhere(b) else 3.0
 
 
-@kernel
+@step
 def standing_at(crowd: CrowdArrays, history: Records, situation: Situation) -> Point:
     stated = np.float32(situation.x), np.float32(situation.y), np.float32(situation.z)
     return stated if is_somewhere(stated) or len(history) == 0 else point_of(crowd, history[-1]["place"])
 
 
-@kernel
+@step
 def footprint(history: Records, places: int) -> tuple[Ints, Floats]:
     """The visitor's distinct places, latest first, each weighted by how often and how lately they went."""
     sums, known = np.zeros(places, np.float32), np.empty(len(history), np.int64)
@@ -77,7 +77,7 @@ def footprint(history: Records, places: int) -> tuple[Ints, Floats]:
     return known[:found], weights
 
 
-@kernel
+@step
 def heaviest(known: Ints, weights: Floats, count: int) -> tuple[Ints, Floats]:
     """The main part of a footprint, with weights that sum to 1."""
     chosen = largest(weights, count)

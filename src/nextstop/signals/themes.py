@@ -6,7 +6,7 @@ from scipy import sparse
 from nextstop.core.arrays import Array, Bundle, Floats, Ints
 from nextstop.core.text_vectors import NO_TEXT, TextVectors, unit
 from nextstop.core.visits import Records, Visits
-from nextstop.signals.compiled import kernel
+from nextstop.signals.compiled import step
 from nextstop.signals.crowd import CrowdArrays
 from nextstop.signals.situation import heaviest
 
@@ -41,36 +41,48 @@ def _latest_reviews(text: TextVectors, visits: Visits, places: int) -> sparse.cs
     return sparse.csr_array((np.ones(len(kept), np.float32), (place[kept], texts[kept])), (places, len(text.texts)))
 
 
-@kernel
-def _dot(a: Floats, b: Floats) -> np.float32:
-    total = np.float32(0)
-    for i in range(len(a)):
-        total += a[i] * b[i]
-    return total
-
-
-@kernel
+@step
 def add_themes(
     rows: Array, places: Ints, crowd: CrowdArrays, history: Records, written: Floats, known: Ints, weights: Floats
 ) -> None:
-    """`written` holds the reviews of the last visits, in the space of the themes. Cosines are raised by 1."""
-    themes = crowd.themes
-    liked, said = np.zeros(themes.shape[1], np.float32), np.zeros(themes.shape[1], np.float32)
+    """`written` holds the reviews of the last visits, as themes. Cosines are raised by 1."""
+    themes, width = crowd.themes, crowd.themes.shape[1]
+    liked, said, across = (
+        np.zeros(width, np.float32),
+        np.zeros(width, np.float32),
+        np.empty((width, len(places)), np.float32),
+    )
+    for slot, place in enumerate(places):
+        for d in range(width):
+            across[d, slot] = themes[place, d]
     for steps in range(min(len(history), 100)):
         visit = history[-1 - steps]
-        weight = (1.0 if np.isnan(visit["rating"]) else (visit["rating"] - 2.5) / 2) / (1 + steps / 30)
-        for d in range(len(liked)):
+        weight = np.float32((1.0 if np.isnan(visit["rating"]) else (visit["rating"] - 2.5) / 2) / (1 + steps / 30))
+        for d in range(width):
             liked[d] += weight * themes[visit["place"], d]
-        if steps < len(written) and _dot(written[-1 - steps], written[-1 - steps]) > 0:
-            for d in range(len(said)):
+        if steps < len(written) and written[-1 - steps, 0] != 0:
+            for d in range(width):
                 said[d] += weight * (written[-1 - steps, d] - crowd.usual_review[d])
-    liked_scale, said_scale = 1 / np.sqrt(_dot(liked, liked) + 0.5), 1 / np.sqrt(_dot(said, said) + 0.1)
-    favourites, _ = heaviest(known, weights, 12)
-    for slot, place in enumerate(places):
-        row, theme = rows[slot], themes[place]
-        row["theme_liked"] = 1 + liked_scale * _dot(liked, theme)
-        row["theme_written"] = 1 + said_scale * _dot(said, theme)
-        row["theme_of_last"] = max(0, 1 + _dot(themes[known[0]], theme))
-        for favourite in favourites:
-            if favourite != place:
-                row["theme_best"] = max(row["theme_best"], _dot(themes[favourite], theme))
+    to_liked, to_said = _cosines(liked, across, 0.5), _cosines(said, across, 0.1)
+    to_last = _cosines(themes[known[0]], across, 0.01)
+    for slot in range(len(places)):
+        row = rows[slot]
+        row["theme_liked"], row["theme_written"] = 1 + to_liked[slot], 1 + to_said[slot]
+        row["theme_of_last"] = 1 + to_last[slot]
+    for favourite in heaviest(known, weights, 8)[0]:
+        for slot, cosine in enumerate(_cosines(themes[favourite], across, 0.01)):
+            if places[slot] != favourite:
+                rows[slot]["theme_best"] = max(rows[slot]["theme_best"], cosine)
+
+
+@step
+def _cosines(vector: Floats, across: Floats, doubt: float) -> Floats:
+    """To each column of `across`. Doubt draws those of a short vector, made from little, toward 0."""
+    cosines, squared = np.zeros(across.shape[1], np.float32), doubt
+    for value in vector:
+        squared += value * value
+    for d in range(len(vector)):
+        weight = np.float32(vector[d] / np.sqrt(squared))
+        for slot in range(len(cosines)):
+            cosines[slot] += weight * across[d, slot]
+    return cosines
