@@ -90,6 +90,19 @@ class Guide:
 
         return lists_for_everyone(self._latest.get(), at, revisits, k, Filters(categories), progress)
 
+    def prepare(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        language: str | None = None,
+        min_reviews: int = 0,
+        progress: Progress = silent,
+    ) -> dict[str, int]:
+        """Make a new guide of the reviews in one language, by visitors with enough of them. Returns what was kept."""
+        from nextstop.training.preparing import prepare
+
+        return prepare(self.path, Path(path).expanduser(), language, min_reviews, progress)
+
     def info(self) -> dict[str, Any]:
         """Counts, dates, the time zone and the models."""
         return Manifest.read(self.path).info()
@@ -146,6 +159,19 @@ class Guide:
         edition = self._latest.get()
         context = edition.context(user, visited, near, at, revisits)
         return edition.recommender.recommend(context, k, Filters(categories, within_km, only, exclude, like))
+
+    def stars(
+        self,
+        places: Iterable[str],
+        user: str | None = None,
+        *,
+        visited: Iterable[Visit | str] | None = None,
+        at: When = None,
+    ) -> list[float]:
+        """The rating, from 1 to 5, that the visitor would give each place. What `visited` rated and wrote counts."""
+        edition = self._latest.get()
+        recommender = edition.recommender
+        return recommender.stars(edition.context(user, visited, at=at), recommender.lookup.places(places)).tolist()
 
     def route(
         self,

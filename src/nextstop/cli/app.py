@@ -14,9 +14,11 @@ _COMMANDS = {
     "train": ("train", "Fit the default models, or one by name."),
     "activate": ("activate", "Make an earlier model active again."),
     "next": ("next_", "Suggest where to go next."),
+    "stars": ("stars", "Tell the rating that a visitor would give."),
     "route": ("route", "Suggest a sequence of stops between two places."),
     "plan": ("plan", "Plan days out that keep to opening hours."),
     "evaluate": ("evaluate", "Compare models on held-out visits."),
+    "prepare": ("prepare", "Make a smaller guide: one language, or frequent reviewers."),
     "export": ("export", "Write out the tables, or a list for every visitor."),
 }
 _USER_ERROR, _INTERRUPTED = 2, 130

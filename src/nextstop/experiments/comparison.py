@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 import polars as pl
@@ -22,6 +23,7 @@ from nextstop.storage.snapshot import read_latest
 TASKS = {
     "next": "ranking_tasks:Next",
     "discover": "ranking_tasks:Discover",
+    "stars": "stars_task:Stars",
     "trip": "trip_task:Trip",
 }
 _FIGURES = pl.Schema(
@@ -85,7 +87,7 @@ def _summarise(task: Task, cases: pl.DataFrame, models: list[str]) -> tuple[pl.D
                 if index:
                     differences.append((*key, metric, *estimate(means[:, 0, column] - means[:, index, column])))
             totals = [task.totals(run) for run in rows.filter(model=model).partition_by("seed")]
-            figures += [(*key, name, np.mean([each[name] for each in totals]), None, None) for name in totals[0]]
+            figures += [(*key, name, fmean(each[name] for each in totals), None, None) for name in totals[0]]
     return pl.DataFrame(figures, _FIGURES, orient="row"), pl.DataFrame(differences, _FIGURES, orient="row")
 
 

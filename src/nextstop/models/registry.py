@@ -20,6 +20,20 @@ BUILT_IN = {
         "markov": "rules:Markov",
         "habit": "rules:Habit",
     },
+    "rater": {
+        "default": "default_rater:DefaultRater",
+        "means": "default_rater:MeansRater",
+        "bst": "bst:Bst",
+        "bst-4": "bst:BstOfFour",
+        "bst-no-text": "bst:BstWithoutText",
+        "bst-paper": "bst:PaperBst",
+        "mf": "factors:Mf",
+        "svd": "factors:Svd",
+        "svdpp": "factors:SvdPlusPlus",
+        "nmf": "factors:Nmf",
+        "deepconn": "deepconn:DeepConn",
+        "bipartite": "bipartite:Bipartite",
+    },
     "router": {"default": "router:TripRouter", "popular": "router:PopularRouter", "nearest": "router:NearestRouter"},
 }
 

@@ -23,6 +23,7 @@ from nextstop.models.base import Judgement, Ranker, Rater
 from nextstop.ranking.like import Wish
 from nextstop.ranking.lookup import Lookup
 from nextstop.ranking.reasons import explain
+from nextstop.ranking.stars import expected_stars
 from nextstop.signals.crowd import Crowd
 from nextstop.signals.shortlist import allowed_places, shortlist
 from nextstop.text.matching import Matcher
@@ -110,7 +111,7 @@ class Recommender:
     def suggestions(self, context: Context, chosen: Ints, scores: Floats, reasons: list[list[str]]) -> list[Suggestion]:
         places, states = self.places, self._opening_states(context)
         unknown = [None] * len(chosen)
-        stars = self.rater.stars(self.crowd, context, chosen).tolist() if self.rater else unknown
+        stars = self.stars(context, chosen).tolist() if self.rater else unknown
         is_open = unknown if states is None else [{OPEN: True, CLOSED: False}.get(s) for s in states[chosen].tolist()]
         columns = zip(
             chosen.tolist(),
@@ -129,11 +130,20 @@ class Recommender:
                 places.ids[place],
                 places.names[place] or None,
                 places.categories[category] or None,
-                *details,
+                lat,
+                lon,
+                score,
+                km,
+                expected,
+                state,
+                why,
                 json.loads(extra) if (extra := places.extras[place]) else {},
             )
-            for place, category, *details in columns
+            for place, category, lat, lon, score, km, expected, state, why in columns
         ]
+
+    def stars(self, context: Context, places: Ints | list[int]) -> Floats:
+        return expected_stars(self.rater, self.crowd, context, places)
 
     def position(self, context: Context) -> tuple[float, float] | None:
         if context.near or not len(context.history):

@@ -2,12 +2,12 @@
 
 import numpy as np
 import polars as pl
-from scipy.sparse import csr_array
 
-from nextstop.core.arrays import Bundle, Floats, Ints, nested
+from nextstop.core.arrays import Bundle, Ints, nested
 from nextstop.core.ids import Ids
 from nextstop.core.places import Places
-from nextstop.core.text_vectors import NO_TEXT, Packed, TextVectors, unit
+from nextstop.core.text_vectors import Packed, TextVectors, unit
+from nextstop.text.pooling import review_sums
 from nextstop.text.words import WORD, stem
 
 MOST_REVIEWS, _MOST_CHARACTERS = 300, 1000  # the latest of each place, and how much of each
@@ -15,7 +15,6 @@ MOST_REVIEWS, _MOST_CHARACTERS = 300, 1000  # the latest of each place, and how 
 _FIELDS = {"name": (0.8, 2), "category": (0.95, 1), "description": (0.7, 20)}
 _DOUBT = 8  # reviews; a place with fewer is known mostly by its fields
 _FIRM_MENTIONS = 3
-_BLOCK = 20_000
 
 
 def index_places(places: Places, reviewed: pl.DataFrame, text: TextVectors | None) -> Bundle:
@@ -85,12 +84,6 @@ def _mentions(texts: pl.DataFrame) -> pl.DataFrame:
 
 def _profiles(text: TextVectors, size: int, places: Ints, reviews: Ints) -> Packed:
     """A place's fields, and what its reviews say that reviews in general do not."""
-    places, reviews = places[reviews != NO_TEXT], reviews[reviews != NO_TEXT]
-    sums: Floats = np.zeros((size, text.dimensions), np.float32)
-    for start in range(0, len(places), _BLOCK):
-        block, rows = np.unique(places[start : start + _BLOCK], return_inverse=True)
-        owners = csr_array((np.ones(len(rows), np.float32), (rows, np.arange(len(rows)))))
-        sums[block] += owners @ text.vectors.take(reviews[start : start + _BLOCK])
-    counts = np.bincount(places, minlength=size).astype(np.float32)[:, None]
-    said = unit(sums - counts * sums.sum(axis=0) / max(len(places), 1)) * (counts / (counts + _DOUBT))
+    sums, counts = review_sums(text, places, reviews, size)
+    said = unit(sums - counts * sums.sum(axis=0) / max(counts.sum(), 1)) * (counts / (counts + _DOUBT))
     return Packed.of(unit(text.of_places(np.arange(size)) + 1.5 * said))

@@ -10,6 +10,7 @@ from safetensors.numpy import load
 from nextstop.core.context import Context, Dataset
 from nextstop.models.base import Model, Ranker, Rater, Run
 from nextstop.models.blend import Blend
+from nextstop.models.default_rater import MeansRater
 from nextstop.models.registry import make_model
 from nextstop.models.router import CountingRouter
 from nextstop.models.routing import Router
@@ -34,7 +35,8 @@ class Edition:
     def load(cls, snapshot: Snapshot) -> Self:
         crowd = Crowd.from_bundle(load_bundle(snapshot.guide / PARTS / snapshot.manifest.parts["crowd"]))
         models = {job: _active_model(snapshot, job) for job in snapshot.manifest.active}
-        ranker, rater = cast(Ranker, models.get("ranker") or Blend()), cast(Rater | None, models.get("rater"))
+        ranker = cast(Ranker, models.get("ranker") or Blend())
+        rater = cast(Rater, models.get("rater") or MeansRater()) if snapshot.manifest.summary["ratings"] else None
         text = stored_text(snapshot)
         recommender = Recommender(
             snapshot.places, snapshot.zone, crowd, ranker, rater, text, stored_matcher(snapshot, text)

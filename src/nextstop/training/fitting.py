@@ -13,6 +13,7 @@ from nextstop.core.errors import NextstopError, RequestError
 from nextstop.models.base import Model, Run
 from nextstop.models.default import DefaultRanker
 from nextstop.models.registry import BUILT_IN, ModelChoice, make_model
+from nextstop.ranking.stars import NO_RATINGS
 from nextstop.storage.manifest import Manifest, StoredModel
 from nextstop.storage.snapshot import read_latest
 from nextstop.storage.writer import Draft, writing
@@ -33,7 +34,10 @@ def train(
     guide: Path, choice: ModelChoice | None, activate: bool, run: Run, encoder: EncoderChoice = None
 ) -> list[StoredModel]:
     """Without a choice, fit and activate every job's default. The lock is taken only to publish."""
-    models = [make_model("default", job) for job in BUILT_IN] if choice is None else [make_model(choice)]
+    jobs = [job for job in BUILT_IN if job != "rater" or Manifest.read(guide).summary["ratings"]]
+    models = [make_model("default", job) for job in jobs] if choice is None else [make_model(choice)]
+    if models[0][1].job == "rater" and "rater" not in jobs:
+        raise RequestError(NO_RATINGS)
     with_text = encoder is not None or any(model.reads_text for _, model in models)
     snapshot, encoding = read_latest(
         guide, lambda now: (now, Encoding.of(now, encoder, run.progress) if with_text else None)

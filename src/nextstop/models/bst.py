@@ -1,0 +1,177 @@
+"""`bst`: the review transformer of "Trip planning based on sequential recommender systems using textual
+representations". A window of a visitor's last reviews and the place in question goes in, and stars come out."""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from nextstop.core.arrays import Array, Bundle, Floats, Ints, nested, within
+from nextstop.core.context import MOST_WRITTEN, Context, Dataset
+from nextstop.core.errors import RequestError
+from nextstop.core.text_vectors import NO_TEXT, Packed
+from nextstop.core.visits import Records
+from nextstop.models.base import Rater, Run
+from nextstop.models.bst_network import Sizes, Steps, Transformer
+from nextstop.models.descent import Schedule, descend, seeded, weights_of, with_weights
+from nextstop.signals.crowd import Crowd
+from nextstop.signals.reputation import Standing, rated_blocks
+from nextstop.text.pooling import review_sums
+
+OWN_VECTOR = 8  # visitors with fewer ratings share one vector
+MOST_CATEGORIES = 24  # the rest share a slot with "none"
+MOST_CASES = 150_000
+_DOUBT = 3  # reviews
+SCHEDULE = Schedule(epochs=20, batch=256, rate=1e-3, decay=0.1, held_back=0.08)
+
+
+class _Cases(NamedTuple):
+    """What was known before each case's block of time."""
+
+    positions: Ints
+    ratings: Floats  # cases × window: the mean rating of each step's place
+    visitors: Floats  # the same, for their number
+    said: Packed  # the mean of earlier reviews, for each block's places
+    said_at: Ints
+
+
+class Bst(Rater):
+    """Narrow enough to train in minutes. `window` counts the place in question."""
+
+    schedule = SCHEDULE
+
+    def __init__(self, window: int = 8, text: bool = True) -> None:
+        if window not in range(2, MOST_WRITTEN + 2):
+            raise RequestError(f"The window must be from 2 to {MOST_WRITTEN + 1} visits, not {window!r}.")
+        self._window, self._with_text = window, text
+        self._tables: Bundle = {}
+
+    def sizes(self, text: int, places: int, visitors: int) -> Sizes:
+        return Sizes(self._window, text, places, visitors, MOST_CATEGORIES + 1, 8, 8, 40, 128)
+
+    def fit(self, data: Dataset, run: Run) -> None:
+        records, text = data.visits.records, data.text if self._with_text else None
+        reviews = text.review_indices(records) if text else np.full(len(records), NO_TEXT)
+        data = Dataset(data.places, data.visits, text)
+        ratings_given = np.bincount(records["user"], ~np.isnan(records["rating"]), data.visits.users)
+        self._tables = {
+            "category": _common(data.places.category),
+            "visitor": np.append(np.cumsum(ratings_given >= OWN_VECTOR) * (ratings_given >= OWN_VECTOR), 0),
+            **nested("said", Packed.of(_said(data))._asdict()),
+        }
+        self._sizes = self.sizes(text.dimensions if text else 0, len(data.places), int(self._tables["visitor"].max()))
+        cases = self._cases(data)
+
+        def loss(network: Transformer, batch: Ints) -> Tensor:
+            window, present = _windows(data, cases.positions[batch], self._window)
+            vectors = text.vectors.take(reviews[window]) if text else np.zeros((*window.shape, 0), np.float32)
+            vectors[:, -1] = cases.said.take(cases.said_at[batch])  # the case's own review is part of the answer
+            visits = records[window]
+            steps = self._steps(visits, present, vectors, cases.ratings[batch], cases.visitors[batch], run.device)
+            return nn.functional.mse_loss(network(steps), torch.tensor(visits["rating"][:, -1], device=run.device))
+
+        with seeded(run):
+            self._network = Transformer(self._sizes).eval()
+            if len(cases.positions) > 1:
+                descend(self._network, loss, np.arange(len(cases.positions)), self.schedule, run, "Fitting stars")
+
+    def save(self) -> Bundle:
+        return {"sizes": np.array(self._sizes), **self._tables, **nested("network", weights_of(self._network))}
+
+    def load(self, arrays: Bundle) -> None:
+        self._sizes = Sizes(*arrays["sizes"].tolist())
+        self._network = with_weights(Transformer(self._sizes), within("network", arrays))
+        self._tables = {name: array for name, array in arrays.items() if not name.startswith(("network.", "sizes"))}
+
+    def stars(self, crowd: Crowd, context: Context, places: Ints) -> Floats:
+        window, history = self._sizes.window, context.history[1 - self._sizes.window :]
+        first = window - 1 - len(history)
+        visits = np.zeros((len(places), window), history.dtype)
+        visits[:, first:-1], visits["place"][:, -1] = history, places
+        visits["user"][:, -1] = len(self._tables["visitor"]) if context.user is None else context.user
+        vectors = np.zeros((len(places), window, self._sizes.text), np.float32)
+        if self._sizes.text and len(history) and context.written is not None:
+            vectors[:, first:-1] = context.written[-len(history) :]
+        vectors[:, -1] = Packed(**within("said", self._tables)).take(np.minimum(places, self._sizes.places))
+        present, facts = np.tile(np.arange(window) >= first, (len(places), 1)), crowd.facts[visits["place"]]
+        with torch.no_grad():
+            stars = self._network(self._steps(visits, present, vectors, facts["rating"], facts["visitors"], "cpu"))
+        return stars.clamp(1, 5).numpy()
+
+    def _cases(self, data: Dataset) -> _Cases:
+        blocks, offset = [], 0
+        for past, positions in rated_blocks(data, MOST_CASES):
+            standing = Standing.of(past.visits, len(data.places))
+            places = data.visits.records["place"][_windows(data, positions, self._window)[0]]
+            asked, said_at = np.unique(places[:, -1], return_inverse=True)
+            said = Packed.of(_said(past)[asked])
+            blocks.append((positions, standing.rating[places], standing.visitors[places], *said, offset + said_at))
+            offset += len(asked)
+        columns = [np.concatenate(column) for column in zip(*blocks, strict=True)] or [np.zeros(0)] * 6
+        return _Cases(*columns[:3], Packed(*columns[3:5]), columns[5])
+
+    def _steps(
+        self, visits: Records, present: Array, vectors: Floats, ratings: Floats, visitors: Floats, device: str
+    ) -> Steps:
+        place = np.minimum(visits["place"], self._sizes.places)
+        given = visits["rating"].copy()
+        given[:, -1] = np.nan  # the answer
+        columns = (
+            present,
+            vectors,
+            place,
+            self._tables["category"][place],
+            given,
+            ratings,
+            visitors,
+            self._tables["visitor"].take(visits["user"][:, -1], mode="clip"),
+        )
+        return Steps(*(torch.as_tensor(np.ascontiguousarray(column), device=device) for column in columns))
+
+
+class BstOfFour(Bst):
+    def __init__(self) -> None:
+        super().__init__(window=4)
+
+
+class BstWithoutText(Bst):
+    reads_text = False
+
+    def __init__(self) -> None:
+        super().__init__(text=False)
+
+
+class PaperBst(Bst):
+    """The paper's sizes and schedule."""
+
+    schedule = Schedule(epochs=50, batch=64, rate=1e-4, held_back=0.08, patience=5)
+
+    def sizes(self, text: int, places: int, visitors: int) -> Sizes:
+        place_width, visitor_width = (max(1, round(count**0.5)) for count in (places, visitors))
+        return Sizes(self._window, text, places, visitors, MOST_CATEGORIES + 1, place_width, visitor_width, 530, 1024)
+
+
+def _windows(data: Dataset, positions: Ints, length: int) -> tuple[Ints, Array]:
+    """The positions of each window's visits, ending with the case, and which of them are the same visitor's."""
+    window = positions[:, None] + np.arange(1 - length, 1)
+    present = window >= data.visits.starts[data.visits.records["user"][positions]][:, None]
+    return np.where(present, window, positions[:, None]), present
+
+
+def _said(data: Dataset) -> Floats:
+    """The mean of each place's reviews, with its name, category and description as a start. The last row is zeros."""
+    size, records = len(data.places), data.visits.records
+    if data.text is None:
+        return np.zeros((size + 1, 0), np.float32)
+    sums, counts = review_sums(data.text, records["place"], data.text.review_indices(records), size + 1)
+    sums[:size] += data.text.of_places(np.arange(size))
+    return sums / (counts + _DOUBT)
+
+
+def _common(categories: Ints) -> Ints:
+    """Each place's slot in the one-hot, and 0 for any newer place."""
+    commonest = 1 + np.argsort(-np.bincount(categories)[1:], kind="stable")[:MOST_CATEGORIES]
+    slots = np.zeros(categories.max() + 1, np.int64)
+    slots[commonest] = 1 + np.arange(len(commonest))
+    return np.append(slots[categories], 0)

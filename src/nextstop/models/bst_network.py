@@ -1,0 +1,79 @@
+"""The network of `bst`: steps, a transformer encoder over them, and three dense layers."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+HEADS, DROPOUT = 5, 0.2
+_USUAL_STARS = 4.0
+_FACTS = 6
+
+
+class Sizes(NamedTuple):
+    window: int
+    text: int  # dimensions of a review's vector; 0 without text
+    places: int  # one more vector serves all newer places
+    visitors: int  # with a vector of their own; one more is shared
+    categories: int
+    place_width: int
+    visitor_width: int
+    width: int
+    hidden: int  # of the first dense layer; each later one is half as wide
+
+
+class Steps(NamedTuple):
+    """Cases × window. The last step is the place in question: earlier reviews of it, and no rating."""
+
+    present: Tensor  # False for padding
+    review: Tensor
+    place: Tensor
+    category: Tensor
+    rating: Tensor  # NaN without one
+    place_rating: Tensor
+    place_visitors: Tensor
+    visitor: Tensor  # one for each case
+
+
+class Transformer(nn.Module):
+    def __init__(self, sizes: Sizes) -> None:
+        super().__init__()
+        self._categories = sizes.categories
+        self.places = nn.Embedding.from_pretrained(torch.zeros(sizes.places + 1, sizes.place_width), freeze=False)
+        self.visitors = nn.Embedding.from_pretrained(torch.zeros(sizes.visitors + 1, sizes.visitor_width), freeze=False)
+        self.content = nn.Linear(sizes.text + sizes.place_width + sizes.categories, sizes.width)
+        self.facts = nn.Linear(_FACTS, sizes.width)
+        self.order = nn.Parameter(0.1 * torch.randn(sizes.window, sizes.width))
+        self.encoder = nn.TransformerEncoderLayer(
+            sizes.width, HEADS, 2 * sizes.width, DROPOUT, batch_first=True, norm_first=True
+        )
+        widths = [sizes.window * sizes.width + sizes.visitor_width, *(sizes.hidden // 2**layer for layer in range(3))]
+        self.dense = nn.Sequential(
+            *(
+                nn.Sequential(nn.Linear(before, after), nn.BatchNorm1d(after), nn.LeakyReLU(), nn.Dropout(DROPOUT))
+                for before, after in pairwise(widths)
+            )
+        )
+        self.out = nn.Linear(widths[-1], 1)
+        for parameter in self.out.parameters():
+            nn.init.zeros_(parameter)  # so that it starts from the place's mean
+
+    def forward(self, steps: Steps) -> Tensor:
+        rated, present = ~steps.rating.isnan(), steps.present[..., None]
+        rating = torch.where(rated, steps.rating, _USUAL_STARS)
+        category = nn.functional.one_hot(steps.category, self._categories)
+        content = torch.cat([steps.review, self.places(steps.place), category], dim=-1)
+        # A product with the rating alone leaves it hard to tell from a vector's length, so it is also given outright.
+        facts = [
+            rated,
+            rating - _USUAL_STARS,
+            rated * (rating - steps.place_rating),
+            rating >= 4.5,
+            3 * (steps.place_rating - _USUAL_STARS),
+            steps.place_visitors.log1p() / 3,
+        ]
+        embedded = self.content(content * (rating / _USUAL_STARS)[..., None]) + self.facts(torch.stack(facts, dim=-1))
+        encoded = self.encoder((embedded + self.order) * present, src_key_padding_mask=~steps.present) * present
+        joined = torch.cat([encoded.flatten(1), self.visitors(steps.visitor)], dim=1)
+        return steps.place_rating[:, -1] + self.out(self.dense(joined))[:, 0]
