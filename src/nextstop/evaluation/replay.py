@@ -50,7 +50,8 @@ def replay(
         eligible = recommender.eligible(context)
         if not eligible.any():
             continue
-        places, (scores, _) = recommender.judge(context, eligible, max(depth, LISTED))
+        places, judgement = recommender.judge(context, eligible, max(depth, LISTED))
+        scores = judgement.scores
         first = places[best_first(scores, LISTED)]
         outcomes.listed[case, : len(first)] = first
         distances = recommender.distances(context, first)

@@ -12,13 +12,15 @@ from nextstop.evaluation.replay import LISTED, replay
 from nextstop.experiments.study import Study
 from nextstop.experiments.task import Task
 from nextstop.models.base import Model, Ranker, Run
+from nextstop.models.default import DefaultRanker
+from nextstop.models.default_rater import DefaultRater, MeansRater
 from nextstop.ranking.recommender import Recommender
 from nextstop.training.fitting import fit
 
 
 class Discover(Task):
     job = "ranker"
-    usual_models = ("default", "popular", "nearest", "markov")
+    usual_models: ClassVar[tuple[str, ...]] = ("default", "popular", "nearest", "markov")
     revisits: ClassVar[bool] = False
 
     def __init__(self, study: Study) -> None:
@@ -50,8 +52,12 @@ class Discover(Task):
     def measure(self, model: Model, run: Run) -> pl.DataFrame:
         study = self.study
         fit(model, study.past, study.snapshot.zone, run)
+        rater = None
+        if not np.isnan(study.past.visits.records["rating"]).all():  # as in a guide trained for this ranker
+            rater = DefaultRater() if isinstance(model, DefaultRanker) else MeansRater()
+            rater.fit(study.past, run)
         recommender = Recommender(
-            study.data.places, study.snapshot.zone, study.crowd, cast(Ranker, model), text=study.data.text
+            study.data.places, study.snapshot.zone, study.crowd, cast(Ranker, model), rater, study.data.text
         )
         ids, ks = pl.Series(list(study.data.places.ids)), study.protocol.ks
         frames = []
@@ -74,7 +80,7 @@ class Discover(Task):
         places = self.study.data.places
         suggested = cases["listed"].explode().drop_nulls().n_unique()
         return {
-            "coverage": suggested / max(1, np.count_nonzero(~places.closed)),
+            "coverage": suggested / max(1, int((~places.closed).sum())),
             "not_eligible": np.count_nonzero(cases["rank"].is_infinite()) / len(cases),
         }
 

@@ -55,6 +55,7 @@ class Evidence(NamedTuple):
 class Judgement(NamedTuple):
     scores: Floats
     evidence: Callable[[Ints], Evidence]  # for some positions in `scores`
+    per_star: float = 0.0  # what each star that the visitor is expected to give adds to a score
 
 
 class Ranker(Model, ABC):

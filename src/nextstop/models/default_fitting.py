@@ -8,6 +8,7 @@ import torch
 
 from nextstop.core.arrays import Array, Bundle, Ints, Mask
 from nextstop.core.context import Dataset
+from nextstop.core.moments import CLOCK
 from nextstop.core.visits import Visits
 from nextstop.models.base import Run
 from nextstop.models.network_fitting import Lessons, fit_network
@@ -23,6 +24,7 @@ MOST_QUESTIONS = 150_000
 MOST_BY_ONE_VISITOR = 1000
 FEWEST_EXAMPLES = 200
 HIDDEN_SHARE = 0.1  # of the ordinary places are hidden from each block's crowd, to teach what a new place is like
+_SAME_VISIT_SECONDS = 300
 _CHUNK = 1000  # examples held in full precision at a time
 
 
@@ -76,6 +78,7 @@ def _choose_visits(visits: Visits, usable: Mask, revisits: bool, rng: np.random.
     """Positions of the visits to learn from, earliest first. Where they are few, each is asked about twice."""
     later_visits = visits.starts[visits.records["user"] + 1] - np.arange(len(visits))
     usable = usable & (later_visits <= MOST_BY_ONE_VISITOR) & (revisits | visits.is_discovery)
+    usable &= ~_double_taps(visits)
     usable &= (visits.steps > 0) | (rng.random(len(visits)) < 0.15)  # first visits teach little but popularity
     positions = visits.time_order[usable[visits.time_order]]
     most = MOST_QUESTIONS
@@ -85,6 +88,12 @@ def _choose_visits(visits: Visits, usable: Mask, revisits: bool, rng: np.random.
     positions = np.repeat(positions, copies)
     recent_first = rng.exponential(size=len(positions)) / np.linspace(0.1, 1, len(positions)) ** 2
     return positions[np.sort(np.argsort(recent_first)[:most])]
+
+
+def _double_taps(visits: Visits) -> Mask:
+    """One visit recorded twice would teach that whoever asks on arriving wants the same spot again."""
+    place, clocked = visits.records["place"], visits.records["precision"] == CLOCK
+    return (place == np.roll(place, 1)) & clocked & (visits.gaps < _SAME_VISIT_SECONDS)
 
 
 def _shown_places(data: Dataset, blocks: int, rng: np.random.Generator) -> Mask:

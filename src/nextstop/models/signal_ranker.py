@@ -13,6 +13,7 @@ from nextstop.signals.crowd import Crowd
 from nextstop.signals.describe import describe
 
 SHORTLIST = 200
+PER_STAR = 0.1  # scores are log odds, so a star more outweighs being a tenth less likely
 CANDIDATE_FLOORS = np.array([signal.floor for signal in CANDIDATE], np.float32)
 REQUEST_FLOORS = np.array([signal.floor for signal in REQUEST], np.float32)
 _OF_REASON = np.array([[signal.reason == reason for signal in CANDIDATE] for reason in Reason], np.float32)
@@ -43,4 +44,4 @@ class SignalRanker(Ranker):
             without = score((chosen + _OF_REASON[:, : self.signals] * (average - chosen)).reshape(-1, self.signals))
             return Evidence(scores[positions, None] - without.reshape(-1, len(Reason)), signals.candidates[positions])
 
-        return Judgement(scores, evidence)
+        return Judgement(scores, evidence, PER_STAR)

@@ -19,11 +19,12 @@ from nextstop.core.suggestion import Suggestion
 from nextstop.core.text_vectors import TextVectors
 from nextstop.geo.distance import distance_km
 from nextstop.geo.hours import CLOSED, OPEN, Timetable
-from nextstop.models.base import Judgement, Ranker, Rater
+from nextstop.models.base import Evidence, Judgement, Ranker, Rater
 from nextstop.ranking.like import Wish
 from nextstop.ranking.lookup import Lookup
 from nextstop.ranking.reasons import explain
 from nextstop.ranking.stars import expected_stars
+from nextstop.signals.catalog import Reason
 from nextstop.signals.crowd import Crowd
 from nextstop.signals.shortlist import allowed_places, shortlist
 from nextstop.text.matching import Matcher
@@ -92,7 +93,10 @@ class Recommender:
         scores = np.asarray(judgement.scores, np.float64)
         if scores.shape != places.shape or not np.isfinite(scores).all():
             raise NextstopError(f"{type(self.ranker).__name__}.score must give one finite number for each place.")
-        return places, Judgement(scores, judgement.evidence)
+        judgement = judgement._replace(scores=scores)
+        if self.rater and judgement.per_star:
+            return places, _favouring_stars(judgement, self.stars(context, places))
+        return places, judgement
 
     def best(self, context: Context, eligible: Mask, k: int, wish: Wish | None = None) -> list[Suggestion]:
         if not eligible.any():
@@ -170,6 +174,17 @@ class Recommender:
         clock = _EPOCH + timedelta(seconds=context.at.instant + context.at.offset)
         when: date = clock if context.at.precision == CLOCK else clock.date()
         return self.timetable.states(when)
+
+
+def _favouring_stars(judgement: Judgement, stars: Floats) -> Judgement:
+    bonus = judgement.per_star * stars
+
+    def evidence(positions: Ints) -> Evidence:
+        found = judgement.evidence(positions)
+        found.credit[:, Reason.RATED] += bonus[positions] - bonus.sum() / len(bonus)
+        return found
+
+    return Judgement(judgement.scores + bonus, evidence)
 
 
 def best_first(scores: Floats, k: int) -> Ints:

@@ -17,6 +17,7 @@ from nextstop.signals.catalog import PLACE, PLACE_ROW
 from nextstop.signals.clock import THURSDAY
 from nextstop.signals.crowd import NOWHERE, Crowd
 from nextstop.signals.links import find_links
+from nextstop.signals.reputation import Standing
 from nextstop.signals.themes import find_themes
 
 MOST_CATEGORIES = 400
@@ -70,18 +71,18 @@ class Census:
         )
 
     def _facts(self, visits: Visits) -> Array:
-        place, instant, rating = (np.ascontiguousarray(visits.records[name]) for name in ("place", "instant", "rating"))
+        place, instant = (np.ascontiguousarray(visits.records[name]) for name in ("place", "instant"))
         new, days_ago = visits.is_discovery, (instant.max(initial=-np.inf) - instant) / DAY
 
         def total(weights: Array | None) -> Floats:
             return np.bincount(place, weights, self._size).astype(np.float64)
 
         def by_category(values: Floats) -> Floats:
-            return np.bincount(self._category, values)[self._category]
+            return np.bincount(self._category, values).astype(np.float64)[self._category]
 
         facts = np.zeros(self._size, PLACE_ROW)
-        visitors, count = total(new), total(None)
-        facts["visitors"] = visitors
+        facts["rating"], facts["visitors"] = Standing.of(visits, self._size)
+        visitors, count = facts["visitors"].astype(np.float64), total(None)
         facts["fame"] = _lift(visitors)
         for name, span in (("fame_this_year", 365), ("fame_this_quarter", 90), ("fame_lately", 20)):
             facts[name] = _lift(total(new * np.exp(-days_ago / span)))
@@ -94,9 +95,6 @@ class Census:
                 content.T @ content + 3 * np.eye(content.shape[1]), content.T @ (fame - fame.mean())
             )
             facts["expected_fame"] = np.where(visitors == 0, np.exp(fame.mean() + self._content @ slope), facts["fame"])
-        rated = new & ~np.isnan(rating)
-        if rated.any():
-            facts["rating"] = (total(np.where(rated, rating, 0)) + 5 * rating[rated].mean()) / (total(rated) + 5)
         loyalty = (by_category(count) + 1) / (by_category(visitors) + 1)
         facts["visits_per_visitor"] = (count + loyalty) / (visitors + 1)
         facts["category_loyalty"] = loyalty

@@ -26,4 +26,4 @@ def kernel(function: Function) -> Function:
 
 def step(function: Function) -> Function:
     """A function for kernels to call. Without an entry from Python it compiles in half the time."""
-    return cast(Function, register_jitable(error_model="numpy", no_cfunc_wrapper=True)(function))
+    return register_jitable(error_model="numpy", no_cfunc_wrapper=True)(function)

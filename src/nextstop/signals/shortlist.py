@@ -70,7 +70,7 @@ def _add_surroundings(chances: Floats, crowd: CrowdArrays, point: Point, radius_
     if not is_somewhere(point):
         return
     x, y, z, pull = crowd.xyz[0], crowd.xyz[1], crowd.xyz[2], crowd.pull
-    gravity, softening, total = np.empty(len(chances), np.float32), np.float32(radius_km**2), 0
+    gravity, softening, total = np.empty(len(chances), np.float32), np.float32(radius_km**2), np.int64(0)
     for place in range(len(chances)):
         gravity[place] = pull[place] / (softening + squared_km(point, (x[place], y[place], z[place])))
         total += np.int32(gravity[place] * np.float32(_UNITS))  # whole numbers, whose sum vectorises

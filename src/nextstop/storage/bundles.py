@@ -1,10 +1,13 @@
 """Named arrays as a folder of `.npy` files, mapped rather than read so that processes share them."""
 
 from pathlib import Path
+from threading import Lock
 
 import numpy as np
 
 from nextstop.core.arrays import Bundle
+
+_READING = Lock()  # NumPy parses headers with `ast`, which two threads cannot use at once before Python 3.11.9
 
 
 def save_bundle(folder: Path, bundle: Bundle) -> None:
@@ -15,4 +18,6 @@ def save_bundle(folder: Path, bundle: Bundle) -> None:
 
 def load_bundle(folder: Path) -> Bundle:
     # Plain views: NumPy's memmap subclass is slow to slice and slow for Numba to recognise.
-    return {file.stem: np.asarray(np.load(file, mmap_mode="r")) for file in folder.iterdir() if file.suffix == ".npy"}
+    files = [file for file in folder.iterdir() if file.suffix == ".npy"]
+    with _READING:
+        return {file.stem: np.asarray(np.load(file, mmap_mode="r")) for file in files}

@@ -1,0 +1,58 @@
+"""Time RecTools' SASRec on a city's train rows, and print JSON. Runs in the peers' environment, without nextstop."""
+
+import json
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from pytorch_lightning import Trainer, seed_everything
+from rectools.dataset import Dataset
+from rectools.models import SASRecModel
+
+REQUESTS = 300
+
+
+def main(city: Path, epochs: int) -> None:
+    seed_everything(0, verbose=False)
+    visits = pd.read_parquet(city / "visits.parquet").query("split == 'train'")
+    interactions = pd.DataFrame(
+        {
+            "user_id": visits.user_id,
+            "item_id": visits.place_id,
+            "weight": 1.0,
+            "datetime": pd.to_datetime(visits.time, utc=True).dt.tz_localize(None),
+        }
+    )
+    quiet = {
+        "logger": False,
+        "enable_checkpointing": False,
+        "enable_progress_bar": False,
+        "enable_model_summary": False,
+    }
+    model = SASRecModel(
+        n_blocks=2,
+        n_heads=2,
+        n_factors=64,
+        session_max_len=100,
+        loss="softmax",
+        batch_size=64,
+        lr=0.003,
+        get_trainer_func=lambda: Trainer(max_epochs=epochs, accelerator="cpu", **quiet),
+    )
+    started = time.perf_counter()
+    dataset = Dataset.construct(interactions)
+    model.fit(dataset)
+    train_s = time.perf_counter() - started
+
+    seconds = []
+    for user in visits.user_id.drop_duplicates().head(REQUESTS):
+        started = time.perf_counter()
+        model.recommend([user], dataset, k=10, filter_viewed=True, on_unsupported_targets="ignore")
+        seconds.append(time.perf_counter() - started)
+    print(json.dumps({"train_s": train_s, "request_ms": 1000 * float(np.median(seconds))}))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), int(sys.argv[2]))
