@@ -63,21 +63,29 @@ def importing(places: Path, visits: Path, city: str | None = None) -> Callable[[
         nextstop.Guide.create(folder, visits=pl.DataFrame(one))
 
     def run() -> object:
+        reading = []
+
+        def progress(stage: str, done: float) -> None:
+            if stage == "Reading visits":
+                reading.append(time.perf_counter())
+
         with tempfile.TemporaryDirectory() as folder:
-            return nextstop.Guide.create(folder, places, visits, city=city).info()["visits"]
+            kept = nextstop.Guide.create(folder, places, visits, city=city, progress=progress).info()["visits"]
+        return f"{kept:,} visits, read and checked in {reading[-1] - reading[0]:.2f} s"
 
     return run
 
 
 def polars_scan(reviews: Path) -> Callable[[], object]:
-    return lambda: pl.scan_ndjson(reviews).select(pl.all().max()).collect(engine="streaming").width
+    return lambda: f"{pl.scan_ndjson(reviews).select(pl.all().max()).collect(engine='streaming').width} columns"
 
 
 def duckdb_scan(reviews: Path) -> Callable[[], object]:
     import duckdb
 
     duckdb.execute("set enable_progress_bar = false")
-    return lambda: len(duckdb.execute("select max(columns(*)) from read_ndjson(?)", [str(reviews)]).fetchone())
+    query = "select max(columns(*)) from read_ndjson(?)"
+    return lambda: f"{len(duckdb.execute(query, [str(reviews)]).fetchone())} columns"
 
 
 def _timed(prepare: Callable[..., Callable[[], object]], *arguments: object) -> str:
@@ -86,7 +94,7 @@ def _timed(prepare: Callable[..., Callable[[], object]], *arguments: object) -> 
     result = run()
     seconds = time.perf_counter() - start
     peak = re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
-    return f"{seconds:6.2f} s  {int(peak[1]) * 1024 / 1e9:5.2f} GB at the peak  ({result:,})"
+    return f"{seconds:6.2f} s  {int(peak[1]) * 1024 / 1e9:5.2f} GB at the peak  {result}"
 
 
 def report(name: str, prepare: Callable[..., Callable[[], object]], *arguments: object) -> None:

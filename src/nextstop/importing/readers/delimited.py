@@ -114,9 +114,9 @@ class _QuotedRows:
 
     def read(self, start: int) -> pl.DataFrame:
         records = self._records(start)
-        batches = [self._frame(list(islice(records, _BATCH)))]
-        while batch := list(islice(records, _BATCH)):
-            batches.append(self._frame(batch))
+        batches: list[pl.DataFrame] = []
+        while not batches or len(batches[-1]) == _BATCH:
+            batches.append(self._frame(islice(records, _BATCH)))
         self.sheet.reject_lines(
             self.unclosed,
             "opens a quotation mark that is never closed",
@@ -159,18 +159,22 @@ class _QuotedRows:
         except csv.Error:
             return line.split(self.separator)
 
-    def _frame(self, records: list[tuple[int, list[str]]]) -> pl.DataFrame:
+    def _frame(self, records: Iterator[tuple[int, list[str]]]) -> pl.DataFrame:
         width = self.width
-        flat: list[str] = []
-        for _, cells in records:
+        flat: list[str] = []  # a list for each row would keep the garbage collector busy
+        numbers, widths, surplus = [], [], []
+        for number, cells in records:
+            numbers.append(number)
+            widths.append(len(cells))
+            surplus.append(len(cells) > width and any(map(str.strip, cells[width:])))
             flat += cells if len(cells) == width else (cells + [""] * width)[:width]
         every = pl.Series(flat, dtype=pl.String)
         return pl.DataFrame(
             [
-                pl.Series(LINE, [line for line, _ in records], pl.Int64),
+                pl.Series(LINE, numbers, pl.Int64),
                 *(every.gather_every(width, position).alias(str(position)) for position in range(width)),
-                pl.Series(_SURPLUS, [any(map(str.strip, cells[width:])) for _, cells in records], pl.Boolean),
-                pl.Series(_WIDTH, [len(cells) for _, cells in records], pl.Int64),
+                pl.Series(_SURPLUS, surplus, pl.Boolean),
+                pl.Series(_WIDTH, widths, pl.Int64),
             ]
         )
 
