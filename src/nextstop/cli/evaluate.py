@@ -34,6 +34,7 @@ def run(
         guide: The guide's folder.
         task: next (returns included), discover (new places only), stars or trip.
         model: A model's name, or your own as package:Class. Repeat it; the first is compared with the others.
+            Settings may follow a name, as in trace,gamma=0,window=5.
         seed: Repeat it to average over several.
         split: The rows to score. Tune on validation; report test.
         published: Choose cases as the next-visit literature does.

@@ -24,7 +24,7 @@ def run(
 
     Args:
         guide: The guide's folder.
-        model: A model's name, or your own as package:Class.
+        model: A model's name, or your own as package:Class. Settings may follow, as in trace,gamma=0,window=5.
         activate: Make the named model active although its job already has one.
         seed: The same seed gives the same model.
         device: Where networks are fitted.

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
 
 import numpy as np
 
@@ -14,6 +14,9 @@ from nextstop.core.progress import Progress, silent
 from nextstop.signals.catalog import Reason
 from nextstop.signals.crowd import Crowd
 from nextstop.signals.describe import describe
+
+if TYPE_CHECKING:
+    from nextstop.models.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,14 @@ class Model:
 
     job: ClassVar[str]
     reads_text: ClassVar[bool] = True  # False spares a guide from being encoded for this model alone
+    settings: "Settings | None" = None  # a model that has some gives its defaults here, and saves them
+
+    def with_settings(self, **changes: object) -> Self:
+        """Change settings before fitting, as in `Trace().with_settings(gamma=0)`."""
+        if self.settings is None:
+            raise RequestError(f"{type(self).__name__} has no settings. Leave out {', '.join(changes)}.")
+        self.settings = self.settings.changed(changes)
+        return self
 
     def fit(self, data: Dataset, run: Run) -> None:
         """Learn from `data`; a rule has nothing to learn."""

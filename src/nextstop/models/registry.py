@@ -39,7 +39,16 @@ BUILT_IN = {
 
 
 def make_model(choice: ModelChoice, job: str | None = None) -> tuple[str, Model]:
-    """A model that is free to be fitted, and the name under which it can be made again."""
+    """A model that is free to be fitted, and the name under which it can be made again.
+
+    Settings may follow a name, as in "trace,gamma=0,window=5".
+    """
+    if isinstance(choice, str) and "," in choice:
+        name, *settings = (part.strip() for part in choice.split(","))
+        if not all("=" in setting for setting in settings):
+            raise RequestError(f"Cannot read {choice!r}. Name one model, then its settings, as in trace,gamma=0.")
+        changes = {key.strip(): value.strip() for key, _, value in (each.partition("=") for each in settings)}
+        return choice, make_model(name, job)[1].with_settings(**changes)
     found = _find(choice, job) if isinstance(choice, str) else choice
     kind = found if isinstance(found, type) else type(found)
     if not issubclass(kind, Model) or isabstract(kind) or not hasattr(kind, "job"):
