@@ -109,6 +109,21 @@ def test_a_courtyards_loose_path_does_not_trap_a_place(tmp_path):
     assert walk.minutes[0, 1] == pytest.approx(1 + 10, rel=0.01)
 
 
+def test_a_narrow_strait_is_not_walked_across(tmp_path):
+    town = Sketch()
+    town.street(0, 0, 2000)
+    town.street(100, 0, 800)
+    assert np.isinf(times([(0, 400), (100, 400)], streets=read_streets(town.save(tmp_path))).minutes[0, 1])
+
+
+def test_a_square_does_not_join_the_tunnel_beneath_it(tmp_path):
+    town = Sketch()
+    town.street(0, 0, 1000)
+    town.way([(0, 1000), *((50, east) for east in range(1000, -1, -10))], {"highway": "service", "tunnel": "yes"})
+    minutes = times([(0, 0), (50, 0)], streets=read_streets(town.save(tmp_path))).minutes
+    assert minutes[0, 1] == pytest.approx(50 / METRES_A_MINUTE, abs=0.05)
+
+
 def test_stored_streets_give_the_same_times(tmp_path):
     streets, stops = read_streets(river_town().save(tmp_path)), [(0, 200), (390, 2900)]
     save_bundle(tmp_path / "streets", streets.to_bundle())

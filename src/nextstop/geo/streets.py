@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, NamedTuple, Self, TypeAlias, get_args
 
 import numpy as np
@@ -9,8 +10,8 @@ from numba import njit
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components, dijkstra
 
-from nextstop.core.arrays import Bundle, Floats, Ints, frozen, nested, within
-from nextstop.geo.distance import EARTH_RADIUS_KM
+from nextstop.core.arrays import Bundle, Floats, Ints, Mask, frozen, nested, within
+from nextstop.geo.distance import EARTH_RADIUS_KM, in_space
 from nextstop.geo.streets_hierarchy import Hierarchy
 
 Mode: TypeAlias = Literal["walk", "cycle", "drive"]
@@ -20,7 +21,8 @@ NOWHERE = -1
 _TICKS_PER_MINUTE = 1200  # networks count in whole ticks, so that equal paths compare equal
 _SMALLEST_LAND = 40  # nodes; fewer are a courtyard's or a mall's loose paths
 _ON_THE_MAP_KM = 0.5
-_MAINLAND_LEEWAY_KM = 0.15  # paths this near the main network are more likely badly joined than an island
+# Paths this near the main network are more likely badly joined than an island, unless they spread as widely as one.
+_LOOSE_PATHS_LEEWAY_KM, _ISLAND_LEEWAY_KM, _ISLAND_KM = 0.15, 0.03, 0.5
 
 
 class Network(NamedTuple):
@@ -46,16 +48,20 @@ class Streets:
 
     lat: Floats
     lon: Floats
-    land: Ints  # parts that can be crossed on foot, 0 being the largest; NOWHERE for motorways and loose ends
+    land: Ints  # parts that can be crossed on foot, 0 being the largest; NOWHERE for tunnels, motorways, loose ends
     networks: dict[Mode, Network]
 
     @classmethod
-    def of(cls, lat: Floats, lon: Floats, tails: Ints, heads: Ints, minutes: dict[Mode, Floats]) -> Self:
-        """From directed segments between nodes. A segment's minutes are infinite in a mode that may not use it."""
+    def of(cls, lat: Floats, lon: Floats, tails: Ints, heads: Ints, minutes: dict[Mode, Floats], buried: Mask) -> Self:
+        """From directed segments between nodes. A segment's minutes are infinite in a mode that may not use it.
+
+        One can pass through a `buried` node, but not join the streets there.
+        """
         order = np.argsort(lat, kind="stable")
         number = np.argsort(order)
         graphs = {mode: _graph(len(lat), number[tails], number[heads], minutes[mode]) for mode in MODES}
         land = _lands(graphs["walk"])
+        land[buried[order]] = NOWHERE
         with ThreadPoolExecutor() as pool:
             networks = pool.map(lambda graph: _network(graph, graphs["walk"], land), graphs.values())
             return cls(frozen(lat[order]), frozen(lon[order]), frozen(land), dict(zip(MODES, networks, strict=True)))
@@ -78,7 +84,20 @@ class Streets:
     def entrances(self, lat: Floats, lon: Floats) -> Ints:
         """The node at which someone leaving each point joins the streets; NOWHERE off the map."""
         points = zip(lat.tolist(), lon.tolist(), strict=True)
-        return np.array([_nearest(self.lat, self.lon, self.land, *point) for point in points], np.int64)
+        nearest = (_nearest(self.lat, self.lon, self.land, self._leeway_km, *point) for point in points)
+        return np.fromiter(nearest, np.int64)
+
+    @cached_property
+    def _leeway_km(self) -> Floats:
+        """For each land, how much nearer than the mainland it must be for a point to belong to it."""
+        apart, lands = np.flatnonzero(self.land > 0), max(1, self.land.max() + 1)
+        points = in_space(self.lat[apart], self.lon[apart]).T
+        low, high = np.full((lands, 3), np.inf), np.full((lands, 3), -np.inf)
+        np.minimum.at(low, self.land[apart], points)
+        np.maximum.at(high, self.land[apart], points)
+        leeway = np.where(np.linalg.norm(high - low, axis=1) > _ISLAND_KM, _ISLAND_LEEWAY_KM, _LOOSE_PATHS_LEEWAY_KM)
+        leeway[0] = 0
+        return leeway
 
     def path(self, origin: int, destination: int, mode: Mode) -> list[int]:
         """The nodes of the quickest way, which must exist."""
@@ -115,14 +134,14 @@ def _network(graph: csr_array, walking: csr_array, land: Ints) -> Network:
 
 
 @njit(cache=True, nogil=True)
-def _nearest(lats: Floats, lons: Floats, land: Ints, lat: float, lon: float) -> int:
+def _nearest(lats: Floats, lons: Floats, land: Ints, leeway_km: Floats, lat: float, lon: float) -> int:
     """Scans north, then south, for as long as a nearer node may come."""
     km_per_degree, narrowing = EARTH_RADIUS_KM * np.pi / 180, np.cos(np.radians(lat))
     found, reach_km, middle = NOWHERE, _ON_THE_MAP_KM, int(np.searchsorted(lats, lat))
     for node, step in ((middle, 1), (middle - 1, -1)):
         while 0 <= node < len(lats) and abs(lats[node] - lat) * km_per_degree < reach_km:
             km = km_per_degree * np.sqrt((lats[node] - lat) ** 2 + (narrowing * (lons[node] - lon)) ** 2)
-            km += _MAINLAND_LEEWAY_KM * (land[node] > 0)
+            km += leeway_km[land[node]]
             if km < reach_km and land[node] != NOWHERE:
                 found, reach_km = node, km
             node += step

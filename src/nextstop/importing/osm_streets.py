@@ -33,6 +33,7 @@ _FERRY_WAIT_MINUTES = 15.0  # timetables are not in the map
 def read_streets(path: Path, around: Around | None = None) -> Streets | None:
     """None if the file, or the circle, has no streets."""
     ends, speeds, waits = array("d"), array("f"), array("f")  # for each segment: 6, 2 a mode, and 1 number
+    in_tunnel = array("b")
     with open_map(path, around) as file:
         for way, nodes in file.ways(osmium.filter.KeyFilter("highway", "route", "man_made"), _MARGIN_KM):
             tags = dict(way.tags)
@@ -42,6 +43,7 @@ def read_streets(path: Path, around: Around | None = None) -> Streets | None:
                 ends.extend(segment)
                 speeds.extend(kmh)
                 waits.append(_FERRY_WAIT_MINUTES / len(segments) if _is_ferry(tags) else 0)
+                in_tunnel.append(tags.get("tunnel") == "yes")
     if not ends:
         return None
     points = np.reshape(ends, (-1, 3))
@@ -51,7 +53,9 @@ def read_streets(path: Path, around: Around | None = None) -> Streets | None:
         minutes = 60 * km[:, None, None] / np.reshape(speeds, (-1, len(MODES), 2)) + np.reshape(waits, (-1, 1, 1))
     lat, lon = points[first_mention, 1:].T
     opposite = node.reshape(-1, 2)[:, ::-1].ravel()
-    return Streets.of(lat, lon, node, opposite, {mode: minutes[:, at].ravel() for at, mode in enumerate(MODES)})
+    buried = np.bincount(node, np.repeat(np.logical_not(in_tunnel), 2)) == 0
+    by_mode = {mode: minutes[:, at].ravel() for at, mode in enumerate(MODES)}
+    return Streets.of(lat, lon, node, opposite, by_mode, buried)
 
 
 def _is_ferry(tags: Tags) -> bool:

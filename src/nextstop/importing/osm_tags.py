@@ -139,13 +139,14 @@ def importance(kind: Kind, tags: Tags, radius_km: float) -> float:
     languages = sum(1 for key in tags if _NAME_IN_A_LANGUAGE.fullmatch(key))
     if "brand" in tags or "brand:wikidata" in tags:  # a chain's links and translations are not this branch's
         return round(-math.expm1(-kind.points), 3)
+    size = math.log1p(min(radius_km / (_BUILDING_KM if "building" in tags else _OPEN_SPACE_KM), 3) ** 2)
     fame = (
         0.2 * ("wikipedia" in tags)
         + 0.1 * ("wikipedia" in tags or "wikidata" in tags)
         + 0.35 * (tags.get("tourism") == "attraction")
         + {None: 0.0, "1": 0.6}.get(tags.get("heritage"), 0.15)  # 1 is the World Heritage list
         + 0.18 * math.log1p(max(languages - 2, 0))  # a bilingual town names everything twice
-        + 0.1 * math.log1p(min(radius_km / (_BUILDING_KM if "building" in tags else _OPEN_SPACE_KM), 3) ** 2)
+        + (0.25 if kind.category == "Museum" and "building" in tags else 0.1) * size  # a large one has more to see
         + 0.03 * len(tags.keys() & {"website", "opening_hours", "image", "wikimedia_commons", "architect", "cuisine"})
     )
     slight = tags.get("memorial") in _SLIGHT_MEMORIALS or tags.get("tunnel") == "yes" or "level" in tags
