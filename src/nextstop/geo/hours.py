@@ -88,10 +88,14 @@ class Timetable:
     def __init__(self, places: Places, zone: ZoneInfo) -> None:
         self._places, self._zone = places, zone
         self._day: Callable[[date], Array] = lru_cache(maxsize=32)(self._tabulate)
+        self._spans: Callable[[int, date], list[Span]] = lru_cache(maxsize=20_000)(self._evaluate)
+
+    def wording(self, place: int) -> int:
+        """The same number for places with the same hours."""
+        return int(self._wordings[0][place])
 
     def spans(self, place: int, day: date) -> list[Span]:
-        wording_of, hours = self._wordings
-        return spans_on(hours[wording_of[place]], day)
+        return self._spans(self.wording(place), day)
 
     def states(self, when: date) -> Array | None:
         """Each place's state at a local time, or its best on a date. None if the guide knows no hours."""
@@ -111,11 +115,15 @@ class Timetable:
         places = self._places
         wording_of = np.zeros(len(places), np.intp)
         numbers: dict[tuple[str, tuple[float, float] | None], int] = {("", None): 0}
-        for place in np.flatnonzero(places.opening_hours.present).tolist():
-            lat, lon = round(float(places.lat[place]), 1), round(float(places.lon[place]), 1)
-            key = places.opening_hours[place], (lat, lon) if places.located[place] else None
+        stated = np.flatnonzero(places.opening_hours.present)
+        positions = zip(places.lat[stated].round(1).tolist(), places.lon[stated].round(1).tolist(), strict=True)
+        for place, position, located in zip(stated.tolist(), positions, places.located[stated].tolist(), strict=True):
+            key = places.opening_hours[place], position if located else None
             wording_of[place] = numbers.setdefault(key, len(numbers))
         return wording_of, [read_hours(text, self._zone, position) if text else None for text, position in numbers]
+
+    def _evaluate(self, wording: int, day: date) -> list[Span]:
+        return spans_on(self._wordings[1][wording], day)
 
     def _tabulate(self, day: date) -> Array:
         rows = [(number, *span) for number, hours in enumerate(self._wordings[1]) for span in spans_on(hours, day)]

@@ -55,7 +55,9 @@ def asked_for(trip: Trip, destination: Destination, known: set[int], done: set[s
     for number, bookmark in enumerate(trip.bookmarks, 1):
         name, lat, lon = bookmark
         if (match := destination.matcher.match(bookmark, trip.outings[0].start[:2])) is not None:
-            if match in trip.avoid:
+            if places.ids[match] in seen:
+                asked.bookmarked.append(match)
+            elif match in trip.avoid:
                 asked.skipped.append(Skipped(places.ids[match], "bookmarked, but also avoided", places.names[match]))
             elif destination.kinds[match].role == Role.NEITHER and _is_an_end(match, trip, destination):
                 asked.skipped.append(Skipped(places.ids[match], "a day starts or ends there", places.names[match]))

@@ -3,6 +3,7 @@
 import csv
 import json
 import re
+import zlib
 from collections.abc import Iterator
 from io import BytesIO, StringIO
 from pathlib import Path
@@ -10,14 +11,13 @@ from typing import Any
 from xml.etree.ElementTree import Element, ParseError
 from zipfile import BadZipFile, ZipFile
 
-from charset_normalizer import from_bytes
+import webencodings
 from defusedxml import DefusedXmlException, ElementTree
 
 from nextstop.core.errors import InputError, RequestError
 from nextstop.planning.bookmarks import Bookmark, bookmark_of, limited
 
 MOST_BYTES = 5_000_000
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _NAME = ("name", "title", "place", "label", "place_id", "id")
 _LAT, _LON = ("lat", "latitude", "y"), ("lon", "lng", "long", "longitude", "x")
 _DEGREES = r"(-?\d+(?:\.\d+)?)"
@@ -30,15 +30,15 @@ def read_bookmarks(path: Path) -> list[Bookmark]:
         content = read_small(path)
         if content.startswith(b"PK\3\4"):
             content = _unzipped(path, content)
-        if (decoded := from_bytes(content, cp_isolation=_ENCODINGS).best()) is None:
-            raise ValueError("it is not text")
-        text = str(decoded).lstrip("\ufeff \t\r\n")
+        text = webencodings.decode(content, "utf-8", "strict")[0].lstrip()
         reader = _from_xml if text.startswith("<") else _from_json if re.match(r'\{|\[\s*[{"\]]', text) else _from_table
         return limited(reader(text))
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not text in UTF-8. Save it as that; in Excel, choose CSV UTF-8.") from None
     except DefusedXmlException:
         raise InputError(f"{path} declares XML entities, which are refused. Export it again without them.") from None
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError, ParseError, csv.Error) as error:
-        mend = "Give names, one a line, or CSV, GPX, KML or GeoJSON, in UTF-8."
+        mend = "Give names, one a line, or CSV, GPX, KML or GeoJSON."
         raise InputError(f"The bookmarks in {path} cannot be read: {error}. {mend}") from error
     except RequestError as error:
         raise InputError(f"{path}: {error}") from error
@@ -59,14 +59,12 @@ def _within_limit(path: Path, content: bytes) -> bytes:
 
 
 def _unzipped(path: Path, content: bytes) -> bytes:
-    from zlib import error as damaged
-
     try:
         archive = ZipFile(BytesIO(content))
         if not (maps := [name for name in archive.namelist() if name.lower().endswith(".kml")]):
             raise ValueError("it is an archive or a workbook, and not KMZ")
         return _within_limit(path, archive.open(maps[0]).read(MOST_BYTES + 1))
-    except (BadZipFile, RuntimeError, EOFError, damaged) as error:
+    except (BadZipFile, RuntimeError, EOFError, zlib.error) as error:
         raise ValueError(error) from error
 
 

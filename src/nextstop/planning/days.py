@@ -61,6 +61,7 @@ class Outing:
     start: Point
     end: Point
     eaten: frozenset[str] = frozenset()  # the meals that are behind the visitor
+    notes: tuple[str, ...] = ()
 
     @property
     def minutes(self) -> int:

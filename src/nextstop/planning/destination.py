@@ -2,26 +2,33 @@
 
 from collections.abc import Callable
 from datetime import date
-from functools import lru_cache
+from functools import cached_property
 
 import numpy as np
 
+from nextstop.core.arrays import Floats, Mask
 from nextstop.core.context import Context
 from nextstop.geo.hours import Span, read_hours, spans_on
 from nextstop.geo.streets import Streets
 from nextstop.planning.bookmarks import Matcher
-from nextstop.planning.kinds import Kinds
+from nextstop.planning.kinds import Kinds, Role
 from nextstop.ranking.recommender import Recommender
+
+_FOREMOST, _LONGER_AT_FOREMOST = 4, 1.5
+_EVENT_DAYS, _EVENT_VISITORS = 45, 5
 
 
 class Destination:
-    def __init__(self, recommender: Recommender, context: Callable[..., Context], streets: Streets | None) -> None:
-        """`context` takes a user, visits and `revisits`."""
+    def __init__(
+        self, recommender: Recommender, context: Callable[..., Context], streets: Streets | None, stayed: Floats
+    ) -> None:
+        """`context` takes a user, visits and `revisits`. `stayed` holds the usual minutes of a visit, by category."""
+        self._stayed = stayed
         self.recommender, self.places, self.zone = recommender, recommender.places, recommender.zone
         self.context, self.streets = context, streets
         self.kinds = Kinds(self.places, recommender.crowd.facts["category_loyalty"])
         self.matcher = Matcher(self.places, recommender.crowd.arrays.appeal)
-        self.spans: Callable[[int, date], list[Span]] = lru_cache(maxsize=20_000)(recommender.timetable.spans)
+        self.timetable = recommender.timetable
 
     def place(self, id_or_name: object) -> int:
         """By its id, its name, or its name in another language."""
@@ -30,11 +37,33 @@ class Destination:
         return called[0] if len(called) == 1 else self.recommender.lookup.place(id_or_name)
 
     def usual_minutes(self, place: int) -> int:
-        """The place's own, or its kind's, which the lengths of visits can raise to at most double."""
+        """The place's own, or else its kind's: longer at the foremost sights, and up to double where visits are."""
         if (stated := self.places.dwell_minutes[place]) > 0:
             return int(np.ceil(min(stated, 1e6)))
-        default, stayed = self.kinds[place].minutes, np.nan
-        return 5 * round(min(np.fmax(default, stayed), 2 * default) / 5)
+        default = self.kinds[place].minutes
+        stayed = np.minimum(self._stayed[self.places.category[place]], 2 * default)
+        return 5 * round(np.fmax(default * (_LONGER_AT_FOREMOST if place in self._foremost else 1), stayed) / 5)
+
+    @cached_property
+    def over(self) -> Mask:
+        """Fairs and events: several people came within a few weeks, and none has since."""
+        facts = self.recommender.crowd.facts
+        lasted = facts["age_days"] - facts["idle_days"]
+        brief = lasted < min(_EVENT_DAYS, facts["age_days"].max(initial=0) / 6)
+        since = facts["idle_days"] > np.maximum(lasted, 30)
+        return brief & since & (facts["visitors"] >= _EVENT_VISITORS) & self.kinds.with_role(Role.SIGHT)
+
+    @cached_property
+    def _foremost(self) -> set[int]:
+        """The best known few of all sights, and the first of each kind that has several."""
+        sights = np.flatnonzero(self.kinds.with_role(Role.SIGHT) & self.places.public)
+        kinds = np.array([self.kinds[place].name for place in sights.tolist()])
+        foremost: set[int] = set()
+        for among, most in ((sights, _FOREMOST), *((sights[kinds == kind], 1) for kind in set(kinds))):
+            appeal = self.recommender.crowd.arrays.appeal[among]
+            runner_up = np.sort(appeal)[::-1][min(most, len(among) // 5) :][:1]
+            foremost.update(among[appeal > runner_up].tolist())
+        return foremost
 
     def daylight(self, position: tuple[float, float], day: date) -> list[Span]:
         return spans_on(read_hours("dawn-dusk", self.zone, position), day)

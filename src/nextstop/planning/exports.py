@@ -44,7 +44,7 @@ def to_gpx(plan: Itinerary) -> bytes:
                 gpx.GPXWaypoint(stop.lat, stop.lon, time=stop.arrive, name=_title(stop), description=remarks)
             )
         track = gpx.GPXTrack(day.date.isoformat())
-        track.segments.append(gpx.GPXTrackSegment([gpx.GPXTrackPoint(*point) for point in _path(plan, day)]))
+        track.segments.append(gpx.GPXTrackSegment([gpx.GPXTrackPoint(lat, lon) for lat, lon in _path(plan, day)]))
         document.tracks.append(track)
     return document.to_xml().encode()
 

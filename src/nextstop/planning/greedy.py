@@ -41,12 +41,18 @@ class Greedy:
         paths[:, 0], paths[:, 1:3] = 2, options + np.arange(2 * days).reshape(days, 2)
         groups = int(problem.group.max(initial=0)) + 1
         self._work = _Work(
-            *(paths.copy() for _ in range(5)),
-            np.zeros_like(problem.quota),
-            *(np.zeros(size, bool) for size in (groups, groups, days)),
-            np.zeros((days * options, 3), np.int64),
-            np.zeros(days * options),
-            np.ones(options),
+            paths=paths,
+            accepted=paths.copy(),
+            best=paths.copy(),
+            leave=np.zeros_like(paths),
+            slack=np.zeros_like(paths),
+            used=np.zeros_like(problem.quota),
+            taken=np.zeros(groups, bool),
+            freed=np.zeros(groups, bool),
+            cut=np.zeros(days, bool),
+            offers=np.zeros((days * options, 3), np.int64),
+            merit=np.zeros(days * options),
+            whim=np.ones(options),
         )
         _search(problem, self._work, self._rng, 0, 0.0)
 

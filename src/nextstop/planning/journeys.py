@@ -1,5 +1,7 @@
 """Travel times between a trip's places and the ends of its days, in whole minutes."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from nextstop.core.arrays import Ints
@@ -10,15 +12,17 @@ from nextstop.planning.trip import Trip
 from nextstop.planning.wishes import Window, Wish
 
 NO_WAY = 10_000  # minutes; longer than any day
+EASY_MINUTES = {"walk": 30, "cycle": 35, "drive": 60}  # a longer leg is a chore
 BY = {"walk": "on foot", "cycle": "by bicycle", "drive": "by car"}
 
 
 class Journeys:
     def __init__(self, wishes: list[Wish], trip: Trip, destination: Destination) -> None:
         self._outings = trip.outings
-        self._ends = [point for outing in trip.outings for point in (outing.start, outing.end)]
-        spots: list[Wish | Point] = list(dict.fromkeys([*self._ends, *wishes]))
+        ends = [point for outing in trip.outings for point in (outing.start, outing.end)]
+        spots: list[Wish | Point] = list(dict.fromkeys([*ends, *wishes]))
         self._number = {spot: number for number, spot in enumerate(spots)}
+        self._end_numbers = np.array([self._number[point] for point in ends])
         lat, lon = np.array([(spot.lat, spot.lon) for spot in spots]).T
         minutes, self._by_street = travel_times(lat, lon, trip.mode, destination.streets)
         self._minutes = np.where(np.isinf(minutes), NO_WAY, np.ceil(minutes).clip(0, NO_WAY - 1)).astype(np.int64)
@@ -31,11 +35,15 @@ class Journeys:
 
     def between(self, wishes: list[Wish]) -> Ints:
         """From each to each: the wishes, then each day's start and end."""
-        numbers = [self._number[spot] for spot in (*wishes, *self._ends)]  # type: ignore[index]
+        numbers = [*(self._number[wish] for wish in wishes), *self._end_numbers]
         return self._minutes.take(numbers, 0).take(numbers, 1)
 
-    def has_time(self, wish: Wish, window: Window, day: int) -> bool:
-        """Whether a day could hold this visit if it held no other."""
-        outing = self._outings[day]
-        begins = max(window.opens, outing.first + self.minutes(outing.start, wish))
-        return begins <= min(window.latest, outing.last - window.minutes - self.minutes(wish, outing.end))
+    def in_time(self, wish: Wish, windows: list[list[Window]]) -> Iterator[tuple[int, Window]]:
+        """Of each day's windows, those that the day could use if it held no other visit."""
+        number, ends = self._number[wish], self._end_numbers
+        there, back = self._minutes[ends[::2], number].tolist(), self._minutes[number, ends[1::2]].tolist()
+        for day, outing in enumerate(self._outings):
+            for window in windows[day]:
+                begins = max(window.opens, outing.first + there[day])
+                if begins <= window.latest and begins + window.minutes + back[day] <= outing.last:
+                    yield day, window

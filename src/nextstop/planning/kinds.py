@@ -29,21 +29,25 @@ class Kind(NamedTuple):
     most_a_day: int | None = None
     hours: tuple[int, int] = (9, 18)  # assumed where none are known
     needs_daylight: bool = False
+    best_from: int = 0  # the hour before which it is not offered
 
 
 SIGHT = Kind("sight", Role.SIGHT, words.ANY_SIGHT, 30)
 RESTAURANT = Kind("restaurant", Role.MEAL, words.RESTAURANT, 60, hours=(11, 23))
-BAR = Kind("bar", Role.TREAT, words.BAR, 60, most_a_day=1, hours=(17, 24))
+BAR = Kind("bar", Role.TREAT, words.BAR, 60, most_a_day=1, hours=(17, 24), best_from=17)
+_NIGHT_OUT = BAR._replace(words=words.NIGHT_OUT)
 EVERYDAY = Kind("everyday", Role.NEITHER, words.EVERYDAY, 30)
 _NO_SIGHT = Kind("lodging, transport or office", Role.NEITHER, words.NO_SIGHT, 20)
+_DAY_OUT = Kind("zoo or amusement park", Role.SIGHT, words.DAY_OUT, 150, most_a_day=1, hours=(10, 17))
+_MUSEUM = Kind("museum", Role.SIGHT, words.MUSEUM, 80, most_a_day=2, hours=(10, 17))
 _SIGHTS = (
-    Kind("zoo or amusement park", Role.SIGHT, words.DAY_OUT, 150, most_a_day=1, hours=(10, 17)),
-    Kind("museum", Role.SIGHT, words.MUSEUM, 90, most_a_day=2, hours=(10, 17)),
+    _DAY_OUT,
+    _MUSEUM,
     Kind("gallery", Role.SIGHT, words.GALLERY, 40, 0.8, most_a_day=2, hours=(11, 17)),
     Kind("castle or palace", Role.SIGHT, words.CASTLE, 75, most_a_day=2, hours=(10, 17)),
     Kind("place of worship", Role.SIGHT, words.WORSHIP, 30, most_a_day=2),
     Kind("park", Role.SIGHT, words.PARK, 40, most_a_day=3, hours=(9, 20), needs_daylight=True),
-    Kind("view", Role.SIGHT, words.VIEW, 20, most_a_day=3, hours=(9, 20)),
+    Kind("view", Role.SIGHT, words.VIEW, 20, most_a_day=2, hours=(9, 20)),
     Kind("square", Role.SIGHT, words.SQUARE, 20, most_a_day=3, hours=(9, 20)),
     Kind("monument", Role.SIGHT, words.MONUMENT, 10, most_a_day=3, hours=(9, 20)),
     Kind("market", Role.SIGHT, words.MARKET, 40, most_a_day=2, hours=(9, 16)),
@@ -56,8 +60,9 @@ KINDS = (
     Kind("quick meal", Role.MEAL, words.QUICK_MEAL, 40, 0.3, hours=(11, 21)),
     RESTAURANT,
     BAR,
-    Kind("café", Role.TREAT, words.CAFE, 30, most_a_day=1),
+    Kind("café", Role.TREAT, words.CAFE, 30, most_a_day=1, best_from=14),
     *_SIGHTS,
+    _NIGHT_OUT,
     _NO_SIGHT,
     EVERYDAY,
     SIGHT,
@@ -104,17 +109,19 @@ class Kinds:
         places = self._places
         numbers = np.array([_number(kind_of(category)) for category in places.categories])[places.category]
         # "Attraction" says less than "Igreja de São Francisco" or "Balmoral Hotel" does.
-        for place in np.flatnonzero((numbers == _NUMBER[SIGHT]) & places.located).tolist():
-            numbers[place] = _NUMBER[kind_of(places.names[place], (*_SIGHTS, _NO_SIGHT)) or SIGHT]
+        for vague, closer in ((SIGHT, (*_SIGHTS, _NO_SIGHT)), (_NIGHT_OUT, (_DAY_OUT, _MUSEUM))):
+            for place in np.flatnonzero((numbers == _NUMBER[vague]) & places.located).tolist():
+                numbers[place] = _NUMBER[kind_of(places.names[place], closer) or vague]
         roles = [KINDS[number].role for number in numbers[numbers != _UNTOLD]]
         of_food = roles.count(Role.SIGHT) < _FEW_SIGHTS * len(roles) and 4 * roles.count(Role.MEAL) > len(roles)
         for place in np.flatnonzero((numbers == _UNTOLD) & places.located).tolist():
             errand = places.category[place] != NO_CATEGORY and self._loyalty[place] > _ERRAND_VISITS
-            named = kind_of(places.names[place], _OF_FOOD if of_food else KINDS)
+            named = kind_of(places.names[place], _OF_FOOD if of_food else _TOLD_BY_NAME)
             numbers[place] = _NUMBER[named or (RESTAURANT if of_food else EVERYDAY if errand else SIGHT)]
         return numbers
 
 
+_TOLD_BY_NAME = tuple(kind for kind in KINDS if kind != EVERYDAY)  # "Old College" and "City Walls" are no errands
 _OF_FOOD = tuple(kind for kind in KINDS if kind.role in (Role.MEAL, Role.TREAT))
 
 

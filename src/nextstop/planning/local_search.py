@@ -1,13 +1,14 @@
 """Improving tours with PyVRP's iterated local search: a day is a vehicle type, and an option a client."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import pyvrp
 from pyvrp import search
 
 from nextstop.core.arrays import Ints
-from nextstop.planning.problem import ESSENTIAL, Problem, Tours, ends_of, keeping
+from nextstop.planning.problem import ESSENTIAL, Problem, Tours, keeping
 
 _RIVALS_PER_STOP, _MOST_RIVALS = 3, 120
 _NEIGHBOURS = search.NeighbourhoodParams(num_neighbours=20)
@@ -35,7 +36,7 @@ def improve(problem: Problem, tours: Tours, seed: int, stop: Callable[[], bool])
     limits = pyvrp.PenaltyParams(_PENALTY_UPDATES, max_penalty=np.inf)
     penalties = pyvrp.PenaltyManager(([excess] * data.num_load_dimensions, lateness, 0.0), limits)
     params = pyvrp.IteratedLocalSearchParams(history_length=30)
-    best = pyvrp.IteratedLocalSearch(data, penalties, moves, initial, params).run(lambda _: stop(), False).best  # type: ignore[arg-type]
+    best = pyvrp.IteratedLocalSearch(data, penalties, moves, initial, params).run(lambda _: stop(), False).best
     found = {route.vehicle_type(): [step.idx for step in route if step.is_client()] for route in best.routes()}
     return [options[found.get(day, [])].tolist() for day in range(len(tours))]
 
@@ -70,12 +71,11 @@ def _as_routing(problem: Problem) -> pyvrp.ProblemData:
     durations = [problem.travel + np.pad(~allowed, (0, 2 * days)) * 2 * problem.hours.max() for allowed in profiles]
     for matrix in (problem.cost, *durations):
         np.fill_diagonal(matrix, 0)
-    vehicles = [
-        pyvrp.VehicleType(
-            1, quota, *(node - count for node in ends_of(problem, day)), 0, first, last, profile=int(profile_of[day])
-        )
-        for day, (quota, (first, last)) in enumerate(zip(problem.quota.tolist(), problem.hours.tolist(), strict=True))
-    ]
+    vehicles = []
+    for day, (quota, (first, last)) in enumerate(zip(problem.quota.tolist(), problem.hours.tolist(), strict=True)):
+        depot, profile = 2 * day, int(profile_of[day])
+        vehicles.append(pyvrp.VehicleType(1, quota, depot, depot + 1, tw_early=first, tw_late=last, profile=profile))
     locations = [pyvrp.Location(0, 0)] * len(problem.travel)
     depots = [pyvrp.Depot(node) for node in range(count, len(problem.travel))]
-    return pyvrp.ProblemData(locations, clients, depots, vehicles, [problem.cost] * len(durations), durations, groups)
+    costs: list[Any] = [problem.cost] * len(durations)
+    return pyvrp.ProblemData(locations, clients, depots, vehicles, costs, durations, groups)

@@ -24,7 +24,8 @@ from nextstop.signals.catalog import Reason
 SETTLING_MINUTES = 20  # a visit is worth its length and this much, so that a short one still counts
 _SCORED = {Role.SIGHT: 1000, Role.MEAL: 500, Role.TREAT: 200}
 _HALF_WORTH_RANK = 6
-_WORTH = {Role.SIGHT: 1.0, Role.MEAL: 0.5, Role.TREAT: 0.15}  # of the best
+_WORTH = {Role.SIGHT: 1.0, Role.MEAL: 0.25, Role.TREAT: 0.15}  # of the best
+_AMONG_THE_BEST = 0.4
 _PER_STAR = 1.6
 _TOP_KMH = {"walk": WALKING_KMH, "cycle": CYCLING_KMH, "drive": 70.0}
 _OF_POSITION = [Reason.NEAR, Reason.FOLLOWS, Reason.OWN_AREA]  # the solver accounts for these itself
@@ -48,6 +49,8 @@ def offer(
         mask[own] = False
     eligible = np.any(list(roles.values()), axis=0)
     eligible[own] = True
+    for wish in asked:
+        wish.worth = 1.0
     if not eligible.any():
         return Offer([], [], asked)
     scored = _Scored(destination, context, eligible, bool(trip.bookmarks))
@@ -57,7 +60,7 @@ def offer(
         members = mask[scored.places] | (np.isin(scored.places, own) & (role == Role.SIGHT))
         worth[scored.places[members]] = _WORTH[role] * scored.worth(members, members & within_reach)
     for wish in asked:
-        wish.worth = 1 + (0.5 if wish.place is None else worth[wish.place])
+        wish.worth += 0.5 if wish.place is None else min(1, worth[wish.place])
 
     def wishes(order: Iterable[int], as_sight: bool = False) -> Iterable[Wish]:
         for place in order:
@@ -74,11 +77,14 @@ def offer(
     best = sights[best_first(worth[sights], 3 + 2 * days)].tolist() if days else []
     top = [by_place.get(wish.place, wish) for wish in wishes(best, True)]
     anchors = [*asked, *chosen][: 10 + 10 * days]
-    spots = [(each.lat, each.lon) for each in (*anchors, *dict.fromkeys(outing.end for outing in trip.outings))]
+    spots = [(wish.lat, wish.lon) for wish in anchors] + [outing.end[:2] for outing in trip.outings]
     for role, wanted in ((Role.MEAL, 10 + 8 * sum(map(len, windows.meals))), (Role.TREAT, 6 + 5 * days)):
         near = _near(spots, np.flatnonzero(roles[role] & (share < 1)), worth, destination)
         chosen += islice(_unlike(wish for wish in wishes(near) if any(windows[wish])), wanted)
     scored.describe([*asked, *chosen])
+    for wish in chosen:
+        if not wish.reasons and wish.as_sight and worth[wish.place] >= _AMONG_THE_BEST:
+            wish.reasons = ["among the best sights within reach"]
     return Offer(chosen, top, anchors)
 
 

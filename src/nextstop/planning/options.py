@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nextstop.core.arrays import Ints
-from nextstop.planning.journeys import Journeys
+from nextstop.planning.journeys import EASY_MINUTES, NO_WAY, Journeys
 from nextstop.planning.kinds import Role
 from nextstop.planning.offering import SETTLING_MINUTES
 from nextstop.planning.problem import ESSENTIAL, Problem
@@ -16,10 +16,12 @@ from nextstop.planning.wishes import BREAK_MINUTES, Need, Window, Windows, Wish
 
 # Prizes and costs are in minutes at the visitor's best sight, times _UNIT.
 _UNIT = 10_000
-_MEAL, _BREAK, _BOOKMARK = 500, 460, 100
+_MEAL, _BREAK, _BOOKMARK = 600, 560, 200
 _UNSURE_MEAL = 0.6  # a restaurant that may be shut, against one that is known to be open
-_TRAVEL = 0.3  # a minute of it, against one at the least of the sights that the days have room for
+_TRAVEL = 0.5  # a minute of it, against one at the least of the sights that the days have room for
 _REPEAT_MINUTES = 4  # the detour that it is worth not to see two of a kind in a row
+_SETTING_OFF_MINUTES = 5  # these count thrice, which keeps next-door neighbours on one day
+_SLOG = 2.5  # for each minute by which a leg that nobody asked for is longer than is easy
 _FIRST = {Need.MUST: ESSENTIAL, Need.BOOKED: (MOST_MUST + 1) * ESSENTIAL}
 _SIGHTS = "sights"
 
@@ -35,19 +37,13 @@ def options_of(
 ) -> dict[Option, list[int]]:
     """Every way to visit a wish that some day has time for, with those days."""
     options: dict[Option, list[int]] = {}
-
-    def add(option: Option, day: int) -> None:
-        if journeys.has_time(option.wish, option.window, day):
-            options.setdefault(option, []).append(day)
-
     for wish in wishes:
-        for day, of_day in enumerate(windows[wish]):
-            for window in of_day:
-                add(Option(wish, window), day)
+        for day, window in journeys.in_time(wish, windows[wish]):
+            options.setdefault(Option(wish, window), []).append(day)
+    breaks = [[Window(*times, BREAK_MINUTES, True, meal) for meal, times in meals.items()] for meals in windows.meals]
     for wish in anchors:
-        for day, meals in enumerate(windows.meals):
-            for meal, (first, last) in meals.items():
-                add(Option(wish, Window(first, last, BREAK_MINUTES, True, meal), True), day)
+        for day, window in journeys.in_time(wish, breaks):
+            options.setdefault(Option(wish, window, is_break=True), []).append(day)
     return options
 
 
@@ -57,13 +53,14 @@ def problem_of(options: dict[Option, list[int]], trip: Trip, journeys: Journeys)
     allowed = np.zeros((days, count), bool)
     for number, on_days in enumerate(options.values()):
         allowed[on_days, number] = True
-    quotas = daily_quotas(list(dict.fromkeys(option.wish for option in options)), trip)
-    uses = [[name in quotas_used(option) for name in quotas] for option in options]
-    worths = sorted({option.wish: option.wish.worth for option in options if option.wish.role == Role.SIGHT}.values())
-    per_minute = max(1, round(_UNIT * _TRAVEL * min(worths[-8 * days :] or [0.02]) * (0.2 if trip.only else 1)))
+    quotas = _daily_quotas(list(dict.fromkeys(option.wish for option in options)), trip)
+    uses = [[name in used for name in quotas] for used in map(_quotas_used, options)]
+    # A day that has no time even to reach its end is planned empty, and must not count as a broken rule.
+    direct = travel[count::2, count + 1 :: 2].diagonal()
+    hours = [(each.first, max(each.last, each.first + leg)) for each, leg in zip(trip.outings, direct, strict=True)]
     return Problem(
         travel=travel,
-        cost=per_minute * (travel + _REPEAT_MINUTES * np.pad(_alike(list(options)), (0, 2 * days))),
+        cost=_costs(list(options), travel, trip),
         opens=_column([option.window.opens for option in options]),
         latest=_column([option.window.latest for option in options]),
         stay=_column([option.window.minutes + trip.pace.rest * (not option.is_break) for option in options]),
@@ -72,20 +69,14 @@ def problem_of(options: dict[Option, list[int]], trip: Trip, journeys: Journeys)
         allowed=allowed,
         uses=_column(uses).reshape(count, len(quotas)),
         quota=_column(list(zip(*quotas.values(), strict=True))).reshape(days, len(quotas)),
-        # A day that has no time even to reach its end is planned empty, and must not count as a broken rule.
-        hours=_column(
-            [
-                (o.first, max(o.last, o.first + travel[n, n + 1]))
-                for n, o in zip(range(count, len(travel), 2), trip.outings, strict=True)
-            ]
-        ),
+        hours=_column(hours),
     )
 
 
 def evened(problem: Problem, options: list[Option], trip: Trip) -> Problem | None:
     """The problem with its sights shared out among the days, if they are too few to fill them."""
     length = _column([(each.window.minutes + SETTLING_MINUTES) * (each.window.meal is None) for each in options])
-    length *= [each.wish.role != Role.TREAT or each.wish.need > Need.OFFERED for each in options]
+    length *= _column([each.wish.role != Role.TREAT or each.wish.need > Need.OFFERED for each in options])
     of_group = np.zeros(len(options), np.int64)
     np.maximum.at(of_group, problem.group, length)
     minutes = np.array([outing.minutes for outing in trip.outings])
@@ -95,7 +86,7 @@ def evened(problem: Problem, options: list[Option], trip: Trip) -> Problem | Non
     return problem._replace(uses=np.column_stack((problem.uses, length)), quota=np.column_stack((problem.quota, fair)))
 
 
-def daily_quotas(wishes: list[Wish], trip: Trip) -> dict[str, list[int]]:
+def _daily_quotas(wishes: list[Wish], trip: Trip) -> dict[str, list[int]]:
     """By name, the most that each day may hold. A kind's rises where the other kinds could not fill the days."""
     offered = [wish for wish in wishes if wish.need == Need.OFFERED]
     kinds, days = Counter(wish.kind for wish in offered if wish.role == Role.SIGHT), len(trip.outings)
@@ -113,7 +104,7 @@ def daily_quotas(wishes: list[Wish], trip: Trip) -> dict[str, list[int]]:
     return quotas
 
 
-def quotas_used(option: Option) -> tuple[str, ...]:
+def _quotas_used(option: Option) -> tuple[str, ...]:
     if option.window.meal:
         return (option.window.meal,)
     if option.wish.need > Need.OFFERED:
@@ -130,11 +121,28 @@ def _prize(option: Option) -> int:
     return max(1, round(_UNIT * (visit + _MEAL * bool(window.meal)))) + _FIRST.get(wish.need, 0)
 
 
+def _costs(options: list[Option], travel: Ints, trip: Trip) -> Ints:
+    days, count = len(trip.outings), len(options)
+    worths = sorted({each.wish: each.wish.worth for each in options if each.wish.as_sight}.values())
+    per_minute = max(1, round(_UNIT * _TRAVEL * min(worths[-8 * days :] or [0.05])))
+    minutes = np.arange(NO_WAY + 1)
+    costs = (per_minute * (minutes + 2 * minutes.clip(0, _SETTING_OFF_MINUTES))).take(travel)
+    costs[:count, :count] += np.int64(per_minute * _REPEAT_MINUTES) * _alike(options)
+    # The way in from an outlying hotel cannot be helped, so it is allowed for.
+    way_in = np.sort(travel[count:, :count], axis=1)[:, : 1 + count // 10].max(axis=1, initial=0)
+    allowance = np.concatenate(([NO_WAY * (each.wish.need > Need.OFFERED) for each in options], way_in)).astype(int)
+    slog = travel - (EASY_MINUTES[trip.mode] + allowance[:, None])
+    slog -= allowance
+    costs += round(_UNIT * _SLOG) * slog.clip(0, out=slog)
+    return costs
+
+
 def _alike(options: list[Option]) -> Ints:
     """1 between two sights of a kind, and more between two stops for food or drink."""
     eating = np.array([option.is_break or option.wish.role in (Role.MEAL, Role.TREAT) for option in options], bool)
     kind = _numbered([each.wish.kind if each.wish.kind.most_a_day else each.wish.category for each in options])
-    return np.where(eating[:, None] | eating, 5 * (eating[:, None] & eating), kind[:, None] == kind)
+    kind[eating] = -1
+    return (kind[:, None] == kind) * np.where(eating, 5, 1).astype(np.int8)
 
 
 def _numbered(keys: list[object]) -> Ints:

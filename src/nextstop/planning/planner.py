@@ -61,7 +61,7 @@ def plan(request: PlanRequest, destination: Destination, began: float) -> Itiner
 
 def _barred(trip: Trip, destination: Destination, done: set[str]) -> Mask:
     """Not to be offered. Nor is an unlisted place, even to someone who has been there."""
-    barred = ~destination.places.listed
+    barred = ~destination.places.listed | destination.over
     barred[trip.avoid] = True
     barred[[place for place in map(destination.places.ids.find, done) if place is not None]] = True
     return barred

@@ -29,18 +29,12 @@ class Problem(NamedTuple):
     hours: Ints  # days × (first moment, last moment)
 
 
-def ends_of(problem: Problem, day: int) -> tuple[int, int]:
-    """The nodes at which a day starts and ends."""
-    start = len(problem.prize) + 2 * day
-    return start, start + 1
-
-
 def value_of(problem: Problem, tours: Tours) -> int:
     """Prizes less costs."""
     value = 0
     for day, tour in enumerate(tours):
-        start, end = ends_of(problem, day)
-        value += int(problem.prize[tour].sum() - problem.cost[[start, *tour], [*tour, end]].sum())
+        start = len(problem.prize) + 2 * day
+        value += int(problem.prize[tour].sum() - problem.cost[[start, *tour], [*tour, start + 1]].sum())
     return value
 
 

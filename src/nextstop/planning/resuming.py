@@ -60,17 +60,16 @@ def _read(previous: Any, zone: ZoneInfo) -> list[Day]:
         return {**fields, **{name: datetime.fromisoformat(fields[name]).astimezone(zone) for name in names}}
 
     def placed(fields: Any) -> dict[str, Any]:
-        lat, lon = checked_position((fields["lat"], fields["lon"])) or ()
+        lat, lon = checked_position((fields["lat"], fields["lon"])) or (0.0, 0.0)
         return {**fields, "lat": lat, "lon": lon, "name": fields["name"] and str(fields["name"])}
 
     def stop(fields: Any) -> Stop:
-        texts = {"place_id": str(fields["place_id"]), "reasons": list(map(str, fields["reasons"]))}
-        return Stop(
-            **timed(placed(fields), "arrive", "leave") | texts | {"meal": fields["meal"] and str(fields["meal"])}
-        )
+        texts: dict[str, Any] = {"place_id": str(fields["place_id"]), "reasons": list(map(str, fields["reasons"]))}
+        texts["meal"] = fields["meal"] and str(fields["meal"])
+        return Stop(**timed(placed(fields), "arrive", "leave") | texts)
 
     def day(fields: Any) -> Day:
-        parts = {
+        parts: dict[str, Any] = {
             "date": date.fromisoformat(fields["date"]),
             "stops": list(map(stop, fields["stops"])),
             "breaks": [Break(**timed(pause, "begin", "end")) for pause in fields["breaks"]],

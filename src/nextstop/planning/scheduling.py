@@ -1,17 +1,17 @@
 """From the solver's order of visits to a day with times."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 from nextstop.planning.days import Outing
 from nextstop.planning.itinerary import Break, Day, Point, Stop
-from nextstop.planning.journeys import BY, NO_WAY, Journeys
+from nextstop.planning.journeys import BY, Journeys
 from nextstop.planning.options import Option
 from nextstop.planning.trip import Trip
 from nextstop.planning.wishes import Wish
 
 
 def day_of(outing: Outing, tour: list[Option], meals: list[str], trip: Trip, journeys: Journeys) -> Day:
-    """Each visit is as early as it can be, and the day begins no earlier than its first visit needs."""
     moment, done = outing.clock.moment, trip.behind.get(outing.clock.date)
     if not outing.minutes:
         past = moment(outing.last)
@@ -21,9 +21,8 @@ def day_of(outing: Outing, tour: list[Option], meals: list[str], trip: Trip, jou
     stops, breaks = list[Stop](), list[Break]()
     here: Wish | Point = outing.start  # a break is taken on the way, so journeys count from the last stop
     passing, minute, depart, on_the_way = here, outing.first, None, 0
-    for wish, window, is_break in tour:
+    for (wish, window, is_break), begins in zip(tour, _beginnings(outing, tour, trip, journeys), strict=True):
         leg = journeys.minutes(passing, wish)
-        begins = max(minute + leg, window.opens)
         times = moment(begins), moment(begins + window.minutes)
         depart = begins - leg if depart is None else depart
         passing, minute, on_the_way = wish, begins + window.minutes, on_the_way + leg
@@ -35,11 +34,8 @@ def day_of(outing: Outing, tour: list[Option], meals: list[str], trip: Trip, jou
         details = wish.place_id, wish.name, wish.category, wish.lat, wish.lon
         stops.append(Stop(*details, *times, travel, window.sure or None, reasons, wish.stars, window.meal))  # type: ignore[arg-type]
         here, on_the_way, minute = wish, 0, minute + trip.pace.rest
-    end, notes = outing.end, []
-    if (leg := journeys.minutes(passing, end)) == NO_WAY:
-        end, leg = outing.start, 0
-        notes.append(f"No street leads from this day's start to its end {BY[trip.mode]}. Give another end.")
-    elif minute + leg > outing.last:
+    end, notes, leg = outing.end, list(outing.notes), journeys.minutes(passing, outing.end)
+    if minute + leg > outing.last:
         notes.append(f"The way to this day's end takes {leg} minutes {BY[trip.mode]}, which is more than the day has.")
     elif not stops:
         notes.append("No place that is left is open and within reach on this day.")
@@ -53,5 +49,20 @@ def day_of(outing: Outing, tour: list[Option], meals: list[str], trip: Trip, jou
     return replace(day, stops=done.stops + stops, breaks=done.breaks + breaks, depart=done.depart, start=done.start)
 
 
+def _beginnings(outing: Outing, tour: list[Option], trip: Trip, journeys: Journeys) -> list[int]:
+    """Each visit is as early as it can be, except that the day sets out later rather than wait in the morning."""
+    spots: list[Wish | Point] = [outing.start, *(option.wish for option in tour)]
+    stays = [0, *(option.window.minutes + trip.pace.rest * (not option.is_break) for option in tour)]
+    steps = [stay + journeys.minutes(*leg) for stay, leg in zip(stays, pairwise(spots), strict=False)]
+    begins = [outing.first]
+    for option, step in zip(tour, steps, strict=True):
+        begins.append(max(begins[-1] + step, option.window.opens))
+    del begins[0]
+    morning = next((number for number, option in enumerate(tour) if option.window.meal), len(tour) - 1)
+    for number in reversed(range(morning)):
+        begins[number] = min(tour[number].window.latest, begins[number + 1] - steps[number + 1])
+    return begins
+
+
 def _plain_reason(travel: int, trip: Trip) -> str:
-    return "on the way" if travel <= 10 else f"within reach {BY[trip.mode]}"
+    return "on the way" if travel <= 15 else f"within reach {BY[trip.mode]}"

@@ -4,7 +4,7 @@ from datetime import date, timedelta
 
 from nextstop.planning.days import Outing
 from nextstop.planning.destination import Destination
-from nextstop.planning.journeys import BY, NO_WAY, Journeys
+from nextstop.planning.journeys import BY, EASY_MINUTES, NO_WAY, Journeys
 from nextstop.planning.trip import Trip
 from nextstop.planning.wishes import Need, Windows, Wish
 
@@ -12,7 +12,7 @@ _WEEKDAYS = ("Mondays", "Tuesdays", "Wednesdays", "Thursdays", "Fridays", "Satur
 _CROWDED_OUT = {
     Need.BOOKED: "it clashes with another booking",
     Need.MUST: "no time is left beside the bookings and other must-sees",
-    Need.BOOKMARKED: "no time is left beside the other places that you asked for",
+    Need.BOOKMARKED: "the days have no room for it beside the other stops",
     Need.OFFERED: "other places make better use of the time",
 }
 
@@ -29,11 +29,13 @@ class Skipping:
             return "the trip is over"
         if not any(windows):
             return self._unbookable(wish) if wish.booked else self._shut(wish)
-        if not any(self._journeys.has_time(wish, each, day) for day, on_day in enumerate(windows) for each in on_day):
+        if not any(self._journeys.in_time(wish, windows)):
             return self._too_far(wish)
         reason = _CROWDED_OUT[wish.need]
         if wish.need == Need.OFFERED and of_its_kind >= (wish.kind.most_a_day or NO_WAY) * len(self._outings):
             reason = f"left out for variety, as the plan has {of_its_kind} of its kind ({wish.kind.name})"
+        elif wish.need == Need.OFFERED and (there := self._both_ways(wish)[0]) > EASY_MINUTES[self._trip.mode]:
+            reason = f"{there} minutes away {BY[self._trip.mode]}, and nearer places make better use of the time"
         closed = [] if wish.booked else self._closed_days(wish)
         return f"{self._closed_on(wish, closed)}; on the other days, {reason}" if closed else reason
 
@@ -58,19 +60,23 @@ class Skipping:
         return f"{booked}, which is outside the hours of the trip's days"
 
     def _too_far(self, wish: Wish) -> str:
-        minutes, by = self._journeys.minutes, BY[self._trip.mode]
-        there, back = min(((minutes(o.start, wish), minutes(wish, o.end)) for o in self._outings), key=sum)
+        (there, back), by = self._both_ways(wish), BY[self._trip.mode]
         if NO_WAY in (there, back):
             return f"no street leads there {by}; it may need a ferry"
         span = "more than a day" if there > 1440 else f"{there} minutes"
         return f"{span} away {by}: too far to get there and back within its hours and the day's"
 
+    def _both_ways(self, wish: Wish) -> tuple[int, int]:
+        minutes = self._journeys.minutes
+        return min(((minutes(outing.start, wish), minutes(wish, outing.end)) for outing in self._outings), key=sum)
+
     def _closed_days(self, wish: Wish) -> list[date]:
-        return [outing.clock.date for outing in self._outings if not self._windows.opening(wish, outing)]
+        days = zip(self._trip.outings, self._windows[wish], strict=True)
+        return [day.clock.date for day, fits in days if day.minutes and not (fits or self._windows.opening(wish, day))]
 
     def _closed_on(self, wish: Wish, days: list[date]) -> str:
         def shut(day: date) -> bool:
-            return wish.place is not None and not self._destination.spans(wish.place, day)
+            return wish.place is not None and not self._destination.timetable.spans(wish.place, day)
 
         weekly = {day.weekday(): day for day in days}
         every_week = all(shut(day + timedelta(weeks=weeks)) for day in days for weeks in (-1, 1, 2))

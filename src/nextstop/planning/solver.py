@@ -13,8 +13,8 @@ from nextstop.planning.problem import Problem, Tours, value_of
 BACKSTOP_SECONDS = 30.0
 _SEARCHES = 2  # on any machine, so that all give the same plan
 _ROUNDS_AT_ONCE = 25
-_STEPS_PER_DAY, _ITERATIONS = 60, 100  # of the greedy start and of PyVRP, without a deadline
-_GREEDY_SHARE = 0.7  # of the time until a deadline
+_STEPS_PER_DAY, _ITERATIONS_PER_DAY = 60, 100  # of the greedy start and of PyVRP, without a deadline
+_GREEDY_SHARE = 0.85  # of the time until a deadline
 _LEAST_SECONDS = 0.02  # in which PyVRP can be set up and make a move
 
 
@@ -39,10 +39,10 @@ def _by_steps(problem: Problem, backstop: float, seed: int) -> list[Tours]:
     for step in range(steps):
         if perf_counter() < backstop:
             greedy.rebuild(_ROUNDS_AT_ONCE, step / steps)
-    tours, iterations = greedy.tours, count()
+    tours, left = greedy.tours, count(_ITERATIONS_PER_DAY * (1 + len(problem.hours)), -1)
     if not any(tours):
         return [tours]
-    return [tours, improve(problem, tours, seed, lambda: next(iterations) >= _ITERATIONS or perf_counter() > backstop)]
+    return [tours, improve(problem, tours, seed, lambda: next(left) <= 0 or perf_counter() > backstop)]
 
 
 def _by_clock(problem: Problem, deadline: float, seed: int) -> list[Tours]:

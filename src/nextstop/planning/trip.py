@@ -3,15 +3,18 @@
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from itertools import pairwise
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from nextstop.core.errors import RequestError
 from nextstop.geo.streets import MODES, Mode
+from nextstop.geo.travel import travel_times
 from nextstop.planning.bookmarks import Bookmark, bookmark_of, limited
 from nextstop.planning.days import DAY_MINUTES, Clock, Outing, wall_minutes
 from nextstop.planning.destination import Destination
@@ -76,6 +79,7 @@ def trip_of(request: PlanRequest, destination: Destination, known: set[int]) -> 
     outings = _outings(request, destination, known)
     here = None if request.here is None else _point(request.here, "here", destination, known)
     outings, behind = resume(outings, request, here, destination)
+    outings = [_connected(outing, request.mode, destination) for outing in outings]
     meals = {
         meal: _meal_time(text, meal)
         for meal in ("lunch", "dinner")
@@ -107,6 +111,14 @@ def _outings(request: PlanRequest, destination: Destination, known: set[int]) ->
         if earlier.last > earlier.clock.minute(later.clock.moment(later.first)):
             raise RequestError(f"{later.clock.date} would begin before the day before it ends. Begin it later.")
     return outings
+
+
+def _connected(outing: Outing, mode: Mode, destination: Destination) -> Outing:
+    lat, lon = np.array([outing.start[:2], outing.end[:2]]).T
+    if outing.start == outing.end or np.isfinite(travel_times(lat, lon, mode, destination.streets).minutes[0, 1]):
+        return outing
+    note = "No street leads to where this day should end, so it ends where it began. The rest may need a ferry."
+    return replace(outing, end=outing.start, notes=(note,))
 
 
 def _per_day(given: object, dates: list[date], destination: Destination) -> list[dict[str, Any]]:

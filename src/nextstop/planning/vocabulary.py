@@ -4,7 +4,7 @@
 MISLEADING = """
     garden_center garden_centre home_&_garden movie cinema multiplex college_stadium college_theater dog_park
     business_park office_park car_park rv_park trailer_park skate_park food_&_drink_shop grocery groceries supermarket
-    caterer delivery strip_club airport* other_great_outdoors playground home_decor bus_stop gift_shop
+    caterer delivery strip_club airport* other_great_outdoors playground home_decor bus_stop gift_shop adult
 """
 QUICK_MEAL = """
     fast_food food_truck food_stand food_court street_food sandwich* deli bodega hot_dog burrito wings fried_chicken
@@ -12,8 +12,9 @@ QUICK_MEAL = """
 """
 RESTAURANT = """
     restaura* ristorant* restoran* ravintola etterem trattori* osteri* bistro* brasserie tavern* pizz* burger* diner
-    steak* sushi ramen noodle* bbq barbe* grill churrasc* taco taqueri* tapas gastropub seafood eatery breakfast_spot
-    brunch gasthaus wirtshaus lokanta ресторан* εστιατόριο مطعم レストラン 食堂 料理 餐厅 餐廳 餐馆 火锅 식당 음식점
+    steak* sushi ramen noodle* bbq barbecue barbeque grill churrasc* taco taqueri* tapas gastropub seafood eatery
+    breakfast_spot brunch soul_food gasthaus wirtshaus lokanta
+    ресторан* εστιατόριο مطعم レストラン 食堂 料理 餐厅 餐廳 餐馆 火锅 식당 음식점
 """
 BAR = """
     bar pub *baari nightlife night_club nightclub beer biergarten brewer* cocktail* lounge speakeasy kneipe cervec*
@@ -24,12 +25,13 @@ CAFE = """
     pasticceri* padaria panaderi* backerei konditorei ice_cream gelat* heladeri* sorvet* dessert donut cupcake bagel
     creperie juice food кафе カフェ 喫茶 咖啡 카페
 """
+NIGHT_OUT = "arts_&_entertainment arts_and_entertainment music_venue comedy_club cabaret jazz karaoke"
 DAY_OUT = """
     zoo zoolog* aquarium acuario acquario aquario tierpark tiergarten theme_park amusement_park water_park
     freizeitpark зоопарк 動物園 动物园 水族館 水族馆
 """
 MUSEUM = """
-    *museum museen *museo museu musee musei *muzeum muze* planetari* pinacotec* national_gallery public_galler*
+    *museum museen *museo *museu musee musei *muzeum muze* planetari* pinacotec* national_gallery public_galler*
     музей μουσείο متحف 博物 美術館 美术馆 박물관 미술관
 """
 GALLERY = "galler* galeri* arts_centre arts_center exhibition library bibliot* kirjasto галерея"
@@ -59,7 +61,7 @@ MONUMENT = """
 """
 MARKET = "market flea bazaar souk mercado mercato marche *markt *markthalle *kauppahalli рынок 市場 市场 시장"
 VENUE = """
-    theater theatre teatro teatteri opera concert* performing_arts music_venue comedy_club stadium stadion estadio arena
+    theater theatre teatro teatteri opera concert* performing_arts stadium stadion estadio arena
     casino театр 劇場
 """
 SHOPPING = "shopping mall einkaufszentrum centro_comercial"

@@ -58,21 +58,24 @@ class Windows:
 
     def __init__(self, trip: Trip, destination: Destination) -> None:
         self._trip, self._destination = trip, destination
-        self._known: dict[Wish, list[list[Window]]] = {}
+        self._known: dict[object, list[list[Window]]] = {}
+        self._first, self._last = min(each.first for each in trip.outings), max(each.last for each in trip.outings)
         self._daylight = [self._daylight_of(outing) for outing in trip.outings]
         self.meals = [self._meals_of(outing) for outing in trip.outings]
 
     def __getitem__(self, wish: Wish) -> list[list[Window]]:
-        if wish not in self._known:
-            self._known[wish] = [self._on(wish, day) for day in range(len(self._trip.outings))]
-        return self._known[wish]
+        hours = None if wish.place is None else self._destination.timetable.wording(wish.place)
+        alike = hours, wish.kind, wish.minutes, wish.need, wish.as_sight, wish.booked and wish.booked.timestamp()
+        if alike not in self._known:
+            self._known[alike] = [self._on(wish, day) for day in range(len(self._trip.outings))]
+        return self._known[alike]
 
     def opening(self, wish: Wish, outing: Outing) -> list[tuple[int, int, bool]]:
         """From when to when the place is open, or assumed to be, and whether that is sure. Midnight is no break."""
         clock, stretches = outing.clock, list[tuple[int, int, bool]]()
         for later in (0, 1) if outing.last > clock.latest(DAY_MINUTES) else (0,):
             day = clock.date + timedelta(days=later)
-            spans = _UNKNOWN if wish.place is None else self._destination.spans(wish.place, day)
+            spans = _UNKNOWN if wish.place is None else self._destination.timetable.spans(wish.place, day)
             for start, end, state in spans:
                 if state != OPEN and not wish.booked and (start == 0 or end >= DAY_MINUTES):
                     start, end = max(start, 60 * wish.kind.hours[0]), min(end, 60 * wish.kind.hours[1])
@@ -94,7 +97,7 @@ class Windows:
                     lingering = _DINNER_LINGERING if meal == "dinner" else 1
                     windows += self._within(wish, max(opens, first), closes, last, sure, lingering, meal)
             if wish.need == Need.OFFERED:
-                if wish.role == Role.MEAL or (wish.role == Role.TREAT and wish.kind == BAR and not sure):
+                if wish.role == Role.MEAL or (wish.role == Role.TREAT and wish.kind.name == BAR.name and not sure):
                     continue
                 opens, closes = self._sensible(wish, day, opens, closes)
             windows += self._within(wish, opens, closes, closes, sure)
@@ -107,7 +110,9 @@ class Windows:
     ) -> list[Window]:
         leisurely = max(wish.minutes, 5 * round(wish.minutes * longer * self._trip.pace.lingering / 5))
         minutes = min(leisurely if longer * self._trip.pace.lingering > 1 else wish.minutes, closes - opens)
-        return [Window(opens, min(latest, closes - minutes), minutes, sure, meal)] if minutes >= wish.minutes else []
+        # Cut to the trip's hours, so that days which differ only outside them share one window.
+        opens, latest = max(opens, self._first), min(latest, closes - minutes, self._last - minutes)
+        return [Window(opens, latest, minutes, sure, meal)] if minutes >= wish.minutes else []
 
     def _booked(self, wish: Wish, day: int, opens: int, closes: int, sure: bool, at: int) -> list[Window]:
         """A booking near closing time is cut short, and one at a restaurant near a meal's time is that meal."""
@@ -122,9 +127,10 @@ class Windows:
         clock = self._trip.outings[day].clock
         if wish.kind.needs_daylight:
             return max(opens, self._daylight[day][0]), min(closes, self._daylight[day][1])
-        if wish.kind == BAR:
-            return max(opens, clock.earliest(60 * BAR.hours[0])), closes
-        return opens, min(closes, clock.latest(60 * wish.kind.hours[1])) if wish.role == Role.TREAT else closes
+        if wish.role == Role.TREAT:
+            closes = closes if wish.kind.name == BAR.name else min(closes, clock.latest(60 * wish.kind.hours[1]))
+            return max(opens, clock.earliest(60 * wish.kind.best_from)), closes
+        return opens, closes
 
     def _daylight_of(self, outing: Outing) -> tuple[int, int]:
         """In whole half hours, so that the days of a trip mostly share it."""

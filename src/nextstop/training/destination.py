@@ -3,10 +3,13 @@
 from nextstop.geo.streets import Streets
 from nextstop.planning.destination import Destination
 from nextstop.storage.bundles import load_bundle
+from nextstop.storage.manifest import PARTS
 from nextstop.storage.snapshot import Snapshot
 from nextstop.training.edition import Edition
 
 
 def load_destination(snapshot: Snapshot) -> Destination:
-    edition, streets = Edition.load(snapshot), snapshot.part("streets")
-    return Destination(edition.recommender, edition.context, streets and Streets.from_bundle(load_bundle(streets)))
+    edition, part = Edition.load(snapshot), snapshot.part("streets")
+    streets = Streets.from_bundle(load_bundle(part)) if part else None
+    stayed = load_bundle(snapshot.guide / PARTS / snapshot.manifest.parts["tables"] / "stays")["minutes"]
+    return Destination(edition.recommender, edition.context, streets, stayed)

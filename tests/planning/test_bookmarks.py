@@ -1,0 +1,102 @@
+import json
+import zipfile
+
+import pytest
+
+from nextstop import Bookmark, InputError
+from nextstop.planning.bookmark_files import MOST_BYTES, read_bookmarks
+
+CAFE = Bookmark("Café, Töölö", 60.18, 24.92)
+KML = """<?xml version="1.0" encoding="UTF-8"?><kml xmlns="http://www.opengis.net/kml/2.2"><Document><Folder>
+<Placemark><name><![CDATA[Café, Töölö]]></name><Point><coordinates> 24.92,60.18,0 </coordinates></Point></Placemark>
+</Folder></Document></kml>"""
+POINT = {"type": "Feature", "geometry": {"type": "Point", "coordinates": [24.92, 60.18]}}
+FORMS = [
+    'name,lat,lon\n"Café, Töölö",60.18,24.92\n',
+    "sep=;\r\nLongitude;Latitude;Name\r\n24,92;60,18;Café, Töölö\r\n;;\r\n",
+    'Title,Note,URL\n,,\n"Café, Töölö",,"https://maps.example/search/60.18,24.92"\n',
+    'WKT,name,description\n"POINT (24.92 60.18)","Café, Töölö",\n',
+    "Café, Töölö, 60.18, 24.92\n",
+    '<gpx xmlns="http://www.topografix.com/GPX/1/1"><wpt lat="60.18" lon="24.92"><name>Café, Töölö</name></wpt></gpx>',
+    KML,
+    json.dumps({"type": "FeatureCollection", "features": [POINT | {"properties": {"name": CAFE.name}}]}),
+    json.dumps(POINT | {"properties": {"location": {"name": CAFE.name}}}),
+    json.dumps([CAFE._asdict()]),
+]
+
+
+@pytest.fixture
+def read(tmp_path):
+    def written_and_read(content):
+        (path := tmp_path / "bookmarks").write_bytes(content if isinstance(content, bytes) else content.encode())
+        return read_bookmarks(path)
+
+    return written_and_read
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("text", FORMS, ids=range(len(FORMS)))
+def test_every_form_gives_the_same_bookmark(read, text, encoding):
+    assert read(text.encode(encoding)) == [CAFE]
+
+
+def test_kmz_is_unpacked(tmp_path):
+    with zipfile.ZipFile(path := tmp_path / "map.kmz", "w") as archive:
+        archive.writestr("doc.kml", KML)
+    assert read_bookmarks(path) == [CAFE]
+
+
+def test_names_come_one_a_line_as_typed(read):
+    assert read("- Café, Töölö\r\n\r\n2.  Old  Mill \r\n") == [Bookmark(CAFE.name), Bookmark("Old Mill")]
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        ('<!DOCTYPE gpx [<!ENTITY a "aaaa">]><gpx>&a;</gpx>', "entities"),
+        ("Café".encode("cp1252"), "not text in UTF-8"),
+        ("<gpx><wpt", "cannot be read"),
+        ("<html></html>", "neither GPX nor KML"),
+        ('{"features": [5]}', "cannot be read"),
+        ('{"a":' * 100_000, "cannot be read"),
+        ("name,lat,lon\nMill,160,24\n", "'Mill' has a wrong position"),
+        ("name,lat,lon\nMill, Old,60,24\n", "more cells"),
+        (b"PK\3\4 cut off", "cannot be read"),
+        ("x\n" * 1001, "over 1,000 bookmarks"),
+        ("x" * (MOST_BYTES + 1), "over 5 MB"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_bad_files_are_refused_with_the_cause(read, content, words):
+    with pytest.raises(InputError, match=words):
+        read(content)
+
+
+def planned(guide, *bookmarks):
+    plan = guide.plan("hotel", "2027-06-08", bookmarks=bookmarks, only=True)
+    return {stop.place_id: stop for stop in plan.days[0].stops}, plan.skipped
+
+
+@pytest.mark.parametrize(
+    "bookmark", ["大聖堂", "tuomiokirkko", "Cathedrale", ("Собор", 60.17, 24.95085), ("The Cathedral", 60.1705, 24.951)]
+)
+def test_a_bookmark_is_matched_by_any_name_or_by_position(village, bookmark):
+    assert planned(village, bookmark)[0].keys() == {"cathedral"}
+
+
+def test_what_matches_nothing_is_kept_or_explained(village):
+    stops, skipped = planned(village, ("Museum", 60.16, 24.96), "Atlantis", "Inn 9", ("Door", 60.1709, 24.9418))
+    assert {key: (stop.name, stop.lat, stop.open) for key, stop in stops.items()} == {
+        "bookmark:1": ("Museum", 60.16, None),
+        "bookmark:4": ("Door", 60.1709, None),  # a home stands there
+    }
+    assert [each.name for each in skipped] == ["Atlantis", "Inn 9"]
+
+
+def test_bookmarks_are_planned_and_shape_taste(make):
+    kinds = ("Viewpoint", "Square")
+    guide = make(*((f"{kind} {n}", kind, 0.1, 0, {"dwell_minutes": 30}) for kind in kinds for n in range(4)))
+    for kind in kinds:
+        stops = guide.plan("hotel", "2027-06-08", until="10:10", bookmarks=[f"{kind} 3"]).days[0].stops
+        assert [stop.category for stop in stops] == [kind, kind]
+        assert {stop.name: stop.reasons for stop in stops}[f"{kind} 3"] == ["bookmarked"]

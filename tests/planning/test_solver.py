@@ -1,0 +1,73 @@
+from itertools import permutations, product
+
+import numpy as np
+import pytest
+
+from nextstop.planning.local_search import improve
+from nextstop.planning.problem import ESSENTIAL, Problem, value_of
+from nextstop.planning.solver import solve
+
+
+def small_problem(seed, count=6, days=2):
+    rng = np.random.default_rng(seed)
+    points = rng.integers(0, 25, (count + 2 * days, 2))
+    travel = np.abs(points[:, None] - points).sum(axis=2)
+    opens = rng.integers(0, 80, count)
+    return Problem(
+        travel=travel,
+        cost=travel,
+        opens=opens,
+        latest=opens + rng.integers(0, 60, count),
+        stay=rng.integers(5, 30, count),
+        prize=rng.integers(100, 900, count) + ESSENTIAL * (np.arange(count) == 5),
+        group=np.array([0, 0, 1, 2, 3, 4]),
+        allowed=rng.random((days, count)) < 0.8,
+        uses=rng.integers(0, 2, (count, 1)),
+        quota=np.full((days, 1), 2),
+        hours=np.array([[0, 130], [20, 140]]),
+    )
+
+
+def keeps_the_rules(problem, tours):
+    groups = [problem.group[option] for tour in tours for option in tour]
+    for day, tour in enumerate(tours):
+        clock, here = problem.hours[day, 0], len(problem.prize) + 2 * day
+        end = here + 1
+        for option in tour:
+            clock = max(clock + problem.travel[here, option], problem.opens[option])
+            if clock > problem.latest[option] or not problem.allowed[day, option]:
+                return False
+            clock, here = clock + problem.stay[option], option
+        if clock + problem.travel[here, end] > problem.hours[day, 1] or problem.uses[tour].sum() > 2:
+            return False
+    return len(groups) == len(set(groups))
+
+
+def best_by_trying_all(problem):
+    values = []
+    for days in product((0, 1, None), repeat=len(problem.prize)):
+        orders = [permutations([option for option, on in enumerate(days) if on == day]) for day in (0, 1)]
+        candidates = ([list(tour) for tour in tours] for tours in product(*orders))
+        values += [value_of(problem, tours) for tours in candidates if keeps_the_rules(problem, tours)]
+    return max(values)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_small_problems_are_solved_to_the_optimum(seed):
+    problem = small_problem(seed)
+    tours = solve(problem).tours
+    assert keeps_the_rules(problem, tours)
+    assert value_of(problem, tours) == best_by_trying_all(problem)
+
+
+def test_pyvrp_improves_a_poor_start_and_keeps_the_rules():
+    gains = []
+    for problem in map(small_problem, range(10)):
+        start = next([[option], []] for option in range(5, -1, -1) if keeps_the_rules(problem, [[option], []]))
+        left = iter(range(50))
+        tours = improve(problem, start, 0, lambda left=left: next(left, None) is None)
+        assert keeps_the_rules(problem, tours)
+        assert start[0] != [5] or 5 in tours[0] + tours[1]
+        gains.append(value_of(problem, tours) - value_of(problem, start))
+    assert min(gains) >= 0
+    assert np.median(gains) > 100
