@@ -10,13 +10,14 @@ from torch import Tensor, nn
 from nextstop.core.arrays import Array, Bundle, Floats, Ints, nested, within
 from nextstop.core.context import MOST_WRITTEN, Context, Dataset
 from nextstop.core.errors import RequestError
+from nextstop.core.moments import DAY
 from nextstop.core.text_vectors import NO_TEXT, Packed
 from nextstop.core.visits import Records
 from nextstop.models.base import Rater, Run
 from nextstop.models.bst_network import Sizes, Steps, Transformer
 from nextstop.models.descent import Schedule, descend, seeded, weights_of, with_weights
 from nextstop.signals.crowd import Crowd
-from nextstop.signals.reputation import Standing, rated_blocks
+from nextstop.signals.reputation import Standing, rated_blocks, reputations
 from nextstop.text.pooling import review_sums
 
 OWN_VECTOR = 8  # visitors with fewer ratings share one vector
@@ -30,8 +31,10 @@ class _Cases(NamedTuple):
     """What was known before each case's block of time."""
 
     positions: Ints
+    stars: Floats  # less their block's drift from the past, which says nothing of the next block's
     ratings: Floats  # cases × window: the mean rating of each step's place
     visitors: Floats  # the same, for their number
+    reputation: Floats
     said: Packed  # the mean of earlier reviews, for each block's places
     said_at: Ints
 
@@ -58,6 +61,9 @@ class Bst(Rater):
         self._tables = {
             "category": _common(data.places.category),
             "visitor": np.append(np.cumsum(ratings_given >= OWN_VECTOR) * (ratings_given >= OWN_VECTOR), 0),
+            "reputation": np.pad(
+                reputations(data, Standing.of(data.visits, len(data.places)).rating), ((0, 1), (0, 0))
+            ),
             **nested("said", Packed.of(_said(data))._asdict()),
         }
         self._sizes = self.sizes(text.dimensions if text else 0, len(data.places), int(self._tables["visitor"].max()))
@@ -68,8 +74,16 @@ class Bst(Rater):
             vectors = text.vectors.take(reviews[window]) if text else np.zeros((*window.shape, 0), np.float32)
             vectors[:, -1] = cases.said.take(cases.said_at[batch])  # the case's own review is part of the answer
             visits = records[window]
-            steps = self._steps(visits, present, vectors, cases.ratings[batch], cases.visitors[batch], run.device)
-            return nn.functional.mse_loss(network(steps), torch.tensor(visits["rating"][:, -1], device=run.device))
+            steps = self._steps(
+                visits,
+                present,
+                vectors,
+                cases.ratings[batch],
+                cases.visitors[batch],
+                cases.reputation[batch],
+                run.device,
+            )
+            return nn.functional.mse_loss(network(steps), torch.tensor(cases.stars[batch], device=run.device))
 
         with seeded(run):
             self._network = Transformer(self._sizes).eval()
@@ -95,9 +109,10 @@ class Bst(Rater):
             vectors[:, first:-1] = context.written[-len(history) :]
         vectors[:, -1] = Packed(**within("said", self._tables)).take(np.minimum(places, self._sizes.places))
         present, facts = np.tile(np.arange(window) >= first, (len(places), 1)), crowd.facts[visits["place"]]
+        reputation = self._tables["reputation"].take(places, axis=0, mode="clip")
+        steps = self._steps(visits, present, vectors, facts["rating"], facts["visitors"], reputation, "cpu")
         with torch.no_grad():
-            stars = self._network(self._steps(visits, present, vectors, facts["rating"], facts["visitors"], "cpu"))
-        return stars.clamp(1, 5).numpy()
+            return self._network(steps).clamp(1, 5).numpy()
 
     def _cases(self, data: Dataset) -> _Cases:
         blocks, offset = [], 0
@@ -106,25 +121,39 @@ class Bst(Rater):
             places = data.visits.records["place"][_windows(data, positions, self._window)[0]]
             asked, said_at = np.unique(places[:, -1], return_inverse=True)
             said = Packed.of(_said(past)[asked])
-            blocks.append((positions, standing.rating[places], standing.visitors[places], *said, offset + said_at))
+            reputation = reputations(past, standing.rating)[places[:, -1]]
+            stars, means = data.visits.records["rating"][positions], standing.rating[places]
+            stars -= (stars - means[:, -1]).mean()
+            blocks.append((positions, stars, means, standing.visitors[places], reputation, *said, offset + said_at))
             offset += len(asked)
-        columns = [np.concatenate(column) for column in zip(*blocks, strict=True)] or [np.zeros(0)] * 6
-        return _Cases(*columns[:3], Packed(*columns[3:5]), columns[5])
+        columns = [np.concatenate(column) for column in zip(*blocks, strict=True)] or [np.zeros(0)] * 8
+        return _Cases(*columns[:5], Packed(*columns[5:7]), columns[7])
 
     def _steps(
-        self, visits: Records, present: Array, vectors: Floats, ratings: Floats, visitors: Floats, device: str
+        self,
+        visits: Records,
+        present: Array,
+        vectors: Floats,
+        ratings: Floats,
+        visitors: Floats,
+        reputation: Floats,
+        device: str,
     ) -> Steps:
         place = np.minimum(visits["place"], self._sizes.places)
         given = visits["rating"].copy()
         given[:, -1] = np.nan  # the answer
+        days = np.abs(visits["instant"][:, -2:-1] - visits["instant"]).astype(np.float32) / DAY
+        days[:, -1] = 0  # a request need not tell its time
         columns = (
             present,
             vectors,
             place,
             self._tables["category"][place],
             given,
+            days,
             ratings,
             visitors,
+            reputation,
             self._tables["visitor"].take(visits["user"][:, -1], mode="clip"),
         )
         return Steps(*(torch.as_tensor(np.ascontiguousarray(column), device=device) for column in columns))

@@ -6,9 +6,11 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+from nextstop.signals.reputation import REPUTATION
+
 HEADS, DROPOUT = 5, 0.2
 _USUAL_STARS = 4.0
-_FACTS = 6
+_FACTS = 10
 
 
 class Sizes(NamedTuple):
@@ -31,8 +33,10 @@ class Steps(NamedTuple):
     place: Tensor
     category: Tensor
     rating: Tensor  # NaN without one
+    days: Tensor  # before the visitor's last visit
     place_rating: Tensor
     place_visitors: Tensor
+    reputation: Tensor  # of the place in question alone
     visitor: Tensor  # one for each case
 
 
@@ -44,6 +48,7 @@ class Transformer(nn.Module):
         self.visitors = nn.Embedding.from_pretrained(torch.zeros(sizes.visitors + 1, sizes.visitor_width), freeze=False)
         self.content = nn.Linear(sizes.text + sizes.place_width + sizes.categories, sizes.width)
         self.facts = nn.Linear(_FACTS, sizes.width)
+        self.reputation = nn.Sequential(nn.BatchNorm1d(REPUTATION, eps=1e-4), nn.Linear(REPUTATION, sizes.width))
         self.order = nn.Parameter(0.1 * torch.randn(sizes.window, sizes.width))
         self.encoder = nn.TransformerEncoderLayer(
             sizes.width, HEADS, 2 * sizes.width, DROPOUT, batch_first=True, norm_first=True
@@ -65,15 +70,22 @@ class Transformer(nn.Module):
         category = nn.functional.one_hot(steps.category, self._categories)
         content = torch.cat([steps.review, self.places(steps.place), category], dim=-1)
         # A product with the rating alone leaves it hard to tell from a vector's length, so it is also given outright.
+        surprise = rated * (rating - steps.place_rating)
+        same_place = rated & (steps.place == steps.place[:, -1:])
         facts = [
             rated,
             rating - _USUAL_STARS,
-            rated * (rating - steps.place_rating),
+            surprise,
+            3.0 * same_place,
+            3 * same_place * surprise,
             rating >= 4.5,
+            steps.days.log1p() / 3,
+            (steps.category == steps.category[:, -1:]) * surprise,
             3 * (steps.place_rating - _USUAL_STARS),
             steps.place_visitors.log1p() / 3,
         ]
         embedded = self.content(content * (rating / _USUAL_STARS)[..., None]) + self.facts(torch.stack(facts, dim=-1))
+        embedded[:, -1] += self.reputation(steps.reputation)
         encoded = self.encoder((embedded + self.order) * present, src_key_padding_mask=~steps.present) * present
         joined = torch.cat([encoded.flatten(1), self.visitors(steps.visitor)], dim=1)
         return steps.place_rating[:, -1] + self.out(self.dense(joined))[:, 0]

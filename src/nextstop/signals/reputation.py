@@ -45,13 +45,14 @@ def rated_blocks(data: Dataset, most: int) -> Iterator[tuple[Dataset, Ints]]:
         yield data.before(start), in_order[low:high][-most:]
 
 
-def reputations(data: Dataset, rating: Floats, tones: Floats) -> Floats:
+def reputations(data: Dataset, rating: Floats, tones: Floats | None = None) -> Floats:
     """How each place departs from its mean `rating`. All zeros stand for a place of which nothing is known.
 
     `tones` holds the rating that each record's text suggests, and NaN without a text.
     """
     keep = ~np.isnan(data.visits.records["rating"])
-    records, tones, size = data.visits.records.compress(keep), tones[keep], len(data.places)
+    records, size = data.visits.records.compress(keep), len(data.places)
+    tones = np.full(len(records), np.nan) if tones is None else tones[keep]
     place, user, stars = (np.ascontiguousarray(records[name]) for name in ("place", "user", "rating"))
     days_ago = (records["instant"].max() - records["instant"]) / DAY
     surprise = stars - rating[place]
