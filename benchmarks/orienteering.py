@@ -19,7 +19,7 @@ from pyvrp.stop import MaxRuntime
 from nextstop.planning.problem import Problem
 from nextstop.planning.solver import solve
 
-PRIZE_SCALE = 100  # a point of score, in units of distance: enough to outweigh travel
+PRIZE_SCALE = 10  # a point of score, in units of distance; of those tried, the peers did best with this
 
 
 class Instance(NamedTuple):

@@ -40,6 +40,13 @@ def test_drawn_routes_follow_the_streets(tmp_path, hasty):
     assert {(round(float(each.get("lat")), 5), round(float(each.get("lon")), 5)) for each in track} <= corners
 
 
+def test_a_stop_off_the_map_is_named(tmp_path, hasty):
+    town = Town("helsinki")
+    bookmarks = [("Mill", *town.position((-6, 0)))]
+    plan = guide_of(town, tmp_path).plan(town.position((0, 0)), "2027-06-08", bookmarks=bookmarks)
+    assert plan.notes[0].startswith("Off the guide's map: Mill.")
+
+
 def test_names_stay_text(make, cli):
     guide = make(("Odd", "Museum", 0.1, 0, {"name": NASTY}))
     plan = guide.plan("hotel", "2027-06-08", lunch=None)

@@ -30,8 +30,8 @@ class Journeys:
     def minutes(self, origin: Wish | Point, target: Wish | Point) -> int:
         return self._minutes.item(self._number[origin], self._number[target])
 
-    def by_street(self, origin: Wish | Point, target: Wish | Point) -> bool:
-        return self._by_street.item(self._number[origin], self._number[target])
+    def on_map(self, spot: Wish | Point) -> bool:
+        return self._by_street.item(self._number[spot], self._number[spot])
 
     def between(self, wishes: list[Wish]) -> Ints:
         """From each to each: the wishes, then each day's start and end."""

@@ -34,6 +34,7 @@ class Kind(NamedTuple):
 
 SIGHT = Kind("sight", Role.SIGHT, words.ANY_SIGHT, 30)
 RESTAURANT = Kind("restaurant", Role.MEAL, words.RESTAURANT, 60, hours=(11, 23))
+_QUICK_MEAL = Kind("quick meal", Role.MEAL, words.QUICK_MEAL, 40, 0.3, hours=(11, 21))
 BAR = Kind("bar", Role.TREAT, words.BAR, 60, most_a_day=1, hours=(17, 24), best_from=17)
 _NIGHT_OUT = BAR._replace(words=words.NIGHT_OUT)
 EVERYDAY = Kind("everyday", Role.NEITHER, words.EVERYDAY, 30)
@@ -57,7 +58,7 @@ _SIGHTS = (
 # A text is of the first kind that has one of its words.
 KINDS = (
     Kind("misleading", Role.NEITHER, words.MISLEADING, 30),
-    Kind("quick meal", Role.MEAL, words.QUICK_MEAL, 40, 0.3, hours=(11, 21)),
+    _QUICK_MEAL,
     RESTAURANT,
     BAR,
     Kind("café", Role.TREAT, words.CAFE, 30, most_a_day=1, best_from=14),
@@ -67,6 +68,10 @@ KINDS = (
     EVERYDAY,
     SIGHT,
 )
+# "Attraction" says less than "Igreja de São Francisco" or "Balmoral Hotel" does.
+_CLOSER_BY_NAME = {SIGHT: (*_SIGHTS, _NO_SIGHT), _NIGHT_OUT: (_DAY_OUT, _MUSEUM), RESTAURANT: (_QUICK_MEAL,)}
+_TOLD_BY_NAME = tuple(kind for kind in KINDS if kind != EVERYDAY)  # "Old College" and "City Walls" are no errands
+_OF_FOOD = tuple(kind for kind in KINDS if kind.role in (Role.MEAL, Role.TREAT))
 _NUMBER = {kind: number for number, kind in enumerate(KINDS)}
 _UNTOLD = -1
 _FEW_SIGHTS = 0.05  # of the places whose kind is told; below this the guide is one of places to eat
@@ -108,8 +113,7 @@ class Kinds:
     def _numbers(self) -> Ints:
         places = self._places
         numbers = np.array([_number(kind_of(category)) for category in places.categories])[places.category]
-        # "Attraction" says less than "Igreja de São Francisco" or "Balmoral Hotel" does.
-        for vague, closer in ((SIGHT, (*_SIGHTS, _NO_SIGHT)), (_NIGHT_OUT, (_DAY_OUT, _MUSEUM))):
+        for vague, closer in _CLOSER_BY_NAME.items():
             for place in np.flatnonzero((numbers == _NUMBER[vague]) & places.located).tolist():
                 numbers[place] = _NUMBER[kind_of(places.names[place], closer) or vague]
         roles = [KINDS[number].role for number in numbers[numbers != _UNTOLD]]
@@ -119,10 +123,6 @@ class Kinds:
             named = kind_of(places.names[place], _OF_FOOD if of_food else _TOLD_BY_NAME)
             numbers[place] = _NUMBER[named or (RESTAURANT if of_food else EVERYDAY if errand else SIGHT)]
         return numbers
-
-
-_TOLD_BY_NAME = tuple(kind for kind in KINDS if kind != EVERYDAY)  # "Old College" and "City Walls" are no errands
-_OF_FOOD = tuple(kind for kind in KINDS if kind.role in (Role.MEAL, Role.TREAT))
 
 
 def _number(kind: Kind | None) -> int:

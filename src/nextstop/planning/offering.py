@@ -102,8 +102,7 @@ class _Scored:
         self._scores = (scores / (np.ptp(judgement.scores) or 1)).round(5)  # so that rounding errors break no tie
         credit[:, _OF_POSITION] = 0
         self._evidence = Evidence(credit, signals)
-        rater = recommender.rater
-        self._stars = rater.stars(recommender.crowd, context, self.places) if rater else None
+        self._stars = recommender.stars(context, self.places) if recommender.rater else None
 
     def worth(self, members: Mask, rivals: Mask) -> Floats:
         """From each member's rank among the rivals, as scores have no common scale, and from its expected stars."""

@@ -10,7 +10,7 @@ from nextstop.core.arrays import Mask
 from nextstop.geo.travel import DETOUR, travel_path
 from nextstop.planning.asking import asked_for
 from nextstop.planning.destination import Destination
-from nextstop.planning.itinerary import Itinerary, Skipped
+from nextstop.planning.itinerary import Itinerary, Point, Skipped
 from nextstop.planning.journeys import BY, Journeys
 from nextstop.planning.kinds import Role
 from nextstop.planning.offering import Offer, offer
@@ -101,6 +101,9 @@ def _notes(trip: Trip, destination: Destination, offered: Offer, planned: list[W
     estimate = f"estimated as {DETOUR} times the straight line"
     if destination.streets is None:
         notes.append(f"Travel is {estimate}, as the guide has no streets. Import a map file to follow them.")
-    elif not all(journeys.by_street(trip.outings[0].start, wish) for wish in planned):
-        notes.append(f"Travel to and from points off the guide's map is {estimate}.")
+    else:
+        ends = [point for outing in trip.outings for point in (outing.start, outing.end)]
+        spots: list[Point | Wish] = [*ends, *planned]
+        if off := dict.fromkeys(spot.name or f"{spot.lat}, {spot.lon}" for spot in spots if not journeys.on_map(spot)):
+            notes.append(f"Off the guide's map: {'; '.join(off)}. Travel there is {estimate}, even over water.")
     return notes

@@ -9,6 +9,7 @@ MISLEADING = """
 QUICK_MEAL = """
     fast_food food_truck food_stand food_court street_food sandwich* deli bodega hot_dog burrito wings fried_chicken
     kebab falafel snack takeaway takeout salad soup lanchonete imbiss comida_rapida
+    burger_king mcdonald* kfc taco_bell
 """
 RESTAURANT = """
     restaura* ristorant* restoran* ravintola etterem trattori* osteri* bistro* brasserie tavern* pizz* burger* diner
