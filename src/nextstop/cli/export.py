@@ -5,10 +5,9 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from nextstop.cli.arguments import Json, Several, time_or_none
+from nextstop.cli.arguments import Json, Several, open_guide, time_or_none
 from nextstop.cli.output import print_json, print_text, showing_progress
 from nextstop.core.errors import RequestError
-from nextstop.guide import Guide
 from nextstop.importing.exporting import Format, check_target, write_table
 
 
@@ -41,7 +40,7 @@ def run(
     """
     if tables is None and lists is None:
         raise RequestError("There is nothing to export. Give --tables FOLDER, --lists FILE or both.")
-    opened = Guide.open(guide)
+    opened = open_guide(guide)
     if lists:
         check_target(lists, overwrite)
     files = opened.export(tables, format, overwrite=overwrite) if tables else []

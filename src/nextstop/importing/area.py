@@ -7,8 +7,8 @@ from nextstop.core.errors import InputError
 from nextstop.geo.distance import distance_km
 from nextstop.importing import cells
 from nextstop.importing.account import some
+from nextstop.importing.identifiers import ids
 from nextstop.importing.options import ImportOptions
-from nextstop.importing.place_rows import ids
 from nextstop.importing.sheet import Sheet
 
 

@@ -6,7 +6,7 @@ import polars as pl
 
 from nextstop.core.errors import InputError
 from nextstop.importing.options import ImportOptions, listed
-from nextstop.importing.sheet import Sheet
+from nextstop.importing.sheet import Sheet, printable
 
 _NO_VALUE = ["n/a", "#n/a", "na", "nan", "nat", "null", "none", "-", "–", "—", "?", "\\n", "<na>", "unknown"]
 _TRUTH = dict.fromkeys(["true", "yes", "y", "t", "1", "1.0", "x", "wahr", "vrai", "verdadero"], True) | dict.fromkeys(
@@ -53,8 +53,16 @@ def _floats(cells: pl.Series) -> pl.Series:
 
 def as_written(cells: pl.Series) -> pl.Series:
     """Text, in which the whole numbers that pandas makes floats of are 7 and not 7.0."""
-    written = cells.cast(pl.String)
+    written = printable(cells)
     return written.str.strip_suffix(".0") if cells.dtype.is_float() else written
+
+
+def mapped(cells: pl.Series, rewrite: Callable[[str], str | None]) -> pl.Series:
+    """Each distinct cell is rewritten once."""
+    written = as_written(cells)
+    distinct = written.drop_nulls().unique()
+    rewritten = pl.Series([rewrite(cell) for cell in distinct], dtype=pl.String)
+    return written.replace_strict(distinct, rewritten, default=None, return_dtype=pl.String)
 
 
 def text(cells: pl.Series) -> pl.Series:

@@ -10,7 +10,7 @@ import polars as pl
 from nextstop.core.errors import RequestError
 from nextstop.importing.layouts import EXPORTED_VISITS
 from nextstop.importing.spreadsheet import escaped
-from nextstop.importing.zones import offsets
+from nextstop.importing.zones import local_times, offsets
 from nextstop.storage.tables import Tables
 
 Format: TypeAlias = Literal["csv", "parquet"]
@@ -86,9 +86,7 @@ def _iso(instants: pl.Series, ahead: pl.Series) -> pl.Series:
         return f"{'-' if seconds < 0 else '+'}{minutes // 60:02}:{minutes % 60:02}" + (f":{rest:02}" if rest else "")
 
     suffixes = {seconds: suffix(seconds) for seconds in ahead.drop_nulls().unique()}
-    local = pl.select(
-        pl.lit(instants).dt.replace_time_zone(None) + pl.duration(seconds=pl.lit(ahead).fill_null(0))
-    ).to_series()
+    local = local_times(pl.DataFrame({"instant": instants, "offset": ahead}))
     return local.dt.to_string("%Y-%m-%dT%H:%M:%S%.f") + ahead.replace_strict(
         suffixes, default="", return_dtype=pl.String
     )

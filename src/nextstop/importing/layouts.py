@@ -1,18 +1,18 @@
 """Data sets in their publishers' layouts, and nextstop's own exports, rewritten as the two tables."""
 
-import json
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from urllib.parse import unquote
 
 import polars as pl
 
+from nextstop.importing import yelp
 from nextstop.importing.account import Table
+from nextstop.importing.cells import mapped
 from nextstop.importing.sheet import RECORD, Sheet
 from nextstop.importing.spreadsheet import unescaped
-from nextstop.importing.typed_hours import DAYS, span, weekly
 from nextstop.storage.tables import PLACES
 
 EXPORTED_PLACES = [*PLACES, "timezone"]
@@ -22,17 +22,6 @@ PHOTOS = "Flickr photos"
 _FOURSQUARE = "userId venueId venueCategoryId venueCategory latitude longitude timezoneOffset utcTimestamp"
 _SNAP = "user checkin_time latitude longitude location_id"
 _POSITION = r"-?\d+\.\d+\t-?\d+\.\d+"
-_BROAD_YELP_CATEGORIES = {
-    "Active Life",
-    "Arts & Entertainment",
-    "Event Planning & Services",
-    "Food",
-    "Hotels & Travel",
-    "Local Flavor",
-    "Nightlife",
-    "Restaurants",
-    "Shopping",
-}
 
 
 class Headerless(NamedTuple):
@@ -55,57 +44,8 @@ def headerless_layout(start: bytes, table: Table) -> Headerless | None:
     return next((each for each in _HEADERLESS if each.table == table and re.match(each.shape.encode(), start)), None)
 
 
-def _mapped(cells: pl.Series, rewrite: Callable[[str], str | None]) -> pl.Series:
-    distinct = cells.drop_nulls().unique()
-    rewritten = pl.Series([rewrite(cell) for cell in distinct], dtype=pl.String)
-    return cells.replace_strict(distinct, rewritten, default=None, return_dtype=pl.String)
-
-
-def _yelp_categories(cell: str) -> list[str]:
-    """A JSON array in 2015, and text with commas in 2022."""
-    return re.findall(r'"([^"]+)"', cell) if cell.startswith("[") else cell.split(", ")
-
-
-def _yelp_category(cell: str) -> str | None:
-    return min(_yelp_categories(cell), key=_BROAD_YELP_CATEGORIES.__contains__, default=None)
-
-
-def _yelp_hours(cell: str) -> str | None:
-    """A day is {"open": "08:00", "close": "17:00"} in 2015, and "8:0-17:0" in 2022."""
-
-    def minutes(clock: str) -> int:
-        hour, minute = clock.split(":")
-        return int(hour) * 60 + int(minute)
-
-    def hours(day: Any) -> list[str]:
-        return day.split("-") if isinstance(day, str) else [day["open"], day["close"]]
-
-    try:
-        days = json.loads(cell).items()
-        return weekly({DAYS.index(name.lower()): [span(*map(minutes, hours(day)))] for name, day in days})
-    except (ValueError, TypeError, KeyError, AttributeError):
-        return cell  # to be read as typed hours, or listed as not understood
-
-
-def _yelp_businesses(sheet: Sheet) -> None:
-    rows = sheet.rows
-    is_open = next(iter({"is_open", "open"} & set(rows.columns)), None)
-    categories = rows["categories"].cast(pl.String)
-    sheet.rows = rows.with_columns(
-        category=_mapped(categories, _yelp_category),
-        description=_mapped(categories, lambda cell: ", ".join(_yelp_categories(cell))),
-        hours=_mapped(rows["hours"].cast(pl.String), _yelp_hours),
-        closed=pl.col(is_open).cast(pl.String).str.to_lowercase().is_in(["0", "false"]) if is_open else None,
-    ).drop("categories", "attributes", "type", "is_open", "open", strict=False)
-
-
-def _yelp_visits(sheet: Sheet) -> None:
-    """The 2022 files give UTC without saying so: their quietest hours are 7 to 11, which is night in America."""
-    sheet.utc = True
-
-
 def _flickr_places(sheet: Sheet) -> None:
-    names = _mapped(sheet.rows["poiName"].cast(pl.String), lambda name: unquote(name).replace("_", " "))
+    names = mapped(sheet.rows["poiName"], lambda name: unquote(name).replace("_", " "))
     sheet.rows = sheet.rows.with_columns(poiName=names)
 
 
@@ -163,10 +103,10 @@ class Layout:
 _LAYOUTS = [
     Layout("a nextstop export", "places", " ".join(EXPORTED_PLACES), _own_export),
     Layout("a nextstop export", "visits", " ".join(EXPORTED_VISITS), _own_export),
-    Layout("Yelp businesses", "places", "business_id review_count categories hours", _yelp_businesses),
-    Layout("Yelp reviews", "visits", "business_id review_id date useful funny cool", _yelp_visits),
+    Layout("Yelp businesses", "places", "business_id review_count categories hours", yelp.businesses),
+    Layout("Yelp reviews", "visits", "business_id review_id date useful funny cool", yelp.visits_of_2022),
     Layout("Yelp reviews", "visits", "business_id review_id date votes"),
-    Layout("Yelp tips", "visits", "business_id date compliment_count", _yelp_visits),
+    Layout("Yelp tips", "visits", "business_id date compliment_count", yelp.visits_of_2022),
     Layout("Yelp tips", "visits", "business_id date likes type"),
     Layout("Foursquare check-ins", "visits", _FOURSQUARE),
     Layout("SNAP check-ins", "visits", _SNAP),

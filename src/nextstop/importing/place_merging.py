@@ -7,9 +7,10 @@ import polars as pl
 from nextstop.importing.account import counted
 from nextstop.importing.columns import is_complete, match
 from nextstop.importing.extras import extras_of, to_json
+from nextstop.importing.identifiers import ids, reject_without
 from nextstop.importing.options import ImportOptions
-from nextstop.importing.place_rows import DETAILS, details, ids, reject_without, with_osm_hours
-from nextstop.importing.sheet import LINE, Sheet
+from nextstop.importing.place_rows import DETAILS, details, with_osm_hours
+from nextstop.importing.sheet import LINE, Sheet, on_lines
 from nextstop.storage.tables import PLACES
 
 _VARYING_SHARE = 0.2  # of the places seen more than once
@@ -69,7 +70,7 @@ def add_visited_places(
     _ignore_what_is_not_of_the_place(sheet, visits, options)
     rows = details(sheet, options)
     if len(rows) < len(visits):
-        visits = visits.filter(pl.col(LINE).is_in(rows[LINE].implode()))
+        visits = visits.filter(on_lines(rows[LINE]))
     given = rows.drop(LINE).columns
     if not bare and not given:
         return stored, visits

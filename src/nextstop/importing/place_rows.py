@@ -13,27 +13,18 @@ MISSING = "A word that means missing can be declared with --missing."
 _LONGEST_STAY = 7 * 24 * 60
 
 
-def ids(sheet: Sheet, name: str, options: ImportOptions) -> pl.Series:
-    """A float too large to be exact is no id any more."""
-    raw = cells.column(sheet, name, options)
-    if raw.dtype.is_float():
-        exact = 2**53 if raw.dtype == pl.Float64 else 2**24
-        raw = raw.set(raw.abs().fill_null(0) >= exact, None).cast(pl.Float64)
-    return cells.text(raw).alias(name)
-
-
-def reject_without(sheet: Sheet, rows: pl.DataFrame, name: str) -> pl.DataFrame:
-    reason = f"is no usable {name}" if sheet.rows[sheet.columns[name]].dtype.is_float() else f"has no {name}"
-    return sheet.reject(rows, pl.col(name).is_null(), name, reason, "Fill it in, as text.")
-
-
 def details(sheet: Sheet, options: ImportOptions) -> pl.DataFrame:
     """LINE and those of the DETAILS that the sheet has, for the rows in which they can be read."""
     raw = {name: cells.column(sheet, name, options) for name in DETAILS if name in sheet.columns}
     if "lat" in raw or "lon" in raw:
         raw |= {name: cells.column(sheet, name, options) for name in ("lat", "lon")}
-    readers = {"lat": _degrees, "lon": _degrees, "dwell_minutes": _minutes, "listed": cells.truth}
-    readers["closed"] = cells.truth
+    readers = {
+        "lat": _degrees,
+        "lon": _degrees,
+        "dwell_minutes": _minutes,
+        "listed": cells.truth,
+        "closed": cells.truth,
+    }
     rows = sheet.rows.select(LINE)
     for name, column in raw.items():
         given = cells.stated(column) if name in readers else column
@@ -93,9 +84,7 @@ def with_osm_hours(sheet: Sheet, places: pl.DataFrame) -> pl.DataFrame:
     if "opening_hours" not in places.columns:
         return places
     typed = cells.stated(places["opening_hours"])
-    read = typed.replace_strict(
-        {text: to_osm(text) for text in typed.drop_nulls().unique()}, default=None, return_dtype=pl.String
-    )
+    read = cells.mapped(typed, to_osm)
     unread = places.filter(typed.is_not_null() & read.is_null())
     sheet.account.unread_hours = dict(unread.select("place_id", "opening_hours").iter_rows())
     return places.with_columns(opening_hours=read.fill_null(typed))

@@ -15,7 +15,7 @@ from nextstop.importing.readers.content import beginning
 from nextstop.importing.readers.delimited import read_delimited
 from nextstop.importing.readers.excel import is_workbook, read_workbook
 from nextstop.importing.readers.frames import frame_sheet, read_frame, read_parquet
-from nextstop.importing.readers.json_records import Wanted, is_json, read_json
+from nextstop.importing.readers.json_files import Wanted, is_json, read_json
 from nextstop.importing.sheet import LINE, Sheet
 
 _SNIFFED_BYTES = 65_536

@@ -34,7 +34,7 @@ class Sheet:
     def keep(self, cleaned: pl.DataFrame) -> None:
         """Drop the rows that are not among the cleaned ones, so that both line up."""
         if len(cleaned) < len(self.rows):
-            self.rows = self.rows.filter(pl.col(LINE).is_in(cleaned[LINE].implode()))
+            self.rows = self.rows.filter(on_lines(cleaned[LINE]))
 
     def reject(self, rows: pl.DataFrame, bad: pl.Expr, name: str, reason: str, mend: str) -> pl.DataFrame:
         """Reject those of the cleaned `rows` whose field `name` is bad, and return the others."""
@@ -42,7 +42,7 @@ class Sheet:
         if not marked.any():
             return rows
         header = self.columns.get(name)
-        originals = self.rows.filter(pl.col(LINE).is_in(rows[LINE].filter(marked).implode()))
+        originals = self.rows.filter(on_lines(rows[LINE].filter(marked)))
         cells = pl.struct(printable(originals[each]) for each in self.headers).struct.json_encode()
         value = printable(originals[header]) if header else pl.lit(None, pl.String)
         self._record(originals.select(LINE, value=value, row=cells), header, reason, mend)
@@ -78,6 +78,10 @@ def printable(cells: pl.Series) -> pl.Series:
         return cells.cast(pl.String)
     except pl.exceptions.PolarsError:
         return pl.Series(cells.name, [None if cell is None else str(cell) for cell in cells.to_list()], pl.String)
+
+
+def on_lines(lines: pl.Series) -> pl.Expr:
+    return pl.col(LINE).is_in(lines.implode())
 
 
 def numbered(frame: pl.DataFrame, first: int = 1) -> pl.DataFrame:

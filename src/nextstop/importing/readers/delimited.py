@@ -4,9 +4,7 @@ import codecs
 import csv
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from io import StringIO
-from itertools import islice
 from pathlib import Path
 
 import polars as pl
@@ -20,11 +18,10 @@ from nextstop.importing.layouts import headerless_layout
 from nextstop.importing.options import ImportOptions
 from nextstop.importing.readers.content import whole
 from nextstop.importing.readers.grid import HEADER_WITHIN, without_furniture
+from nextstop.importing.readers.quoted import SURPLUS, WIDTH, QuotedRows
 from nextstop.importing.sheet import LINE, Sheet, numbered
 
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
-_BATCH = 100_000
-_WIDTH, _SURPLUS = "\1width", "\1surplus"
 _LINE_END = re.compile(r"\r\n?")
 
 
@@ -43,7 +40,7 @@ def read_delimited(path: Path, start: bytes, table: Table, options: ImportOption
     limits.check_cells(str(path), len(lines) * len(headers))
     body = numbered(lines[above:].to_frame(), above + 1)
     if not layout and body["line"].str.contains('"', literal=True).any():
-        rows = _QuotedRows(sheet, lines.to_list(), separator, len(headers)).read(above)
+        rows = QuotedRows(sheet, lines.to_list(), separator, len(headers)).read(above)
     else:
         rows = _split(body, separator, len(headers))
     rows = _well_formed(sheet, rows, lines, len(headers), ends_midline=not text.endswith("\n"))
@@ -93,90 +90,13 @@ def _top_rows(top: list[str], separator: str) -> Iterator[tuple[list[str], int]]
 
 
 def _split(body: pl.DataFrame, separator: str, width: int) -> pl.DataFrame:
-    names = [*map(str, range(width)), _SURPLUS]
+    names = [*map(str, range(width)), SURPLUS]
     line = pl.col("line")
     return body.select(
         LINE,
         line.str.splitn(separator, width + 1).struct.rename_fields(names).struct.unnest(),
-        (line.str.count_matches(separator, literal=True) + 1).alias(_WIDTH),
-    ).with_columns(pl.col(_SURPLUS).str.strip_chars(f"{separator} ") != "")
-
-
-@dataclass
-class _QuotedRows:
-    """Reads fields in quotes, so that one stray quotation mark costs one line and never the lines after it."""
-
-    sheet: Sheet
-    lines: list[str]
-    separator: str
-    width: int
-    unclosed: dict[int, str] = field(default_factory=dict)
-
-    def read(self, start: int) -> pl.DataFrame:
-        records = self._records(start)
-        batches: list[pl.DataFrame] = []
-        while not batches or len(batches[-1]) == _BATCH:
-            batches.append(self._frame(islice(records, _BATCH)))
-        self.sheet.reject_lines(
-            self.unclosed,
-            "opens a quotation mark that is never closed",
-            "Close it; at the end of a file this means that the file is cut off.",
-        )
-        return pl.concat(batches)
-
-    def _records(self, done: int) -> Iterator[tuple[int, list[str]]]:
-        lines, read_again = self.lines, 0
-        while done < len(lines):
-            start = done
-            rest = (lines[index] + "\n" for index in range(start, len(lines)))
-            reader = csv.reader(rest, delimiter=self.separator, skipinitialspace=True, strict=True)
-            try:
-                for cells in reader:
-                    yield done + 1, cells
-                    done = start + reader.line_num
-            except csv.Error:
-                read_again += start + reader.line_num - done - 1
-                if read_again > 10 * len(lines):
-                    raise InputError(
-                        f"{self.sheet.where(done + 1)}: quotation marks do not pair up, here and on many lines "
-                        "before. Export the file again as standard CSV."
-                    ) from None
-                done += 1
-                if loose := self._loosely(done):
-                    yield done, loose
-
-    def _loosely(self, number: int) -> list[str] | None:
-        """A line with spaces after its closing quotes, or with quotes that are part of the text."""
-        line = self.lines[number - 1]
-        if max(map(len, line.split(self.separator))) > limits.FIELD_CHARACTERS:
-            raise limits.long_field(self.sheet.where(number))
-        if line.count('"') % 2:
-            self.unclosed[number] = line
-            return None
-        tight = re.sub(rf'" +(?={re.escape(self.separator)}|$)', '"', line)
-        try:
-            return next(csv.reader([tight], delimiter=self.separator, skipinitialspace=True, strict=True))
-        except csv.Error:
-            return line.split(self.separator)
-
-    def _frame(self, records: Iterator[tuple[int, list[str]]]) -> pl.DataFrame:
-        width = self.width
-        flat: list[str] = []  # a list for each row would keep the garbage collector busy
-        numbers, widths, surplus = [], [], []
-        for number, cells in records:
-            numbers.append(number)
-            widths.append(len(cells))
-            surplus.append(len(cells) > width and any(map(str.strip, cells[width:])))
-            flat += cells if len(cells) == width else (cells + [""] * width)[:width]
-        every = pl.Series(flat, dtype=pl.String)
-        return pl.DataFrame(
-            [
-                pl.Series(LINE, numbers, pl.Int64),
-                *(every.gather_every(width, position).alias(str(position)) for position in range(width)),
-                pl.Series(_SURPLUS, surplus, pl.Boolean),
-                pl.Series(_WIDTH, widths, pl.Int64),
-            ]
-        )
+        (line.str.count_matches(separator, literal=True) + 1).alias(WIDTH),
+    ).with_columns(pl.col(SURPLUS).str.strip_chars(f"{separator} ") != "")
 
 
 def _well_formed(sheet: Sheet, rows: pl.DataFrame, lines: pl.Series, width: int, ends_midline: bool) -> pl.DataFrame:
@@ -186,15 +106,15 @@ def _well_formed(sheet: Sheet, rows: pl.DataFrame, lines: pl.Series, width: int,
         return dict(zip(found[LINE], lines.gather(found[LINE] - 1), strict=True))
 
     sheet.reject_lines(
-        text_of(rows.filter(pl.col(_SURPLUS))),
+        text_of(rows.filter(pl.col(SURPLUS))),
         f"has more fields than the header's {width}",
         "Put text that contains the separator in double quotes.",
     )
-    rows = rows.filter(~pl.col(_SURPLUS).fill_null(False))
+    rows = rows.filter(~pl.col(SURPLUS).fill_null(False))
     if ends_midline and len(rows) > 1 and lines[-1].strip("` \t"):
-        earlier = rows[:-1].filter(pl.col(_WIDTH) > 1)[_WIDTH].clip(upper_bound=width)
-        if len(earlier) and (earlier > rows[_WIDTH][-1]).all():
-            reason = f"is cut off: the file ends after {rows[_WIDTH][-1]} of this row's {width} fields"
+        earlier = rows[:-1].filter(pl.col(WIDTH) > 1)[WIDTH].clip(upper_bound=width)
+        if len(earlier) and (earlier > rows[WIDTH][-1]).all():
+            reason = f"is cut off: the file ends after {rows[WIDTH][-1]} of this row's {width} fields"
             sheet.reject_lines(text_of(rows[-1:]), reason, "Copy or download the file again.")
             rows = rows[:-1]
-    return rows.drop(_WIDTH, _SURPLUS)
+    return rows.drop(WIDTH, SURPLUS)

@@ -4,7 +4,7 @@ import re
 
 import polars as pl
 
-from nextstop.importing.sheet import LINE, Sheet
+from nextstop.importing.sheet import LINE, Sheet, on_lines
 
 HEADER_WITHIN = 50  # lines
 
@@ -18,7 +18,7 @@ def without_furniture(sheet: Sheet) -> Sheet:
     empty = pl.all_horizontal(cell.is_in(["", "```"]) for cell in cells)
     repeated = pl.all_horizontal(cell.is_in(["", header]) for cell, header in zip(cells, headers, strict=True))
     if len(furniture := suspects.filter(empty | repeated)):
-        rows = rows.filter(~pl.col(LINE).is_in(furniture[LINE].implode()))
+        rows = rows.filter(~on_lines(furniture[LINE]))
     unnamed = [header for position, header in enumerate(headers, 1) if header == f"column {position}"]
     sheet.rows = rows.drop(header for header in unnamed if not (rows[header].str.strip_chars() != "").any())
     if len(rows) and _ends_in_totals(sheet.rows.drop(LINE)):
