@@ -28,6 +28,7 @@ class Protocol:
     ks: tuple[int, ...] = (1, 5, 10, 100)
     max_cases: int = 10_000
     device: str = "cpu"
+    hold_out: float | None = None  # the latest share of the visits is the test rows, whatever a split column says
     encoder: EncoderChoice = None  # by default, the one that `train` would use
 
     def __post_init__(self) -> None:
@@ -35,6 +36,8 @@ class Protocol:
             raise RequestError(f"The split to score is 'validation' or 'test', not {self.split!r}.")
         if not self.ks or not all(isinstance(k, int) and 1 <= k <= _DEEPEST_K for k in self.ks):
             raise RequestError(f"Each K must be a whole number from 1 to {_DEEPEST_K:,}, not {self.ks!r}.")
+        if self.hold_out is not None and not 0 < self.hold_out < 1:
+            raise RequestError(f"The share to hold out must lie between 0 and 1, not {self.hold_out!r}.")
         if self.max_cases < 1:
             raise RequestError(f"The limit on cases must be at least 1, not {self.max_cases!r}.")
 
@@ -53,7 +56,12 @@ class Study:
         text = Encoding.of(snapshot, protocol.encoder, progress, resumable=False).vectors if with_text else None
         data, labels = Dataset(snapshot.places, snapshot.visits, text), snapshot.tables().visits["split"]
         records = data.visits.records
-        if labels.null_count() == len(labels):
+        if protocol.hold_out is not None:
+            kept = 1 - protocol.hold_out  # validation splits the train rows in the same way again
+            shares = [kept] if protocol.split == "test" else [kept**2, kept]
+            period = np.searchsorted(data.visits.cuts(shares), records["instant"], side="right")
+            train, held_out, how = period == 0, period == 1, f"by time, {kept:.0%} to {protocol.hold_out:.0%}"
+        elif labels.null_count() == len(labels):
             period = np.searchsorted(data.visits.cuts(_SHARES), records["instant"], side="right")
             train, held_out = period == 0, period == 1 + get_args(Split).index(protocol.split)
             how = "by time, 80/10/10"

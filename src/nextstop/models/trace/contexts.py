@@ -1,0 +1,76 @@
+"""Equations 9 to 14: the places near the visitor, and those that people go on to.
+
+The paper's two matrices are places × places. Here a row holds only its nearest or most frequent places.
+"""
+
+import math
+
+import numpy as np
+import torch
+from scipy.spatial import KDTree
+from torch import Tensor, nn
+
+from nextstop.core.arrays import Bundle, Floats, Ints
+from nextstop.core.moments import DAY
+from nextstop.core.visits import Visits
+from nextstop.models.sequence.scorer import Dial
+
+
+def softmax_over(scores: Tensor, present: Tensor) -> Tensor:
+    """Among the entries that are present. A row without any gives zeros."""
+    return scores.masked_fill(~present, -1e9).softmax(dim=1) * present
+
+
+class Surroundings:
+    """Equation 9. Points are rows, in kilometres, and NaN where unknown."""
+
+    def __init__(self, points: Floats, count: int) -> None:
+        located = np.flatnonzero(~np.isnan(points[:, 0]))
+        self._tree, self._count = KDTree(points[located]), count
+        self._places = np.append(located, len(points) - 1)  # the tree pads with one past its end
+
+    def around(self, points: Floats, current: Ints) -> Bundle:
+        """The places nearest each point, and how far they are: infinitely for padding, and for the `current` one."""
+        km, found = self._tree.query(np.nan_to_num(points), self._count + 1)
+        near = self._places[found]
+        km[np.isnan(points[:, :1]) | (near == current[:, None])] = np.inf
+        return {"near": near, "km": km.astype(np.float32)}
+
+
+class DistanceWeights(nn.Module):
+    """Equation 10: a softmax of 1 / distance, with a learned floor and temperature."""
+
+    def __init__(self, floor_km: float = 0.3, sharpness: float = 4.0) -> None:
+        super().__init__()
+        self.log_floor, self.log_sharpness = Dial(math.log(floor_km)), Dial(math.log(sharpness))
+
+    def forward(self, km: Tensor) -> Tensor:
+        floor, present = self.log_floor().exp(), km.isfinite()
+        return softmax_over(self.log_sharpness().exp() * floor / (km.nan_to_num(posinf=0) + floor), present)
+
+
+def same_day_moves(visits: Visits, rows: int, count: int) -> Bundle:
+    """Equation 12: for each place, the commonest next ones on the same local day, and how many visitors went."""
+    records = visits.records
+    place, day = records["place"].astype(np.int64), (records["instant"] + records["offset"]) // DAY
+    arrivals = np.flatnonzero((visits.steps > 0) & (day == np.roll(day, 1)) & (place != np.roll(place, 1)))
+    moves, move = np.unique(place[arrivals - 1] * rows + place[arrivals], return_inverse=True)
+    movers = np.bincount(np.unique(move * visits.users + records["user"][arrivals]) // max(visits.users, 1))
+    order = np.lexsort((-movers, moves // rows))
+    origin, destination = np.divmod(moves[order], rows)
+    rank = np.arange(len(origin)) - origin.searchsorted(origin)
+    kept = rank < count
+    followers, counts = np.full((rows, count), rows - 1, np.int32), np.zeros((rows, count), np.float32)
+    followers[origin[kept], rank[kept]], counts[origin[kept], rank[kept]] = destination[kept], movers[order][kept]
+    return {"followers": followers, "movers": counts}
+
+
+class OrderWeights(nn.Module):
+    """Equation 13: a softmax of the logarithms of the counts, over the moves seen, with a learned temperature."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.sharpness = Dial(1.0)
+
+    def forward(self, movers: Tensor) -> Tensor:
+        return softmax_over(self.sharpness() * movers.clamp(min=1).log(), movers > 0)

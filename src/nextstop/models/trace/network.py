@@ -1,0 +1,72 @@
+"""Equations 15 to 17: the visitor's state, and its match with each place."""
+
+import torch
+from torch import Tensor, nn
+
+from nextstop.core.arrays import Bundle
+from nextstop.models.actor_critic import ActorCritic, Offers
+from nextstop.models.sequence.scorer import Dial, Field, Scorer, Tensors, spread_over, table, weighted_sum
+from nextstop.models.trace.attention import Attention
+from nextstop.models.trace.contexts import DistanceWeights, OrderWeights
+from nextstop.models.trace.settings import TraceSettings
+
+
+class TraceNetwork(Scorer):
+    """A part is on if `facts` holds what it reads."""
+
+    def __init__(self, facts: Bundle, settings: TraceSettings) -> None:
+        super().__init__(facts, settings.width)
+        width, self.settings = settings.width, settings
+        self.categories = table(int(facts["category"].max()) + 1, width)
+        self.of_place_text, self.of_visitor_text = (nn.Linear(settings.kernels, width, bias=False) for _ in range(2))
+        self.attention = Attention(width)
+        self.distance, self.order = DistanceWeights(), OrderWeights()
+        self.log_marks = nn.ModuleDict({"distance": Dial(3.0), "order": Dial(1.5)})
+        self.dropout = nn.Dropout(settings.dropout)
+
+    def vectors(self, facts: Tensors) -> Tensor:
+        """h_p: what the place's text says, beside learned vectors for the place and its category."""
+        vectors = self.own + self.categories.index_select(0, facts["category"])
+        return vectors + self.of_place_text(facts["text"]) if "text" in facts else vectors
+
+    def contexts(self, asked: Tensors, facts: Tensors) -> dict[str, tuple[Tensor, Tensor]]:
+        """The places in each context, and their weights."""
+        contexts = {}
+        if "km" in asked:
+            contexts["distance"] = asked["near"], self.distance(asked["km"])
+        if "movers" in facts:
+            last = asked["places"][:, -1]
+            contexts["order"] = facts["followers"][last].long(), self.order(facts["movers"][last])
+        return contexts
+
+    def state_and_logits(self, asked: Tensors, field: Field) -> tuple[Tensor, Tensor]:
+        window, impact = self.settings.window, self.settings.impact
+        moment, logits = field.vectors.new_zeros(len(asked["places"]), self.settings.width), field.prior
+        if contexts := self.contexts(asked, field.facts):
+            places, weights = (torch.cat(column, dim=1) for column in zip(*contexts.values(), strict=True))
+            moment = weighted_sum(field.vectors, places, weights)  # g_loc + g_way: equations 11 and 14
+            # h_p also has a coordinate that is this place's alone. It is never stored: all that it adds to
+            # the product of equation 16 is the place's own weight in each context.
+            marks = [self.log_marks[name]().exp() * shares for name, (_, shares) in contexts.items()]
+            logits = logits + spread_over(field, places, impact * torch.cat(marks, dim=1))
+        if self.settings.attention:
+            visits = nn.functional.embedding(asked["places"][:, -window:], field.vectors)
+            moment = moment + self.attention(visits, asked["present"][:, -window:])
+        state = impact * moment  # equation 15
+        if "written" in asked:
+            state = state + (1 - impact) * self.of_visitor_text(asked["written"])
+        return state, torch.addmm(logits, self.dropout(state), field.scored.T)  # 16, before its sigmoid
+
+    def forward(self, asked: Tensors, field: Field) -> Tensor:
+        return self.state_and_logits(asked, field)[1]
+
+    def heads(self) -> ActorCritic:
+        """Unfitted, and of the sizes of `offers`."""
+        return ActorCritic(self.settings.width, self.settings.width + 1)
+
+    def offers(self, state: Tensor, logits: Tensor, field: Field) -> tuple[Tensor, Offers]:
+        """Equation 17 and the top K, best first, from a field of every place."""
+        chances, top = logits.log_softmax(dim=1).topk(min(self.settings.top_k, self.rows - 1), dim=1)
+        stars = field.facts["stars"]
+        actions = torch.cat([field.vectors[top], (stars[top] - stars[-1])[..., None]], dim=2)
+        return top, Offers(state, actions, chances)

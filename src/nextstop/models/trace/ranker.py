@@ -1,0 +1,109 @@
+"""`trace` and its two ablations: words, the review CNN, a supervised start, and then the actor and the critic."""
+
+import logging
+
+import numpy as np
+import torch
+
+from nextstop.core.arrays import Bundle, Floats, nested, within
+from nextstop.core.context import Context, Dataset
+from nextstop.geo.distance import in_space
+from nextstop.models.base import Run
+from nextstop.models.descent import weights_of, with_weights
+from nextstop.models.sequence.cases import Cases
+from nextstop.models.sequence.ranker import RULED_OUT, Course, SequenceRanker
+from nextstop.models.sequence.scorer import Tensors
+from nextstop.models.trace.contexts import Surroundings
+from nextstop.models.trace.course import TraceCourse
+from nextstop.models.trace.network import TraceNetwork
+from nextstop.models.trace.reviews import Reader
+from nextstop.models.trace.settings import TraceSettings
+from nextstop.signals.crowd import Crowd
+from nextstop.signals.situation import is_somewhere, point_of
+
+
+class Trace(SequenceRanker):
+    reads_text = True
+    settings: TraceSettings = TraceSettings()
+    _network: TraceNetwork
+
+    def network(self, facts: Bundle) -> TraceNetwork:
+        return TraceNetwork(facts, self.settings)
+
+    def fit(self, data: Dataset, run: Run) -> None:
+        super().fit(data, run)
+        settings = self.settings
+        lacking = {
+            "the review CNN (no reviews to learn from)": settings.text and not self._reader,
+            "the distance context (no coordinates)": settings.distance and not self._surroundings,
+            "the order context (no moves within a day)": settings.order and not self._facts["movers"].any(),
+            "ratings as rewards (no ratings, so all clicks earn the same)": np.isnan(
+                data.visits.records["rating"]
+            ).all(),
+        }
+        if off := [part for part, lacks in lacking.items() if lacks]:
+            logging.getLogger(__name__).warning("Parts of TRACE that are off in this guide: %s.", "; ".join(off))
+
+    def save(self) -> Bundle:
+        reader = self._reader.save() if self._reader else {}
+        return super().save() | nested("heads", weights_of(self._heads)) | nested("reader", reader)
+
+    def load(self, arrays: Bundle) -> None:
+        super().load(arrays)
+        self._heads = with_weights(self._network.heads(), within("heads", arrays))
+        self._reader = Reader.load(stored) if (stored := within("reader", arrays)) else None
+
+    def _course(self, data: Dataset, cases: Cases, run: Run) -> TraceCourse:
+        course = TraceCourse(data, cases, self.settings, run)
+        self._reader = course.reviews.reader if course.reviews else None
+        return course
+
+    def _learn(self, course: Course, run: Run) -> None:
+        assert isinstance(course, TraceCourse)
+        super()._learn(course, run)
+        settings, self._heads = self.settings, self._network.heads()
+        if course.cases.groups and settings.reward_epochs:
+            self._heads.learn(
+                course.replay(self._network), settings.gamma, settings.caution, settings.reward_epochs, run
+            )
+
+    def _open(self) -> None:
+        super()._open()
+        points = self._facts.get("points")
+        self._surroundings = None if points is None else Surroundings(points, self.settings.neighbours)
+
+    def _ask(self, crowd: Crowd, context: Context) -> Bundle:
+        """Algorithm 3: the state is made anew from the latest visits and where the visitor stands."""
+        asked = super()._ask(crowd, context)
+        if self._surroundings:
+            asked |= self._surroundings.around(_position(crowd, context)[None], asked["places"][:, -1])
+        if self._reader:
+            asked["written"] = self._reader.visitor(context, self.settings.reviews)
+        return asked
+
+    def _scores(self, asked: Tensors, context: Context) -> Floats:
+        """The top K keep their scores as a set, and the actor says which of them has which."""
+        state, logits = self._network.state_and_logits(asked, self._field)
+        scores = logits[0].numpy().copy()
+        if not context.revisits:
+            logits[0, np.minimum(context.history["place"], len(scores) - 1)] += RULED_OUT
+        top, offers = self._network.offers(state, logits, self._field)
+        places, order = top[0].numpy(), torch.argsort(-self._heads.policy(offers)[0], stable=True).numpy()
+        scores[places[order]] = scores[places]
+        return scores
+
+
+class TraceWithoutAttention(Trace):
+    settings = TraceSettings(attention=False)
+
+
+class TraceWithoutLocation(Trace):
+    settings = TraceSettings(distance=False, order=False)
+
+
+def _position(crowd: Crowd, context: Context) -> Floats:
+    if context.near:
+        return in_space(*context.near)
+    if len(context.history) and is_somewhere(last := point_of(crowd.arrays, context.history["place"][-1])):
+        return np.array(last) + crowd.arrays.centre
+    return np.full(3, np.nan)

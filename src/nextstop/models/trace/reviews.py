@@ -1,0 +1,142 @@
+"""Which reviews describe a visitor or a place at a given time, and fitting the CNN that reads them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from nextstop.core.arrays import Bundle, Floats, Ints, nested, within
+from nextstop.core.context import Context, Dataset
+from nextstop.core.ids import Texts
+from nextstop.core.text_vectors import NO_TEXT
+from nextstop.models.base import Run
+from nextstop.models.descent import Schedule, descend, weights_of, with_weights
+from nextstop.models.sequence.cases import Cases, latest
+from nextstop.models.trace.review_cnn import ReviewCnn, centred, pooled, usual_of
+from nextstop.models.trace.settings import TraceSettings
+from nextstop.models.trace.words import Vocabulary, skip_gram
+
+_MOST_PAIRS, _FEWEST_PAIRS = 6000, 100
+_OF_VISITOR, _OF_PLACE = 2, 4  # reviews in a pair
+
+
+@dataclass(frozen=True, eq=False)
+class Reader:
+    """What a request needs to turn a visitor's reviews into h_u."""
+
+    words: Texts
+    cnn: ReviewCnn
+    usual: Floats
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        return Vocabulary(list(self.words))
+
+    def visitor(self, context: Context, count: int) -> Floats:
+        history, texts = context.history[-count:], [""]
+        if context.text is not None:
+            texts += [context.text.texts[index] for index in context.text.review_indices(history).tolist()]
+        rows = self.vocabulary.rows([*texts, *context.given_texts[-count:]])
+        return centred(self.cnn.encode(rows).max(axis=0, keepdims=True), self.usual)
+
+    def save(self) -> Bundle:
+        return {**nested("words", self.words.bundle), **nested("cnn", weights_of(self.cnn)), "usual": self.usual}
+
+    @classmethod
+    def load(cls, arrays: Bundle) -> Self:
+        weights = within("cnn", arrays)
+        cnn = with_weights(ReviewCnn(weights["words"][1:], *weights["kernels"].shape[1:]), weights)
+        return cls(Texts(within("words", arrays)), cnn, arrays["usual"])
+
+
+class ReviewSets:
+    """Sets hold numbers into `texts`; number 0 is the empty text."""
+
+    def __init__(self, data: Dataset, count: int) -> None:
+        assert data.text is not None
+        self._data, self._count = data, count
+        reviews, own = data.text.review_indices(data.visits.records), data.text.fields[: len(data.places)]
+        used = np.unique(np.concatenate([[NO_TEXT], reviews, own.ravel()]))
+        self.texts = [data.text.texts[index] for index in used.tolist()]
+        self.of_visits = used.searchsorted(reviews)
+        self._own = np.zeros((len(data.places) + 1, own.shape[1]), np.int64)
+        self._own[: len(own)] = used.searchsorted(own)
+
+    def of_visitors(self, positions: Ints, through: bool = False) -> Ints:
+        """What each one's visitor wrote on their latest visits before it."""
+        window, present = latest(self._data.visits, positions, self._count, through)
+        return self.of_visits[window] * present
+
+    def of_places(self, before: float) -> Ints:
+        """Each place's latest reviews before an instant, then its name, category and description."""
+        visits = self._data.visits
+        newest = visits.time_order[::-1]
+        newest = newest[(self.of_visits[newest] > 0) & (visits.records["instant"][newest] < before)]
+        newest = newest[np.argsort(visits.records["place"][newest], kind="stable")]
+        places = visits.records["place"][newest]
+        age = np.arange(len(places)) - places.searchsorted(places)
+        sets, kept = np.zeros((len(self._own), self._count), np.int64), age < self._count
+        sets[places[kept], age[kept]] = self.of_visits[newest[kept]]
+        return np.hstack([sets, self._own])
+
+
+@dataclass(frozen=True, eq=False)
+class Reviews:
+    """A dataset's reviews, each encoded once."""
+
+    reader: Reader
+    sets: ReviewSets
+    features: Floats  # by text
+
+    @classmethod
+    def fit(cls, data: Dataset, cases: Cases, settings: TraceSettings, run: Run) -> Self | None:
+        """None where the reviews hold too few words."""
+        sets = ReviewSets(data, settings.reviews)
+        written = [sets.texts[number] for number in sets.of_visits[data.visits.time_order].tolist() if number]
+        if not written:
+            return None
+        run.progress("Learning words", 0.0)
+        words, vectors = skip_gram(written, settings.word_width, run.seed)
+        run.progress("Learning words", 1.0)
+        if not words:
+            return None
+        rows, cnn = Vocabulary(words).rows(sets.texts), ReviewCnn(vectors, settings.kernel_size, settings.kernels)
+        _fit_cnn(cnn, rows, _pairs(data, cases, sets), settings.cnn_epochs, run)
+        features = cnn.encode(rows)
+        usual = usual_of(pooled(features, sets.of_visitors(data.visits.time_order[-_MOST_PAIRS:])))
+        return cls(Reader(Texts.of(words), cnn, usual), sets, features)
+
+    def visitors(self, positions: Ints, through: bool) -> Floats:
+        return centred(pooled(self.features, self.sets.of_visitors(positions, through)), self.reader.usual)
+
+    def places(self, before: float) -> Floats:
+        features = pooled(self.features, self.sets.of_places(before))
+        return centred(features, usual_of(features))
+
+
+def _pairs(data: Dataset, cases: Cases, sets: ReviewSets) -> Ints:
+    """For the latest cases that have both, some earlier reviews by the visitor and some of the place."""
+    of_places = [sets.of_places(cut)[:, :_OF_PLACE] for cut in cases.cuts]
+    pairs = [np.zeros((0, _OF_VISITOR + _OF_PLACE), np.int64)]
+    for block, positions in cases.groups:
+        by_visitor = np.sort(np.pad(sets.of_visitors(positions), ((0, 0), (_OF_VISITOR, 0))))[:, -_OF_VISITOR:]
+        of_place = of_places[block][data.visits.records["place"][positions]]
+        pairs.append(np.hstack([by_visitor, of_place])[by_visitor.any(axis=1) & of_place.any(axis=1)])
+    return np.concatenate(pairs)[-_MOST_PAIRS:]
+
+
+def _fit_cnn(cnn: ReviewCnn, rows: Ints, pairs: Ints, epochs: int, run: Run) -> None:
+    """Equations 16 and 17 on reviews alone: a visitor's should pick out, in a batch, those of the place they chose."""
+
+    def loss(network: ReviewCnn, batch: Ints) -> Tensor:
+        features = network(torch.tensor(rows[pairs[batch].ravel()], device=run.device)).unflatten(0, (len(batch), -1))
+        visitors, places = (side.amax(dim=1) for side in features.split([_OF_VISITOR, _OF_PLACE], dim=1))
+        logits = (visitors - visitors.mean(dim=0)) @ (places - places.mean(dim=0)).T
+        return nn.functional.cross_entropy(logits, torch.arange(len(batch), device=run.device))
+
+    if len(pairs) >= _FEWEST_PAIRS:
+        schedule = Schedule(epochs, batch=128, rate=0.02, decay=0.1, held_back=0.15)
+        descend(cnn, loss, np.arange(len(pairs)), schedule, run, "Learning to read reviews")
