@@ -20,6 +20,7 @@ def run(
     model: list[str] | None = None,
     seed: list[int] | None = None,
     split: Split = Protocol.split,
+    hold_out: float | None = None,
     published: bool = False,
     k: Annotated[list[int] | None, Parameter(name="-k")] = None,
     max_cases: int = Protocol.max_cases,
@@ -32,11 +33,12 @@ def run(
 
     Args:
         guide: The guide's folder.
-        task: next (returns included), discover (new places only), stars or trip.
+        task: next (returns included), discover (new places only), stars, trip, or trace (its paper's experiment).
         model: A model's name, or your own as package:Class. Repeat it; the first is compared with the others.
             Settings may follow a name, as in trace,gamma=0,window=5.
         seed: Repeat it to average over several.
         split: The rows to score. Tune on validation; report test.
+        hold_out: Test on this latest share of the visits, such as 0.2, whatever a split column says.
         published: Choose cases as the next-visit literature does.
         k: A list length to score. Repeat it for several.
         max_cases: Beyond this many cases, evenly spaced ones are scored.
@@ -50,7 +52,7 @@ def run(
     opened = open_guide(guide)
     with showing_progress() as progress:
         evaluation = opened.evaluate(
-            task, model, seed or [0], progress=progress, device=device, encoder=encoder, **options
+            task, model, seed or [0], progress=progress, device=device, encoder=encoder, hold_out=hold_out, **options
         )
     if json:
         print_json(evaluation.to_dict())

@@ -25,6 +25,7 @@ TASKS = {
     "discover": "ranking_tasks:Discover",
     "stars": "stars_task:Stars",
     "trip": "trip_task:Trip",
+    "trace": "trace_task:TraceExperiment",
 }
 _FIGURES = pl.Schema(
     {"condition": pl.String(), "group": pl.String(), "cases": pl.Int64(), "model": pl.String(), "metric": pl.String()}
@@ -43,6 +44,7 @@ def compare(
     if task_name not in TASKS:
         raise RequestError(f"There is no task {task_name!r}. Choose {', '.join(TASKS)}.")
     kind: type[Task] = pkgutil.resolve_name(f"nextstop.experiments.{TASKS[task_name]}")
+    protocol = kind.adapt(protocol)
     models = _labelled([choices] if isinstance(choices, str) else choices or kind.usual_models, kind.job)
     runs = [Run(seed, protocol.device, progress) for seed in dict.fromkeys(seeds or [0])]
     with_text = any(model.reads_text for model in models.values())

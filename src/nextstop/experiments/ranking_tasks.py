@@ -22,6 +22,7 @@ class Discover(Task):
     job = "ranker"
     usual_models: ClassVar[tuple[str, ...]] = ("default", "popular", "nearest", "markov")
     revisits: ClassVar[bool] = False
+    conditions: ClassVar[tuple[tuple[str, bool], ...]] = (("untimed", False), ("timed", True))
 
     def __init__(self, study: Study) -> None:
         super().__init__(study)
@@ -61,7 +62,7 @@ class Discover(Task):
         )
         ids, ks = pl.Series(list(study.data.places.ids)), study.protocol.ks
         frames = []
-        for condition, timed in (("untimed", False), ("timed", True)):
+        for condition, timed in self.conditions:
             outcomes = replay(recommender, study.data.visits, self._positions, self.revisits, timed, max(ks))
             listed = ids.gather(pl.Series(outcomes.listed.ravel()).replace(-1, None)).reshape((-1, LISTED))
             metrics = {name: gain for k in ks for name, gain in rank_metrics(outcomes.above, outcomes.tied, k).items()}

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 import polars as pl
 
-from nextstop.experiments.study import Study
+from nextstop.experiments.study import Protocol, Study
 from nextstop.models.base import Model, Run
 
 
@@ -22,6 +22,11 @@ class Task(ABC):
 
     def __init__(self, study: Study) -> None:
         self.study, self.description = study, study.description
+
+    @classmethod
+    def adapt(cls, protocol: Protocol) -> Protocol:
+        """Fill in this task's own defaults."""
+        return protocol
 
     @abstractmethod
     def measure(self, model: Model, run: Run) -> pl.DataFrame:

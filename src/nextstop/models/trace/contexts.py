@@ -6,7 +6,6 @@ The paper's two matrices are places × places. Here a row holds only its nearest
 import math
 
 import numpy as np
-import torch
 from scipy.spatial import KDTree
 from torch import Tensor, nn
 
