@@ -21,18 +21,18 @@ def softmax_over(scores: Tensor, present: Tensor) -> Tensor:
 
 
 class Surroundings:
-    """Equation 9. Points are rows, in kilometres, and NaN where unknown."""
+    """Equation 9. Points are rows, in kilometres, and infinite where unknown."""
 
     def __init__(self, points: Floats, count: int) -> None:
-        located = np.flatnonzero(~np.isnan(points[:, 0]))
+        located = np.flatnonzero(np.isfinite(points[:, 0]))
         self._tree, self._count = KDTree(points[located]), count
         self._places = np.append(located, len(points) - 1)  # the tree pads with one past its end
 
     def around(self, points: Floats, current: Ints) -> Bundle:
         """The places nearest each point, and how far they are: infinitely for padding, and for the `current` one."""
-        km, found = self._tree.query(np.nan_to_num(points), self._count + 1)
+        km, found = self._tree.query(np.nan_to_num(points, posinf=0), self._count + 1)
         near = self._places[found]
-        km[np.isnan(points[:, :1]) | (near == current[:, None])] = np.inf
+        km[np.isinf(points[:, :1]) | (near == current[:, None])] = np.inf
         return {"near": near, "km": km.astype(np.float32)}
 
 

@@ -26,7 +26,8 @@ class TraceCourse(Course):
         self._lasting: Bundle = {"category": np.append(places.category, 0).astype(np.int64)}
         self._around: Bundle = {}
         if settings.distance and places.located.any():
-            points = self._lasting["points"] = in_space(np.append(places.lat, np.nan), np.append(places.lon, np.nan)).T
+            points = self._lasting["points"] = np.full((len(places) + 1, 3), np.inf)
+            points[:-1][places.located] = in_space(places.lat, places.lon).T[places.located]
             self._around = Surroundings(points, settings.neighbours).around(points, np.arange(len(points)))
         super().__init__(data, cases, settings)
 

@@ -106,4 +106,4 @@ def _position(crowd: Crowd, context: Context) -> Floats:
         return in_space(*context.near)
     if len(context.history) and is_somewhere(last := point_of(crowd.arrays, context.history["place"][-1])):
         return np.array(last) + crowd.arrays.centre
-    return np.full(3, np.nan)
+    return np.full(3, np.inf)
