@@ -16,6 +16,10 @@ def order_metrics(expected: Floats, given: Floats, n: int) -> list[float]:
     def figures(scores: Floats) -> tuple[float, float, float]:
         _, tie, sizes = np.unique(-scores, return_inverse=True, return_counts=True)
         hits, gains = (np.repeat(np.bincount(tie, each) / sizes, sizes)[:n] for each in (relevant, given))
-        return hits.sum() / n, hits.sum() / relevant.sum() if relevant.any() else np.nan, gains @ discounts / ideal
+        return (
+            hits.sum() / n,
+            hits.sum() / relevant.sum() if relevant.any() else np.nan,
+            float(gains @ discounts / ideal),
+        )
 
     return [figure for pair in zip(figures(expected), figures(np.zeros(len(given))), strict=True) for figure in pair]

@@ -1,21 +1,22 @@
 """`bst`: the review transformer of "Trip planning based on sequential recommender systems using textual
 representations". A window of a visitor's last reviews and the place in question goes in, and stars come out."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 import torch
+from pydantic import Field
 from torch import Tensor, nn
 
 from nextstop.core.arrays import Array, Bundle, Floats, Ints, nested, within
 from nextstop.core.context import MOST_WRITTEN, Context, Dataset
-from nextstop.core.errors import RequestError
 from nextstop.core.moments import DAY
 from nextstop.core.text_vectors import NO_TEXT, Packed
 from nextstop.core.visits import Records
 from nextstop.models.base import Rater, Run
 from nextstop.models.bst_network import Sizes, Steps, Transformer
 from nextstop.models.descent import Schedule, descend, seeded, weights_of, with_weights
+from nextstop.models.settings import Settings
 from nextstop.signals.crowd import Crowd
 from nextstop.signals.reputation import Standing, rated_blocks, reputations
 from nextstop.text.pooling import review_sums
@@ -24,7 +25,10 @@ OWN_VECTOR = 8  # visitors with fewer ratings share one vector
 MOST_CATEGORIES = 24  # the rest share a slot with "none"
 MOST_CASES = 150_000
 _DOUBT = 3  # reviews
-SCHEDULE = Schedule(epochs=20, batch=256, rate=1e-3, decay=0.1, held_back=0.08)
+SCHEDULES = {
+    "narrow": Schedule(epochs=20, batch=256, rate=1e-3, decay=0.1, held_back=0.08),
+    "paper": Schedule(epochs=50, batch=64, rate=1e-4, held_back=0.08, patience=5),
+}
 
 
 class _Cases(NamedTuple):
@@ -35,44 +39,42 @@ class _Cases(NamedTuple):
     ratings: Floats  # cases × window: the mean rating of each step's place
     visitors: Floats  # the same, for their number
     reputation: Floats
-    said: Packed  # the mean of earlier reviews, for each block's places
+    said_codes: Array  # the mean of earlier reviews, packed, for each block's places
+    said_scales: Floats
     said_at: Ints
 
 
+class BstSettings(Settings):
+    window: int = Field(default=8, ge=2, le=MOST_WRITTEN + 1)  # visits, the place in question included
+    text: bool = True
+    sizes: Literal["narrow", "paper"] = "narrow"  # the paper's come with its schedule
+
+
 class Bst(Rater):
-    """Narrow enough to train in minutes. `window` counts the place in question."""
-
-    schedule = SCHEDULE
-
-    def __init__(self, window: int = 8, text: bool = True) -> None:
-        if window not in range(2, MOST_WRITTEN + 2):
-            raise RequestError(f"The window must be from 2 to {MOST_WRITTEN + 1} visits, not {window!r}.")
-        self._window, self._with_text = window, text
-        self._tables: Bundle = {}
-
-    def sizes(self, text: int, places: int, visitors: int) -> Sizes:
-        return Sizes(self._window, text, places, visitors, MOST_CATEGORIES + 1, 8, 8, 40, 128)
+    settings: BstSettings = BstSettings()
 
     def fit(self, data: Dataset, run: Run) -> None:
-        records, text = data.visits.records, data.text if self._with_text else None
+        records, text = data.visits.records, data.text if self.settings.text else None
         reviews = text.review_indices(records) if text else np.full(len(records), NO_TEXT)
         data = Dataset(data.places, data.visits, text)
         ratings_given = np.bincount(records["user"], ~np.isnan(records["rating"]), data.visits.users)
-        self._tables = {
+        rating = Standing.of(data.visits, len(data.places)).rating
+        self._tables: Bundle = {
             "category": _common(data.places.category),
             "visitor": np.append(np.cumsum(ratings_given >= OWN_VECTOR) * (ratings_given >= OWN_VECTOR), 0),
-            "reputation": np.pad(
-                reputations(data, Standing.of(data.visits, len(data.places)).rating), ((0, 1), (0, 0))
-            ),
+            "reputation": np.pad(reputations(data, rating), ((0, 1), (0, 0))),
             **nested("said", Packed.of(_said(data))._asdict()),
         }
-        self._sizes = self.sizes(text.dimensions if text else 0, len(data.places), int(self._tables["visitor"].max()))
+        self._sizes = _sizes(
+            self.settings, text.dimensions if text else 0, len(data.places), int(self._tables["visitor"].max())
+        )
         cases = self._cases(data)
+        said = Packed(cases.said_codes, cases.said_scales)
 
         def loss(network: Transformer, batch: Ints) -> Tensor:
-            window, present = _windows(data, cases.positions[batch], self._window)
+            window, present = _windows(data, cases.positions[batch], self.settings.window)
             vectors = text.vectors.take(reviews[window]) if text else np.zeros((*window.shape, 0), np.float32)
-            vectors[:, -1] = cases.said.take(cases.said_at[batch])  # the case's own review is part of the answer
+            vectors[:, -1] = said.take(cases.said_at[batch])  # the case's own review is part of the answer
             visits = records[window]
             steps = self._steps(
                 visits,
@@ -88,13 +90,20 @@ class Bst(Rater):
         with seeded(run):
             self._network = Transformer(self._sizes).eval()
             if len(cases.positions) > 1:
-                descend(self._network, loss, np.arange(len(cases.positions)), self.schedule, run, "Fitting stars")
+                descend(
+                    self._network,
+                    loss,
+                    np.arange(len(cases.positions)),
+                    SCHEDULES[self.settings.sizes],
+                    run,
+                    "Fitting stars",
+                )
 
     def save(self) -> Bundle:
         return {"sizes": np.array(self._sizes), **self._tables, **nested("network", weights_of(self._network))}
 
     def load(self, arrays: Bundle) -> None:
-        self._sizes = Sizes(*arrays["sizes"].tolist())
+        self._sizes = Sizes(*arrays["sizes"].tolist())  # all that the settings decided
         self._network = with_weights(Transformer(self._sizes), within("network", arrays))
         self._tables = {name: array for name, array in arrays.items() if not name.startswith(("network.", "sizes"))}
 
@@ -118,7 +127,7 @@ class Bst(Rater):
         blocks, offset = [], 0
         for past, positions in rated_blocks(data, MOST_CASES):
             standing = Standing.of(past.visits, len(data.places))
-            places = data.visits.records["place"][_windows(data, positions, self._window)[0]]
+            places = data.visits.records["place"][_windows(data, positions, self.settings.window)[0]]
             asked, said_at = np.unique(places[:, -1], return_inverse=True)
             said = Packed.of(_said(past)[asked])
             reputation = reputations(past, standing.rating)[places[:, -1]]
@@ -126,8 +135,10 @@ class Bst(Rater):
             stars -= (stars - means[:, -1]).mean()
             blocks.append((positions, stars, means, standing.visitors[places], reputation, *said, offset + said_at))
             offset += len(asked)
-        columns = [np.concatenate(column) for column in zip(*blocks, strict=True)] or [np.zeros(0)] * 8
-        return _Cases(*columns[:5], Packed(*columns[5:7]), columns[7])
+        columns = [np.concatenate(column) for column in zip(*blocks, strict=True)] or [np.zeros(0)] * len(
+            _Cases._fields
+        )
+        return _Cases(*columns)
 
     def _steps(
         self,
@@ -139,8 +150,7 @@ class Bst(Rater):
         reputation: Floats,
         device: str,
     ) -> Steps:
-        place = np.minimum(visits["place"], self._sizes.places)
-        given = visits["rating"].copy()
+        place, given = visits["place"], visits["rating"].copy()
         given[:, -1] = np.nan  # the answer
         days = np.abs(visits["instant"][:, -2:-1] - visits["instant"]).astype(np.float32) / DAY
         days[:, -1] = 0  # a request need not tell its time
@@ -148,7 +158,7 @@ class Bst(Rater):
             present,
             vectors,
             place,
-            self._tables["category"][place],
+            self._tables["category"].take(place, mode="clip"),
             given,
             days,
             ratings,
@@ -159,26 +169,11 @@ class Bst(Rater):
         return Steps(*(torch.as_tensor(np.ascontiguousarray(column), device=device) for column in columns))
 
 
-class BstOfFour(Bst):
-    def __init__(self) -> None:
-        super().__init__(window=4)
-
-
-class BstWithoutText(Bst):
-    reads_text = False
-
-    def __init__(self) -> None:
-        super().__init__(text=False)
-
-
-class PaperBst(Bst):
-    """The paper's sizes and schedule."""
-
-    schedule = Schedule(epochs=50, batch=64, rate=1e-4, held_back=0.08, patience=5)
-
-    def sizes(self, text: int, places: int, visitors: int) -> Sizes:
-        place_width, visitor_width = (max(1, round(count**0.5)) for count in (places, visitors))
-        return Sizes(self._window, text, places, visitors, MOST_CATEGORIES + 1, place_width, visitor_width, 530, 1024)
+def _sizes(settings: BstSettings, text: int, places: int, visitors: int) -> Sizes:
+    widths = [8, 8, 40, 128]
+    if settings.sizes == "paper":
+        widths = [round(places**0.5), round((visitors + 1) ** 0.5), 530, 1024]
+    return Sizes(settings.window, text, places, visitors, MOST_CATEGORIES + 1, *widths)
 
 
 def _windows(data: Dataset, positions: Ints, length: int) -> tuple[Ints, Array]:

@@ -68,7 +68,8 @@ class Transformer(nn.Module):
         rated, present = ~steps.rating.isnan(), steps.present[..., None]
         rating = torch.where(rated, steps.rating, _USUAL_STARS)
         category = nn.functional.one_hot(steps.category, self._categories)
-        content = torch.cat([steps.review, self.places(steps.place), category], dim=-1)
+        place = self.places(steps.place.clamp(max=self.places.num_embeddings - 1))
+        content = torch.cat([steps.review, place, category], dim=-1)
         # A product with the rating alone leaves it hard to tell from a vector's length, so it is also given outright.
         surprise = rated * (rating - steps.place_rating)
         same_place = rated & (steps.place == steps.place[:, -1:])

@@ -64,7 +64,8 @@ class DeepConn(Rater):
         uses = Counter(word for review in latest for word in _words(text.texts[review]))
         self._use([word for word, count in uses.most_common(VOCABULARY) if count >= FEWEST_USES])
         read = cache(lambda review: self._numbers(text.texts[review]))
-        visitor_words, place_words, place_at, stars = [], [], [], []
+        place_words: list[Ints] = []
+        visitor_words, place_at, stars = [], [], []
         for past, cases in rated_blocks(data, MOST_CASES):
             asked, at = np.unique(records["place"][cases], return_inverse=True)
             place_at += (len(place_words) + at).tolist()
@@ -73,16 +74,16 @@ class DeepConn(Rater):
             histories = (reviews[start:case][::-1].tolist() for start, case in zip(starts, cases, strict=True))
             visitor_words += [_document(map(read, history), VISITOR_WORDS) for history in histories]
             stars += records["rating"][cases].tolist()
-        visitors, places, at_place, given = (
-            torch.tensor(np.array(column), device=run.device)
-            for column in (visitor_words, place_words, place_at, stars)
-        )
 
         def loss(network: _Network, batch: Ints) -> Tensor:
             expected = network(visitors[batch], network.place(network.words(places[at_place[batch]])))
             return nn.functional.mse_loss(expected, given[batch].float())
 
         with seeded(run):
+            visitors, places, at_place, given = (
+                torch.tensor(np.array(column), device=run.device)
+                for column in (visitor_words, place_words, place_at, stars)
+            )
             network = _Network(_word_vectors(text, list(self._vocabulary)), float(np.nanmean(records["rating"]))).eval()
             if stars:
                 descend(network, loss, np.arange(len(stars)), SCHEDULE, run, "Fitting stars")

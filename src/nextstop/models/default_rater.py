@@ -7,49 +7,67 @@ from nextstop.core.context import Context, Dataset
 from nextstop.models.base import Rater, Run
 from nextstop.signals.compiled import kernel
 from nextstop.signals.crowd import Crowd
-from nextstop.signals.opinions import GENEROSITY, WIDTH, Known, opinion_signals
+from nextstop.signals.opinions import GENEROSITY, Known, opinion_signals
 from nextstop.signals.reputation import REPUTATION
 
 _NO_TONES = np.zeros(0, np.float32)
+_NO_REPUTATIONS = frozen(np.zeros((0, REPUTATION), np.float32))
 
 
 class MeansRater(Rater):
-    """The rule alone, which is a network without hidden units. It answers in a guide that is not trained."""
+    """The rule alone. It answers in a guide that is not trained."""
 
     reads_text = False
 
-    def __init__(self) -> None:
-        shapes = {
-            "reputation": (0, REPUTATION),
-            "tone": (0,),
-            "first": (WIDTH + 1, 0),
-            "second": (1,),
-            "range": (2, WIDTH),
-        }
-        self._weights: Bundle = {name: frozen(np.zeros(shape, np.float32)) for name, shape in shapes.items()}
-
     def stars(self, crowd: Crowd, context: Context, places: Ints) -> Floats:
-        weights, facts, tones = self._weights, crowd.facts, _NO_TONES
-        if len(weights["tone"]) and len(context.history) and (written := context.written) is not None:
-            tones = tones_of(written, weights["tone"])
-        known = Known(facts["rating"], facts["visitors"], crowd.arrays.category, weights["reputation"])
-        signals = opinion_signals(known, context.history, tones, places.astype(np.int64, copy=False))
-        return expected_stars(signals, weights["range"], weights["first"], weights["second"])
+        return _within_scale(by_rule(_signals(crowd, context, places, _NO_REPUTATIONS, _NO_TONES)))
 
 
-class DefaultRater(MeansRater):
-    reads_text = True
+class DefaultRater(Rater):
+    """It does without the tone of texts, or the network, where there was too little to learn them from."""
+
+    def __init__(self) -> None:
+        self._weights: Bundle = {}
 
     def fit(self, data: Dataset, run: Run) -> None:
         from nextstop.models.default_rater_fitting import fit_weights  # requests do without PyTorch
 
-        self.load(self._weights | fit_weights(data, run))
+        self.load(fit_weights(data, run))
 
     def save(self) -> Bundle:
         return self._weights
 
     def load(self, arrays: Bundle) -> None:
         self._weights = {name: frozen(np.array(array, np.float32, order="C")) for name, array in arrays.items()}
+
+    def stars(self, crowd: Crowd, context: Context, places: Ints) -> Floats:
+        weights, tones = self._weights, _NO_TONES
+        if "tone" in weights and len(context.history) and (written := context.written) is not None:
+            tones = tones_of(written, weights["tone"])
+        signals = _signals(crowd, context, places, weights.get("reputation", _NO_REPUTATIONS), tones)
+        stars = by_rule(signals)
+        if "layers.0" in weights:
+            # A signal beyond any seen in training counts as the nearest one seen.
+            hidden = np.minimum(np.maximum(signals, weights["low"], out=signals), weights["high"], out=signals)
+            for layer in "01":
+                hidden = hidden @ weights[f"layers.{layer}"]
+                hidden += weights[f"biases.{layer}"]
+                np.maximum(hidden, 0, out=hidden)
+            stars += hidden @ weights["layers.2"][:, 0] + weights["biases.2"]
+        return _within_scale(stars)
+
+
+def by_rule(signals: Floats) -> Floats:
+    return signals[:, 0] + signals[:, GENEROSITY]
+
+
+def _signals(crowd: Crowd, context: Context, places: Ints, reputation: Floats, tones: Floats) -> Floats:
+    known = Known(crowd.facts["rating"], crowd.facts["visitors"], crowd.arrays.category, reputation)
+    return opinion_signals(known, context.history, tones, places.astype(np.int64, copy=False))
+
+
+def _within_scale(stars: Floats) -> Floats:
+    return np.minimum(np.maximum(stars, 1), 5)
 
 
 @kernel
@@ -63,21 +81,3 @@ def tones_of(vectors: Floats, tone: Floats) -> Floats:
             length += abs(vectors[index, dimension])
         tones[index] = total + tone[-1] if length > 0 else np.nan
     return tones
-
-
-@kernel
-def expected_stars(signals: Floats, bounds: Floats, first: Floats, second: Floats) -> Floats:
-    """Each layer's last row is its bias. A signal beyond any seen in training counts as the nearest one seen."""
-    stars, hidden = np.empty(len(signals)), np.empty(first.shape[1], np.float32)
-    for index, row in enumerate(signals):
-        for unit in range(len(hidden)):
-            hidden[unit] = first[WIDTH, unit]
-        for column in range(WIDTH):
-            value = min(max(row[column], bounds[0, column]), bounds[1, column])
-            for unit in range(len(hidden)):
-                hidden[unit] += value * first[column, unit]
-        correction = second[-1]
-        for unit in range(len(hidden)):
-            correction += max(hidden[unit], np.float32(0)) * second[unit]
-        stars[index] = min(max(row[0] + row[GENEROSITY] + correction, 1), 5)
-    return stars

@@ -9,10 +9,10 @@ from nextstop.core.context import MOST_WRITTEN, Dataset
 from nextstop.core.text_vectors import NO_TEXT
 from nextstop.core.visits import Records
 from nextstop.models.base import Run
-from nextstop.models.default_rater import tones_of
+from nextstop.models.default_rater import by_rule, tones_of
 from nextstop.models.descent import Schedule, descend, seeded
 from nextstop.signals.compiled import kernel
-from nextstop.signals.opinions import GENEROSITY, WIDTH, Known, opinion_signals
+from nextstop.signals.opinions import WIDTH, Known, opinion_signals
 from nextstop.signals.reputation import Standing, rated_blocks, reputations
 
 MOST_CASES, FEWEST_CASES = 300_000, 500
@@ -27,6 +27,7 @@ def fit_weights(data: Dataset, run: Run) -> Bundle:
     if np.isnan(data.visits.records["rating"]).all():
         return {}
     tone, tones = _fit_tone(data)
+    weights = {"tone": tone} if len(tone) else {}
     by_row = np.zeros(data.visits.records["row"].max() + 1, np.float32)
     by_row[data.visits.records["row"]] = tones
 
@@ -38,12 +39,12 @@ def fit_weights(data: Dataset, run: Run) -> Bundle:
     blocks, errors, records = [], [], data.visits.records
     for past, cases in rated_blocks(data, MOST_CASES):
         blocks.append(_describe(known_from(past), records, data.visits.starts, tones, cases))
-        error = records["rating"][cases] - blocks[-1][:, 0] - blocks[-1][:, GENEROSITY]
+        error = records["rating"][cases] - by_rule(blocks[-1])
         errors.append(error - error.mean())  # how a whole period differs from the past says nothing of the next
     if sum(map(len, errors)) < FEWEST_CASES:
-        return {"tone": tone}
+        return weights
     network = _fit_network(np.concatenate(blocks), np.concatenate(errors), run)
-    return network | {"tone": tone, "reputation": known_from(data).reputation}
+    return weights | network | {"reputation": known_from(data).reputation}
 
 
 def _fit_tone(data: Dataset) -> tuple[Floats, Floats]:
@@ -85,15 +86,18 @@ def _fit_network(signals: Floats, errors: Floats, run: Run) -> Bundle:
             torch.as_tensor(array, dtype=torch.float32, device=run.device)
             for array in ((signals - mean) / spread, errors, recency / recency.mean())
         )
-        first, second = nn.Linear(WIDTH, HIDDEN), nn.Linear(HIDDEN, 1)
-        for parameter in second.parameters():
+        layers = first, second, last = nn.Linear(WIDTH, HIDDEN), nn.Linear(HIDDEN, HIDDEN), nn.Linear(HIDDEN, 1)
+        for parameter in last.parameters():
             nn.init.zeros_(parameter)  # so that it starts from the rule
 
         def loss(network: nn.Module, batch: Ints) -> Tensor:
             rows = torch.as_tensor(batch, device=run.device)
             return (weights[rows] * (network(inputs[rows])[:, 0] - targets[rows]) ** 2).mean()
 
-        descend(nn.Sequential(first, nn.ReLU(), second), loss, np.arange(len(errors)), SCHEDULE, run, "Fitting stars")
-    slopes, biases, out, shift = (each.numpy(force=True) for each in (*first.parameters(), *second.parameters()))
-    slopes = (slopes / spread).T
-    return {"range": bounds, "first": np.vstack([slopes, biases - mean @ slopes]), "second": np.append(out, shift)}
+        network = nn.Sequential(first, nn.ReLU(), second, nn.ReLU(), last)
+        descend(network, loss, np.arange(len(errors)), SCHEDULE, run, "Fitting stars")
+    arrays = {"low": bounds[0], "high": bounds[1]}
+    for index, layer in enumerate(layers):
+        arrays[f"layers.{index}"], arrays[f"biases.{index}"] = (each.numpy(force=True).T for each in layer.parameters())
+    slopes = arrays["layers.0"] / spread[:, None]  # requests give the signals unscaled
+    return arrays | {"layers.0": slopes, "biases.0": arrays["biases.0"] - mean @ slopes}

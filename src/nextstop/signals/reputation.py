@@ -24,8 +24,9 @@ class Standing(NamedTuple):
 
     @classmethod
     def of(cls, visits: Visits, size: int) -> "Standing":
-        first = visits.records.compress(visits.is_discovery)
-        rated = first.compress(~np.isnan(first["rating"]))
+        """A visitor counts once for a place, with the first rating that they gave it."""
+        rated_visits = visits.where(~np.isnan(visits.records["rating"]))
+        first, rated = (each.records.compress(each.is_discovery) for each in (visits, rated_visits))
         overall = rated["rating"].mean(dtype=np.float64) if len(rated) else 0.0
         sums, counts = (np.bincount(rated["place"], weights, size) for weights in (rated["rating"], None))
         visitors = np.bincount(first["place"], minlength=size)

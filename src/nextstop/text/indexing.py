@@ -29,7 +29,11 @@ def index_places(places: Places, reviewed: pl.DataFrame, text: TextVectors | Non
 
 def _word_index(places: Places, reviews: pl.DataFrame) -> Bundle:
     categories = pl.Series(list(places.categories), dtype=pl.String).gather(places.category)
-    fields = {"name": list(places.names), "category": categories, "description": list(places.descriptions)}
+    fields: dict[str, list[str] | pl.Series] = {
+        "name": list(places.names),
+        "category": categories,
+        "description": list(places.descriptions),
+    }
     strengths = [_in_field(pl.Series(texts, dtype=pl.String), *_FIELDS[field]) for field, texts in fields.items()]
     # "Pizza" fills half of a pizzeria's reviews and "quiet" few of a quiet place's, so each word has its own scale.
     share, mentions = pl.col("share"), pl.col("mentions")

@@ -1,0 +1,131 @@
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import polars as pl
+import pytest
+from tiny_encoder import write_tiny_encoder
+
+import nextstop
+from nextstop import Visit
+from nextstop.storage.snapshot import read_latest
+from nextstop.text import cache
+from nextstop.text.static import StaticEncoder
+from nextstop.training import ingest
+from nextstop.training.edition import Edition
+
+EARLIER = pl.DataFrame({"user_id": ["ann"], "place_id": ["new"], "time": ["2020-01-01"], "text": ["Ancient and calm"]})
+NEW_PLACE = pl.DataFrame({"place_id": ["new"], "category": ["Cathedral"]})
+
+
+@pytest.fixture
+def encoded(monkeypatch):
+    """Every text that reaches the encoder."""
+    texts, encode = [], StaticEncoder.encode
+    monkeypatch.setattr(StaticEncoder, "encode", lambda self, batch: texts.extend(batch) or encode(self, batch))
+    return texts
+
+
+def edition(guide):
+    return read_latest(guide.path, Edition.load)
+
+
+def test_each_distinct_text_is_encoded_once(village, encoded):
+    village.train()
+    assert "Leafy and green" in encoded
+    assert len(encoded) == len(set(encoded))
+    encoded.clear()
+    village.train()
+    assert encoded == []
+    village.add(NEW_PLACE, EARLIER)
+    assert sorted(encoded) == ["Ancient and calm", "Cathedral"]
+
+
+def test_an_interrupted_run_resumes(village, encoded, monkeypatch):
+    monkeypatch.setattr(cache, "BATCH", 4)
+    monkeypatch.setattr(cache, "CHECKPOINT_SECONDS", 0)
+
+    def interrupt(stage, done):
+        if stage == "Encoding text" and done > 0.5:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        village.train(progress=interrupt)
+    before = len(encoded)
+    checkpoint = next(village.path.rglob("unfinished/*/*"))
+    checkpoint.with_name("killed.safetensors").write_bytes(checkpoint.read_bytes()[:50])
+    village.train()
+    text = edition(village).recommender.text
+    assert 0 < before < len(encoded) == len(text.texts)
+    np.testing.assert_array_equal(text.vectors.take(np.arange(len(text.texts))), text.of_texts(list(text.texts)))
+    assert not list(village.path.rglob("unfinished"))
+
+
+@pytest.mark.parametrize("refreshed", [True, False])
+def test_vectors_follow_their_visits_when_an_import_renumbers_the_rows(village, monkeypatch, refreshed):
+    village.train()
+    if not refreshed:  # as after a kill between the import and its encoding
+        monkeypatch.setattr(ingest, "refresh_text", lambda *_: None)
+    village.add(NEW_PLACE, EARLIER)
+    context = edition(village).context("ann")
+    texts = ["Ancient and calm" * refreshed, "The oysters were superb", "", "Leafy and green"]
+    np.testing.assert_array_equal(context.written, context.text.of_texts(texts))
+    assert context.text.of_places(context.history["place"][:1]).any() == refreshed
+    assert village.recommend(like="cathedral", k=1)[0].place_id == "new"
+
+
+def test_a_text_given_with_a_request_follows_the_stored_ones(village):
+    village.train()
+    written = edition(village).context("bob", ["art", Visit("rose", text=" Leafy and green\n")]).written
+    np.testing.assert_allclose(np.linalg.norm(written, axis=1), [1, 1, 0, 1], atol=0.01)
+    np.testing.assert_array_equal(written[3], written[1])
+
+
+def test_a_text_that_is_not_a_string_is_refused(village):
+    with pytest.raises(nextstop.RequestError, match="text of 'art' must be a string"):
+        village.recommend(visited=[Visit("art", text=5)])
+
+
+def test_a_copy_answers_trains_and_imports_without_its_encoders_folder(village, tmp_path, offline):
+    folder = write_tiny_encoder(tmp_path / "mine")
+    village.train(encoder=folder)
+    before = village.recommend(like="espresso", at=None)
+    shutil.rmtree(folder)
+    moved = nextstop.Guide.open(shutil.move(village.path, tmp_path / "elsewhere"))
+    assert moved.recommend(like="espresso", at=None) == before
+    moved.add(NEW_PLACE)
+    moved.train()
+    assert moved.info()["encoder"] == "folder mine"
+    assert str(tmp_path) not in (moved.path / "manifest.json").read_text()
+    assert offline == []
+
+
+def test_a_model_that_cannot_be_fetched_names_the_way_to_train_without_text(village, offline, cli):
+    ran = cli("train", village.path)
+    assert ran.status == 2
+    assert "Cannot fetch" in ran.err
+    assert "--encoder none" in ran.err
+    assert cli("train", village.path, "--encoder", "none").status == 0
+    village.train()  # the choice is kept
+    assert village.info()["encoder"] == "none"
+    assert offline == ["tokenizer.json"]
+
+
+def test_a_new_encoder_refits_the_models_that_read_the_old_one(village, tmp_path):
+    old_ranker = village.train()[0]
+    trained = village.train("bipartite", encoder=write_tiny_encoder(tmp_path / "other", seed=1, dimensions=16))
+    assert {"ranker", "rater"} <= {model["job"] for model in trained if model["active"]}
+    assert len(village.recommend("ann", visited=[Visit("rose", text="calm")], k=2)) == 2
+    with pytest.raises(nextstop.RequestError, match="another text encoder"):
+        village.activate(old_ranker["id"])
+
+
+def test_a_request_without_text_loads_no_encoder(trained):
+    script = (
+        f"import sys, nextstop; assert nextstop.Guide.open({str(trained.path)!r}).recommend('u1')[0].stars;"
+        "print({'tokenizers', 'onnxruntime', 'huggingface_hub', 'torch', 'polars'} & set(sys.modules))"
+    )
+    assert (
+        subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout == "set()\n"
+    )

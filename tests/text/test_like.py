@@ -1,0 +1,70 @@
+import polars as pl
+import pytest
+
+import nextstop
+
+
+def first(guide, like, **request):
+    return guide.recommend(like=like, **request)[0]
+
+
+@pytest.mark.parametrize(
+    ("like", "place"),
+    [
+        ("peaceful gardens", "rose"),
+        ("MUSEUMS", "art"),
+        ("cafe sao joao", "cafe"),
+        ("Cafe\u0301", "cafe"),
+        ("金閣", "kyoto"),
+    ],
+)
+def test_words_find_places_in_a_guide_without_visits_or_training(places_only, offline, like, place):
+    suggestion = first(places_only, like)
+    assert (suggestion.place_id, suggestion.reasons[0]) == (place, f'matches "{like}"')
+    assert offline == []
+
+
+def test_reviews_describe_a_place_that_its_name_does_not(village):
+    assert first(village, "oysters", exclude=[]).place_id == "bar"
+    assert 'matches "oysters"' in first(village, "oysters").reasons
+
+
+def test_training_adds_meaning_to_words(places_only):
+    assert first(places_only, "espresso").reasons == []
+    places_only.train()
+    assert first(places_only, "espresso").place_id == "cafe"
+    assert first(places_only, "restful jardim").place_id == "rose"
+
+
+def test_a_wish_orders_the_eligible_places_and_adds_none(village):
+    village.train()
+    suggestions = village.recommend("ann", like="quiet garden", exclude=["rose"], k=20)
+    assert {each.place_id for each in suggestions} == {"beer", "cafe", "kyoto", "bare"}
+    assert [each.place_id for each in suggestions if any("matches" in why for why in each.reasons)] in ([], ["beer"])
+    assert suggestions[0].place_id == "beer"
+
+
+def test_the_ranker_chooses_among_places_that_fit_alike(tmp_path):
+    places = pl.DataFrame(
+        {"place_id": list("abc"), "category": ["Park", "Park", "Bar"], "lat": [60.0, 60.1, 60.0], "lon": 25.0}
+    )
+    guide = nextstop.Guide.create(tmp_path / "parks", places)
+    assert [each.place_id for each in guide.recommend(like="park", near=(60.0, 25.0))] == ["a", "b", "c"]
+    assert [each.place_id for each in guide.recommend(like="park", near=(60.1, 25.0))] == ["b", "a", "c"]
+
+
+@pytest.mark.parametrize("like", ["", "  ", "?!", "😀", "\ud83d"])
+def test_a_wish_without_words_changes_no_order(trained, like):
+    plain, wishing = (trained.recommend("u1", at=None, like=each, k=3) for each in (None, like))
+    assert [each.place_id for each in wishing] == [each.place_id for each in plain]
+    assert not any("matches" in reason for each in wishing for reason in each.reasons)
+
+
+@pytest.mark.parametrize(("like", "message"), [(["park"], "a few words"), ("park " * 1000, "limit is 1,000")])
+def test_a_bad_wish_is_refused(village, like, message):
+    with pytest.raises(nextstop.RequestError, match=message):
+        village.recommend(like=like)
+
+
+def test_the_command_line_takes_a_wish(village, cli):
+    assert cli("next", village.path, "--like", "[red]museum", "--json").json[0]["place_id"] == "art"
