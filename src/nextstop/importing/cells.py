@@ -6,7 +6,7 @@ import polars as pl
 
 from nextstop.core.errors import InputError
 from nextstop.importing.options import ImportOptions, listed
-from nextstop.importing.sheet import Sheet, printable
+from nextstop.importing.sheet import LINE, Sheet, on_lines, printable
 
 _NO_VALUE = ["n/a", "#n/a", "na", "nan", "nat", "null", "none", "-", "–", "—", "?", "\\n", "<na>", "unknown"]
 _TRUTH = dict.fromkeys(["true", "yes", "y", "t", "1", "1.0", "x", "wahr", "vrai", "verdadero"], True) | dict.fromkeys(
@@ -91,6 +91,16 @@ def stated(cells: pl.Series) -> pl.Series:
         return cells
     short = cells.filter(cells.str.len_bytes() <= max(map(len, _NO_VALUE))).unique()
     return _without(cells, cells.is_in(short.filter(short.str.to_lowercase().is_in(_NO_VALUE)).implode()))
+
+
+def reject_rounded(sheet: Sheet, rows: pl.DataFrame, name: str) -> pl.DataFrame:
+    """A spreadsheet saves a long number as it shows it, 1.23457E+15, so that different ids and times become one."""
+    if sheet.typed or sheet.verbatim:
+        return rows
+    is_rounded = sheet.rows[sheet.columns[name]].str.contains(r"^\s*[1-9](?:[.,][0-9]{1,5})?E\+[0-9]{2}\s*$")
+    reason = "is a long number that a spreadsheet has rounded"
+    mend = "Import the original export, or format the column as text before opening it."
+    return sheet.reject(rows, on_lines(sheet.rows[LINE].filter(is_rounded)), name, reason, mend)
 
 
 def number(cells: pl.Series, unit: str = "") -> pl.Series:

@@ -28,7 +28,7 @@ _SYNONYMS: dict[Table, dict[str, str]] = {
         "category": f"{_DETAILS['category']} type kind",
         "opening_hours": f"{_DETAILS['opening_hours']} hours",
         "description": "description about summary",
-        "dwell_minutes": "dwell_minutes dwell visit_minutes duration_minutes",
+        "dwell_minutes": "dwell_minutes dwell dwell_time visit_minutes duration_minutes",
         "listed": "listed is_listed",
         "closed": "closed is_closed permanently_closed",
         "extra": "extra",
@@ -37,6 +37,7 @@ _SYNONYMS: dict[Table, dict[str, str]] = {
         "user_id": "user_id visitor_id customer_id reviewer_id author_id member_id uid user visitor username",
         "place_id": f"{_PLACE_ID} {' '.join(_SITES)}",
         "time": "time timestamp datetime visit_time visited_at checkin_time utc_timestamp utc_time local_time "
+        "timestamp_utc datetime_utc time_utc date_utc "
         "date_taken arrival arrived arrival_time start_time visit_date date review_date created_at",
         "date": "date visit_date",
         "left": "left left_at departure departed departure_time end_time checkout_time",
@@ -52,13 +53,18 @@ _SYNONYMS: dict[Table, dict[str, str]] = {
         "closed": "closed",
     },
 }
+# Only remarks that agree with how a cell is read anyway: `Dwell (hours)` is not `dwell`.
+_REMARK = (
+    r"(?<=.)[(\[](?:required|optional|°|deg(?:rees)?|decimal(?: degrees)?|wgs ?84|min(?:ute)?s?|1 ?[-–] ?5|local"
+    r"|yyyy-mm-dd(?: hh:mm(?::ss)?)?)[)\]]"
+)
 REQUIRED: dict[Table, tuple[str, ...]] = {"places": ("place_id",), "visits": ("user_id", "place_id", "time")}
 
 
 @lru_cache(maxsize=4096)
 def plain(header: str) -> str:
-    """`User ID`, `userId` and `user_id` are one header."""
-    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", header[:200]).casefold())
+    """`User ID`, `userId` and `User ID (required)` are one header."""
+    return re.sub(rf"{_REMARK}|[\W_]", "", unicodedata.normalize("NFKC", header[:200]).casefold())
 
 
 def _asked(options: ImportOptions, table: Table, name: str) -> list[str]:
@@ -76,6 +82,8 @@ def match(headers: Iterable[str], table: Table, options: ImportOptions) -> dict[
                 found.setdefault(name, header)
     unclaimed = {key: header for key, header in unclaimed.items() if header not in found.values()}
     for name, synonyms in _SYNONYMS[table].items():
+        if name == "name" and table == "places" and "place_id" in found:  # names can serve as ids
+            unclaimed |= {plain(found["place_id"]): found["place_id"]}
         if name not in found and "" not in _asked(options, table, name):
             for synonym in map(plain, synonyms.split()):
                 if synonym in unclaimed:
@@ -90,9 +98,12 @@ def is_complete(columns: dict[str, str], table: Table) -> bool:
 
 def require(columns: dict[str, str], table: Table, file: str, headers: list[str]) -> None:
     if lacking := [name for name in REQUIRED[table] if name not in columns]:
+        otherwise = "add a header row"
+        if table == "places" and "name" in columns:
+            otherwise = f"let the names be the ids with --column places.place_id={columns['name']}"
         raise InputError(
             f"{file} has no column for {' or '.join(lacking)}, which {table} need. Its headers are "
-            f"{some(headers, 20)}. Name the column with --column {lacking[0]}=HEADER, or add a header row."
+            f"{some(headers, 20) or 'missing'}. Name the column with --column {lacking[0]}=HEADER, or {otherwise}."
         )
     for header in columns.values():
         if renamed_twin(header, 2) in headers:

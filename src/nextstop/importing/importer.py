@@ -17,7 +17,7 @@ from nextstop.importing.reading import each_of, read
 from nextstop.importing.sheet import Sheet
 from nextstop.importing.visit_merging import add_visits
 from nextstop.importing.visit_rows import clean_visits, photos_as_visits
-from nextstop.storage.tables import Tables
+from nextstop.storage.tables import IS_HOME, Tables
 
 _REASONS_SHOWN = 5
 
@@ -48,6 +48,7 @@ def import_into(
     for sheet, rows in cleaned:
         tables = add_visits(tables, sheet, rows)
     _complete(account, sheets, tables, tables.visits[len(stored.visits) :])
+    account.notes += _homes(tables.places[len(stored.places) :])
     _judge(account, options)
     progress("Merging", 1.0)
     return replace(tables, visits=tables.visits.sort("instant", "key")), account
@@ -115,6 +116,14 @@ def _complete(account: ImportAccount, sheets: list[Sheet], tables: Tables, added
         account.warnings += oddities.odd_times(added)
 
 
+def _homes(added: pl.DataFrame) -> Iterator[str]:
+    if homes := added.select((pl.col("listed").is_null() & IS_HOME).sum()).item():
+        yield (
+            f"Unlisted as private homes: {counted(homes, 'place')}. Only those who have been there will see them, "
+            "unless a column `listed` says otherwise."
+        )
+
+
 def _judge(account: ImportAccount, options: ImportOptions) -> None:
     """Stop an import that has gone wrong as a whole."""
     considered = sum(file.read - file.left_out for file in account.files)
@@ -127,6 +136,8 @@ def _judge(account: ImportAccount, options: ImportOptions) -> None:
         account.warnings.append(f"{verdict}, so the import would stop unless --force is given.")
     elif not account.places:
         names = ", ".join(file.name for file in account.files)
+        if not any(file.read for file in account.files):
+            raise InputError(f"A guide needs places, and {names} has no rows below its header. Export it again.")
         cause = "lie in the city or circle asked for" if area.is_narrowed(options) else "can be read"
         raise InputError(
             "\n".join([f"A guide needs places, and none in {names} {cause}.", *reasons, *account.warnings])

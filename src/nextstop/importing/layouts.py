@@ -10,7 +10,7 @@ import polars as pl
 
 from nextstop.importing import yelp
 from nextstop.importing.account import Table
-from nextstop.importing.cells import mapped
+from nextstop.importing.cells import mapped, truth
 from nextstop.importing.sheet import RECORD, Sheet
 from nextstop.importing.spreadsheet import unescaped
 from nextstop.storage.tables import PLACES
@@ -61,9 +61,11 @@ def _overture(sheet: Sheet) -> None:
         return pl.struct(header).struct.json_encode().str.json_path_match(f"$.{header}{path}")
 
     kinds = (inner("categories", ".primary"), inner("taxonomy", ".primary"))
-    closed = pl.lit(None, pl.Boolean)
+    closed: pl.Expr | pl.Series = pl.lit(None, pl.Boolean)
     if "operating_status" in rows.columns:
         closed = pl.col("operating_status").cast(pl.String) == "permanently_closed"
+    elif "open" in rows.columns:
+        closed = ~truth(rows["open"])
     sheet.rows = rows.select(
         pl.nth(0),
         pl.col("^(id|lat|lon)$"),
@@ -76,11 +78,12 @@ def _overture(sheet: Sheet) -> None:
         website=inner("websites", "[0]"),
         phone=inner("phones", "[0]"),
     )
-    used = {"names", "categories", "taxonomy", "operating_status", "addresses", "websites", "phones", RECORD}
+    used = {"names", "categories", "taxonomy", "operating_status", "open", "addresses", "websites", "phones", RECORD}
     sheet.account.ignored += [header for header in rows.columns if header not in {*used, *sheet.rows.columns}]
 
 
 def _own_export(sheet: Sheet) -> None:
+    sheet.verbatim = True
     if not sheet.typed:
         sheet.rows = unescaped(sheet.rows)
     if "timezone" in sheet.rows.columns:

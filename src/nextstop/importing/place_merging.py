@@ -1,29 +1,32 @@
 """Adding sheets' places to the stored ones. A place keeps its row for good."""
 
 import json
+import re
 
 import polars as pl
 
-from nextstop.importing.account import counted
-from nextstop.importing.columns import is_complete, match
+from nextstop.importing.account import counted, some
+from nextstop.importing.columns import is_complete, match, plain
 from nextstop.importing.extras import extras_of, to_json
-from nextstop.importing.identifiers import ids, reject_without
+from nextstop.importing.identifiers import ids, reject_unusable
 from nextstop.importing.options import ImportOptions
 from nextstop.importing.place_rows import DETAILS, details, with_osm_hours
 from nextstop.importing.sheet import LINE, Sheet, on_lines
 from nextstop.storage.tables import PLACES
 
+_POSITION = re.compile(r"[xy]|gps|wkt|geom(etry)?|position|co?ord\w*|lat(itude|lo|ln)\w*|longitude\w*")
 _VARYING_SHARE = 0.2  # of the places seen more than once
 
 
 def add_places(stored: pl.DataFrame, sheet: Sheet, options: ImportOptions) -> pl.DataFrame:
     """A row updates the place with its id; columns that the sheet lacks keep their values."""
-    named = reject_without(sheet, sheet.rows.select(LINE, ids(sheet, "place_id", options)), "place_id")
+    named = reject_unusable(sheet, sheet.rows.select(LINE, ids(sheet, "place_id", options)), "place_id")
     sheet.keep(named)
     rows = details(sheet, options).join(named, LINE, maintain_order="left").with_row_index("row")
     sheet.keep(rows)
     places = rows.group_by("place_id", maintain_order=True).last()
     sheet.account.merged += len(rows) - len(places)
+    _point_out_doubts(sheet, rows)
     places = with_osm_hours(sheet, places)
     if (headers := _extra_headers(sheet, options)) or "extra" in sheet.columns:
         earlier = dict(stored.select("place_id", "extra").drop_nulls().iter_rows())
@@ -40,6 +43,21 @@ def add_places(stored: pl.DataFrame, sheet: Sheet, options: ImportOptions) -> pl
     return result
 
 
+def _point_out_doubts(sheet: Sheet, rows: pl.DataFrame) -> None:
+    different = rows.drop(LINE, "row").unique(maintain_order=True)["place_id"]
+    if len(shared := different.filter(different.is_duplicated()).unique(maintain_order=True)):
+        sheet.warnings.append(
+            f"{sheet.account.name}: rows that differ share an id, and only the last of them counts: "
+            f"{some(shared.to_list())}."
+        )
+    positions = [header for header in sheet.headers if _POSITION.fullmatch(plain(header))]
+    if positions and "lat" not in rows.columns:
+        sheet.warnings.append(
+            f"{sheet.account.name}: no coordinates were read from {some(positions)}. They need a column each, in "
+            "degrees, called lat and lon or named with --column lat=HEADER --column lon=HEADER."
+        )
+
+
 def _extra_headers(sheet: Sheet, options: ImportOptions) -> list[str]:
     used = {header for name, header in sheet.columns.items() if name != "city"}
     others = [header for header in sheet.headers if header not in used]
@@ -47,7 +65,7 @@ def _extra_headers(sheet: Sheet, options: ImportOptions) -> list[str]:
         # Extras are shown to everyone, and who went where is private.
         sheet.warnings.append(
             f"{sheet.account.name} also holds visitors and times, so its other columns were not kept. "
-            "Give it as --visits to import the visits; if it holds none, add --column visits.user_id=."
+            "It needs only --visits; if it holds no visits, add --column visits.user_id=."
         )
         kept = []
     else:

@@ -35,7 +35,11 @@ def details(sheet: Sheet, options: ImportOptions) -> pl.DataFrame:
         ("lon", "is not a longitude", "Write decimal degrees, such as 24.9384, or leave it empty."),
         ("dwell_minutes", "is not a length of stay", "Write minutes, such as 90, with no thousands separator."),
         ("listed", "is neither true nor false", "Write true or false, or leave it empty."),
-        ("closed", "is neither true nor false", "Write true or false, or leave it empty."),
+        (
+            "closed",
+            "is neither true nor false",
+            "Write true if closed for good, or turn it off: --column closed=.",
+        ),
     ]:
         if name in raw:
             rows = sheet.reject(rows, pl.col(f"unread {name}"), name, reason, f"{mend} {MISSING}")
@@ -50,8 +54,11 @@ def _degrees(given: pl.Series) -> pl.Series:
 
 
 def _minutes(given: pl.Series) -> pl.Series:
+    if given.dtype == pl.Duration:
+        given = given.dt.total_seconds() / 60
     minutes = cells.number(given, unit=r"m|mins?\.?|minutes?")
     if given.dtype == pl.String:
+        given = given.str.replace(r"^(?:1899-12-3[01] )?(\d\d?:\d\d):00$", "$1")  # a spreadsheet's 1:30
         parts = given.str.extract_groups(r"(?i)^([0-9.,]+)\s*(?::|h|hrs?|hours?)\s*(?:(\d\d?)\s*(?:m|mins?)?)?$")
         hours, rest = (cells.number(part) for part in parts.struct.unnest())
         minutes = minutes.fill_null(hours * 60 + rest.fill_null(0))
@@ -72,8 +79,8 @@ def _with_sound_coordinates(sheet: Sheet, rows: pl.DataFrame) -> pl.DataFrame:
     for what, is_absent in absent.items():
         if len(found := rows.filter(is_absent)):
             sheet.warnings.append(
-                f"{sheet.where(found[LINE][0])}: {counted(len(found), 'row')} {what}, from here on, "
-                "taken as having no coordinates."
+                f"{sheet.where(found[LINE][0])}: {counted(len(found), 'row')} {what}, taken as having no coordinates"
+                + (" (this is the first)." if len(found) > 1 else ".")
             )
             rows = rows.with_columns(pl.when(~is_absent).then(pl.col("lat", "lon")))
     return rows

@@ -16,6 +16,7 @@ class Sheet:
     rows: pl.DataFrame  # LINE, then the source's columns
     unit: str = "line"  # what LINE counts
     typed: bool = True  # False where every cell is text, be it a number or not
+    verbatim: bool = False  # True where no spreadsheet or script can have respelled the ids
     columns: dict[str, str] = field(default_factory=dict)  # a field to its header in `rows`
     layout: str | None = None  # the name of a published one
     timezone: str | None = None  # one that the source states

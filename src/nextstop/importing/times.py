@@ -34,7 +34,10 @@ _CLOCK = (
 _FILLER = r"\b(?:(?:mon|tues?|wed(?:nes)?|thur?s?|fri|sat(?:ur)?|sun)(?:day)?|at|of|the|uhr)\b"
 _MONTH_NAMES = "january february march april may june july august september october november december"
 _MONTHS = {name[:size]: month for month, name in enumerate(_MONTH_NAMES.split(), 1) for size in (3, 4, 9)}
-CLOCK_ALONE = r"(?i)^(?:1899-12-3[01] )?(\d\d?(?::\d\d){1,2}(?:\.\d+)? ?(?:[ap]\.?m\.?)?|\d\d? ?[ap]\.?m\.?)$"
+CLOCK_ALONE = (
+    r"(?i)^(?:1899-12-3[01] )?(\d\d?(?::\d\d){1,2}(?:\.\d+)? ?(?:[ap]\.?m\.?)?|\d\d? ?[ap]\.?m\.?|\d\d?h\d\d"
+    r"|(?:[1-9]|\d\d)\.\d\d(?:\.\d\d)?)$"  # 9.30, but not 0.25, which may be a spreadsheet's 06:00
+)
 
 
 class UnsettledDatesError(InputError):
@@ -119,6 +122,8 @@ def _from_words(cells: pl.Series, day_first: bool | None) -> pl.DataFrame:
         .str.to_lowercase()
         .str.replace_all(r"\s+", " ")
         .str.replace(r"^(\d{4})(\d\d)(\d\d)t(\d\d)(\d\d)(\d\d)", "$1-$2-$3 $4:$5:$6")
+        .str.replace(r"^(\d+[-./]\d+[-./]\d+,? \d\d?)\.(\d\d)(?:\.(\d\d))?$", "$1:$2:$3")  # 14.3.2024 15.30
+        .str.strip_suffix(":")
         .str.replace(r" ?(?:\([\w ]+\)|\[[\w/]+\])$", "")  # a zone's name, after its offset
     )
     named_zone_alone = cells.str.contains(r"[)\]]$") & ~text.str.contains(r"[+-]\d\d:?\d\d$")

@@ -1,9 +1,11 @@
 """Adding a sheet's visits to the stored ones."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import polars as pl
 
+from nextstop.importing.account import counted, shortened, some
 from nextstop.importing.sheet import Sheet
 from nextstop.importing.zones import instants, offsets
 from nextstop.storage.tables import VISITS, Tables
@@ -14,8 +16,9 @@ _SAME_VISIT = ("user", "place", "instant", "left", "rating", "text", "trip_id", 
 def add_visits(tables: Tables, sheet: Sheet, rows: pl.DataFrame) -> Tables:
     """The result's visits are in order of arrival after the stored ones, and not yet sorted."""
     rows = rows.with_columns(place=_rows_of(rows["place_id"], tables.places["place_id"]))
-    mend = "Import the places first or alongside, and check that both files spell the id alike."
-    rows = sheet.reject(rows, pl.col("place").is_null(), "place_id", "is not a known place", mend)
+    if rows["place"].has_nulls():
+        mend = _mend_of_unknown(rows["place_id"].filter(rows["place"].is_null())[0], tables.places)
+        rows = sheet.reject(rows, pl.col("place").is_null(), "place_id", "is not a known place", mend)
     rows = _placed_in_time(rows, tables.timezone)
     rows = sheet.reject(rows, pl.col("left") < pl.col("instant"), "left", "is before the visit began", "Correct it.")
     everyone = pl.concat([tables.users["user_id"], rows["user_id"]]).unique(maintain_order=True)
@@ -23,12 +26,27 @@ def add_visits(tables: Tables, sheet: Sheet, rows: pl.DataFrame) -> Tables:
     rows = rows.with_columns(user=_rows_of(rows["user_id"], everyone), key=pl.int_range(pl.len()) + first_key)
     new = rows.select(VISITS.names()).cast(VISITS)
     if len(repeats := _repeats(tables.visits, new)):
+        sheet.warnings += _reused_ids(sheet, tables.visits, new)
         new = new.filter(~pl.col("key").is_in(repeats.implode()))
         everyone, new = _without_absentees(everyone, len(tables.users), new)
         new = new.with_columns(key=pl.int_range(pl.len()) + first_key)
     sheet.account.kept += len(new)
     sheet.account.skipped += len(rows) - len(new)
     return replace(tables, users=everyone.to_frame("user_id"), visits=pl.concat([tables.visits, new], rechunk=False))
+
+
+def _mend_of_unknown(unknown: str, places: pl.DataFrame) -> str:
+    loosely = pl.col("place_id").str.to_lowercase().str.strip_chars_start("0") == unknown.lower().removesuffix(
+        ".0"
+    ).lstrip("0")
+    if len(alike := places.filter(loosely)):
+        return (
+            f"There is a place {shortened(alike['place_id'][0])}. Ids are text, so zeros and letter case "
+            "count: spell them alike in both files."
+        )
+    if (places["name"] == unknown).any():
+        return "It is a place's name. Give its id, or make names the ids with --column places.place_id=HEADER."
+    return "Import the places first or alongside, and check that both files spell the id alike."
 
 
 def _rows_of(wanted: pl.Series, table: pl.Series) -> pl.Series:
@@ -57,6 +75,17 @@ def _repeats(stored: pl.DataFrame, new: pl.DataFrame) -> pl.Series:
         alike = both.filter(outline.is_duplicated())
         repeats.append(alike.filter(~has_id & ~pl.struct(_SAME_VISIT).is_first_distinct())["key"])
     return pl.concat(repeats)
+
+
+def _reused_ids(sheet: Sheet, stored: pl.DataFrame, new: pl.DataFrame) -> Iterator[str]:
+    both = pl.concat([stored, new], rechunk=False).select("visit_id", "user", "place").drop_nulls()
+    different = both.filter(pl.col("visit_id").is_duplicated()).unique(maintain_order=True)["visit_id"]
+    if len(reused := different.filter(~different.is_first_distinct())):
+        yield (
+            f"{sheet.account.name}: {counted(len(reused), 'visit')} skipped for having the id of one by another "
+            f"visitor or to another place: {some(reused.unique(maintain_order=True).to_list())}. If "
+            f"{sheet.columns['visit_id']!r} does not tell visits apart, import again with --column visit_id=."
+        )
 
 
 def _without_absentees(everyone: pl.Series, stored: int, new: pl.DataFrame) -> tuple[pl.Series, pl.DataFrame]:

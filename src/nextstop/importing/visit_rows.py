@@ -4,12 +4,13 @@ import polars as pl
 
 from nextstop.core.errors import InputError
 from nextstop.importing import cells
-from nextstop.importing.identifiers import ids, reject_without
+from nextstop.importing.identifiers import ids, reject_unusable
 from nextstop.importing.options import ImportOptions
 from nextstop.importing.place_rows import MISSING
 from nextstop.importing.sheet import LINE, Sheet
 from nextstop.importing.visit_times import written_times
 
+_IDS = ("user_id", "place_id", "visit_id", "trip_id")
 _SPLITS = {"train": "train", "training": "train", "test": "test", "testing": "test"} | dict.fromkeys(
     ["validation", "valid", "val", "dev"], "validation"
 )
@@ -20,15 +21,16 @@ def clean_visits(sheet: Sheet, options: ImportOptions) -> pl.DataFrame:
     rating, split = (cells.stated(cells.column(sheet, name, options)) for name in ("rating", "split"))
     rows = sheet.rows.select(
         LINE,
-        *(ids(sheet, name, options) for name in ("user_id", "place_id", "visit_id", "trip_id")),
+        *(ids(sheet, name, options) for name in _IDS),
         text=cells.text(cells.column(sheet, "text", options)),
         rating=cells.number(rating, unit=r"stars?|★" + ("" if options.rating_scale else r"|(?:/|(?:out )?of)\s*5")),
         rated=rating.is_not_null(),
         split=cells.mapped(split, lambda word: _SPLITS.get(word.lower())),
         has_split=split.is_not_null(),
     ).hstack(written_times(sheet, options))
-    for name in ("user_id", "place_id"):
-        rows = reject_without(sheet, rows, name)
+    for name in _IDS:
+        rows = reject_unusable(sheet, rows, name)
+    rows = cells.reject_rounded(sheet, rows, "time")
     write_a_time = "Write it like 2024-03-14 or 2024-03-14 15:30."
     for bad, name, reason, mend in [
         (~pl.col("timed"), "time", "has no time", write_a_time),

@@ -1,21 +1,31 @@
 """When a sheet's visits began and ended, from the one to three columns that tell it."""
 
+import re
+
 import polars as pl
 
 from nextstop.core.errors import InputError
 from nextstop.importing import cells
 from nextstop.importing.account import shortened
+from nextstop.importing.columns import plain
 from nextstop.importing.options import ImportOptions
 from nextstop.importing.sheet import LINE, Sheet
 from nextstop.importing.times import CLOCK_ALONE, UnsettledDatesError, parse_times
+
+_FEWEST_CONVERTED = 5  # fewer may all fall before the 13th by chance
 
 
 def written_times(sheet: Sheet, options: ImportOptions) -> pl.DataFrame:
     time, day, left = (cells.stated(cells.column(sheet, name, options)) for name in ("time", "date", "left"))
     if "date" in sheet.columns and (time.dtype == pl.Time or _is_clock(time).any()):
-        time = _on_day(day, time).fill_null(cells.as_written(day).set(time.is_not_null(), None))
+        time = _on_day(day, time).fill_null(cells.as_written(time)).fill_null(cells.as_written(day))
     elif "date" in sheet.columns:
         sheet.account.ignored.append(sheet.columns.pop("date"))
+    if not sheet.typed and _is_half_converted(time):
+        sheet.warnings.append(
+            f"{sheet.account.name}: dates after the 12th are written in another style than the others. If a "
+            "spreadsheet converted the others, it has swapped their days and months: import the original export."
+        )
     day_first = options.day_first
     if time.dtype == left.dtype == pl.String and left.count():  # either column may settle day and month for both
         both = _parsed(sheet, pl.concat([time, left]), day_first)
@@ -23,8 +33,9 @@ def written_times(sheet: Sheet, options: ImportOptions) -> pl.DataFrame:
     else:
         arrived = _parsed(sheet, time, day_first)
         departed = _parsed(sheet, left, day_first) if left.count() else arrived.clear(len(arrived))
-    if sheet.utc:
-        arrived = arrived.with_columns(pl.col("offset").fill_null(pl.when("has_clock").then(pl.lit(0, pl.Int32))))
+    if sheet.utc or re.search("^utc|utc$", plain(sheet.columns["time"])):
+        in_utc = pl.col("offset").fill_null(pl.when("has_clock").then(pl.lit(0, pl.Int32)))
+        arrived, departed = arrived.with_columns(in_utc), departed.with_columns(in_utc)
     if (by_clock := _is_clock(left)).any():
         same_day = _parsed(sheet, _on_day(arrived["wall"].dt.date(), left), day_first)["wall"]
         next_day = same_day.dt.offset_by("1d").zip_with(same_day < arrived["wall"], same_day)
@@ -37,6 +48,15 @@ def written_times(sheet: Sheet, options: ImportOptions) -> pl.DataFrame:
         left_wall=departed["wall"],
         left_offset=departed["offset"],
     )
+
+
+def _is_half_converted(time: pl.Series) -> bool:
+    """A spreadsheet that expects 3/14 takes 2/3 for a date, the wrong one, and leaves 14/3 as text."""
+    as_text = time.filter(time.str.contains(r"^\d\d?[-./]\d\d?[-./]"))
+    if not len(as_text) or not as_text.str.contains(r"^(?:\d\d?[-./])?(?:1[3-9]|[23]\d)[-./]").all():
+        return False
+    converted = time.filter(time.str.contains(r"^\d{4}-"))
+    return len(converted) >= _FEWEST_CONVERTED and converted.str.contains(r"^\d{4}-\d\d-(?:0\d|1[0-2])").all()
 
 
 def _is_clock(column: pl.Series) -> pl.Series:
@@ -59,5 +79,6 @@ def _parsed(sheet: Sheet, column: pl.Series, day_first: bool | None) -> pl.DataF
         where = sheet.where(sheet.rows[LINE][position % len(sheet.rows)], sheet.columns[name])
         raise InputError(
             f"{where}: the column does not settle the order of day and month in {shortened(unsettled.value)}. "
-            "Give --day-first or --month-first (in Python, day_first=True or False), or write dates like 2024-03-14."
+            "If the year comes last, give --day-first or --month-first (in Python, day_first=True or False). "
+            "Otherwise write dates like 2024-03-14."
         ) from None

@@ -53,6 +53,7 @@ def businesses(sheet: Sheet) -> None:
     rows = sheet.rows
     is_open = next(iter({"is_open", "open"} & set(rows.columns)), None)
     categories = rows["categories"]
+    sheet.account.ignored += [header for header in ("attributes", "type") if header in rows.columns]
     sheet.rows = rows.with_columns(
         category=mapped(categories, _category),
         description=mapped(categories, lambda cell: ", ".join(_categories(cell))),

@@ -54,6 +54,15 @@ _PRIVATE_HOME = (
     r"(?i)\(private\)|private[ _](home|residence|house)|residential[ _]building|apartment or condo"
     r"|^(my )?(homes?|house|residence|residential|apartment|flat|condo)$"
 )
+IS_HOME = pl.coalesce("category", "name", pl.lit("")).str.contains(_PRIVATE_HOME)  # Gowalla's has only its name
+
+
+def _in_usual_spelling(categories: pl.Series) -> pl.Series:
+    """`Museum`, `MUSEUM` and `museum.` are one category, spelled as most of its places spell it."""
+    spellings = categories.alias("typed").to_frame().group_by("typed", maintain_order=True).len()
+    word = pl.col("typed").str.normalize("NFKC").str.to_lowercase().str.strip_suffix(".")
+    usual = spellings.select(pl.col("typed").sort_by("len", descending=True, maintain_order=True).first().over(word))
+    return categories.replace(spellings["typed"], usual.to_series())
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,9 +98,8 @@ class Tables:
 
     def place_arrays(self) -> Places:
         table = self.places
-        category = table["category"].fill_null("")
+        category = _in_usual_spelling(table["category"].fill_null(""))
         categories = pl.concat([pl.Series([""]), category]).unique(maintain_order=True)
-        kind = table["category"].fill_null(table["name"]).fill_null("")  # Gowalla's "Home" has only its name
         return Places(
             ids=Ids.of(table["place_id"]),
             names=Texts.of(table["name"]),
@@ -103,7 +111,7 @@ class Tables:
             lat=table["lat"].to_numpy(),
             lon=table["lon"].to_numpy(),
             dwell_minutes=table["dwell_minutes"].to_numpy(),
-            listed=table["listed"].fill_null(~kind.str.contains(_PRIVATE_HOME)).to_numpy(),
+            listed=table.select(pl.col("listed").fill_null(~IS_HOME)).to_series().to_numpy(),
             closed=table["closed"].fill_null(False).to_numpy(),
         )
 

@@ -39,7 +39,7 @@ def frame_sheet(frame: pl.DataFrame, account: FileAccount) -> Sheet:
 
 
 def _from_pandas(column: Any) -> pl.Series:
-    if column.dtype != object:
+    if column.dtype != object and not column.dtype.name.startswith(("period", "interval")):
         try:
             return pl.Series(pl.from_pandas(column))
         except ImportError:  # pandas without PyArrow

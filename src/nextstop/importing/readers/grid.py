@@ -7,6 +7,8 @@ import polars as pl
 from nextstop.importing.sheet import LINE, Sheet, on_lines
 
 HEADER_WITHIN = 50  # lines
+_FOOTER_WITHIN = 10  # rows
+_TOTALS = re.compile(r"(?i)((grand )?totals?|total général|totale|totaal|sum|summe|gesamt(ergebnis|summe)?):?")
 
 
 def without_furniture(sheet: Sheet) -> Sheet:
@@ -21,15 +23,22 @@ def without_furniture(sheet: Sheet) -> Sheet:
         rows = rows.filter(~on_lines(furniture[LINE]))
     unnamed = [header for position, header in enumerate(headers, 1) if header == f"column {position}"]
     sheet.rows = rows.drop(header for header in unnamed if not (rows[header].str.strip_chars() != "").any())
-    if len(rows) and _ends_in_totals(sheet.rows.drop(LINE)):
-        text = ", ".join(filter(None, rows.row(-1)[1:]))
-        sheet.reject_lines({rows[LINE][-1]: text}, "is a row of totals", "Nothing is lost if that is so.")
+    for _ in range(_FOOTER_WITHIN):
+        if not len(sheet.rows) or not (reason := _footer(sheet.rows.drop(LINE))):
+            break
+        line, *written = sheet.rows.row(-1)
+        sheet.reject_lines({line: ", ".join(filter(None, written))}, reason, "Nothing is lost if that is so.")
         sheet.rows = sheet.rows[:-1]
     return sheet
 
 
-def _ends_in_totals(rows: pl.DataFrame) -> bool:
-    """A row that says so, and has nothing in it but numbers."""
+def _footer(rows: pl.DataFrame) -> str | None:
+    """Why the last row is no data: it says total and holds only numbers, or it is a lone phrase under single words."""
     first, *others = ((cell or "").strip() for cell in rows.row(-1))
-    says_so = re.fullmatch(r"(?i)(grand )?totals?:?", first) is not None
-    return says_so and "" in others and not any(re.search(r"[^\d\s.,-]", cell) for cell in others)
+    if _TOTALS.fullmatch(first) and "" in others and not any(re.search(r"[^\d\s.,$€£%-]", cell) for cell in others):
+        return "is a row of totals"
+    if " " in first and others and not any(others):
+        full = rows.filter(pl.any_horizontal(pl.nth(range(1, rows.width)).str.strip_chars() != "")).to_series()
+        if len(full) and full.str.contains(r"\S \S").mean() < 0.5:  # type: ignore[operator]
+            return "is a note below the table"
+    return None

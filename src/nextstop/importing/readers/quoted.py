@@ -46,6 +46,8 @@ class QuotedRows:
             reader = csv.reader(rest, delimiter=self.separator, skipinitialspace=True, strict=True)
             try:
                 for cells in reader:
+                    if start + reader.line_num > done + 1 and self._are_rows(lines[done : start + reader.line_num]):
+                        raise csv.Error("two stray quotation marks have paired up")
                     yield done + 1, cells
                     done = start + reader.line_num
             except csv.Error:
@@ -58,6 +60,10 @@ class QuotedRows:
                 done += 1
                 if loose := self._loosely(done):
                     yield done, loose
+
+    def _are_rows(self, lines: list[str]) -> bool:
+        """Many programs write tabs with no quoting, and no review has a row's worth of tabs on each of its lines."""
+        return self.separator == "\t" and self.width > 2 and all(line.count("\t") == self.width - 1 for line in lines)
 
     def _loosely(self, number: int) -> list[str] | None:
         """A line with spaces after its closing quotes, or with quotes that are part of the text."""
