@@ -27,7 +27,9 @@ def _shares(asked: Tensors) -> Tensor:
 
 
 class LrSettings(SequenceSettings):
-    features: int = Setting(400, ge=1, le=4096)  # the most visited places; all of them would make places × places
+    features: int = Setting(
+        default=400, ge=1, le=4096
+    )  # the most visited places; all of them would make places × places
 
 
 class LrNetwork(Scorer):
@@ -54,7 +56,7 @@ class Lr(SequenceRanker):
 
 
 class FmSettings(SequenceSettings):
-    factors: int = Setting(200, ge=1, le=2048)
+    factors: int = Setting(default=200, ge=1, le=2048)
 
 
 class FmNetwork(Scorer):
@@ -76,10 +78,10 @@ class Fm(SequenceRanker):
 
 
 class NcfSettings(SequenceSettings):
-    width: int = Setting(64, ge=1, le=1024)
-    hidden: int = Setting(128, ge=1, le=1024)
-    batch: int = Setting(96, ge=1, le=1024)  # every pair passes through the hidden layer
-    rivals: int = Setting(64, ge=1, le=2048)
+    width: int = Setting(default=64, ge=1, le=1024)
+    hidden: int = Setting(default=128, ge=1, le=1024)
+    batch: int = Setting(default=96, ge=1, le=1024)  # every pair passes through the hidden layer
+    rivals: int = Setting(default=64, ge=1, le=2048)
 
 
 class NcfNetwork(Scorer):
@@ -106,8 +108,8 @@ class Ncf(SequenceRanker):
 
 
 class RnnSettings(SequenceSettings):
-    units: int = Setting(50, ge=1, le=1024)
-    window: int = Setting(10, ge=1, le=LOOK_BACK)
+    units: int = Setting(default=50, ge=1, le=1024)
+    window: int = Setting(default=10, ge=1, le=LOOK_BACK)
 
 
 class RnnNetwork(Scorer):

@@ -17,8 +17,8 @@ _BEST_REWARD = 5
 
 
 class DqnSettings(SequenceSettings):
-    gamma: float = Setting(0.4, ge=0, lt=1)
-    width: int = Setting(64, ge=1, le=1024)
+    gamma: float = Setting(default=0.4, ge=0, lt=1)
+    width: int = Setting(default=64, ge=1, le=1024)
 
 
 class DqnNetwork(Scorer):

@@ -23,14 +23,14 @@ HELD_BACK = 0.1
 
 
 class SequenceSettings(Settings):
-    epochs: int = Setting(30, ge=0, le=10_000)  # at most
-    patience: int = Setting(2, ge=1)
-    batch: int = Setting(256, ge=1, le=8192)
-    rate: float = Setting(0.01, gt=0, le=1)
-    decay: float = Setting(0.1, ge=0, le=10)
-    dropout: float = Setting(0.3, ge=0, lt=1)
-    rivals: int = Setting(600, ge=1)  # places sampled for a mini-batch, beside its answers
-    cases: int = Setting(40_000, ge=1)  # the latest
+    epochs: int = Setting(default=30, ge=0, le=10_000)  # at most
+    patience: int = Setting(default=2, ge=1)
+    batch: int = Setting(default=256, ge=1, le=8192)
+    rate: float = Setting(default=0.01, gt=0, le=1)
+    decay: float = Setting(default=0.1, ge=0, le=10)
+    dropout: float = Setting(default=0.3, ge=0, lt=1)
+    rivals: int = Setting(default=600, ge=1)  # places sampled for a mini-batch, beside its answers
+    cases: int = Setting(default=40_000, ge=1)  # the latest
     returns: bool = False  # learn from returns to a place too
 
 

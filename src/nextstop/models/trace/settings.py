@@ -1,6 +1,6 @@
 """TRACE's settings. Those that the paper states have its values."""
 
-from pydantic import Field as Setting
+from pydantic import Field
 
 from nextstop.core.context import MOST_WRITTEN
 from nextstop.models.sequence.ranker import LOOK_BACK, SequenceSettings
@@ -8,12 +8,12 @@ from nextstop.models.sequence.ranker import LOOK_BACK, SequenceSettings
 
 class TraceSettings(SequenceSettings):
     # The paper's.
-    word_width: int = Setting(200, ge=1, le=1024)
-    kernel_size: int = Setting(3, ge=1, le=10)
-    cnn_epochs: int = Setting(200, ge=0, le=10_000)  # at most
-    impact: float = Setting(0.5, ge=0, le=1)  # λ of equation 15
-    gamma: float = Setting(0.4, ge=0, lt=1)
-    top_k: int = Setting(10, ge=1, le=100)
+    word_width: int = Field(default=200, ge=1, le=1024)
+    kernel_size: int = Field(default=3, ge=1, le=10)
+    cnn_epochs: int = Field(default=200, ge=0, le=10_000)  # at most
+    impact: float = Field(default=0.5, ge=0, le=1)  # λ of equation 15
+    gamma: float = Field(default=0.4, ge=0, lt=1)
+    top_k: int = Field(default=10, ge=1, le=100)
 
     # Parts.
     text: bool = True
@@ -22,10 +22,10 @@ class TraceSettings(SequenceSettings):
     order: bool = True
 
     # Sizes that the paper leaves open.
-    width: int = Setting(64, ge=1, le=1024)
-    window: int = Setting(10, ge=1, le=LOOK_BACK)
-    kernels: int = Setting(32, ge=1, le=512)
-    reviews: int = Setting(10, ge=1, le=MOST_WRITTEN)  # the latest, of a visitor or of a place
-    neighbours: int = Setting(64, ge=1, le=1024)  # places in each of the two contexts
-    reward_epochs: int = Setting(3, ge=0, le=10_000)
-    caution: float = Setting(0.3, ge=0)  # how closely the actor keeps to its supervised start
+    width: int = Field(default=64, ge=1, le=1024)
+    window: int = Field(default=10, ge=1, le=LOOK_BACK)
+    kernels: int = Field(default=32, ge=1, le=512)
+    reviews: int = Field(default=10, ge=1, le=MOST_WRITTEN)  # the latest, of a visitor or of a place
+    neighbours: int = Field(default=64, ge=1, le=1024)  # places in each of the two contexts
+    reward_epochs: int = Field(default=3, ge=0, le=10_000)
+    caution: float = Field(default=0.3, ge=0)  # how closely the actor keeps to its supervised start
