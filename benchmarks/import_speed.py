@@ -77,15 +77,37 @@ def importing(places: Path, visits: Path, city: str | None = None) -> Callable[[
 
 
 def polars_scan(reviews: Path) -> Callable[[], object]:
-    return lambda: f"{pl.scan_ndjson(reviews).select(pl.all().max()).collect(engine='streaming').width} columns"
+    """Counting each column's values parses every field, and does next to nothing with it."""
+    return lambda: f"{pl.scan_ndjson(reviews).select(pl.all().count()).collect(engine='streaming').width} columns"
 
 
 def duckdb_scan(reviews: Path) -> Callable[[], object]:
     import duckdb
 
     duckdb.execute("set enable_progress_bar = false")
-    query = "select max(columns(*)) from read_ndjson(?)"
+    query = "select count(columns(*)) from read_ndjson(?)"
     return lambda: f"{len(duckdb.execute(query, [str(reviews)]).fetchone())} columns"
+
+
+def duckdb_filter(businesses: Path, reviews: Path) -> Callable[[], object]:
+    """The core of an import with none of its checks: the city's reviews, by time, in a Parquet file."""
+    import duckdb
+
+    duckdb.execute("set enable_progress_bar = false")
+    query = """
+        copy (
+            from read_ndjson($reviews)
+            where business_id in (select business_id from read_ndjson($businesses) where city = 'Philadelphia')
+            order by date
+        ) to $target (compression lz4)
+    """
+
+    def run() -> object:
+        with tempfile.TemporaryDirectory() as folder:
+            paths = {"reviews": str(reviews), "businesses": str(businesses), "target": f"{folder}/visits.parquet"}
+            return f"{duckdb.execute(query, paths).fetchone()[0]:,} visits"
+
+    return run
 
 
 def _timed(prepare: Callable[..., Callable[[], object]], *arguments: object) -> str:
@@ -126,6 +148,7 @@ def main() -> None:
     for _ in range(args.repeats):
         report("Polars, scan", polars_scan, reviews)
         report("DuckDB, scan", duckdb_scan, reviews)
+        report("DuckDB, city to Parquet", duckdb_filter, businesses, reviews)
         report("nextstop import --city", importing, businesses, reviews, "Philadelphia")
 
 

@@ -36,10 +36,8 @@ def add_visits(tables: Tables, sheet: Sheet, rows: pl.DataFrame) -> Tables:
 
 
 def _mend_of_unknown(unknown: str, places: pl.DataFrame) -> str:
-    loosely = pl.col("place_id").str.to_lowercase().str.strip_chars_start("0") == unknown.lower().removesuffix(
-        ".0"
-    ).lstrip("0")
-    if len(alike := places.filter(loosely)):
+    loosely = unknown.lower().removesuffix(".0").lstrip("0")
+    if len(alike := places.filter(pl.col("place_id").str.to_lowercase().str.strip_chars_start("0") == loosely)):
         return (
             f"There is a place {shortened(alike['place_id'][0])}. Ids are text, so zeros and letter case "
             "count: spell them alike in both files."

@@ -1,5 +1,6 @@
 """The guide's tables, which hold everything that was imported, and the arrays that requests read instead."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -85,10 +86,18 @@ class Tables:
 
     def write(self, folder: Path) -> None:
         """Store the tables beside their arrays."""
+        with ThreadPoolExecutor(1) as pool:
+            frames = pool.submit(self._write_frames, folder)
+            self._write_arrays(folder)
+            frames.result()
+
+    def _write_frames(self, folder: Path) -> None:
         for name in _NAMES:
             getattr(self, name).write_parquet(
                 folder / f"{name}.parquet", compression="lz4", statistics=False, row_group_size=_GROUP_ROWS
             )
+
+    def _write_arrays(self, folder: Path) -> None:
         places, visits = self.place_arrays(), self.visit_arrays()
         save_bundle(folder / "places", places.to_bundle())
         save_bundle(folder / "users", Ids.of(self.users["user_id"]).bundle)

@@ -3,21 +3,20 @@
 import json
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 
-import numpy as np
 import polars as pl
 
 from nextstop.core.errors import InputError
 from nextstop.importing import limits
 from nextstop.importing.account import Table
 from nextstop.importing.columns import tidy_headers
-from nextstop.importing.sheet import LINE, RECORD, numbered
+from nextstop.importing.readers.json_bytes import outline
+from nextstop.importing.sheet import LINE, RECORD
 
 BOM = b"\xef\xbb\xbf"
 REMARK = "#|//|```"  # how a comment or a code fence begins
-_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
-_TEXT = "line"
 
 
 def keys_of(line: bytes) -> list[str]:
@@ -42,62 +41,53 @@ def read_block(data: bytes, table: Table) -> Block:
     data = data.removeprefix(BOM)
     if b"\n" not in data:
         data = data.replace(b"\r", b"\n")
+    count, lines = outline(data)
+    for is_past, refusal in (
+        (lines["end"] - lines["start"] > limits.LINE_BYTES, limits.long_line),
+        (lines["depth"] > limits.NESTING, too_deep),
+    ):
+        if is_past.any():
+            return Block(refusal=(lines["number"].filter(is_past)[0], refusal))
+    if (lines["keys"] >= 0).all():
+        with suppress(pl.exceptions.PolarsError):
+            return Block(count, _columns(data, lines, table))
     try:
-        lines = numbered(pl.read_lines(data), 0)
-    except pl.exceptions.ComputeError:
+        written = data.decode().split("\n")
+    except UnicodeDecodeError:
         return Block(refusal=(line_of_bad_byte(data), not_utf8))
-    block, text = Block(len(lines)), pl.col(_TEXT)
-    for line in lines.filter(text.str.len_bytes() > limits.LINE_BYTES)[LINE]:
-        return Block(refusal=(line, limits.long_line))
-    written = lines.filter(text.str.len_bytes() > 0)
-    lines = written.filter(~written[_TEXT].str.contains(rf"^\s*(?:$|{REMARK})"))
-    for line, suspect in lines.filter(lines[_TEXT].str.count_matches(r"[\[{]") > limits.NESTING).iter_rows():
-        if depth(suspect.encode()) > limits.NESTING:
-            return Block(refusal=(line, too_deep))
-    try:
-        block.rows = _columns(lines, table, data if len(lines) == len(written) else None)
-    except pl.exceptions.PolarsError:
-        mended = [_standard(each) for each in lines[_TEXT]]
-        block.broken = {line: old for (line, old), new in zip(lines.iter_rows(), mended, strict=True) if new is None}
-        block.rows = _columns(lines.with_columns(pl.Series(_TEXT, mended, pl.String)).drop_nulls(), table)
-    return block
+    mended = ["" if re.match(rf"\s*(?:$|{REMARK})", line) else _standard(line) for line in written]
+    broken = {number: written[number].removesuffix("\r") for number, line in enumerate(mended) if line is None}
+    data = "\n".join(line or "" for line in mended).encode()
+    return Block(count, _columns(data, outline(data)[1], table), broken)
 
 
-def _columns(lines: pl.DataFrame, table: Table, data: bytes | None = None) -> pl.DataFrame:
-    """Every value as text, nested ones as JSON, since a key's type can change. `data` is the lines, if at hand."""
+def _columns(data: bytes, lines: pl.DataFrame, table: Table) -> pl.DataFrame:
+    """Every value as text, nested ones as JSON, since a key's type can change."""
+    kept = lines.select(pl.col("number").alias(LINE))
     if not len(lines):
-        return lines.select(LINE)
-    text = lines[_TEXT]
-    if not text.str.contains(r"^\s*\{").all():
-        raise pl.exceptions.ComputeError("a line is no object")
-    data = data or _joined(text)
-    keys = keys_of(text[0].encode())
+        return kept
+    keys = keys_of(data[lines["start"][0] : lines["end"][0]])
     rows = _as_text(data, keys)
-    if len(rows) != len(text):
-        raise pl.exceptions.ComputeError("a line holds several objects")
     # Only a line with more keys than values found can have another key.
-    values = rows.select(pl.sum_horizontal(pl.all().is_not_null())).to_series()
-    fuller = text.filter(text.str.count_matches(r'"\s*:') > values)
-    if len(fuller) and (more := [key for key in _all_keys(fuller) if key not in keys]):
+    fuller = lines.filter(lines["keys"] > rows.select(pl.sum_horizontal(pl.all().is_not_null())).to_series())
+    suspects = [data[start:end] for start, end in fuller.select("start", "end").iter_rows()]
+    if suspects and (more := [key for key in _all_keys(suspects) if key not in keys]):
         rows = _as_text(data, keys + more)
     rows.columns = tidy_headers(rows.columns)
-    kept = lines.rename({_TEXT: RECORD}) if table == "places" else lines.select(LINE)
+    if table == "places":
+        kept = kept.with_columns(pl.read_lines(data).to_series().gather(kept[LINE]).alias(RECORD))
     return kept.hstack(rows)
 
 
-def _joined(lines: pl.Series) -> bytes:
-    return lines.str.join("\n").cast(pl.Binary).item()
+def _all_keys(lines: list[bytes]) -> list[str]:
+    try:
+        return pl.scan_ndjson(b"\n".join(lines), infer_schema_length=None).collect_schema().names()
+    except pl.exceptions.PolarsError:  # such as a key that is now an object and now a number
+        return list(dict.fromkeys(key for line in lines for key in keys_of(line)))
 
 
 def _as_text(data: bytes, keys: list[str]) -> pl.DataFrame:
     return pl.read_ndjson(data, schema=dict.fromkeys(keys[: limits.COLUMNS + 1] or ["column 1"], pl.String))
-
-
-def _all_keys(lines: pl.Series) -> list[str]:
-    try:
-        return pl.scan_ndjson(_joined(lines), infer_schema_length=None).collect_schema().names()
-    except pl.exceptions.PolarsError:  # such as a key that is now an object and now a number
-        return list(dict.fromkeys(key for line in lines for key in keys_of(line.encode())))
 
 
 def _standard(line: str) -> str | None:
@@ -107,11 +97,6 @@ def _standard(line: str) -> str | None:
         return json.dumps(record, allow_nan=False) if isinstance(record, dict) else None
     except ValueError:
         return None
-
-
-def depth(data: bytes) -> int:
-    marks = np.frombuffer(_STRING.sub(b"", data).translate(None, bytes(set(range(256)) - set(b"[]{}"))), np.uint8)
-    return int(np.cumsum(np.where(np.isin(marks, list(b"[{")), 1, -1)).max(initial=0))
 
 
 def line_of_bad_byte(data: bytes) -> int:

@@ -12,7 +12,8 @@ from nextstop.core.errors import InputError
 from nextstop.importing import limits
 from nextstop.importing.account import FileAccount, Table
 from nextstop.importing.readers.content import whole
-from nextstop.importing.readers.json_blocks import depth, line_of_bad_byte, not_utf8, read_block, too_deep
+from nextstop.importing.readers.json_blocks import line_of_bad_byte, not_utf8, read_block, too_deep
+from nextstop.importing.readers.json_bytes import outline
 from nextstop.importing.sheet import LINE, Sheet
 
 
@@ -35,7 +36,7 @@ def read_document(path: Path, table: Table, is_geo: bool) -> Sheet:
 def _records(path: Path) -> list[Any]:
     """The members of each array or feature collection in the file; a file of features has one on each line."""
     data = whole(path, in_lines=False)
-    if depth(data) > limits.NESTING:
+    if (outline(data.replace(b"\n", b" "))[1]["depth"] > limits.NESTING).any():
         raise too_deep(str(path))
     decoder, space = json.JSONDecoder(strict=False, parse_constant=lambda _: None), re.compile(r"\s*")
     records, position = [], 0

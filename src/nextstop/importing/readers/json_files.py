@@ -16,6 +16,7 @@ from nextstop.importing.columns import tidy_headers
 from nextstop.importing.readers.content import blocks
 from nextstop.importing.readers.json_blocks import BOM, REMARK, Block, keys_of, read_block
 from nextstop.importing.readers.json_documents import read_document
+from nextstop.importing.readers.sieve import Sieve
 from nextstop.importing.sheet import LINE, Sheet, numbered
 
 Wanted: TypeAlias = Callable[[list[str]], tuple[str, pl.Series] | None]
@@ -40,11 +41,8 @@ def read_json(path: Path, start: bytes, table: Table, wanted: Wanted) -> Sheet:
 
 
 def _read_lines(path: Path, table: Table, first_keys: list[str], wanted: Wanted) -> Sheet:
-    sieve = None
-    if keep := wanted(first_keys):
-        from nextstop.importing.readers.sieve import Sieve  # compiled
-
-        sieve = Sieve(*keep)
+    keep = wanted(first_keys)
+    sieve = Sieve(*keep) if keep else None
     sheet = Sheet(FileAccount(str(path), table, "JSON Lines"), pl.DataFrame())
     broken: dict[int, str] = {}
     parts = [numbered(pl.DataFrame(schema=dict.fromkeys(tidy_headers(first_keys), pl.String)))]

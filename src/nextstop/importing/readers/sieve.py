@@ -2,21 +2,27 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numba import njit, types
 
 from nextstop.core.arrays import Array, Mask
 from nextstop.importing import limits
 from nextstop.importing.readers.content import BLOCK_BYTES, unpacked
+from nextstop.importing.readers.json_bytes import (
+    BACKSLASH,
+    CLOSE,
+    COLON,
+    NEWLINE,
+    OPEN,
+    QUOTE,
+    SPACE,
+    closing_quote,
+    find,
+    kernel,
+)
 
 _READ_BYTES = 1 << 19  # stays in the processor's cache
 _SLOTS = 1 << 21  # a line whose id shares a slot with a wanted one is parsed, and left out then
-_QUOTE, _BACKSLASH, _COLON, _SPACE, _NEWLINE, _OPEN, _CLOSE = b'"\\: \n{}'
-# Without Numba's runtime: counting references to the arrays would take most of the time.
-_kernel = njit(cache=True, nogil=True, _nrt=False)  # type: ignore[call-overload]
-_memchr: Any = types.ExternalFunction("memchr", types.uintp(types.uintp, types.intc, types.uintp))
 
 
 class Sieve:
@@ -49,11 +55,11 @@ class Sieve:
             yield kept[:filled].tobytes() + read[:waiting].tobytes()
 
 
-@_kernel
+@kernel
 def _sift(data: Array, key: Array, wanted: Mask, kept: Array, filled: int) -> tuple[int, int, int]:
     """Append the lines to `kept`. Returns the bytes that are done with, the size of `kept`, and the lines left out."""
     start = left_out = 0
-    end = _find(data, _NEWLINE, 0, len(data))
+    end = find(data, NEWLINE, 0, len(data))
     while end < len(data):
         if _is_elsewhere(data, start, end, key, wanted):
             left_out += 1
@@ -63,67 +69,47 @@ def _sift(data: Array, key: Array, wanted: Mask, kept: Array, filled: int) -> tu
             room[position] = line[position]
         filled += len(line)
         start = end + 1
-        end = _find(data, _NEWLINE, start, len(data))
+        end = find(data, NEWLINE, start, len(data))
     return start, filled, left_out
 
 
-@_kernel
+@kernel
 def _is_elsewhere(data: Array, start: int, end: int, key: Array, wanted: Mask) -> bool:
     """True only for an object that ends on its line, and whose own `key` is plain text that is not wanted."""
     last = end - 1
-    while last > start and data[last] <= _SPACE:
+    while last > start and data[last] <= SPACE:
         last -= 1
-    if last <= start or data[last] != _CLOSE or end - start > limits.LINE_BYTES:
+    if last <= start or data[last] != CLOSE or end - start > limits.LINE_BYTES:
         return False
     depth, position, is_value = 0, start, False
     while position < end:
         byte = data[position]
         position += 1
-        if byte == _QUOTE:
-            close = _closing_quote(data, position, end)
+        if byte == QUOTE:
+            close = closing_quote(data, position, end)
             if is_value:
                 return close < end and _is_plain(data, position, close) and not wanted[_slot(data, position, close)]
-            is_value = depth == 1 and close - position == len(key) and close < last and data[close + 1] == _COLON
+            is_value = depth == 1 and close - position == len(key) and close < last and data[close + 1] == COLON
             for offset in range(len(key) if is_value else 0):
                 is_value &= data[position + offset] == key[offset]
             position = close + 1
-        elif is_value and byte != _COLON and byte != _SPACE:
+        elif is_value and byte != COLON and byte != SPACE:
             return False
         else:
-            depth += int(byte == _OPEN) - int(byte == _CLOSE)
+            depth += int(byte == OPEN) - int(byte == CLOSE)
     return False
 
 
-@_kernel
-def _closing_quote(data: Array, start: int, end: int) -> int:
-    close = _find(data, _QUOTE, start, end)
-    while close < end:
-        before = close
-        while before > start and data[before - 1] == _BACKSLASH:
-            before -= 1
-        if (close - before) % 2 == 0:
-            break
-        close = _find(data, _QUOTE, close + 1, end)
-    return close
-
-
-@_kernel
-def _find(data: Array, byte: int, start: int, end: int) -> int:
-    address = np.uintp(data.ctypes.data)
-    found = _memchr(address + np.uintp(start), np.intc(byte), np.uintp(end - start))
-    return np.intp(found - address) if found else end  # type: ignore[return-value]
-
-
-@_kernel
+@kernel
 def _is_plain(data: Array, start: int, end: int) -> bool:
     """Whether these bytes are the id itself, with nothing to unescape, trim or normalise."""
     plain = end > start
     for byte in data[start:end]:
-        plain &= (byte > _SPACE) & (byte < 127) & (byte != _BACKSLASH)
+        plain &= (byte > SPACE) & (byte < 127) & (byte != BACKSLASH)
     return plain
 
 
-@_kernel
+@kernel
 def _slot(data: Array, start: int, end: int) -> int:
     mixed = 0
     for position in range(start, end):
