@@ -32,6 +32,12 @@ def test_ids_and_positions_may_start_with_a_minus(tmp_path, cli):
     assert (found["place_id"], found["distance_km"]) == ("b", 0)
 
 
+def test_an_unknown_visitor_is_answered_as_new_with_a_word_of_it(trained, cli):
+    stranger, known = (cli("next", trained.path, "--user", user, "--at", "any", "--json") for user in ("U7", "u7"))
+    assert stranger.json == cli("next", trained.path, "--at", "any", "--json").json != known.json
+    assert ("new visitor" in stranger.err, known.err) == (True, "")
+
+
 def test_names_stay_text_in_the_terminal(tmp_path, cli):
     guide = guide_of(tmp_path, street("a", name=["[/bold] :smile: \x1b[2J 金閣寺"]))
     out = cli("next", guide.path).out
@@ -48,7 +54,7 @@ def test_names_stay_text_in_the_terminal(tmp_path, cli):
         ("next GUIDE --at tomorrow", "2027-04-03"),
         ("next missing", "no guide at"),
         ("train GUIDE --model best", "no model 'best'"),
-        ("evaluate GUIDE --report missing/report.html", "does not exist"),
+        ("evaluate GUIDE --report missing/report.html", "folder that exists"),
         ("nxt GUIDE", "next"),
     ],
 )

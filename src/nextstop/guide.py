@@ -131,17 +131,21 @@ class Guide:
         return [stored for stored in self.models() if stored["id"] in trained]
 
     def activate(self, model: int | str) -> None:
-        """Make an earlier model active again: by its id, or the latest of a name."""
+        """Make an earlier model active again: by its id, or for each job the latest of a name."""
         from nextstop.training.fitting import activate
 
         activate(self.path, model)
+
+    def knows(self, user: str) -> bool:
+        """Whether a visitor has a stored history. One who has none is answered as a new visitor."""
+        return len(self._latest.get().context(user).history) > 0
 
     def recommend(
         self,
         user: str | None = None,
         *,
         visited: Iterable[Visit | str] | None = None,
-        near: tuple[float, float] | None = None,
+        near: tuple[float, float] | str | None = None,
         at: When = "now",
         like: str | None = None,
         categories: Iterable[str] | None = None,
@@ -224,4 +228,4 @@ class Guide:
         from nextstop.experiments.comparison import compare
         from nextstop.experiments.study import Protocol
 
-        return compare(self.path, task, models, seeds, Protocol(**options), progress)
+        return compare(self.path, task, models, seeds, Protocol.of(options), progress)

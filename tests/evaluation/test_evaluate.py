@@ -2,13 +2,14 @@ import json
 import math
 import subprocess
 import sys
+from datetime import timedelta
 
 import numpy as np
 import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from tables import guide_of, street, walks
+from tables import NOON, guide_of, street, walks
 
 import nextstop
 from nextstop.evaluation.intervals import estimate, resampled_means
@@ -46,6 +47,20 @@ def test_figures_worked_out_by_hand(small):
     assert discover.left_out == {"a visitor's first visit": 2, "a return": 1}
 
 
+def test_an_unknown_figure_lists_the_known_ones(small):
+    with pytest.raises(nextstop.RequestError, match=r"no metric 'recall@10'.* acc@10"):
+        small.evaluate("next", "popular").value("popular", "recall@10")
+
+
+def test_the_published_protocol_asks_about_the_ends_of_trips(tmp_path):
+    visits = pl.concat([walks("abc", "ab"), walks("acb", "bd", "ab", start=NOON + timedelta(days=9))]).with_columns(
+        trip_id=pl.col("time").dt.date().cast(pl.String), split=pl.Series(["train"] * 5 + ["test"] * 7)
+    )
+    result = guide_of(tmp_path, street(), visits).evaluate("next", "popular", published=True)
+    assert result.cases.select("user_id", "place_id").unique().rows() == [("u0", "b")]
+    assert list(result.left_out.values()) == [4, 1, 1]
+
+
 def test_a_users_own_model_with_nothing_but_ties_gets_chance(small, cli):
     result = small.evaluate("next", [Indifferent(), "popular"], seeds=[0, 1])
     assert result.cases.filter(model="Indifferent")["rank"].unique().to_list() == [2.5]
@@ -65,7 +80,9 @@ def test_a_users_own_model_with_nothing_but_ties_gets_chance(small, cli):
         ({"models": ["no.such:Class"]}, "Cannot load"),
         ({"task": "later"}, "no task"),
         ({"split": "validation"}, "no case to score"),
-        ({"seeds": [-1]}, "seed"),
+        ({"seeds": -1}, "seed"),
+        ({"seed": 1}, "The options: split"),
+        ({"max_cases": 2.5}, "integer"),
     ],
 )
 def test_what_cannot_be_evaluated_says_why(small, arguments, message):
@@ -126,6 +143,8 @@ def test_the_report_is_one_file_and_the_guide_is_unchanged(small, cli, tmp_path)
     page = (tmp_path / "report.html").read_text()
     assert page.count('src="data:image/svg+xml') == page.count("src=") == 2
     assert "default − popular" in page
+    assert ">u3" not in page
+    assert " u3" not in page
     assert {path: path.stat().st_mtime_ns for path in small.path.rglob("*")} == before
 
 

@@ -1,6 +1,6 @@
 import subprocess
 import sys
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 
 import numpy as np
 import polars as pl
@@ -40,6 +40,40 @@ def test_a_stated_position_draws_the_list_toward_it(trained, town):
         assert min(found.lat for found in lists[0][:3]) > max(found.lat for found in lists[1][:3])
 
 
+def test_a_stated_position_outweighs_where_the_visitor_usually_goes(tmp_path):
+    # Two towns 55 km apart, and nobody visits both.
+    south = generate_places(60, seed=6)
+    north = south.with_columns(pl.format("n{}", "place_id").alias("place_id"), pl.col("lat") + 0.5)
+    northerners = simulate_visits(north, 200, seed=7).with_columns(user_id=pl.format("n{}", "user_id"))
+    visits = pl.concat([simulate_visits(south, 200, seed=6), northerners])
+    guide = guide_of(tmp_path, pl.concat([south, north]), visits, "default")
+    near = north["lat"].median(), north["lon"].median()
+    lists = [guide.recommend(f"u{user}", near=near, k=5) for user in range(30)]
+    assert np.mean([place.startswith("n") for found in lists for place in ids(found)]) > 0.9
+
+
+def test_a_bare_id_on_a_date_is_a_visit_on_that_date(trained):
+    day = date(2025, 6, 1)
+    assert trained.recommend(visited=["p3"], at=day) == trained.recommend(visited=[Visit("p3", day)], at=day)
+
+
+def test_a_visit_is_described_by_the_crowd_before_its_block(town, tmp_path, monkeypatch):
+    honest, checked = default_fitting.make_examples, []
+
+    def watched(crowd, data, questions, *rest):
+        first_asked = (questions["instant"] + 3 * 3600).min()  # a question may come up to three hours early
+        checked.append(
+            crowd.facts["visitors"].sum()
+            <= data.visits.is_discovery[data.visits.records["instant"] < first_asked].sum()
+        )
+        return honest(crowd, data, questions, *rest)
+
+    monkeypatch.setattr(default_fitting, "make_examples", watched)
+    guide_of(tmp_path, *town, "default")
+    assert len(checked) > 10
+    assert all(checked)
+
+
 def test_asking_at_once_does_not_mean_the_same_spot_again(tmp_path):
     places = generate_places(40, seed=3)
     visits = simulate_visits(places, 300, seed=3, behaviour=Behaviour(hour=0))
@@ -69,7 +103,7 @@ def test_a_network_that_loses_to_a_rule_is_not_handed_over(copy, monkeypatch):
         return {task: w | {n: -w[n] for n in ("first", "steering_bias")} for task, w in honest(data, run).items()}
 
     monkeypatch.setattr(default_fitting, "fit_networks", inverted)
-    check = copy.train("default")[0]["validation"]["discover"]
+    check = copy.train("default", activate=True)[0]["validation"]["discover"]
     assert check["served_by"] == max(check["ndcg@10"], key=check["ndcg@10"].get) != "network"
     served = ids(copy.recommend("u7", at=None))
     copy.train(check["served_by"], activate=True)
@@ -99,7 +133,7 @@ def test_a_seed_gives_the_same_model_in_another_process(trained, town, tmp_path)
     other = nextstop.Guide.create(tmp_path / "other", *town)
     subprocess.run([sys.executable, "-m", "nextstop", "train", other.path], check=True, capture_output=True)
     assert other.recommend("u7", at=None) == trained.recommend("u7", at=None)
-    other.train("default", seed=1)
+    other.train(seed=1)
     assert other.recommend("u7", at=None) != trained.recommend("u7", at=None)
 
 

@@ -1,6 +1,7 @@
 from datetime import UTC, date, datetime
 
 import numpy as np
+import polars as pl
 import pytest
 from tables import NOON, guide_of, ids, street, walks
 
@@ -100,6 +101,7 @@ def test_a_reason_from_the_crowd_needs_several_visitors(tmp_path):
         ({"within_km": 2}, "needs a position"),
         ({"within_km": -1, "near": (60, 25)}, "above 0"),
         ({"categories": ["Musuem"]}, "Did you mean 'Museum'"),
+        ({"revisits": "false"}, "True or False"),
         ({"user": ["u1"]}, "visitor's id"),
     ],
 )
@@ -107,6 +109,12 @@ def test_a_bad_request_names_its_mend(tmp_path, arguments, message):
     guide = guide_of(tmp_path, street("ab", category=["Museum", None]))
     with pytest.raises(nextstop.RequestError, match=message):
         guide.recommend(**arguments)
+
+
+def test_a_place_that_nobody_rated_is_not_called_well_rated(tmp_path):
+    visits = walks(*["abc"] * 5).with_columns(rating=pl.col("place_id").replace_strict({"a": 5, "b": 3, "c": None}))
+    guide = guide_of(tmp_path, street("abc").select("place_id"), visits)
+    assert ["well rated" in found.reasons for found in guide.recommend()] == [True, False, False]
 
 
 def test_a_shared_name_asks_for_the_id(tmp_path):

@@ -55,7 +55,7 @@ def test_a_kill_leaves_the_old_guide_or_the_new(tmp_path, action):
     assert seen == [old] * (len(seen) - 1) + [new]
     assert len(seen) > 2
     guide.train("markov")  # the lock is free, and the debris goes
-    assert len(list(guide.path.glob("parts/*"))) == 2 + len(guide.models())
+    assert len(list(guide.path.glob("parts/*-*"))) == 2 + len(guide.models())
 
 
 def test_writers_at_once_lose_nothing(tmp_path):
@@ -99,6 +99,49 @@ def test_earlier_models_can_be_made_active_again(tmp_path, cli):
     assert ids(guide.recommend(near=(60, 25), k=1)) == ["f"]
     with pytest.raises(nextstop.RequestError, match=r"1 \(popular\), 2 \(nearest\)"):
         guide.activate(3)
+
+
+def test_a_name_makes_each_job_s_model_of_that_name_active(copy):
+    copy.train("popular", activate=True)
+    copy.activate("default")
+    assert [model["name"] for model in copy.models() if model["active"]] == ["default"] * 3
+
+
+class Forgetful(nextstop.Ranker):
+    def fit(self, data, run):
+        self.learned = data.places.lat
+
+    def score(self, crowd, context, places):
+        return self.learned[places]
+
+
+class Demanding(Forgetful):
+    def __init__(self, argument):
+        self.argument = argument
+
+
+@pytest.mark.parametrize(
+    ("model", "message"),
+    [
+        (Forgetful(), "lose learned"),
+        (Demanding(1), "without arguments"),
+        (type("InAScript", (Forgetful,), {"__module__": "__main__"}), "importable module"),
+    ],
+)
+def test_a_model_that_could_not_be_loaded_again_is_not_kept(tmp_path, model, message):
+    guide = guide_of(tmp_path, street())
+    with pytest.raises(nextstop.RequestError, match=message):
+        guide.train(model)
+    assert guide.models() == []
+
+
+def test_a_lost_manifest_does_not_let_an_import_wipe_the_guide(tmp_path):
+    guide = guide_of(tmp_path, street(), walks("ab"))
+    (guide.path / "manifest.json").unlink()
+    before = files(guide.path)
+    with pytest.raises(nextstop.GuideError, match="lost its manifest"):
+        nextstop.Guide.create(guide.path, street())
+    assert files(guide.path) == before
 
 
 def test_a_guide_is_not_made_over_another(tmp_path):

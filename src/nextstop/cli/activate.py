@@ -13,7 +13,7 @@ def run(guide: Path, model: str, /, *, json: Json = False) -> None:
 
     Args:
         guide: The guide's folder.
-        model: An id that `nextstop info` lists, or a name for the latest model of that name.
+        model: An id that `nextstop info` lists, or a name for each job's latest model of that name.
     """
     opened = Guide.open(guide)
     opened.activate(model)

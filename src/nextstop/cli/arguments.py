@@ -17,22 +17,13 @@ Id = Annotated[str | None, Parameter(allow_leading_hyphen=True)]  # as some of Y
 Several = Annotated[list[str] | None, Parameter(allow_leading_hyphen=True, json_list=False)]
 
 
-def open_guide(path: Path) -> "Guide":
-    """Open a guide, and show its notice if it has one."""
+def open_guide(path: Path, user: str | None = None) -> "Guide":
+    """Open a guide, show its notice if it has one, and say so if it does not know the visitor."""
     from nextstop.guide import Guide  # `info` and `--help` do without
 
     guide = Guide.open(path)
     if notice := guide.info()["notice"]:
         print(printable(notice), file=sys.stderr)
+    if user is not None and not guide.knows(user):
+        print(f"The guide has no visits by {user!r}, so this is for a new visitor.", file=sys.stderr)
     return guide
-
-
-def position(text: str | None) -> tuple[float, float] | None:
-    """From LAT,LON."""
-    from nextstop.ranking.request import checked_position
-
-    return None if text is None else checked_position(text.strip("() ").split(","))
-
-
-def time_or_none(text: str) -> str | None:
-    return None if text == "any" else text

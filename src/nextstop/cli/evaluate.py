@@ -46,8 +46,9 @@ def run(
         encoder: The text encoder, as for `train`; "none" leaves text out.
         report: Write an HTML file with every table, and plots.
     """
-    if report and not report.parent.is_dir():
-        raise RequestError(f"The folder {report.parent} does not exist. Make it, or put the report elsewhere.")
+    if report and (report.is_dir() or not report.parent.is_dir()):
+        raise RequestError(f"Cannot write the report to {report}. Name a file in a folder that exists.")
+    sys.path.append("")  # for a user's own model in the current folder
     options = {"split": split, "published": published, "ks": tuple(k or Protocol.ks), "max_cases": max_cases}
     opened = open_guide(guide)
     with showing_progress() as progress:
@@ -60,7 +61,7 @@ def run(
         print_text("\n".join(evaluation.summary()))
         for panel in evaluation.panels(intervals_for=evaluation.headline[:1]):
             print_text(f"\n{panel.title}")
-            print_table(panel.header, panel.rows + panel.differences)
+            print_table(panel.header, panel.rows + panel.differences * (panel.group == "all"))
     if report:
         evaluation.report(report)
         print(f"The report is in {report}", file=sys.stderr)

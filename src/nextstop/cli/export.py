@@ -5,7 +5,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from nextstop.cli.arguments import Json, Several, open_guide, time_or_none
+from nextstop.cli.arguments import Json, Several, open_guide
 from nextstop.cli.output import print_json, print_text, showing_progress
 from nextstop.core.errors import RequestError
 from nextstop.importing.exporting import Format, check_target, write_table
@@ -46,9 +46,7 @@ def run(
     files = opened.export(tables, format, overwrite=overwrite) if tables else []
     if lists:
         with showing_progress() as progress:
-            rows = opened.recommend_all(
-                at=time_or_none(at), categories=category, revisits=revisits, k=k, progress=progress
-            )
+            rows = opened.recommend_all(at=at, categories=category, revisits=revisits, k=k, progress=progress)
         write_table(rows, lists)
         files.append(lists)
     if json:

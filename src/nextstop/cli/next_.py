@@ -5,7 +5,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from nextstop.cli.arguments import Id, Json, Position, Several, open_guide, position, time_or_none
+from nextstop.cli.arguments import Id, Json, Position, Several, open_guide
 from nextstop.cli.output import print_suggestions
 
 
@@ -42,11 +42,11 @@ def run(
         revisits: Let places that the visitor knows compete.
         k: How many places to suggest.
     """
-    suggestions = open_guide(guide).recommend(
+    suggestions = open_guide(guide, user).recommend(
         user,
         visited=visited,
-        near=position(near),
-        at=time_or_none(at),
+        near=near,
+        at=at,
         like=like,
         categories=category,
         within_km=within_km,

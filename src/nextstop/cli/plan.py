@@ -85,7 +85,7 @@ def run(
 
         for path in out:  # a wrong ending is refused before the search
             writer_of(path.suffix or path.name)
-    plan = open_guide(guide).plan(
+    plan = open_guide(guide, user).plan(
         start,
         date,
         days,

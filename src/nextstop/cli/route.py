@@ -32,4 +32,4 @@ def run(
         user: A visitor's id. One never seen is a new visitor.
         visited: A place already visited, by id or name. Repeat it for several.
     """
-    print_suggestions(open_guide(guide).route(start, end, stops, user=user, visited=visited), json)
+    print_suggestions(open_guide(guide, user).route(start, end, stops, user=user, visited=visited), json)

@@ -23,7 +23,7 @@ def run(
         places: By id or name.
         user: A visitor's id. Without one, or with one never seen, the answer is for a new visitor.
     """
-    stars = open_guide(guide).stars(places, user)
+    stars = open_guide(guide, user).stars(places, user)
     if json:
         print_json(stars)
     else:

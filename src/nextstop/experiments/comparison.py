@@ -18,6 +18,7 @@ from nextstop.experiments.study import Protocol, Study
 from nextstop.experiments.task import Task
 from nextstop.models.base import Model, Run
 from nextstop.models.registry import ModelChoice, make_model
+from nextstop.ranking.lookup import several
 from nextstop.storage.snapshot import read_latest
 
 TASKS = {
@@ -45,8 +46,8 @@ def compare(
         raise RequestError(f"There is no task {task_name!r}. Choose {', '.join(TASKS)}.")
     kind: type[Task] = pkgutil.resolve_name(f"nextstop.experiments.{TASKS[task_name]}")
     protocol = kind.adapt(protocol)
-    models = _labelled([choices] if isinstance(choices, str) else choices or kind.usual_models, kind.job)
-    runs = [Run(seed, protocol.device, progress) for seed in dict.fromkeys(seeds or [0])]
+    models = _labelled(several(choices) or kind.usual_models, kind.job)
+    runs = [Run(seed, protocol.device, progress) for seed in several(seeds) or [0]]
     with_text = any(model.reads_text for model in models.values())
     task = kind(read_latest(guide, lambda snapshot: Study.of(snapshot, protocol, with_text, progress)))
     frames, seconds = [], {}
@@ -60,7 +61,8 @@ def compare(
         seconds[label] = (time.perf_counter() - started) / len(runs)
     cases = pl.concat(frames)
     metrics, differences = _summarise(task, cases, list(models))
-    return Evaluation(task_name, task.description, task.left_out, task.headline, metrics, differences, cases, seconds)
+    description = f"{guide.name}, seed {', '.join(str(run.seed) for run in runs)}. {task.description}"
+    return Evaluation(task_name, description, task.left_out, task.headline, metrics, differences, cases, seconds)
 
 
 def _labelled(choices: Sequence[ModelChoice], job: str) -> dict[str, Model]:

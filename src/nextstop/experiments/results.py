@@ -8,10 +8,14 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
+from nextstop.core.errors import RequestError
+from nextstop.importing.account import counted
+
 
 class Panel(NamedTuple):
     """The figures of one group of cases under one condition, laid out for reading."""
 
+    group: str
     title: str
     header: list[str]
     rows: list[list[str]]
@@ -39,8 +43,13 @@ class Evaluation:
 
     def value(self, model: str, metric: str, condition: str | None = None, group: str = "all") -> float:
         """One figure. Without a condition, the first: for rankers, untimed."""
-        condition = condition or self.metrics["condition"][0]
-        return self.metrics.filter(model=model, metric=metric, condition=condition, group=group)["value"].item()
+        rows, condition = self.metrics, condition or self.metrics["condition"][0]
+        for column, wanted in {"model": model, "metric": metric, "condition": condition, "group": group}.items():
+            if wanted not in rows[column]:
+                known = ", ".join(rows[column].unique(maintain_order=True))
+                raise RequestError(f"There is no {column} {wanted!r} among these figures. Choose {known}.")
+            rows = rows.filter(pl.col(column) == wanted)
+        return rows["value"].item()
 
     def to_dict(self) -> dict[str, Any]:
         """Everything but the single cases."""
@@ -58,10 +67,15 @@ class Evaluation:
         """Write one HTML file with the tables and plots. It names no visitor."""
         from nextstop.experiments.report import write_report
 
-        write_report(self, Path(path))
+        write_report(self, Path(path).expanduser())
 
     def summary(self) -> list[str]:
-        lines = [self.description, f"{self.case_count:,} cases. Brackets hold 95% intervals, by visitor."]
+        lines = [self.description, f"{counted(self.case_count, 'case')}. Brackets hold 95% intervals, by visitor."]
+        misses = self.metrics.filter(pl.col("value") > 0, metric="not_eligible", group="all")
+        for condition, share in misses.select("condition", "value").unique(maintain_order=True).rows():
+            lines.append(
+                f"Of the {condition} cases, {share:.1%} are misses because their place could not be suggested."
+            )
         return lines + [f"Left out, {reason}: {rows:,}" for reason, rows in self.left_out.items()]
 
     def panels(self, intervals_for: list[str]) -> Iterator[Panel]:
@@ -70,7 +84,8 @@ class Evaluation:
         ):
             differences = self.differences.filter(condition=condition, group=group)
             yield Panel(
-                ", ".join(filter(None, (condition, group))) + f": {cases:,} cases",
+                group,
+                ", ".join(filter(None, (condition, group))) + f": {counted(cases, 'case')}",
                 ["model", *self.headline],
                 [[model, *self._cells(table, model, intervals_for, "")] for model in self.models],
                 [

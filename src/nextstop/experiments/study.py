@@ -1,11 +1,13 @@
 """What a comparison is run on: a guide's data, split into rows to learn from and rows to ask about."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import Literal, Self, get_args
+from typing import Any, Literal, Self, get_args
 
 import numpy as np
 import polars as pl
+from pydantic import ConfigDict, TypeAdapter, ValidationError, with_config
 
 from nextstop.core.arrays import Mask
 from nextstop.core.context import Dataset
@@ -21,6 +23,7 @@ _SHARES = [0.8, 0.9]
 _DEEPEST_K = 1000
 
 
+@with_config(ConfigDict(extra="forbid"))
 @dataclass(frozen=True)
 class Protocol:
     split: Split = "test"  # the rows to ask about
@@ -31,10 +34,17 @@ class Protocol:
     hold_out: float | None = None  # the latest share of the visits is the test rows, whatever a split column says
     encoder: EncoderChoice = None  # by default, the one that `train` would use
 
+    @classmethod
+    def of(cls, options: Mapping[str, Any]) -> Self:
+        try:
+            return TypeAdapter(cls).validate_python(options)
+        except ValidationError as error:
+            fault, known = error.errors()[0], ", ".join(field.name for field in fields(cls))
+            message = f"`{fault['loc'][0]}` cannot be {fault['input']!r}. {fault['msg']}. The options: {known}."
+            raise RequestError(message) from None
+
     def __post_init__(self) -> None:
-        if self.split not in get_args(Split):
-            raise RequestError(f"The split to score is 'validation' or 'test', not {self.split!r}.")
-        if not self.ks or not all(isinstance(k, int) and 1 <= k <= _DEEPEST_K for k in self.ks):
+        if not self.ks or not all(1 <= k <= _DEEPEST_K for k in self.ks):
             raise RequestError(f"Each K must be a whole number from 1 to {_DEEPEST_K:,}, not {self.ks!r}.")
         if self.hold_out is not None and not 0 < self.hold_out < 1:
             raise RequestError(f"The share to hold out must lie between 0 and 1, not {self.hold_out!r}.")

@@ -19,7 +19,7 @@ from nextstop.signals.census import Census
 from nextstop.signals.crowd import Crowd
 from nextstop.signals.examples import make_examples, pose_questions
 
-BLOCKS = 10
+CUTS = [0.03, 0.06, *(tenth / 10 for tenth in range(1, 10))]  # finer at first, when most places are new to everyone
 MOST_QUESTIONS = 150_000
 MOST_BY_ONE_VISITOR = 1000
 FEWEST_EXAMPLES = 200
@@ -45,7 +45,7 @@ _COURSES = [
 def fit_networks(data: Dataset, run: Run) -> dict[bool, Bundle]:
     """Weights by whether returns are allowed, for each task that has enough examples."""
     visits, rng = data.visits, np.random.default_rng(run.seed)
-    cuts = sorted(set(visits.cuts([block / BLOCKS for block in range(1, BLOCKS)])))
+    cuts = sorted(set(visits.cuts(CUTS)))
     blocks = np.searchsorted(cuts, visits.records["instant"], side="right") - 1
     asked = {course: _choose_visits(visits, blocks >= 0, course.revisits, rng) for course in _COURSES}
     questions = {course: pose_questions(visits, asked[course], course.revisits, rng) for course in _COURSES}

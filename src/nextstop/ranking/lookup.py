@@ -4,6 +4,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -63,7 +64,7 @@ class Lookup:
         return _grouped(enumerate(self._places.categories))
 
 
-def several(given: object) -> list[object]:
+def several(given: object) -> list[Any]:
     """One thing will do where a list of them is asked for."""
     if given is None:
         return []

@@ -7,13 +7,14 @@ import numpy as np
 
 from nextstop.core.arrays import Ints
 from nextstop.core.context import Context
-from nextstop.core.moments import CLOCK, UNKNOWN
+from nextstop.core.moments import UNKNOWN
 from nextstop.core.places import Places
 from nextstop.models.base import Evidence
 from nextstop.signals.catalog import CANDIDATE_ROW, Reason
 
 MOST_REASONS = 3
 FEWEST_VISITORS = 3  # behind any reason drawn from the crowd, so that none tells of one person's visits
+_NEAR_KM = 10
 _LEAST_SHARE = 0.2  # of the credit of the first reason given
 
 
@@ -53,13 +54,14 @@ class _Wording:
     def near(self, row: Any, place: int) -> str | None:
         if not (self._placed and row["located"]) or (place == self._last and not self._context.near):
             return None
-        return f"{distance_in_words(float(row['distance_km']))} away"
+        km = float(row["distance_km"])
+        return f"{distance_in_words(km)} away" if km < _NEAR_KM else None
 
     def follows(self, row: Any, place: int) -> str | None:
         return f"often follows {self._last_name}" if row["moves"] >= FEWEST_VISITORS else None
 
     def together(self, row: Any, place: int) -> str | None:
-        return "shares visitors with places you have been" if row["shared_visitors"] >= FEWEST_VISITORS else None
+        return "people who go where you go come here too" if row["shared_visitors"] >= FEWEST_VISITORS else None
 
     def habit(self, row: Any, place: int) -> str | None:
         if not row["visits"]:
@@ -99,10 +101,10 @@ class _Wording:
         )
 
     def rated(self, row: Any, place: int) -> str | None:
-        return "well rated" if row["rating"] >= 4 and row["visitors"] >= FEWEST_VISITORS else None
+        return "well rated" if row["rating"] >= 4 and row["raters"] >= FEWEST_VISITORS else None
 
     def hour(self, row: Any, place: int) -> str | None:
-        if self._context.at.precision != CLOCK or row["hour_lift"] < 1.3 or row["visitors"] < FEWEST_VISITORS:
+        if row["hour_lift"] < 1.5 or row["visitors_at_hour"] < FEWEST_VISITORS:
             return None
         return "a usual choice at this time of day"
 

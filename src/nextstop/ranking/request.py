@@ -10,7 +10,7 @@ import numpy as np
 from nextstop.core.arrays import frozen
 from nextstop.core.context import Context
 from nextstop.core.errors import RequestError
-from nextstop.core.moments import HOUR, UNKNOWN, Moment, local_time
+from nextstop.core.moments import CLOCK, HOUR, UNKNOWN, Moment, local_time
 from nextstop.core.text_vectors import TextVectors, readable
 from nextstop.core.visits import RECORD, Records, Visit
 from nextstop.ranking.lookup import Lookup, several
@@ -33,10 +33,12 @@ def build_context(
 ) -> Context:
     if isinstance(user, bool) or not isinstance(user, str | int | np.integer | None):
         raise RequestError(f"`user` is a visitor's id, as text, not {user!r}.")
+    if revisits not in (True, False):
+        raise RequestError(f"`revisits` is True or False, not {revisits!r}.")
     number = None if user is None else snapshot.users.find(str(user))
     moment = Moment.of(checked_time(at, snapshot.zone, "at"), snapshot.zone)
     history = snapshot.visits.history(number)
-    if given := [visit if isinstance(visit, Visit) else Visit(visit) for visit in several(visited)]:  # type: ignore[arg-type]
+    if given := [visit if isinstance(visit, Visit) else Visit(visit) for visit in several(visited)]:
         history = _followed_by(history, given, lookup, snapshot.zone, moment)
     return Context(
         history, moment, checked_position(near), bool(revisits), number, text, tuple(map(_checked_text, given))
@@ -44,8 +46,8 @@ def build_context(
 
 
 def checked_time(when: object, zone: ZoneInfo, name: str) -> date | None:
-    """A date, or a time on the guide's clock. "now" and ISO 8601 text will do too."""
-    if when is None:
+    """A date, or a time on the guide's clock. "now", "any" (not known) and ISO 8601 text will do too."""
+    if when is None or when == "any":
         return None
     if isinstance(when, str):
         text = when.strip()
@@ -62,7 +64,7 @@ def checked_position(near: Any) -> tuple[float, float] | None:
     if near is None:
         return None
     try:
-        lat, lon = map(float, several(near))  # type: ignore[arg-type]
+        lat, lon = map(float, near.strip("() ").split(",") if isinstance(near, str) else near)
     except (TypeError, ValueError):
         raise RequestError(
             f"A position is a latitude and a longitude, such as (35.01, 135.77), not {near!r}."
@@ -79,11 +81,12 @@ def _followed_by(stored: Records, given: list[Visit], lookup: Lookup, zone: Zone
     rows = []
     for remaining, visit in zip(range(len(given), 0, -1), given, strict=True):
         moment = Moment.of(checked_time(visit.time, zone, "time"), zone)
-        if moment.precision == UNKNOWN:  # visits without a time are taken to be an hour apart, ending just now
+        if moment.precision == UNKNOWN:  # visits without a time are taken to be an hour apart, just before the request
             if at.precision == UNKNOWN:
                 moment = at._replace(instant=latest + HOUR if latest > -np.inf else 0.0)
             else:
-                moment = at._replace(instant=max(latest, at.instant - remaining * HOUR))
+                earlier = remaining * HOUR if at.precision == CLOCK else 0  # a date stands at its first instant
+                moment = at._replace(instant=max(latest, at.instant - earlier))
         latest = moment.instant
         place = lookup.place(visit.place_id)
         rows.append((moment.instant, -1, -1, place, -1, moment.offset, _checked_rating(visit), moment.precision))

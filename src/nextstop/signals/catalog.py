@@ -41,7 +41,8 @@ PLACE = [
     *_signals(Reason.POPULAR, visitors=0.5, fame=0.02, fame_this_year=0.02, fame_this_quarter=0.02, fame_lately=0.02),
     *_signals(Reason.POPULAR, fame_as_first_stop=0.02),
     *_signals(Reason.NOTABLE, importance=0.1),
-    *_signals(Reason.RATED, rating=1),
+    *_signals(Reason.RATED, rating=1, raters=1),
+    *_signals(None, onward_km=0.05, inward_km=0.05, quick_onward=0.05, quick_inward=0.05),
     *_signals(None, visits_per_visitor=0.1, age_days=10, idle_days=3, places_around=1, located=1),
     *_signals(
         None, unvisited=1, expected_fame=0.02, fame_around=0.02, category_fame=0.01, category_loyalty=0.1, repeats=0.02
@@ -57,7 +58,7 @@ FIT = [
     *_signals(Reason.TASTE, category_visits=0.3, category_places=0.3, category_at_hour=0.2),
     *_signals(None, category_after=0.05, own_category_after=0.3, same_category=1, category_on_trip=0.5),
     *_signals(Reason.THEME, theme_liked=1, theme_written=1, theme_of_last=1, theme_best=1),
-    *_signals(Reason.HOUR, hour_lift=0.05, weekday_lift=0.05, later_lift=0.05),
+    *_signals(Reason.HOUR, hour_lift=0.05, weekday_lift=0.05, later_lift=0.05, visitors_at_hour=1),
     *_signals(Reason.SEASON, month_lift=0.05),
 ]
 # From the visitor's own visits to the candidate, so all zero for a new place.
@@ -81,7 +82,8 @@ REQUEST = [
     *_signals(None, timed=1, clocked=1, gap_days=0.001, hour_sine=2, hour_cosine=2, weekend=1, next_day=1),
     *_signals(None, last_sine=2, last_cosine=2, last_weekend=1, last_visits=0.5, last_onward=0.5, last_onward_new=0.5),
     *_signals(None, last_fame=0.02, last_loyalty=0.1, last_repeats=0.02, last_rating=1, mean_fame=0.02),
-    *_signals(None, placed=1, stated=1, last_step_km=0.1, usual_step_km=0.1),
+    *_signals(None, last_onward_km=0.05, last_quick_onward=0.05, last_places_around=1),
+    *_signals(None, placed=1, moved=1, last_step_km=0.1, usual_step_km=0.1),
 ]
 CANDIDATE = PLACE + FIT + OWN
 

@@ -14,7 +14,7 @@ from nextstop.core.text_vectors import TextVectors, unit
 from nextstop.core.visits import Visits
 from nextstop.geo.distance import in_space
 from nextstop.signals.catalog import PLACE, PLACE_ROW
-from nextstop.signals.clock import THURSDAY
+from nextstop.signals.clock import THURSDAY, month_of
 from nextstop.signals.crowd import NOWHERE, Crowd
 from nextstop.signals.links import find_links
 from nextstop.signals.reputation import Standing
@@ -83,6 +83,7 @@ class Census:
         facts = np.zeros(self._size, PLACE_ROW)
         facts["rating"], facts["visitors"] = Standing.of(visits, self._size)
         visitors, count = facts["visitors"].astype(np.float64), total(None)
+        facts["raters"] = total(new & ~np.isnan(visits.records["rating"]))
         facts["fame"] = _lift(visitors)
         for name, span in (("fame_this_year", 365), ("fame_this_quarter", 90), ("fame_lately", 20)):
             facts[name] = _lift(total(new * np.exp(-days_ago / span)))
@@ -99,8 +100,7 @@ class Census:
         facts["visits_per_visitor"] = (count + loyalty) / (visitors + 1)
         facts["category_loyalty"] = loyalty
         facts["category_fame"] = by_category(facts["fame"]) / by_category(np.ones(self._size))
-        repeats = total((place == np.roll(place, 1)) & (visits.gaps <= DAY))
-        facts["repeats"] = (repeats + 5 * by_category(repeats) / (by_category(count) + 1)) / (count + 5)
+        self._add_comings_and_goings(facts, visits)
         age, idle = np.zeros(self._size), np.full(self._size, np.inf)
         np.maximum.at(age, place, days_ago)
         np.minimum.at(idle, place, days_ago)
@@ -108,13 +108,34 @@ class Census:
         facts["places_around"], facts["located"] = self._density, self._places.located
         return facts
 
+    def _add_comings_and_goings(self, facts: Array, visits: Visits) -> None:
+        """How far and how soon people go on from each place, and how they first came to it."""
+        arrivals = np.flatnonzero(visits.steps > 0)
+        origin, place = visits.records["place"][arrivals - 1], visits.records["place"][arrivals]
+        log_km = np.log(np.linalg.norm(self._xyz[:, place] - self._xyz[:, origin], axis=0).clip(0.03, 50))
+        gaps, new = visits.gaps[arrivals], visits.is_discovery[arrivals]
+        facts["repeats"] = self._mean_by_place(origin, (place == origin) & (gaps <= DAY))
+        facts["onward_km"] = np.exp(self._mean_by_place(origin, log_km))
+        facts["inward_km"] = np.exp(self._mean_by_place(place[new], log_km[new]))
+        facts["quick_onward"] = self._mean_by_place(origin, gaps < HOUR / 2)
+        facts["quick_inward"] = self._mean_by_place(place[new], gaps[new] < HOUR / 2)
+
+    def _mean_by_place(self, place: Ints, values: Array, doubt: float = 3) -> Floats:
+        """Smoothed toward the category's mean, and that toward everyone's."""
+
+        def mean(groups: Ints, size: int, prior: Floats) -> Floats:
+            return (np.bincount(groups, values, size) + doubt * prior) / (np.bincount(groups, None, size) + doubt)
+
+        overall = np.array(values.sum() / max(len(values), 1))
+        return mean(place, self._size, mean(self._category[place], self._categories, overall)[self._category])
+
     def _rhythm(self, visits: Visits) -> Floats:
         records = visits.records
         local = records["instant"] + records["offset"]
         day = (local // DAY).astype(np.int64)
         weekday = (day + THURSDAY) % 7
         hour = (local % DAY // HOUR).astype(np.int64) + 24 * (weekday >= 5)
-        month = day.astype("datetime64[D]").astype("datetime64[M]").astype(np.int64) % 12
+        month = month_of(day)
 
         def counts(slot: Ints, slots: int, weights: Array | None = None) -> Floats:
             cells = np.bincount(records["place"].astype(np.int64) * slots + slot, weights, self._size * slots)
@@ -123,7 +144,9 @@ class Census:
         hours = counts(hour, 48, records["precision"] == CLOCK).reshape(self._size, 2, 24)
         hours = gaussian_filter1d(hours, 1.0, axis=2, mode="wrap").reshape(self._size, 48)
         profiles = [(hours, 10), (counts(weekday, 7), 15), (counts(month, 12, visits.is_discovery), 40)]
-        return np.hstack([self._profile_lift(*profile) for profile in profiles], dtype=np.float32)
+        firsts = counts(hour % 24, 24, visits.is_discovery & (records["precision"] == CLOCK))
+        hourly_visitors = np.roll(firsts, 1, axis=1) + firsts + np.roll(firsts, -1, axis=1)
+        return np.hstack([*(self._profile_lift(*profile) for profile in profiles), hourly_visitors], dtype=np.float32)
 
     def _profile_lift(self, counts: Floats, doubt: float) -> Floats:
         """Each place's profile over everyone's, smoothed toward its category's with `doubt` visits' weight."""

@@ -1,6 +1,6 @@
 """Local time inside kernels, and how alike two times are."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from nextstop.core.moments import CLOCK, DAY, HOUR, UNKNOWN
 from nextstop.signals.compiled import step
 
 THURSDAY = 3  # 1 January 1970, with Monday as 0
-_MEAN_MONTH_DAYS = 365.2425 / 12
+_DAYS_IN_4800_MONTHS = 146_097
 
 
 class Local(NamedTuple):
@@ -45,9 +45,9 @@ def days_between(earlier: Local, later: Local) -> float:
 
 
 @step
-def month_of(day: int) -> int:
-    """Right to within two days, which is enough for a season."""
-    return int(np.floor((day + 0.5) / _MEAN_MONTH_DAYS)) % 12
+def month_of(day: Any) -> Any:
+    """Of one day or an array of them. Right to within two days, which is enough for a season."""
+    return (day * 4800 + 2400) // _DAYS_IN_4800_MONTHS % 12
 
 
 @step

@@ -10,7 +10,7 @@ from nextstop.core.arrays import Array, Bundle, Floats, Ints, Mask, frozen
 from nextstop.signals.catalog import PLACE_ROW
 
 MOVES, MOVES_BACK, SAME_TRIP, SIMILAR = range(4)
-WORKDAY_HOURS, WEEKEND_HOURS, WEEKDAYS, MONTHS, RHYTHMS = 0, 24, 48, 55, 67
+WORKDAY_HOURS, WEEKEND_HOURS, WEEKDAYS, MONTHS, HOURLY_VISITORS = 0, 24, 48, 55, 67
 NOWHERE = 1e7  # the coordinate, in km, of a place without any
 
 
@@ -18,7 +18,7 @@ class CrowdArrays(NamedTuple):
     """What kernels read. Every array is indexed by place unless it says otherwise."""
 
     facts: Floats  # places × the PLACE signals
-    rhythm: Floats  # places × RHYTHMS: lifts by hour, weekday and month
+    rhythm: Floats  # lifts by hour, weekday and month, then the visitors who first came within an hour of each hour
     appeal: Floats  # the chance of being anyone's next new place; sums to 1
     pull: Floats  # the square root of `appeal`
     xyz: Floats  # 3 × places, in km from `centre`

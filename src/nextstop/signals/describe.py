@@ -12,10 +12,18 @@ from nextstop.signals.catalog import CANDIDATE, CANDIDATE_ROW, REQUEST, REQUEST_
 from nextstop.signals.clock import local
 from nextstop.signals.compiled import kernel
 from nextstop.signals.crowd import Crowd, CrowdArrays
-from nextstop.signals.fit import add_distance, add_links, add_own_area, add_rhythm, add_taste
+from nextstop.signals.fit import add_distance, add_moves, add_own_area, add_rhythm, add_similar, add_taste
 from nextstop.signals.own import add_own_intervals, add_own_order, add_own_visits, time_of
 from nextstop.signals.request import add_past, on_dial
-from nextstop.signals.situation import LOOK_BACK, Situation, footprint, is_somewhere, situation_of, standing_at
+from nextstop.signals.situation import (
+    LOOK_BACK,
+    Situation,
+    footprint,
+    has_moved,
+    is_somewhere,
+    situation_of,
+    standing_at,
+)
 from nextstop.signals.themes import add_themes
 
 
@@ -57,22 +65,25 @@ def fill_signals(
     here = standing_at(crowd, history, situation)
     asked[0]["timed"], asked[0]["clocked"], asked[0]["weekend"] = now.dated, now.clocked, now.dated and now.weekend
     asked[0]["hour_sine"], asked[0]["hour_cosine"] = on_dial(now)
-    asked[0]["placed"], asked[0]["stated"] = (
-        is_somewhere(here),
-        is_somewhere(standing_at(crowd, history[:0], situation)),
-    )
+    moved = has_moved(crowd, history, situation)
+    asked[0]["placed"], asked[0]["moved"] = is_somewhere(here), moved
     add_distance(rows, places, crowd, here)
     add_rhythm(rows, places, crowd, now, last)
     if len(history):
         known, weights = footprint(history, len(slot_of))
         add_past(asked, crowd, history, known, now)
-        add_own_area(rows, places, crowd, known, weights)
-        add_links(rows, slot_of, crowd, history, known, weights, now)
+        if moved:  # the time since the last visit is no longer time in which to have travelled
+            asked[0]["gap_days"] = asked[0]["next_day"] = 0
+        else:
+            add_own_area(rows, places, crowd, known, weights)
+            add_moves(rows, slot_of, crowd, history, now)
+        add_similar(rows, slot_of, crowd, known, weights)
         add_taste(rows, places, crowd, history, known, now)
         add_themes(rows, places, crowd, history, written, known, weights)
         for place in known:
             if slot_of[place] >= 0:  # when discovering, no candidate is known, and this work is spared
                 add_own_visits(rows, slot_of, history, now)
                 add_own_intervals(rows, slot_of, history, now)
-                add_own_order(rows, slot_of, crowd, history, now)
+                if not moved:
+                    add_own_order(rows, slot_of, crowd, history, now)
                 break

@@ -6,7 +6,7 @@ import numpy as np
 
 from nextstop.core.arrays import Array, Floats, Ints
 from nextstop.core.context import MOST_WRITTEN, Dataset
-from nextstop.core.moments import CLOCK, DAY, UNKNOWN
+from nextstop.core.moments import CLOCK, DAY, HOUR, UNKNOWN
 from nextstop.core.visits import Records, Visits
 from nextstop.signals.catalog import CANDIDATE, REQUEST
 from nextstop.signals.compiled import kernel, step
@@ -14,7 +14,7 @@ from nextstop.signals.crowd import NOWHERE, Crowd, CrowdArrays
 from nextstop.signals.describe import fill_signals
 from nextstop.signals.selection import largest
 from nextstop.signals.shortlist import allowed_places, rough_chances
-from nextstop.signals.situation import TRIP_BREAK, Situation, point_of
+from nextstop.signals.situation import Situation, point_of
 
 QUESTION = np.dtype(
     [
@@ -30,7 +30,8 @@ QUESTION = np.dtype(
 )
 _TIMED, _TIMED_AFTER_A_PAUSE = 0.5, 0.9
 _ASKED_EARLY = 0.15
-_STATES_POSITION = 0.08
+_STATES_POSITION = 0.15
+_OUTING = 3 * HOUR  # visits closer in time than this are taken to be made on one outing
 
 
 class Examples(NamedTuple):
@@ -52,14 +53,14 @@ def pose_questions(visits: Visits, positions: Ints, revisits: bool, rng: np.rand
     timed_share = np.where(revisits & (gaps > DAY), _TIMED_AFTER_A_PAUSE, _TIMED)
     questions["precision"] = np.where(timed < timed_share, records["precision"], UNKNOWN)
     # People ask before they set off, often while still at the last place: a short gap is not "here again".
-    asks_early = (early < _ASKED_EARLY) & (records["precision"] == CLOCK) & (gaps < TRIP_BREAK / 3)
+    asks_early = (early < _ASKED_EARLY) & (records["precision"] == CLOCK) & (gaps < _OUTING)
     questions["instant"] = records["instant"] - np.where(asks_early, gaps, 0) * (1 - lead**3)
 
-    # A stated position comes with the whole history, with one that lacks the last visit, or with none.
-    stating = (states < _STATES_POSITION) & (gaps < TRIP_BREAK)
+    # A stated position comes with a history that stops some visits earlier, or with none.
+    stating = (states < _STATES_POSITION) & (gaps < _OUTING)
     questions["standing"] = np.where(stating, visits.records["place"][positions - 1], -1)
-    questions["end"] -= stating & (recall < 2 / 3)
-    questions["end"] = np.where(stating & (recall < 1 / 3), questions["begin"], questions["end"])
+    forgotten = np.where(recall < 0.25, positions, rng.geometric(0.25, len(positions)))
+    questions["end"] = np.maximum(positions - stating * forgotten, questions["begin"])
     return questions
 
 

@@ -7,6 +7,7 @@ from nextstop.core.visits import Records
 from nextstop.signals.clock import Local, hour_likeness, month_of
 from nextstop.signals.compiled import step
 from nextstop.signals.crowd import (
+    HOURLY_VISITORS,
     MONTHS,
     MOVES,
     MOVES_BACK,
@@ -63,9 +64,7 @@ def add_own_area(rows: Array, places: Ints, crowd: CrowdArrays, known: Ints, wei
 
 
 @step
-def add_links(
-    rows: Array, slot_of: Ints, crowd: CrowdArrays, history: Records, known: Ints, weights: Floats, now: Local
-) -> None:
+def add_moves(rows: Array, slot_of: Ints, crowd: CrowdArrays, history: Records, now: Local) -> None:
     size, trip = len(slot_of), trip_start(history, now)
     for steps in range(min(len(history), 6)):
         fading, on_trip = 0.6**steps, len(history) - 1 - steps >= trip
@@ -89,9 +88,13 @@ def add_links(
                     row["with_last"] = chance
                 else:
                     row["with_trip"] += on_trip * chance
+
+
+@step
+def add_similar(rows: Array, slot_of: Ints, crowd: CrowdArrays, known: Ints, weights: Floats) -> None:
     places, shares = heaviest(known, weights, 40)
     for i, place in enumerate(places):
-        source = SIMILAR * size + place
+        source = SIMILAR * len(slot_of) + place
         norm = crowd.norms[place]
         for link in range(crowd.link_starts[source], crowd.link_starts[source + 1]):
             slot = slot_of[crowd.link_to[link]]
@@ -134,6 +137,7 @@ def add_rhythm(rows: Array, places: Ints, crowd: CrowdArrays, now: Local, last: 
     for slot, place in enumerate(places):
         row, rhythm = rows[slot], crowd.rhythm[place]
         row["hour_lift"] = rhythm[hours + int(now.hour) % 24] if now.clocked else 1.0
+        row["visitors_at_hour"] = rhythm[HOURLY_VISITORS + int(now.hour) % 24] * now.clocked
         row["weekday_lift"] = rhythm[WEEKDAYS + today.weekday] if today.dated else 1.0
         row["month_lift"] = rhythm[month] if today.dated else 1.0
         row["later_lift"] = 1.0

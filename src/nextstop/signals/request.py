@@ -30,7 +30,8 @@ def add_past(request: Array, crowd: CrowdArrays, history: Records, known: Ints, 
     row["last_sine"], row["last_cosine"] = on_dial(last)
     row["last_weekend"] = last.dated and last.weekend
     row["last_fame"], row["last_loyalty"] = facts[last_place]["fame"], facts[last_place]["visits_per_visitor"]
-    row["last_repeats"] = facts[last_place]["repeats"]
+    row["last_repeats"], row["last_places_around"] = facts[last_place]["repeats"], facts[last_place]["places_around"]
+    row["last_onward_km"], row["last_quick_onward"] = facts[last_place]["onward_km"], facts[last_place]["quick_onward"]
     row["last_rating"] = 4.0 if np.isnan(history[-1]["rating"]) else history[-1]["rating"]
     for place in known:
         row["mean_fame"] += np.sqrt(facts[place]["fame"]) / len(known)

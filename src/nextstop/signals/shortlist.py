@@ -13,6 +13,7 @@ from nextstop.signals.situation import (
     Point,
     Situation,
     footprint,
+    has_moved,
     heaviest,
     is_somewhere,
     point_of,
@@ -47,12 +48,13 @@ def rough_chances(crowd: CrowdArrays, history: Records, situation: Situation, el
     chances = np.empty(size, np.float32)
     for place in range(size):
         chances[place] = crowd.appeal[place]
-    _add_surroundings(chances, crowd, standing_at(crowd, history, situation), 0.25, 1.5)
+    moved = has_moved(crowd, history, situation)
+    _add_surroundings(chances, crowd, standing_at(crowd, history, situation), 0.25, 5.0 if moved else 1.5)
     known, weights = footprint(history, size)
-    places, shares = heaviest(known, weights, 8)
+    places, shares = heaviest(known, weights, 0 if moved else 8)
     for i in range(len(places)):
         _add_surroundings(chances, crowd, point_of(crowd, places[i]), 0.4, shares[i])
-    for steps in range(min(len(history), 5)):
+    for steps in range(0 if moved else min(len(history), 5)):
         _add_links(chances, crowd, MOVES, history[-1 - steps]["place"], 0.6 * 0.5**steps)
     places, shares = heaviest(known, weights, 20)
     for i in range(len(places)):

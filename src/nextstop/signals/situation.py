@@ -15,6 +15,7 @@ from nextstop.signals.selection import largest
 
 LOOK_BACK = 600  # visits; older ones still rule a place out as new, and count for nothing else
 TRIP_BREAK = DAY / 2  # a longer pause starts a new trip
+_SAME_SPOT_KM = 0.4
 
 Point = tuple[np.float32, np.float32, np.float32]
 
@@ -58,6 +59,15 @@ def km_if_known(a: Point, b: Point) -> float:
 def standing_at(crowd: CrowdArrays, history: Records, situation: Situation) -> Point:
     stated = np.float32(situation.x), np.float32(situation.y), np.float32(situation.z)
     return stated if is_somewhere(stated) or len(history) == 0 else point_of(crowd, history[-1]["place"])
+
+
+@step
+def has_moved(crowd: CrowdArrays, history: Records, situation: Situation) -> bool:
+    """Whether the visitor states a position away from their last visit. Where they usually go then says little."""
+    stated = standing_at(crowd, history[:0], situation)
+    if not is_somewhere(stated) or len(history) == 0:
+        return is_somewhere(stated)
+    return bool(squared_km(stated, point_of(crowd, history[-1]["place"])) > _SAME_SPOT_KM**2)
 
 
 @step

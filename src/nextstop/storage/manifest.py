@@ -10,6 +10,7 @@ from nextstop.core.errors import GuideError
 FORMAT = 1
 MANIFEST = "manifest.json"
 PARTS = "parts"
+PUBLISHED = f"{PARTS}/published"  # tells a lost manifest from a first import that was cut short
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,8 @@ class Manifest:
                 )
             return cls(**stored | {"models": [StoredModel(**model) for model in stored["models"]]})
         except (FileNotFoundError, NotADirectoryError):
+            if (guide / PUBLISHED).exists():
+                raise GuideError(f"The guide at {guide} has lost its {MANIFEST}. Restore it from a copy.") from None
             raise GuideError(
                 f"There is no guide at {guide}. Make one with `nextstop import {guide} --places FILE`."
             ) from None

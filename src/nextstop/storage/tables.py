@@ -53,6 +53,7 @@ _PLAUSIBLE_STAY_MINUTES = 5, 480
 _FEWEST_STAYERS = 5
 _PRIVATE_HOME = (
     r"(?i)\(private\)|private[ _](home|residence|house)|residential[ _]building|apartment or condo"
+    r"|housing[ _]development|residence[ _]hall|dormitory"
     r"|^(my )?(homes?|house|residence|residential|apartment|flat|condo)$"
 )
 IS_HOME = pl.coalesce("category", "name", pl.lit("")).str.contains(_PRIVATE_HOME)  # Gowalla's has only its name

@@ -11,7 +11,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from nextstop.core.errors import GuideError
-from nextstop.storage.manifest import MANIFEST, PARTS, Manifest
+from nextstop.storage.manifest import MANIFEST, PARTS, PUBLISHED, Manifest
 
 _PART_NAME = re.compile(r"[a-z]+-[0-9a-f]{16}")
 
@@ -51,6 +51,7 @@ class Draft:
         _flush(pending)
         pending.replace(self.guide / MANIFEST)
         _flush(self.guide)
+        (self.guide / PUBLISHED).touch()
 
 
 @contextmanager
@@ -73,7 +74,7 @@ def writing(guide: Path) -> Iterator[Draft]:
 
 
 def _stored_manifest(guide: Path) -> Manifest:
-    return Manifest.read(guide) if (guide / MANIFEST).exists() else Manifest()
+    return Manifest.read(guide) if (guide / MANIFEST).exists() or (guide / PUBLISHED).exists() else Manifest()
 
 
 def _flush(path: Path) -> None:

@@ -18,7 +18,7 @@ from nextstop.storage.manifest import Manifest, StoredModel
 from nextstop.storage.snapshot import read_latest
 from nextstop.storage.writer import Draft, writing
 from nextstop.training.edition import WEIGHTS
-from nextstop.training.encoding import EncoderChoice, Encoding
+from nextstop.training.encoding import EncoderChoice, Encoding, refresh_text
 from nextstop.training.gate import fit_and_check
 
 
@@ -47,30 +47,48 @@ def train(
         outdated = set(snapshot.manifest.jobs_on_other_encoders(encoding.fingerprint)) - {models[0][1].job}
         models += [make_model("default", job) for job in sorted(outdated)]
     validations = [fit(model, data, snapshot.zone, run) for _, model in models]
+    for name, model in models:
+        if not type(model).__module__.startswith("nextstop."):
+            _check_reloads(name, model)
     stored = []
     with writing(guide) as draft:
         if encoding:
             encoding.publish(draft)
         for (name, model), validation in zip(models, validations, strict=True):
             entry = _store(draft, name, model, int(run.seed), len(data.visits), validation)
-            if activate or choice in (None, "default") or model.job not in draft.manifest.active:
+            if activate or choice is None or model.job not in draft.manifest.active:
                 draft.manifest.active[model.job] = entry.id
             stored.append(entry)
+    if encoding and draft.manifest.parts["tables"] != snapshot.manifest.parts["tables"]:  # imported meanwhile
+        refresh_text(guide, run.progress)
     return stored
 
 
-def activate(guide: Path, choice: int | str) -> StoredModel:
-    """Make a stored model the active one for its job: by its id, or the latest of a name."""
+def activate(guide: Path, choice: int | str) -> None:
+    """Make stored models active: one by its id, or for each job the latest of a name."""
     models = Manifest.read(guide).models
-    entry = next((model for model in reversed(models) if str(choice) in (str(model.id), model.name)), None)
-    if entry is None:
+    chosen = {model.job: model for model in models if str(choice) in (str(model.id), model.name)}
+    if not chosen:
         known = ", ".join(f"{model.id} ({model.name})" for model in models) or "none yet; train one"
         raise RequestError(f"This guide has no model {choice!r}. Its models: {known}.")
     with writing(guide) as draft:
-        if entry.encoder not in (None, draft.manifest.encoder.get("fingerprint")):
-            raise RequestError(f"Model {entry.id} was fitted with another text encoder. Train {entry.name} again.")
-        draft.manifest.active[entry.job] = entry.id
-    return entry
+        for job, entry in chosen.items():
+            if entry.encoder not in (None, draft.manifest.encoder.get("fingerprint")):
+                raise RequestError(f"Model {entry.id} was fitted with another text encoder. Train {entry.name} again.")
+            draft.manifest.active[job] = entry.id
+
+
+def _check_reloads(name: str, model: Model) -> None:
+    """A user's own model must come back from its name and its arrays, or the guide would stop answering."""
+    if name.startswith("__main__:") or "<locals>" in name:
+        raise RequestError(f"A guide could not find {name} again. Define the class at the top of an importable module.")
+    try:
+        again = make_model(name)[1]
+    except TypeError as error:
+        raise RequestError(f"A guide must be able to make {name} without arguments: {error}.") from error
+    again.load(model.save())
+    if lost := sorted(vars(model).keys() - vars(again).keys()):
+        raise RequestError(f"{name} would lose {', '.join(lost)} when it is stored. Keep that in `save` and `load`.")
 
 
 def _store(draft: Draft, name: str, model: Model, seed: int, visits: int, validation: dict[str, Any]) -> StoredModel:
