@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from nextstop.core.arrays import Ints, Mask, frozen
 
+# Not `align=True`: a .npy file loses that flag, and Numba would compile every kernel a second time.
 RECORD = np.dtype(
     [
         ("instant", np.float64),  # with `offset` and `precision`, a Moment
@@ -20,8 +21,7 @@ RECORD = np.dtype(
         ("offset", np.int32),
         ("rating", np.float32),  # NaN without one
         ("precision", np.int32),
-    ],
-    align=True,
+    ]
 )
 Records: TypeAlias = NDArray[np.void]
 
