@@ -30,7 +30,7 @@ from nextstop.signals.catalog import CANDIDATE, Reason
 from nextstop.storage.snapshot import read_latest
 
 CITIES = ("minas-gerais", "boston", "budapest", "nyc")
-SEEDS, CASES, WEIGHTS = (0, 1, 2), 3000, (0.25, 1.0)
+SEEDS, CASES, WEIGHTS = (0, 1), 3000, (0.25, 1.0)
 REMOVED = {
     "default": (),
     "without review taste": (Reason.THEME,),

@@ -2,7 +2,8 @@
 
 python benchmarks/trace_tuning.py CITIES [CITY ...]
 
-A model keeps the trial with the highest geometric mean of MRR@10 over the cities.
+A model's default is the trial with the highest geometric mean of MRR@10 over the cities. The last lines give
+each city's best trials as arguments for `nextstop evaluate --task trace`.
 """
 
 import sys
@@ -31,6 +32,9 @@ def main(folder: Path, cities: list[str]) -> None:
     for name in results[0]:
         figures = [result[name] for result in results]
         print(name, *(f"{figure:.4f}" for figure in (*figures, geometric_mean(figures))), sep="\t")
+    for city, result in zip(cities, results, strict=True):
+        best = (max((f"{model},{trial}" for trial in TRIALS), key=result.get) for model in MODELS)
+        print(f"{city}:", *(f"--model {name}" for name in best))
 
 
 if __name__ == "__main__":

@@ -5,7 +5,6 @@ from math import exp, inf, nan, tanh
 import numpy as np
 import pytest
 import torch
-from pytest import approx
 from tables import guide_of, street, walks
 
 from nextstop.models.actor_critic import THE_END, ActorCritic, Critic, Offers, Replay, reward
@@ -55,8 +54,8 @@ def test_1_and_2_convolution_and_max_pooling():
     cnn = put(ReviewCnn(words, size=2, kernels=1), kernels=[[0.1, 0.3], [0.2, -0.4]], bias=[0.05])
     features = cnn.encode(np.array([[1, 2, 3, 0], [2, 3, 1, 2], [1, 2, 0, 0], [2, 0, 0, 0], [0, 0, 0, 0]]))
     windows = {"12": 0.1 - 0.4, "23": 0.2 + 0.3 - 0.4, "31": 0.1 + 0.2 + 0.3, "2": 0.2}
-    assert features[:, 0] == approx([*(tanh(windows[best] + 0.05) for best in ("23", "31", "12", "2")), -1])
-    assert pooled(features, np.array([[0, 1], [2, 4]]))[:, 0] == approx([tanh(0.65), tanh(-0.25)])
+    assert features[:, 0] == pytest.approx([*(tanh(windows[best] + 0.05) for best in ("23", "31", "12", "2")), -1])
+    assert pooled(features, np.array([[0, 1], [2, 4]]))[:, 0] == pytest.approx([tanh(0.65), tanh(-0.25)])
 
 
 def test_3_to_8_attention():
@@ -65,7 +64,7 @@ def test_3_to_8_attention():
     first, last = shares(*(2 / (1 + exp(-(x + 0.5 * 3 - 1))) for x in (-1, 3)))
     expected = (tanh(0.3 * (-first + 3 * last) + 0.1) + tanh(-0.2 * 3 + 0.4)) / 2
     visits, present = torch.tensor([[9.0, -1, 3]] * 2)[..., None], torch.tensor([[False, True, True], [False] * 3])
-    assert attention(visits, present)[:, 0].tolist() == approx([expected, (tanh(0.1) + tanh(0.4)) / 2])
+    assert attention(visits, present)[:, 0].tolist() == pytest.approx([expected, (tanh(0.1) + tanh(0.4)) / 2])
 
 
 def test_9_and_10_distance_leaves_out_the_current_place_and_bears_a_twin():
@@ -73,7 +72,7 @@ def test_9_and_10_distance_leaves_out_the_current_place_and_bears_a_twin():
     around = Surroundings(points, count=9).around(points[[0, 4]], np.array([0, 4]))
     weights = DistanceWeights(floor_km=1, sharpness=2)(torch.tensor(around["km"])).numpy()
     twin, five_km, one_km = shares(2 / 1, 2 / 6, 2 / 2)
-    assert np.bincount(around["near"][0], weights[0]) == approx([0, twin, five_km, one_km, 0])
+    assert np.bincount(around["near"][0], weights[0]) == pytest.approx([0, twin, five_km, one_km, 0])
     assert not weights[1].any()
 
 
@@ -83,7 +82,9 @@ def test_12_and_13_order_counts_each_visitors_moves_within_a_day(tmp_path):
     moves = same_day_moves(stored, rows=5, count=3)
     assert moves["followers"][0, :2].tolist() == [1, 2]
     assert moves["movers"].tolist() == [[3, 1, 0], [1, 0, 0], [0, 0, 0], [0, 0, 0], [0, 0, 0]]
-    assert OrderWeights()(torch.tensor(moves["movers"]))[[0, 2]].ravel().tolist() == approx([0.75, 0.25, 0, 0, 0, 0])
+    assert OrderWeights()(torch.tensor(moves["movers"]))[[0, 2]].ravel().tolist() == pytest.approx(
+        [0.75, 0.25, 0, 0, 0, 0]
+    )
 
 
 def test_11_and_14_to_17_state_scores_and_top_k():
@@ -106,17 +107,19 @@ def test_11_and_14_to_17_state_scores_and_top_k():
     s = 0.25 * (g_loc + g_way + u) + 0.75 * h_u
     by_distance, by_order = 0.25 * exp(3), 0.25 * exp(1.5)  # λ times the unfitted weight of a place's own coordinate
     expected = [0.5 * s, s + 0.75 * by_order, -2 * s + by_distance + 0.25 * by_order, 0]
-    assert state.item() == approx(s)
-    assert logits[0].tolist() == approx(expected, abs=1e-5)
+    assert state.item() == pytest.approx(s)
+    assert logits[0].tolist() == pytest.approx(expected, abs=1e-5)
     top, offers = network.offers(state, logits, field)
     assert top.tolist() == [[2, 1]]
-    assert offers.chances.exp()[0].tolist() == approx([shares(*expected)[2], shares(*expected)[1]], abs=1e-5)
+    assert offers.chances.exp()[0].tolist() == pytest.approx([shares(*expected)[2], shares(*expected)[1]], abs=1e-5)
 
 
 def test_18_the_actor_maximises_the_expected_q():
     heads = ActorCritic(1, 1)
     offers = Offers(torch.zeros(1, 1), torch.zeros(1, 2, 1), torch.tensor([[0.3, 0.1]]).log())
-    assert heads.actor_loss(offers, torch.tensor([[2.0, 4.0]]), caution=9).item() == approx(-(0.75 * 2 + 0.25 * 4))
+    assert heads.actor_loss(offers, torch.tensor([[2.0, 4.0]]), caution=9).item() == pytest.approx(
+        -(0.75 * 2 + 0.25 * 4)
+    )
 
 
 def test_21_the_target_moves_on_only_after_a_reward():
@@ -125,7 +128,7 @@ def test_21_the_target_moves_on_only_after_a_reward():
     replay = Replay(offers, torch.tensor([[5.0, 0], [0, 2]]), torch.tensor([1, THE_END]))
     first, second = 2.5, 0.75 * 1.9 + 0.25 * 1.3
     wanted = ActorCritic(1, 1).wanted(target, replay, torch.arange(2), gamma=0.4)
-    assert wanted.ravel().tolist() == approx([5 + 0.4 * second, 0.4 * first, 0.4 * second, 2])
+    assert wanted.ravel().tolist() == pytest.approx([5 + 0.4 * second, 0.4 * first, 0.4 * second, 2])
 
 
 def test_23_reward_is_click_times_rating():
@@ -141,4 +144,4 @@ def test_the_correction_undoes_the_sampling_of_rivals():
         places, correction = rivals.draw(rng.choice(answers, 16), rng)
         seen[places] += np.exp(correction) / 2000
     assert len(places) < 80
-    assert seen == approx(np.ones(200), abs=0.3)
+    assert seen == pytest.approx(np.ones(200), abs=0.3)

@@ -31,6 +31,5 @@ def test_without_its_part_the_signal_is_lost(part, tmp_path):
     evaluation = guide.evaluate("trace", models, ks=(k,), max_cases=400)
 
     whole, without, blind = (evaluation.value(each, f"recall@{k}") for each in models)
-    print(part, whole, without, blind)
     assert evaluation.differences.filter(model=models[1], metric=f"recall@{k}", group="all")["low"].item() > 0
     assert without - blind < (whole - blind) / 2

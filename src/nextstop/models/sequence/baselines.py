@@ -71,7 +71,7 @@ class FmNetwork(Scorer):
 
 
 class Fm(SequenceRanker):
-    settings: FmSettings = FmSettings()
+    settings: FmSettings = FmSettings(rate=0.003, decay=3)
 
     def network(self, facts: Bundle) -> Scorer:
         return FmNetwork(facts, self.settings)
@@ -101,7 +101,7 @@ class NcfNetwork(Scorer):
 
 
 class Ncf(SequenceRanker):
-    settings: NcfSettings = NcfSettings()
+    settings: NcfSettings = NcfSettings(rate=0.003, decay=0.3)
 
     def network(self, facts: Bundle) -> Scorer:
         return NcfNetwork(facts, self.settings)
@@ -124,7 +124,7 @@ class RnnNetwork(Scorer):
 
 
 class Rnn(SequenceRanker):
-    settings: RnnSettings = RnnSettings()
+    settings: RnnSettings = RnnSettings(rate=0.003, decay=0.3)
 
     def network(self, facts: Bundle) -> Scorer:
         return RnnNetwork(facts, self.settings)

@@ -41,7 +41,7 @@ class DqnNetwork(Scorer):
 
 
 class Dqn(SequenceRanker):
-    settings: DqnSettings = DqnSettings()
+    settings: DqnSettings = DqnSettings(rate=0.003, decay=3)
 
     def network(self, facts: Bundle) -> Scorer:
         return DqnNetwork(facts, self.settings)

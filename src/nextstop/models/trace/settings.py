@@ -21,7 +21,8 @@ class TraceSettings(SequenceSettings):
     distance: bool = True
     order: bool = True
 
-    # Sizes that the paper leaves open.
+    # What the paper leaves open.
+    decay: float = Field(default=1, ge=0, le=10)
     width: int = Field(default=64, ge=1, le=1024)
     window: int = Field(default=10, ge=1, le=LOOK_BACK)
     kernels: int = Field(default=32, ge=1, le=512)
