@@ -19,6 +19,16 @@ def test_the_independent_checker_finds_no_fault(name, tmp_path):
     assert sum(len(day["stops"]) for _, plan, _ in results for day in plan["days"]) > 200
 
 
+def test_a_day_cut_off_from_its_end_returns_to_its_start_even_when_planned_again(tmp_path):
+    town = Town("helsinki")
+    guide, hotel = guide_of(town, tmp_path), town.position((5, 5))
+    request = {"start": hotel, "first_day": "2027-06-08", "end": town.position((5, 22))}
+    first = guide.plan(**request)
+    for plan in (first, guide.plan(**request, previous=first, now="2027-06-08T14:00")):
+        assert plan.days[0].end[:2] == hotel
+        assert "No street leads" in plan.days[0].notes[0]
+
+
 def test_the_checker_finds_planted_faults(tmp_path):
     town = Town("helsinki")
     request = generate_request(town, 0) | {"days": 1, "from_": "09:00", "until": "18:00", "mode": "walk"}

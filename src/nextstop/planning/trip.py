@@ -76,10 +76,10 @@ def trip_of(request: PlanRequest, destination: Destination, known: set[int]) -> 
     bookmarks = _bookmarks(request.bookmarks)
     if request.only and not (bookmarks or must or bookings):
         raise RequestError("`only` keeps to the bookmarks, must-sees and bookings, and there are none. Give some.")
-    outings = _outings(request, destination, known)
+    outings = [_connected(outing, request.mode, destination) for outing in _outings(request, destination, known)]
     here = None if request.here is None else _point(request.here, "here", destination, known)
     outings, behind = resume(outings, request, here, destination)
-    outings = [_connected(outing, request.mode, destination) for outing in outings]
+    outings = [_connected(outing, request.mode, destination) for outing in outings]  # `here` may be an island
     meals = {
         meal: _meal_time(text, meal)
         for meal in ("lunch", "dinner")
@@ -117,7 +117,8 @@ def _connected(outing: Outing, mode: Mode, destination: Destination) -> Outing:
     lat, lon = np.array([outing.start[:2], outing.end[:2]]).T
     if outing.start == outing.end or np.isfinite(travel_times(lat, lon, mode, destination.streets).minutes[0, 1]):
         return outing
-    note = "No street leads to where this day should end, so it ends where it began. The rest may need a ferry."
+    instead = outing.start.name or f"{outing.start.lat}, {outing.start.lon}"
+    note = f"No street leads to where this day should end, so it ends at {instead}. The rest may need a ferry."
     return replace(outing, end=outing.start, notes=(note,))
 
 
