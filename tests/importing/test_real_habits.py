@@ -117,6 +117,13 @@ def test_the_account_counts_the_homes_that_it_hides(imported):
     assert "Unlisted as private homes: 1 place." in str(result.account)
 
 
+def test_homes_known_by_their_names_alone(imported):
+    rows = ["1,Tim's Apartment,", "2,Home Sweet Home!,", "3,Keen's Steak House,", "4,Mozart's House,Museum"]
+    result = imported("\n".join(["id,name,category", *rows]))
+    assert result.tables.place_arrays().listed.tolist() == [False, False, True, True]
+    assert "Tim's Apartment" in str(result.account)
+
+
 def test_overture_places_that_are_not_open_are_closed(imported):
     named = {"id": ["a", "b"], "names": [{"primary": "A"}] * 2, "sources": ["", ""], "confidence": [1.0, 1.0]}
     assert imported(pl.DataFrame(named | {"open": [1, 0]})).tables.places["closed"].to_list() == [False, True]

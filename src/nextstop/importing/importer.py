@@ -9,7 +9,7 @@ import polars as pl
 from nextstop.core.errors import InputError
 from nextstop.core.progress import Progress, silent
 from nextstop.importing import area, columns, oddities, zones
-from nextstop.importing.account import ImportAccount, Table, counted
+from nextstop.importing.account import ImportAccount, Table, counted, some
 from nextstop.importing.layouts import PHOTOS, apply_layout
 from nextstop.importing.options import ImportOptions, Source
 from nextstop.importing.place_merging import add_places, add_visited_places
@@ -117,10 +117,12 @@ def _complete(account: ImportAccount, sheets: list[Sheet], tables: Tables, added
 
 
 def _homes(added: pl.DataFrame) -> Iterator[str]:
-    if homes := added.select((pl.col("listed").is_null() & IS_HOME).sum()).item():
+    homes = added.filter(pl.col("listed").is_null() & IS_HOME)
+    if len(homes):
+        names = homes["name"].drop_nulls().unique(maintain_order=True).to_list()
         yield (
-            f"Unlisted as private homes: {counted(homes, 'place')}. Only those who have been there will see them, "
-            "unless a column `listed` says otherwise."
+            f"Unlisted as private homes: {counted(len(homes), 'place')}{f' ({some(names)})' if names else ''}. "
+            "Only those who have been there will see them, unless a column `listed` says otherwise."
         )
 
 

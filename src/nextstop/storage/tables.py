@@ -54,7 +54,8 @@ _FEWEST_STAYERS = 5
 _PRIVATE_HOME = (
     r"(?i)\(private\)|private[ _](home|residence|house)|residential[ _]building|apartment or condo"
     r"|housing[ _]development|residence[ _]hall|dormitory"
-    r"|^(my )?(homes?|house|residence|residential|apartment|flat|condo)$"
+    r"|^(my |our |\w+['’]s )?(home|house|residence|apartment|apt\.?|flat|condo)$"
+    r"|^(homes|residential|(my|our) (place|crib))$|^home sweet home\W*$"
 )
 IS_HOME = pl.coalesce("category", "name", pl.lit("")).str.contains(_PRIVATE_HOME)  # Gowalla's has only its name
 
