@@ -26,6 +26,9 @@ class Span(NamedTuple):
 
 _UNKNOWN_DAY = [Span(0, 1440, UNKNOWN_HOURS)]
 _LONGEST = 2_000  # characters; OpenStreetMap itself allows 255
+_COMMA = re.compile(r"\s*,\s*")
+_END_OF_A_RULE = re.compile(r'(:\d\d|24/7|[+)"]|sunrise|sunset|dawn|dusk|off|closed|open|unknown)$')
+_A_TIME = re.compile(r"\d\d?:\d\d|\(|sunrise|sunset|dawn|dusk")
 _MAYBE_LONGER = re.compile(r"(- ?\d\d?:\d\d)\+")
 _OPEN_END = re.compile(r"(:\d\d|sunrise|sunset|dawn|dusk|\))\+(?!\d)")
 _ONLY_EXCEPTIONS = re.compile(r'(?>(?:(?!\b(?:off|closed)\b)[^;|"])+(?:off|closed)(?: ?"[^"]*")?[;, ]*)+')
@@ -46,7 +49,7 @@ def read_hours(text: str, zone: ZoneInfo, position: tuple[float, float] | None) 
     """None if unreadable. Sunrise needs the position, and so do holidays in a zone that is no country's."""
     if len(text) > _LONGEST or text.startswith('"') or _OVERFLOWING.search(text):
         return None
-    text = _MAYBE_LONGER.sub(r"\1", text)
+    text = _MAYBE_LONGER.sub(r"\1", _COMMA.sub(_as_meant, text))
     if _ONLY_EXCEPTIONS.fullmatch(text):  # "Mo off" says nothing of Tuesday
         text = f"24/7 unknown; {text}"
     holidays = "PH" in text or "SH" in text
@@ -56,6 +59,14 @@ def read_hours(text: str, zone: ZoneInfo, position: tuple[float, float] | None) 
             rules = OpeningHours(text, zone, country, coords, auto_country=holidays)
             return Hours(rules, 'open "' not in text, bool(_OPEN_END.search(text)))
     return None
+
+
+def _as_meant(comma: re.Match[str]) -> str:
+    """To the parser a comma with a space begins a rule, so that `Tu, Fr 10:00-18:00` would be open all Tuesday."""
+    before, after = comma.string[max(0, comma.start() - 8) : comma.start()], comma.string[comma.end() :]
+    if _END_OF_A_RULE.search(before):
+        return "," if _A_TIME.match(after) else ", "
+    return " " if _A_TIME.match(after) else ","
 
 
 def spans_on(hours: Hours | None, day: date) -> list[Span]:
