@@ -86,6 +86,16 @@ def test_closed_places_and_homes_are_never_between_and_a_strangers_home_stays_un
     assert guide.route("d", "b", stops=2, user="u1")[0].name == "D"
 
 
+def test_a_route_from_a_strangers_home_tells_neither_where_it_is_nor_where_its_people_go(tmp_path):
+    def route(lon, trip):
+        row = ROW | {"lon": [lon, *ROW["lon"][1:]], "listed": [place != "a" for place in "abcdefgh"]}
+        (folder := tmp_path / trip).mkdir()
+        guide = guide_of(folder, visits_of(*[trip] * 4), **row)
+        return [(stop.place_id, stop.distance_km, stop.reasons, stop.score) for stop in guide.route("a", "e", stops=4)]
+
+    assert route(ROW["lon"][0], "abh") == route(ROW["lon"][-1], "bha")
+
+
 def test_a_route_leans_to_the_visitors_taste_and_avoids_what_they_have_seen(tmp_path):
     guide = guide_of(tmp_path, category=["Station"] * 2 + ["Park"] * 3 + ["Museum"] * 3)
     assert ids(guide.route("a", "b", stops=3, visited=["c", "d"])) == "aeb"

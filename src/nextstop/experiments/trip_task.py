@@ -11,9 +11,9 @@ from nextstop.evaluation.trips import TRIP_METRICS, trip_scores
 from nextstop.experiments.study import Study
 from nextstop.experiments.task import Task
 from nextstop.models.base import Model, Run
-from nextstop.models.routing import Journey, Router
+from nextstop.models.routing import Router
 from nextstop.models.trips import TripStops
-from nextstop.ranking.routes import find_route
+from nextstop.ranking.routes import find_route, journey_of
 from nextstop.signals.census import Census
 
 _FOLDS = 10
@@ -64,6 +64,6 @@ class Trip(Task):
             router.fit(others, run)
             for case in np.flatnonzero(self._folds == fold):
                 taken = self._taken[case]
-                journey = Journey(taken[0], taken[-1], len(taken), data.visits.history(None))
+                journey = journey_of(data.places, taken[0], taken[-1], len(taken), data.visits.history(None))
                 scores[case] = trip_scores(find_route(data.places, crowd, router, journey)[0].tolist(), taken)
         return self._cases.with_columns(*pl.DataFrame(scores, TRIP_METRICS, orient="row"), condition=pl.lit(""))

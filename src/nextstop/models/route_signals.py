@@ -5,7 +5,7 @@ import numpy as np
 from nextstop.core.arrays import Floats, Ints
 from nextstop.core.places import NO_CATEGORY
 from nextstop.models.routing import Journey
-from nextstop.models.trips import Trips
+from nextstop.models.trips import Company, Trips
 from nextstop.signals.catalog import Reason
 from nextstop.signals.crowd import Crowd
 
@@ -25,6 +25,7 @@ SIGNALS = {
     "known": (Reason.HABIT, 0.0),  # keeps residents' returns out of the other weights
 }
 _LOOK_BACK = 200
+_SECRET = -1
 
 
 class Survey:
@@ -34,8 +35,14 @@ class Survey:
         start, end, count = journey.start, journey.end, len(crowd)
         self._crowd, self._journey = crowd, journey
         self._located = crowd.facts["located"] > 0
+        self._located[list(journey.secret)] = False
         self._visitors, self._passers = trips.fame(count, without)
-        self._ends = trips.company(start, end, count, without), trips.company(end, start, count, without)
+        alone = Company(*np.zeros((3, count), np.int64))
+        known = [_SECRET if place in journey.secret else place for place in (start, end)]
+        self._ends = [
+            alone if place == _SECRET else trips.company(place, other, count, without)
+            for place, other in (known, known[::-1])
+        ]
         self._km = self._km_from(start), self._km_from(end)
         self._pulls = [self._pull(km) for km in self._km]
 

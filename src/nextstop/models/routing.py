@@ -17,6 +17,7 @@ class Journey(NamedTuple):
     end: int
     stops: int  # ends included
     history: Records
+    secret: tuple[int, ...] = ()  # ends that are a stranger's home: the stops must not tell where, nor whose
 
 
 class Router(Model, ABC):

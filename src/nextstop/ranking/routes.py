@@ -10,8 +10,10 @@ from nextstop.core.context import Context
 from nextstop.core.errors import NextstopError, RequestError
 from nextstop.core.places import Places
 from nextstop.core.suggestion import Suggestion
+from nextstop.core.visits import Records
 from nextstop.geo.distance import distance_km
 from nextstop.models.routing import Journey, Router
+from nextstop.ranking.numbers import check_number
 from nextstop.ranking.reasons import FEWEST_VISITORS, MOST_REASONS, distance_in_words
 from nextstop.ranking.recommender import Recommender, best_first
 from nextstop.signals.catalog import Reason
@@ -27,25 +29,27 @@ def route(
 ) -> list[Suggestion]:
     """A suggestion's score is the chance that the place is on such a trip, and its distance is from the stop before."""
     places, crowd = recommender.places, recommender.crowd
-    if isinstance(stops, bool) or not isinstance(stops, int | np.integer) or not 2 <= stops <= MOST_STOPS:
-        raise RequestError(
-            f"`stops` counts both ends, and must be a whole number from 2 to {MOST_STOPS}, not {stops!r}."
-        )
-    journey = Journey(recommender.lookup.place(start), recommender.lookup.place(end), int(stops), context.history)
+    check_number(stops, "stops", 2, MOST_STOPS, whole=True)
+    first, last = recommender.lookup.places([start, end])
+    journey = journey_of(places, first, last, int(stops), context.history)
     if journey.start == journey.end:
         raise RequestError("A route passes no place twice, so its ends must differ. For a round trip, use `plan`.")
     chosen, chances = find_route(places, crowd, router, journey)
     grounds = router.grounds(crowd, journey, chosen[1:-1]) if stops > 2 else []
     reasons = [["the start"], *(_in_words(each) for each in grounds), ["the end"]]
     suggestions = recommender.suggestions(context, chosen, chances, reasons)
-    # An end may be a stranger's home, given by its id. Nothing more is told of it.
-    hidden = ~places.listed[chosen] & ~np.isin(chosen, context.history["place"])
-    lat, lon = (np.where(hidden, np.nan, axis[chosen]) for axis in (places.lat, places.lon))
-    legs = [np.nan, *distance_km(lat[:-1], lon[:-1], lat[1:], lon[1:]).tolist()]
+    hidden = np.isin(chosen, journey.secret)
+    legs = [np.nan, *_distances(places, chosen, journey).diagonal(1).tolist()]
     return [
         replace(_bare(stop) if hide else stop, distance_km=None if np.isnan(km) else km)
         for stop, hide, km in zip(suggestions, hidden, legs, strict=True)
     ]
+
+
+def journey_of(places: Places, start: int, end: int, stops: int, history: Records) -> Journey:
+    """An end may be a stranger's home, given by its id. Nothing more is told of it."""
+    secret = tuple(place for place in (start, end) if not places.listed[place] and place not in history["place"])
+    return Journey(start, end, stops, history, secret)
 
 
 def find_route(places: Places, crowd: Crowd, router: Router, journey: Journey) -> tuple[Ints, Floats]:
@@ -66,7 +70,9 @@ def find_route(places: Places, crowd: Crowd, router: Router, journey: Journey) -
     odds = np.exp(scores - scores.max())
     chosen = np.array([journey.start, *candidates[best], journey.end])
     chances = np.array([1, *(wanted * odds[best] / odds.sum()).clip(max=1), 1])
-    order = cheapest_order(_costs(places, chosen) - _CUSTOM * np.log1p(router.moves(chosen)))
+    told = ~np.isin(chosen, journey.secret)
+    customs = np.log1p(router.moves(chosen) * np.outer(told, told))
+    order = cheapest_order(_costs(_distances(places, chosen, journey)) - _CUSTOM * customs)
     return chosen[order], chances[order]
 
 
@@ -93,15 +99,18 @@ def cheapest_order(costs: Floats) -> Ints:
         order = orders[best]
 
 
-def _costs(places: Places, chosen: Ints) -> Floats:
+def _distances(places: Places, chosen: Ints, journey: Journey) -> Floats:
+    lat, lon = np.where(np.isin(chosen, journey.secret), np.nan, [places.lat[chosen], places.lon[chosen]])
+    return distance_km(lat[:, None], lon[:, None], lat, lon)
+
+
+def _costs(km: Floats) -> Floats:
     """Distances over their mean, and 1 where there is none."""
-    lat, lon = places.lat[chosen], places.lon[chosen]
-    km = distance_km(lat[:, None], lon[:, None], lat, lon)
     return np.nan_to_num(km / np.nanmean(km), nan=1) if np.nansum(km) else np.ones(km.shape)
 
 
 def _bare(stop: Suggestion) -> Suggestion:
-    return replace(stop, name=None, category=None, lat=None, lon=None, stars=None, extra={})
+    return replace(stop, name=None, category=None, lat=None, lon=None, stars=None, open=None, extra={})
 
 
 def _in_words(grounds: list[tuple[Reason, float]]) -> list[str]:
