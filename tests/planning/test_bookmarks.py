@@ -22,6 +22,9 @@ FORMS = [
     json.dumps({"type": "FeatureCollection", "features": [POINT | {"properties": {"name": CAFE.name}}]}),
     json.dumps(POINT | {"properties": {"location": {"name": CAFE.name}}}),
     json.dumps([CAFE._asdict()]),
+    'For June\n\nTitel,Notiz,URL\n,,\n"Café, Töölö",,"https://maps.example/search/60.18,24.92"\n',
+    "Nom;Latitude;Longitude\nCafé, Töölö;60,18;24,92\n",
+    json.dumps({"coordinates": [0, 0], "name": CAFE.name, "google_maps_url": "https://maps.example/?q=60.18,24.92"}),
 ]
 
 
@@ -46,6 +49,17 @@ def test_kmz_is_unpacked(tmp_path):
     assert read_bookmarks(path) == [CAFE]
 
 
+def test_a_link_gives_its_name_and_position(read):
+    links = "https://maps.example/place/Old+Mill/@60.1,24.8,17z/data=!3d60.18!4d24.92\ngeo:60.18,24.92\n"
+    assert read(links) == [CAFE._replace(name="Old Mill"), CAFE._replace(name=None)]
+
+
+def test_the_middle_of_a_drawn_line_is_no_place_to_go(read):
+    assert read(KML.replace("Point>", "LineString>")) == [Bookmark(CAFE.name)]
+    line = {"type": "Feature", "geometry": {"type": "LineString", "coordinates": [[24, 60], [25, 61]]}}
+    assert read(json.dumps({"features": [line, POINT]})) == [CAFE._replace(name=None)]
+
+
 def test_names_come_one_a_line_as_typed(read):
     assert read("- Café, Töölö\r\n\r\n2.  Old  Mill \r\n") == [Bookmark(CAFE.name), Bookmark("Old Mill")]
 
@@ -55,6 +69,7 @@ def test_names_come_one_a_line_as_typed(read):
     [
         ('<!DOCTYPE gpx [<!ENTITY a "aaaa">]><gpx>&a;</gpx>', "entities"),
         ("Café".encode("cp1252"), "not text in UTF-8"),
+        ("<gpx><trk/></gpx>", "no names or points"),
         ("<gpx><wpt", "cannot be read"),
         ("<html></html>", "neither GPX nor KML"),
         ('{"features": [5]}', "cannot be read"),
@@ -91,6 +106,18 @@ def test_what_matches_nothing_is_kept_or_explained(village):
         "bookmark:4": ("Door", 60.1709, None),  # a home stands there
     }
     assert [each.name for each in skipped] == ["Atlantis", "Inn 9"]
+
+
+def test_a_name_may_say_what_the_place_is_but_the_business_next_door_is_another(make):
+    guide = make(("Ateneum", "Museum", 0.5, 0), ("Nordbank", "Bank", 0, 0.553))
+    stops, skipped = planned(guide, "Ateneum Art Museum", "Ateneum Bistro", ("Joe's Pizza", 60.17, 24.9501))
+    assert stops.keys() == {"ateneum", "bookmark:3"}
+    assert [each.name for each in skipped] == ["Ateneum Bistro"]
+
+
+def test_one_bookmark_will_do_and_nan_is_no_position(village):
+    plan = village.plan("hotel", "2027-06-08", bookmarks=Bookmark("Garden", float("nan"), float("nan")), only=True)
+    assert ([stop.name for stop in plan.days[0].stops], plan.skipped) == (["Garden"], [])
 
 
 def test_bookmarks_are_planned_and_shape_taste(make):

@@ -213,6 +213,24 @@ def test_planning_again_keeps_what_is_done(village):
     assert [stop.place_id for stop in stops(again).values() if stop.done] == [second.place_id]
 
 
+def test_planning_again_lets_a_visit_under_way_run_its_course(village):
+    bookings = [Booking("museum", "2027-06-08T10:00", 120)]
+    before = village.plan("hotel", TUESDAY, bookings=bookings)
+    after = village.plan("hotel", TUESDAY, bookings=bookings, previous=before, now="2027-06-08T10:30")
+    assert clock(stops(after)["museum"].leave) == "12:00"
+    assert min(clock(stop.arrive) for stop in stops(after).values() if not stop.done) > "12:00"
+
+
+def test_a_booked_show_takes_an_evening_and_not_a_glance(make):
+    plan = make(("Opera", "Theatre", 0.2, 0)).plan("hotel", TUESDAY, until=23, bookings=[("opera", "2027-06-08T19:00")])
+    assert clock(stops(plan)["opera"].leave) == "21:30"
+
+
+def test_thin_and_empty_plans_say_why(village):
+    assert any("not full" in note for note in village.plan("hotel", TUESDAY, 5).notes)
+    assert any("latitude comes first" in note for note in village.plan((24.94, 60.17), TUESDAY).notes)
+
+
 def test_the_same_request_gives_the_same_plan_in_another_process(trained):
     request = "start=(60.17, 24.94), first_day='2027-06-08', days=2, user='u3'"
     code = f"import nextstop, sys; print(nextstop.Guide.open({str(trained.path)!r}).plan({request}).to_dict());"
@@ -258,6 +276,8 @@ def test_bad_requests_name_their_cause(village):
         ({"bookings": [("museum", TUESDAY)]}, "a date and a time"),
         ({"bookings": [5]}, "A booking is"),
         ({"bookmarks": ["x"] * 1001}, "over 1,000"),
+        ({"bookmarks": pl.DataFrame({"name": ["Garden"]})}, "Give its rows"),
+        ({"only": ["garden"]}, "True or False"),
         ({"only": True}, "there are none"),
         ({"previous": {"days": [{}]}}, "not a plan"),
         ({"here": "garden", "now": "2030-01-01T10:00"}, "within one of the trip's days"),

@@ -45,10 +45,11 @@ def asked_for(trip: Trip, destination: Destination, known: set[int], done: set[s
 
     for place, at, minutes in trip.bookings:
         wish = wish_for(place, destination)
-        wish.booked, wish.minutes = at, minutes or wish.minutes
+        usual = wish.minutes if places.dwell_minutes[place] > 0 else max(wish.minutes, wish.kind.booked_minutes)
+        wish.booked, wish.minutes = at, minutes or usual
         if wish.place_id in seen - done:
             reason = f"booked again for {at:%Y-%m-%d %H:%M}, and a plan holds a place once"
-            asked.skipped.append(Skipped(wish.place_id, reason))
+            asked.skipped.append(Skipped(wish.place_id, reason, wish.name if places.listed[place] else None))
         add(wish, Need.BOOKED)
     for place in trip.must:
         add(wish_for(place, destination), Need.MUST)

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from io import BytesIO, StringIO
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote_plus
 from xml.etree.ElementTree import Element, ParseError
 from zipfile import BadZipFile, ZipFile
 
@@ -20,9 +21,12 @@ from nextstop.planning.bookmarks import Bookmark, bookmark_of, limited
 MOST_BYTES = 5_000_000
 _NAME = ("name", "title", "place", "label", "place_id", "id")
 _LAT, _LON = ("lat", "latitude", "y"), ("lon", "lng", "long", "longitude", "x")
-_DEGREES = r"(-?\d+(?:\.\d+)?)"
-_IN_A_LINK = re.compile(rf"(?:!3d|/search/|[?&](?:q|query|ll)=|geo:){_DEGREES}(?:!4d|, ?){_DEGREES}")
-_WELL_KNOWN_TEXT = re.compile(rf"POINT ?Z? ?\({_DEGREES} {_DEGREES}")
+_WHERE = ("wkt", "url", "google_maps_url", "google maps url")
+_NORTH, _EAST = (rf"(?P<{axis}>-?\d+(?:\.\d+)?)" for axis in ("lat", "lon"))
+_IN_A_LINK = re.compile(rf"(?:!3d|/search/|[?&](?:q|query|ll|mlat)=|geo:){_NORTH}(?:!4d|, ?|&mlon=){_EAST}")
+_NAMED_IN_A_LINK = re.compile(r"(?:/place/|[?&](?:q|query)=)(?!-?\d+[.°])([^/&,]+)")
+_WELL_KNOWN_TEXT = re.compile(rf"POINT ?Z? ?\({_EAST} {_NORTH}")
+_PREAMBLE_LINES = 5  # before a header: Excel's "sep=;", or the description of a list from Google Takeout
 
 
 def read_bookmarks(path: Path) -> list[Bookmark]:
@@ -32,7 +36,9 @@ def read_bookmarks(path: Path) -> list[Bookmark]:
             content = _unzipped(path, content)
         text = webencodings.decode(content, "utf-8", "strict")[0].lstrip()
         reader = _from_xml if text.startswith("<") else _from_json if re.match(r'\{|\[\s*[{"\]]', text) else _from_table
-        return limited(reader(text))
+        if not any(map(any, bookmarks := limited(reader(text)))):
+            raise ValueError("it holds no names or points, and tracks and links to other maps do not count")
+        return bookmarks
     except UnicodeDecodeError:
         raise InputError(f"{path} is not text in UTF-8. Save it as that; in Excel, choose CSV UTF-8.") from None
     except DefusedXmlException:
@@ -76,8 +82,10 @@ def _from_xml(text: str) -> Iterator[Bookmark]:
     for point in root.findall("{*}wpt") or named_turns:
         yield bookmark_of(point.findtext("{*}name"), point.get("lat"), point.get("lon"))
     for mark in root.iterfind(".//{*}Placemark"):
-        pairs = re.sub(r", +", ",", mark.findtext(".//{*}coordinates") or "").split()
-        yield bookmark_of(mark.findtext("{*}name"), *_middle([pair.split(",") for pair in pairs]))
+        outline = mark.findtext(".//{*}Point/{*}coordinates") or mark.findtext(".//{*}LinearRing/{*}coordinates")
+        points = [point.split(",") for point in re.sub(r", +", ",", outline or "").split()]
+        if any(bookmark := bookmark_of(mark.findtext("{*}name"), *_middle(points))):
+            yield bookmark
 
 
 def _from_json(text: str) -> Iterator[Bookmark]:
@@ -89,43 +97,62 @@ def _from_json(text: str) -> Iterator[Bookmark]:
         fields = _lowered(feature.get("properties", feature) or {})
         if isinstance(location := fields.get("location"), dict):  # as Google Takeout nests the name
             fields |= _lowered(location)
-        points = (feature.get("geometry") or feature).get("coordinates") or []
+        geometry = feature.get("geometry") or feature
+        is_line = "LineString" in str(geometry.get("type"))  # its middle is no place to go, but its name may be
+        points = [] if is_line else geometry.get("coordinates") or []
         while points and isinstance(points[0], list) and isinstance(points[0][0], list):
             points = points[0]
         if points:
             fields["lat"], fields["lon"] = _middle(points if isinstance(points[0], list) else [points])
-        yield bookmark_of(*(_first(fields, names) for names in (_NAME, _LAT, _LON)))
+        if any(bookmark := _from_fields(fields)) or not is_line:
+            yield bookmark
 
 
 def _from_table(text: str) -> Iterator[Bookmark]:
     lines = list(StringIO(text, newline=None))
-    if lines and lines[0].lower().startswith("sep="):  # Excel's
-        del lines[0]
-    separator = max(",;\t", key=lines[0].count) if lines else ","
-    header = [cell.strip().lower() for cell in next(csv.reader(lines[:1], delimiter=separator), [])]
-    if not {*_NAME, "lat", "latitude", "wkt"} & {*header}:
-        yield from (_from_line(line.strip()) for line in lines if line.strip())
-        return
-    for row in csv.reader(lines[1:], delimiter=separator, skipinitialspace=True):
+    for number, line in enumerate(lines[:_PREAMBLE_LINES]):
+        separator = max(",;\t", key=line.count)
+        header = [cell.strip().lower() for cell in next(csv.reader([line], delimiter=separator), [])]
+        if {*_NAME, "lat", "latitude", "wkt", "url"} & {*header} and (number == 0 or len(header) > 1):
+            yield from _from_rows(header, lines[number + 1 :], separator)
+            return
+    yield from (_from_line(line.strip()) for line in lines if line.strip())
+
+
+def _from_rows(header: list[str], lines: list[str], separator: str) -> Iterator[Bookmark]:
+    if not {*_NAME} & {*header} and header[0] not in (*_LAT, *_LON, *_WHERE):
+        header = ["name", *header[1:]]  # in another language
+    for row in csv.reader(lines, delimiter=separator, skipinitialspace=True):
         if len(header) == 1:
             row = [separator.join(row)]
         if any(map(str.strip, row[len(header) :])):
             raise ValueError(f"the row of {row[0]!r} has more cells than the header; put its name in quotes")
-        fields = dict(zip(header, row, strict=False))
-        if point := _WELL_KNOWN_TEXT.search(fields.get("wkt", "")):
-            fields["lon"], fields["lat"] = point.groups()
-        elif _first(fields, _LAT) is None and (point := _IN_A_LINK.search(fields.get("url", ""))):
-            fields["lat"], fields["lon"] = point.groups()
-        if any(values := [_first(fields, names) for names in (_NAME, _LAT, _LON)]):
-            yield bookmark_of(*values)
+        if any(map(str.strip, row)):
+            yield _from_fields(dict(zip(header, row, strict=False)))
 
 
 def _from_line(line: str) -> Bookmark:
-    """A name, perhaps with a bullet before it or a position after it."""
+    """A link, or a name, perhaps with a bullet before it or a position after it."""
     line = re.sub(r"^(?:[-*•]|\d+[.)])\s+", "", line[:1000])
+    if re.match("https?://|geo:", line):
+        return _from_fields({"url": line})
     placed = re.fullmatch(r"(?:(.*?)[,;\t] ?)?(-?\d+\.\d+)[,;\t] ?(-?\d+\.\d+)", line)
     name, *position = placed.groups() if placed else (line,)
     return bookmark_of(re.sub(r'^"(.*)"$', r"\1", name or ""), *position)
+
+
+def _from_fields(fields: dict[str, Any]) -> Bookmark:
+    """What the fields lack is taken from a link or from well-known text. A link is only read, never followed."""
+    name, lat, lon = bookmark_of(*(_first(fields, names) for names in (_NAME, _LAT, _LON)))
+    where = unquote_plus(str(_first(fields, _WHERE) or "")[:1000])
+    if lat is None and (point := _WELL_KNOWN_TEXT.search(where) or _IN_A_LINK.search(where)):
+        return bookmark_of(name or _name_in(where), point["lat"], point["lon"])
+    return bookmark_of(name or _name_in(where) or (where if lat is None else None), lat, lon)
+
+
+def _name_in(link: str) -> str | None:
+    found = _NAMED_IN_A_LINK.search(link)
+    return found[1] if found else None
 
 
 def _middle(points: list[list[Any]]) -> tuple[float | None, float | None]:

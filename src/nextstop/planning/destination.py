@@ -10,8 +10,8 @@ from nextstop.core.arrays import Floats, Mask
 from nextstop.core.context import Context
 from nextstop.geo.hours import Span, read_hours, spans_on
 from nextstop.geo.streets import Streets
-from nextstop.planning.bookmarks import Matcher
 from nextstop.planning.kinds import Kinds, Role
+from nextstop.planning.matching import Matcher
 from nextstop.ranking.recommender import Recommender
 
 _FOREMOST, _LONGER_AT_FOREMOST = 4, 1.5
@@ -27,7 +27,7 @@ class Destination:
         self.recommender, self.places, self.zone = recommender, recommender.places, recommender.zone
         self.context, self.streets = context, streets
         self.kinds = Kinds(self.places, recommender.crowd.facts["category_loyalty"])
-        self.matcher = Matcher(self.places, recommender.crowd.arrays.appeal)
+        self.matcher = Matcher(self.places, recommender.crowd.arrays.appeal, self.kinds)
         self.timetable = recommender.timetable
 
     def place(self, id_or_name: object) -> int:
@@ -51,7 +51,7 @@ class Destination:
         lasted = facts["age_days"] - facts["idle_days"]
         brief = lasted < min(_EVENT_DAYS, facts["age_days"].max(initial=0) / 6)
         since = facts["idle_days"] > np.maximum(lasted, 30)
-        return brief & since & (facts["visitors"] >= _EVENT_VISITORS) & self.kinds.with_role(Role.SIGHT)
+        return brief & since & (facts["visitors"] >= _EVENT_VISITORS)
 
     @cached_property
     def _foremost(self) -> set[int]:

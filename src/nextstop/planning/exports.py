@@ -16,6 +16,7 @@ from nextstop.core.errors import RequestError
 from nextstop.planning.itinerary import Day, Itinerary, Stop
 
 _NOT_TEXT = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")  # no form can hold these
+_NEAR_A_CHANGE = timedelta(hours=2)
 
 
 def to_ics(plan: Itinerary) -> bytes:
@@ -68,7 +69,7 @@ _WRITERS = {"ics": to_ics, "gpx": to_gpx, "geojson": to_geojson, "json": to_json
 
 
 def writer_of(form: str) -> Callable[[Itinerary], bytes]:
-    if (writer := _WRITERS.get(form.lower().removeprefix("."))) is None:
+    if (writer := _WRITERS.get(str(form).lower().removeprefix("."))) is None:
         raise RequestError(f"A plan cannot be written as {form!r}. End the file's name in .{', .'.join(_WRITERS)}.")
     return writer
 
@@ -87,8 +88,9 @@ def _event(key: str, title: str, begin: datetime, end: datetime) -> icalendar.Ev
     event.add("dtstamp", datetime.now(UTC))
     event.add("summary", title)
     for name, moment in (("dtstart", begin), ("dtend", end)):
-        # A local time cannot say that it means the second of two, on the night when clocks go back.
-        event.add(name, moment.astimezone(UTC) if moment.fold else moment)
+        # Around a clock change a local time can mean two instants, and calendars differ on which.
+        changing = (moment - _NEAR_A_CHANGE).utcoffset() != (moment + _NEAR_A_CHANGE).utcoffset()
+        event.add(name, moment.astimezone(UTC) if changing else moment)
     return event
 
 

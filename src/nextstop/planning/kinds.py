@@ -30,6 +30,7 @@ class Kind(NamedTuple):
     hours: tuple[int, int] = (9, 18)  # assumed where none are known
     needs_daylight: bool = False
     best_from: int = 0  # the hour before which it is not offered
+    booked_minutes: int = 0  # the least default stay with a booking
 
 
 SIGHT = Kind("sight", Role.SIGHT, words.ANY_SIGHT, 30)
@@ -52,7 +53,7 @@ _SIGHTS = (
     Kind("square", Role.SIGHT, words.SQUARE, 20, most_a_day=3, hours=(9, 20)),
     Kind("monument", Role.SIGHT, words.MONUMENT, 10, most_a_day=3, hours=(9, 20)),
     Kind("market", Role.SIGHT, words.MARKET, 40, most_a_day=2, hours=(9, 16)),
-    Kind("theatre or stadium", Role.SIGHT, words.VENUE, 15, 0.7, most_a_day=2),  # seen from outside, unless booked
+    Kind("theatre or stadium", Role.SIGHT, words.VENUE, 15, 0.7, most_a_day=2, booked_minutes=150),
     Kind("shopping", Role.SIGHT, words.SHOPPING, 40, 0.5, most_a_day=1, hours=(10, 18)),
 )
 # A text is of the first kind that has one of its words.

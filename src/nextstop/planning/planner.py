@@ -4,16 +4,14 @@ from collections import Counter
 from functools import partial
 from time import perf_counter
 
-import numpy as np
-
 from nextstop.core.arrays import Mask
-from nextstop.geo.travel import DETOUR, travel_path
+from nextstop.geo.travel import travel_path
 from nextstop.planning.asking import asked_for
 from nextstop.planning.destination import Destination
-from nextstop.planning.itinerary import Itinerary, Point, Skipped
-from nextstop.planning.journeys import BY, Journeys
-from nextstop.planning.kinds import Role
-from nextstop.planning.offering import Offer, offer
+from nextstop.planning.itinerary import Itinerary, Skipped
+from nextstop.planning.journeys import Journeys
+from nextstop.planning.notes import notes_on
+from nextstop.planning.offering import offer
 from nextstop.planning.options import Option, evened, options_of, problem_of
 from nextstop.planning.request import PlanRequest
 from nextstop.planning.scheduling import day_of
@@ -52,7 +50,7 @@ def plan(request: PlanRequest, destination: Destination, began: float) -> Itiner
     kinds, skipping = Counter(wish.kind for wish in planned), Skipping(trip, destination, windows, journeys)
     left_out = [wish for wish in asked.wishes + offered.top if wish not in planned]
     skipped = [Skipped(wish.place_id, skipping.reason(wish, kinds[wish.kind]), wish.name) for wish in left_out]
-    notes = _notes(trip, destination, offered, planned, journeys)
+    notes = notes_on(days, trip, destination, offered, journeys, planned)
     if cut_short:
         notes.append(f"The search was stopped after {BACKSTOP_SECONDS:.0f} seconds, so another may give another plan.")
     draw = partial(travel_path, mode=trip.mode, streets=destination.streets)
@@ -85,25 +83,3 @@ def _tours(
         if wanted(shared.tours) >= wanted(tours) and prizes[0] >= 0.97 * prizes[1]:
             tours, cut_short = shared.tours, cut_short or shared.cut_short
     return [[numbered[number] for number in tour] for tour in tours], cut_short
-
-
-def _notes(trip: Trip, destination: Destination, offered: Offer, planned: list[Wish], journeys: Journeys) -> list[str]:
-    places, notes = destination.places, []
-    if not any(outing.minutes for outing in trip.outings):
-        return ["The trip's last day is over, so nothing is left to plan."]
-    if unplaced := np.count_nonzero(places.public & ~places.located):
-        notes.append(f"Places without coordinates are left out of plans: {unplaced:,} of this guide's {len(places):,}.")
-    if not trip.only and not any(wish.role == Role.SIGHT for wish in offered.wishes) and unplaced < len(places):
-        if trip.categories or destination.kinds.with_role(Role.SIGHT)[places.public & places.located].any():
-            notes.append(f"No sight that is new to you is open and within reach of the start {BY[trip.mode]}.")
-        else:
-            notes.append("This guide has no sights. Name what to visit with `categories`, `must` or `bookmarks`.")
-    estimate = f"estimated as {DETOUR} times the straight line"
-    if destination.streets is None:
-        notes.append(f"Travel is {estimate}, as the guide has no streets. Import a map file to follow them.")
-    else:
-        ends = [point for outing in trip.outings for point in (outing.start, outing.end)]
-        spots: list[Point | Wish] = [*ends, *planned]
-        if off := dict.fromkeys(spot.name or f"{spot.lat}, {spot.lon}" for spot in spots if not journeys.on_map(spot)):
-            notes.append(f"Off the guide's map: {'; '.join(off)}. Travel there is {estimate}, even over water.")
-    return notes

@@ -19,7 +19,7 @@ def resume(
     outings: list[Outing], request: PlanRequest, here: Point | None, destination: Destination
 ) -> tuple[list[Outing], dict[date, Day]]:
     """The outings from now on, of which past ones have no minutes, and the days of the previous plan until now."""
-    if request.missed and request.previous is None:
+    if several(request.missed) and request.previous is None:
         raise RequestError("`missed` names stops of a previous plan. Give that plan as `previous`.")
     if request.now is None and request.previous is None and here is None:
         return outings, {}
@@ -30,24 +30,34 @@ def resume(
     planned = {stop.place_id for day in previous for stop in day.stops}
     ids = destination.places.ids
     missed = {each if str(each) in planned else ids[destination.place(each)] for each in several(request.missed)}
-    behind = {day.date: _until(day, now, missed) for day in previous if day.depart.timestamp() <= now.timestamp()}
+    begun = [day for day in previous if day.depart.timestamp() <= now.timestamp()]
+    behind = {day.date: _until(day, now, missed, moved_on=here is not None) for day in begun}
     left = []
     for outing in outings:
         minute, done = math.ceil(outing.clock.minute(now)), behind.get(outing.clock.date)
         if minute < outing.last and (minute >= outing.first or now.date() == outing.clock.date):
-            last = [Point(stop.lat, stop.lon, stop.name) for stop in done.stops[-1:]] if done else []
-            eaten = {each.meal for each in (*done.stops, *done.breaks) if each.meal} if done else set()  # type: ignore[attr-defined]
-            outing = replace(outing, start=here or next(iter(last), outing.start), eaten=frozenset(eaten))
-            here = None
+            outing = _after(outing, done) if done else outing
+            outing, here = replace(outing, start=here or outing.start), None
         left.append(replace(outing, first=max(minute, outing.first)))
     if here is not None:
         raise RequestError(f"`here` needs a `now` within one of the trip's days, and it is {now:%Y-%m-%d %H:%M}.")
     return left, behind
 
 
-def _until(day: Day, now: datetime, missed: set[object]) -> Day:
+def _after(outing: Outing, done: Day) -> Outing:
+    """From the last stop done, once it and any break are over."""
+    ends = [stop.leave for stop in done.stops] + [pause.end for pause in done.breaks]
+    first = max([outing.first, *(math.ceil(outing.clock.minute(end)) for end in ends)])
+    start = Point(done.stops[-1].lat, done.stops[-1].lon, done.stops[-1].name) if done.stops else outing.start
+    eaten = [stop.meal for stop in done.stops] + [pause.meal for pause in done.breaks]
+    return replace(outing, first=first, start=start, eaten=frozenset(filter(None, eaten)))
+
+
+def _until(day: Day, now: datetime, missed: set[object], moved_on: bool) -> Day:
+    """A visit or a meal that is under way runs its course, unless the visitor has moved on."""
+
     def cut(moment: datetime) -> datetime:
-        return min(moment, now, key=datetime.timestamp)
+        return min(moment, now, key=datetime.timestamp) if moved_on else moment
 
     begun = [stop for stop in day.stops if stop.arrive.astimezone(UTC) < now and stop.place_id not in missed]
     stops = [replace(stop, leave=cut(stop.leave), done=True) for stop in begun]
@@ -82,4 +92,5 @@ def _read(previous: Any, zone: ZoneInfo) -> list[Day]:
     try:
         return list(map(day, (previous.to_dict() if isinstance(previous, Itinerary) else previous)["days"]))
     except (KeyError, TypeError, ValueError, OverflowError) as error:
-        raise RequestError(f"`previous` is not a plan ({error!r}). Give one as it was returned, or its JSON.") from None
+        mend = "Give one as it was returned, or as `json.load` reads a saved one."
+        raise RequestError(f"`previous` is not a plan ({error!r}). {mend}") from None

@@ -45,7 +45,7 @@ class Skipping:
         outing = next(outing for outing in self._outings if outing.clock.date not in closed)
         stretches = self._windows.opening(wish, outing)
         known = "open" if all(sure for *_, sure in stretches) else "taken to be open"
-        times = " and ".join(_from_to(outing, opens, closes) for opens, closes, _ in stretches)
+        times = " and ".join(dict.fromkeys(_from_to(outing, opens, closes) for opens, closes, _ in stretches))
         dark = " in daylight" * (wish.kind.needs_daylight and wish.need == Need.OFFERED)
         return f"{known} {times}, which leaves no {wish.minutes} minutes{dark} within the day's hours"
 
@@ -55,14 +55,18 @@ class Skipping:
         for outing in self._outings:
             if outing.first <= (minute := outing.clock.minute(wish.booked)) <= outing.last:
                 if any(opens <= minute < closes for opens, closes, _ in self._windows.opening(wish, outing)):
-                    return f"{booked}, and would run past the end of that day's hours"
+                    return f"{booked}, and its {wish.minutes} minutes would run past that day's `until`"
                 return f"{booked}, when it is closed"
-        return f"{booked}, which is outside the hours of the trip's days"
+        return f"{booked}, which is outside the hours of the trip's days; widen that day's `from` or `until`"
 
     def _too_far(self, wish: Wish) -> str:
         (there, back), by = self._both_ways(wish), BY[self._trip.mode]
         if NO_WAY in (there, back):
             return f"no street leads there {by}; it may need a ferry"
+        if wish.booked:
+            return f"booked for {wish.booked:%Y-%m-%d %H:%M}, with too little time to get there and back {by}"
+        if there <= EASY_MINUTES[self._trip.mode]:
+            return f"its hours and the day's leave no {wish.minutes} minutes for it, with the way there and back"
         span = "more than a day" if there > 1440 else f"{there} minutes"
         return f"{span} away {by}: too far to get there and back within its hours and the day's"
 

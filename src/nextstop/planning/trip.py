@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from itertools import pairwise
-from numbers import Integral, Real
+from numbers import Integral
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,13 +15,14 @@ import numpy as np
 from nextstop.core.errors import RequestError
 from nextstop.geo.streets import MODES, Mode
 from nextstop.geo.travel import travel_times
-from nextstop.planning.bookmarks import Bookmark, bookmark_of, limited
+from nextstop.planning.bookmarks import Bookmark, bookmarks_of
 from nextstop.planning.days import DAY_MINUTES, Clock, Outing, wall_minutes
 from nextstop.planning.destination import Destination
 from nextstop.planning.itinerary import Day, Point
 from nextstop.planning.request import Booking, PlanRequest
 from nextstop.planning.resuming import resume
 from nextstop.ranking.lookup import several
+from nextstop.ranking.numbers import check_number
 from nextstop.ranking.request import checked_position, checked_time
 
 MOST_DAYS, MOST_MUST, MOST_BOOKINGS, MOST_AVOIDED, MOST_SECONDS = 14, 100, 50, 5_000, 60
@@ -61,13 +62,15 @@ class Trip:
 
 def trip_of(request: PlanRequest, destination: Destination, known: set[int]) -> Trip:
     """`known` holds the places where the visitor has been."""
-    _check_number(request.days, "days", 1, MOST_DAYS, Integral)
-    _check_number(request.seed, "seed", 0, 2**31 - 1, Integral)
+    check_number(request.days, "days", 1, MOST_DAYS, whole=True)
+    check_number(request.seed, "seed", 0, 2**31 - 1, whole=True)
     if request.time_limit is not None:
-        _check_number(request.time_limit, "time_limit", 0.01, MOST_SECONDS)
+        check_number(request.time_limit, "time_limit", 0.01, MOST_SECONDS)
     for name, choices in (("mode", MODES), ("pace", tuple(PACES))):
-        if getattr(request, name) not in choices:
-            raise RequestError(f"`{name}` must be {' or '.join(choices)}, not {getattr(request, name)!r}.")
+        if not isinstance(chosen := getattr(request, name), str) or chosen not in choices:
+            raise RequestError(f"`{name}` must be {' or '.join(choices)}, not {chosen!r}.")
+    if not isinstance(request.only, bool | np.bool_ | None):
+        raise RequestError(f"`only` is True or False, not {request.only!r}. Give the places as `must` or `bookmarks`.")
     must = [destination.place(each) for each in _at_most(request.must, "must", MOST_MUST)]
     avoid = [destination.place(each) for each in _at_most(request.avoid, "avoid", MOST_AVOIDED)]
     bookings = [_booked(each, destination) for each in _at_most(request.bookings, "bookings", MOST_BOOKINGS)]
@@ -83,7 +86,7 @@ def trip_of(request: PlanRequest, destination: Destination, known: set[int]) -> 
     meals = {
         meal: _meal_time(text, meal)
         for meal in ("lunch", "dinner")
-        if (text := getattr(request, meal)) and text != "none"
+        if str(text := getattr(request, meal)).lower() not in ("none", "false", "")
     }
     pace = PACES[request.pace]
     categories = several(request.categories)
@@ -165,7 +168,7 @@ def _booked(given: Any, destination: Destination) -> Booked:
     if not isinstance(at := checked_time(booking.at, destination.zone, "at"), datetime):
         raise RequestError(f"The booking at {booking.place!r} needs a date and a time, such as 2027-04-03T14:00.")
     if booking.minutes is not None:
-        _check_number(booking.minutes, "minutes", 1, DAY_MINUTES)
+        check_number(booking.minutes, "minutes", 1, DAY_MINUTES)
     return Booked(destination.place(booking.place), at, None if booking.minutes is None else round(booking.minutes))
 
 
@@ -175,13 +178,7 @@ def _bookmarks(given: object) -> list[Bookmark]:
 
         return read_bookmarks(Path(given))
 
-    def bookmark(each: Any) -> Bookmark:
-        try:
-            return bookmark_of(**each) if isinstance(each, Mapping) else bookmark_of(*several(each))
-        except TypeError:
-            raise RequestError(f"A bookmark is a name, or a name, lat and lon, not {each!r}.") from None
-
-    return limited(map(bookmark, several(given)))
+    return bookmarks_of(given)
 
 
 def _meal_time(text: object, meal: str) -> tuple[int, int]:
@@ -195,9 +192,3 @@ def _at_most(given: object, name: str, limit: int) -> list[object]:
     if len(items := [given] if isinstance(given, Booking) else several(given)) > limit:
         raise RequestError(f"`{name}` holds {len(items):,} places, and the limit is {limit:,}. Give fewer.")
     return list(items)
-
-
-def _check_number(value: Any, name: str, least: float, most: float, kind: type = Real) -> None:
-    if isinstance(value, bool) or not isinstance(value, kind) or not least <= value <= most:  # type: ignore[operator]
-        whole = "whole " * (kind is Integral)
-        raise RequestError(f"`{name}` must be a {whole}number from {least} to {most:,}, not {value!r}.")
