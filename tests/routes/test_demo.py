@@ -11,6 +11,9 @@ def test_the_demo_suggests_sensibly_and_its_guide_says_that_visitors_are_simulat
     assert {place["category"] for place in dinner} == {"Restaurant"}
     assert len(walk) == 6
     assert min(place["extra"]["importance"] for place in walk[1:]) > 0.5
+    (day,) = demo["plan"]["days"]
+    assert [stop["meal"] for stop in day["stops"]].count("lunch") == 1
+    assert len(day["stops"]) >= 3
 
     assert "simulated" in cli("info", kept).out
     assert "simulated" in cli("next", kept, "--json").err

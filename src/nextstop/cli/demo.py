@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 
 from nextstop.cli.arguments import Json
 from nextstop.cli.output import print_json, print_suggestions, print_text, showing_progress
+from nextstop.cli.plan import print_plan
 from nextstop.core.suggestion import Suggestion
 from nextstop.experiments.demo import MAP, NOTICE, label_as_simulated, simulated_visits
 from nextstop.guide import Guide
@@ -31,10 +32,12 @@ def run(*, keep: Path | None = None, json: Json = False) -> None:
             label_as_simulated(guide.path)
             guide.add(visits=simulated_visits(places), progress=progress)
             guide.train(encoder="none", progress=progress)
+            progress("Planning a day", 0.0)
+            plan = guide.plan(_STATION, _MORNING.date(), from_="10:00", until="15:00")
         info, answers = guide.info(), _answers(guide)
     if json:
         scenes = [{"question": asked, "suggestions": list(map(asdict, got))} for asked, got in answers.items()]
-        print_json({"notice": NOTICE, "answers": scenes})
+        print_json({"notice": NOTICE, "answers": scenes, "plan": plan.to_dict()})
         return
     print_text(
         "Central Helsinki: {places:,} places, {visits:,} visits by {users:,} simulated visitors.".format_map(info)
@@ -42,6 +45,8 @@ def run(*, keep: Path | None = None, json: Json = False) -> None:
     for question, suggestions in answers.items():
         print_text(f"\n{question}\n")
         print_suggestions(suggestions, as_json=False)
+    print_text("\nFive hours from the railway station and back, with lunch:\n")
+    print_plan(plan)
     print_text(f"\n{NOTICE}")
     if keep:
         print_text(f"Ask your own: nextstop next {shlex.quote(str(keep))} --visited Ateneum --at any")
