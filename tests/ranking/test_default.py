@@ -99,8 +99,14 @@ def test_the_first_reason_is_what_drives_these_visitors(tmp_path, trait, words):
 def test_a_network_that_loses_to_a_rule_is_not_handed_over(copy, monkeypatch):
     honest = default_fitting.fit_networks
 
-    def inverted(data, run):
-        return {task: w | {n: -w[n] for n in ("first", "steering_bias")} for task, w in honest(data, run).items()}
+    def inverted(*arguments):
+        return [
+            {
+                task: weights | {name: -weights[name] for name in ("first", "steering_bias")}
+                for task, weights in each.items()
+            }
+            for each in honest(*arguments)
+        ]
 
     monkeypatch.setattr(default_fitting, "fit_networks", inverted)
     check = copy.train("default", activate=True)[0]["validation"]["discover"]

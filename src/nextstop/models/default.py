@@ -27,9 +27,15 @@ class DefaultRanker(Ranker):
         self.serving: dict[bool, Ranker] = {revisits: Blend() for revisits in TASKS.values()}
 
     def fit(self, data: Dataset, run: Run) -> None:
+        self.fit_with_trial(data, run, -np.inf)
+
+    def fit_with_trial(self, data: Dataset, run: Run, until: float) -> dict[bool, Ranker]:
+        """Fit on everything, and return each network's twin that learned only from the visits before `until`."""
         from nextstop.models.default_fitting import fit_networks  # requests do without PyTorch
 
-        self.serving |= {revisits: Network(weights) for revisits, weights in fit_networks(data, run).items()}
+        final, trial = fit_networks(data, run, until)
+        self.serving |= {revisits: Network(weights) for revisits, weights in final.items()}
+        return {revisits: Network(weights) for revisits, weights in trial.items()}
 
     def save(self) -> Bundle:
         arrays: Bundle = {}

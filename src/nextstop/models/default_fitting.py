@@ -24,12 +24,13 @@ MOST_QUESTIONS = 150_000
 MOST_BY_ONE_VISITOR = 1000
 FEWEST_EXAMPLES = 200
 HIDDEN_SHARE = 0.1  # of the ordinary places are hidden from each block's crowd, to teach what a new place is like
+_TRIAL_EFFORT = 0.35  # of the usual steps
 _SAME_VISIT_SECONDS = 300
 _CHUNK = 1000  # examples held in full precision at a time
 
 
 class _Course(NamedTuple):
-    stage: str
+    subject: str
     revisits: bool
     candidates: int  # in an example
     signals: int
@@ -37,13 +38,19 @@ class _Course(NamedTuple):
 
 
 _COURSES = [
-    _Course("Learning returns", True, 24, len(CANDIDATE), (64, 32)),
-    _Course("Learning discoveries", False, 32, len(CANDIDATE) - len(OWN), (32, 16)),
+    _Course("returns", True, 24, len(CANDIDATE), (64, 32)),
+    _Course("discoveries", False, 32, len(CANDIDATE) - len(OWN), (32, 16)),
 ]
 
 
-def fit_networks(data: Dataset, run: Run) -> dict[bool, Bundle]:
+class Fitted(NamedTuple):
     """Weights by whether returns are allowed, for each task that has enough examples."""
+
+    final: dict[bool, Bundle]
+    trial: dict[bool, Bundle]  # from the visits before `trial_until` alone, so that later ones can judge them
+
+
+def fit_networks(data: Dataset, run: Run, trial_until: float = -np.inf) -> Fitted:
     visits, rng = data.visits, np.random.default_rng(run.seed)
     cuts = sorted(set(visits.cuts(CUTS)))
     blocks = np.searchsorted(cuts, visits.records["instant"], side="right") - 1
@@ -60,18 +67,24 @@ def fit_networks(data: Dataset, run: Run) -> dict[bool, Bundle]:
             for at in range(start, end, _CHUNK):
                 _write(lessons[course], at, course, crowd, data, questions[course][at : min(at + _CHUNK, end)])
 
-    def fit(course: _Course) -> Bundle | None:
-        taught = _without_blanks(lessons[course])
-        if len(taught.request) < FEWEST_EXAMPLES:
-            return None
-        return fit_network(taught, course.layers, run, course.stage).weights()
+    def fit(course: _Course, examples: Lessons, effort: float, stage: str) -> Bundle:
+        return fit_network(examples, course.layers, run, stage, effort).weights()
 
     with one_thread_each(run.device), ThreadPoolExecutor(len(_COURSES)) as pool:
         run.progress("Describing past visits", 0.0)
         for done, _ in enumerate(pool.map(teach, reversed(range(len(cuts)))), 1):
             run.progress("Describing past visits", done / len(cuts))
-        fitted = list(pool.map(fit, _COURSES))
-    return {course.revisits: weights for course, weights in zip(_COURSES, fitted, strict=True) if weights}
+        final, trial = {}, {}
+        for course in _COURSES:
+            made = lessons[course].offset[:, 0] > -np.inf
+            early = np.count_nonzero(made & (visits.records["instant"][asked[course]] < trial_until))
+            examples = _keep(lessons[course], np.flatnonzero(made))
+            if len(examples.request) >= FEWEST_EXAMPLES:
+                final[course.revisits] = pool.submit(fit, course, examples, 1.0, f"Learning {course.subject}")
+            if early >= FEWEST_EXAMPLES:
+                earlier = Lessons(*(array[:early] for array in examples))
+                trial[course.revisits] = pool.submit(fit, course, earlier, _TRIAL_EFFORT, f"Trying {course.subject}")
+        return Fitted(*({task: job.result() for task, job in jobs.items()} for jobs in (final, trial)))
 
 
 def _choose_visits(visits: Visits, usable: Mask, revisits: bool, rng: np.random.Generator) -> Ints:
@@ -123,9 +136,8 @@ def _write(lessons: Lessons, at: int, course: _Course, crowd: Crowd, data: Datas
     lessons.offset[span] = -np.log(inclusion, where=inclusion > 0, out=np.full_like(inclusion, np.inf))
 
 
-def _without_blanks(lessons: Lessons) -> Lessons:
+def _keep(lessons: Lessons, made: Ints) -> Lessons:
     """Close the gaps left by questions that made no example, in place."""
-    made = np.flatnonzero(lessons.offset[:, 0] > -np.inf)
     for array in lessons:
         for at in range(0, len(made), _CHUNK):
             array[at : min(at + _CHUNK, len(made))] = array[made[at : at + _CHUNK]]

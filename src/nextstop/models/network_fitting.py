@@ -95,13 +95,13 @@ class TorchNetwork(nn.Module):
         return {name: tensor.detach().cpu().numpy().copy() for name, tensor in tensors.items()}
 
 
-def fit_network(lessons: Lessons, layers: tuple[int, int], run: Run, stage: str) -> TorchNetwork:
+def fit_network(lessons: Lessons, layers: tuple[int, int], run: Run, stage: str, effort: float) -> TorchNetwork:
     generator, examples = torch.Generator().manual_seed(run.seed), len(lessons.request)
     network = TorchNetwork(lessons, layers, generator).to(run.device)
     decay = float(np.clip(DECAY_EXAMPLES / examples, 0.2, 3))
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=decay, fused=True)
     tensors = [torch.from_numpy(array).to(run.device) for array in lessons]
-    steps = min(MOST_STEPS, 100 + PASSES * examples // BATCH)
+    steps = 100 + int(effort * min(MOST_STEPS, PASSES * examples / BATCH))
     order = torch.cat([torch.randperm(examples, generator=generator) for _ in range(1 + steps * BATCH // examples)])
     for step, batch in enumerate(order.to(run.device).split(BATCH)[:steps]):
         optimiser.param_groups[0]["lr"] = LEARNING_RATE * min((step + 1) / (0.05 * steps), 1 - step / steps)

@@ -13,7 +13,6 @@ from nextstop.evaluation.ranks import rank_metrics
 from nextstop.evaluation.replay import replay
 from nextstop.models.base import Run
 from nextstop.models.default import RULES, TASKS, DefaultRanker
-from nextstop.models.network import Network
 from nextstop.ranking.recommender import Recommender
 from nextstop.signals.census import Census
 
@@ -23,11 +22,11 @@ METRIC = "ndcg@10"
 
 
 def fit_and_check(model: DefaultRanker, data: Dataset, zone: ZoneInfo, run: Run) -> dict[str, Any]:
-    """Fit on all but the latest visits, and return the figures on those. A rule that wins a task takes it over."""
+    """Fit, and judge each network by a twin that never saw the latest visits. A rule that wins a task takes it over."""
     visits = data.visits
     (cut,) = visits.cuts([1 - min(HELD_BACK_SHARE, MOST_HELD_BACK / max(len(visits), 1))])
     earlier = data.before(cut)
-    model.fit(earlier, run)
+    twins = model.fit_with_trial(data, run, cut)
     recommender = Recommender(
         data.places, zone, Census(data.places, data.text).crowd(earlier.visits), model, text=data.text
     )
@@ -37,14 +36,15 @@ def fit_and_check(model: DefaultRanker, data: Dataset, zone: ZoneInfo, run: Run)
         rules = ranking_rules(visits, revisits)
         cases = choose_cases(visits, visits.records["instant"] >= cut, rules, MOST_CASES).positions
         contenders = {name: rule() for name, rule in RULES.items()}
-        if isinstance(model.serving[revisits], Network):
-            contenders = {"network": model.serving[revisits], **contenders}
+        if revisits in twins:
+            contenders = {"network": twins[revisits], **contenders}
         gains = {}
         for name, ranker in contenders.items() if len(cases) else ():
             outcomes = replay(replace(recommender, ranker=ranker), visits, cases, revisits, timed=False)
             gains[name] = rank_metrics(outcomes.above, outcomes.tied, 10)[METRIC]
         winner = _winner(gains) if len(cases) >= FEWEST_CASES else next(iter(contenders))
-        model.serving[revisits] = contenders[winner]
+        if winner in RULES:
+            model.serving[revisits] = contenders[winner]
         figures = {name: round(float(gain.mean()), 4) for name, gain in gains.items()}
         validation[task] = {"served_by": winner, "cases": len(cases), METRIC: figures}
     run.progress("Checking against the rules", 1.0)
