@@ -117,6 +117,11 @@ def test_a_place_that_nobody_rated_is_not_called_well_rated(tmp_path):
     assert ["well rated" in found.reasons for found in guide.recommend()] == [True, False, False]
 
 
+def test_a_place_answers_to_its_other_names(tmp_path):
+    guide = guide_of(tmp_path, street("ab", other_names=["Cathedral; 大聖堂; Place B", None]))
+    assert [ids(guide.recommend(only=name)) for name in ("cathedral", "大聖堂", "Place B")] == [["a"], ["a"], ["b"]]
+
+
 def test_a_shared_name_asks_for_the_id(tmp_path):
     with pytest.raises(nextstop.RequestError, match="one of their ids: a, b"):
         guide_of(tmp_path, street("ab", name=["Café", "cafe"])).recommend(visited=["CAFE"])

@@ -1,5 +1,6 @@
 """A guide's places as arrays. A place's index is its row, and is never reused."""
 
+import json
 from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any, Self
@@ -33,6 +34,12 @@ class Places:
     def label(self, place: int) -> str:
         """What to call a place in a sentence."""
         return self.names[place] or self.ids[place]
+
+    def other_names(self, place: int) -> list[str]:
+        """From the optional column `other_names`, separated by semicolons."""
+        extra = self.extras[place]
+        names = json.loads(extra).get("other_names") if '"other_names"' in extra else None
+        return [name.strip() for name in names.split(";")] if isinstance(names, str) else []
 
     @cached_property
     def located(self) -> Mask:

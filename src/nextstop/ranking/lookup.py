@@ -32,7 +32,8 @@ class Lookup:
         places, text = self._places, str(id_or_name)
         if (place := places.ids.find(text)) is not None:
             return place
-        matches = self._by_name.get(folded(text[:_LONGEST_NAME]), [])
+        name = folded(text[:_LONGEST_NAME])
+        matches = self._by_name.get(name) or self._by_other_name.get(name, [])
         matches = [place for place in matches if not places.closed[place]] or matches
         if len(matches) > 1:
             ids = ", ".join(places.ids[place] for place in matches[:8]) + ", …" * (len(matches) > 8)
@@ -58,6 +59,11 @@ class Lookup:
     @cached_property
     def _by_name(self) -> dict[str, list[int]]:
         return _grouped((place, name) for place, name in enumerate(self._places.names) if self._places.listed[place])
+
+    @cached_property
+    def _by_other_name(self) -> dict[str, list[int]]:
+        listed = np.flatnonzero(self._places.listed).tolist()
+        return _grouped((place, name) for place in listed for name in set(map(folded, self._places.other_names(place))))
 
     @cached_property
     def _by_category(self) -> dict[str, list[int]]:
