@@ -1,6 +1,6 @@
-"""`trace`, with all its stages, beside 40 epochs of RecTools' SASRec, one after the other on the same cores.
+"""`trace`, with all its stages, beside RecTools' SASRec, one after the other on the same cores.
 
-python benchmarks/trace_speed.py CITY PEER_PYTHON
+python benchmarks/trace_speed.py CITY PEER_PYTHON [SASREC_EPOCHS]
 """
 
 import json
@@ -15,16 +15,16 @@ from ranking_speed import REQUESTS, command, median_ms
 import nextstop
 
 
-def main(city: Path, peer: str) -> None:
+def main(city: Path, peer: str, epochs: str = "40") -> None:
     visits = pl.read_parquet(city / "visits.parquet").filter(split="train")
     users = visits["user_id"].unique(maintain_order=True).head(REQUESTS).to_list()
     with TemporaryDirectory() as folder:
         guide = nextstop.Guide.create(Path(folder) / "guide", city / "places.csv", visits)
         train_s = command("train", guide.path, "--model", "trace")
         print("trace:", json.dumps({"train_s": train_s, "request_ms": median_ms(guide, users, False)}), flush=True)
-    printed = subprocess.check_output([peer, Path(__file__).with_name("peer_sasrec.py"), city, "40"], text=True)
+    printed = subprocess.check_output([peer, Path(__file__).with_name("peer_sasrec.py"), city, epochs], text=True)
     print("SASRec:", printed.splitlines()[-1])
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), sys.argv[2])
+    main(Path(sys.argv[1]), *sys.argv[2:])
