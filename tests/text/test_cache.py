@@ -75,6 +75,16 @@ def test_vectors_follow_their_visits_when_an_import_renumbers_the_rows(village, 
     assert village.recommend(like="cathedral", k=1)[0].place_id == "new"
 
 
+def test_an_import_during_training_is_encoded_too(village):
+    def import_once(stage, done):
+        if stage == "Encoding text" and village.info()["visits"] == 6:
+            village.add(NEW_PLACE, EARLIER)
+
+    village.train(progress=import_once)
+    context = edition(village).context("ann")
+    np.testing.assert_array_equal(context.written[:1], context.text.of_texts(["Ancient and calm"]))
+
+
 def test_a_text_given_with_a_request_follows_the_stored_ones(village):
     village.train()
     written = edition(village).context("bob", ["art", Visit("rose", text=" Leafy and green\n")]).written
