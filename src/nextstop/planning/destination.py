@@ -28,13 +28,7 @@ class Destination:
         self.context, self.streets = context, streets
         self.kinds = Kinds(self.places, recommender.crowd.facts["category_loyalty"])
         self.matcher = Matcher(self.places, recommender.crowd.arrays.appeal, self.kinds)
-        self.timetable = recommender.timetable
-
-    def place(self, id_or_name: object) -> int:
-        """By its id, its name, or its name in another language."""
-        is_name = isinstance(id_or_name, str) and self.places.ids.find(id_or_name) is None
-        called = self.matcher.called(str(id_or_name)) if is_name else []
-        return called[0] if len(called) == 1 else self.recommender.lookup.place(id_or_name)
+        self.timetable, self.place = recommender.timetable, recommender.lookup.place
 
     def usual_minutes(self, place: int) -> int:
         """The place's own, or else its kind's: longer at the foremost sights, and up to double where visits are."""

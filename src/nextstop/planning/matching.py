@@ -1,6 +1,5 @@
 """Which of a guide's places a bookmark means."""
 
-import json
 import re
 from collections import defaultdict
 from functools import cached_property
@@ -34,7 +33,7 @@ class Matcher:
         name = _plain(bookmark.name or "")
         if bookmark.lat is not None:
             return self._at((bookmark.lat, bookmark.lon), name)
-        named = self.called(name) or self._misspelt(name) or self._described(name)
+        named = self._called(name) or self._misspelt(name) or self._described(name)
 
         def likelihood(place: int) -> tuple[bool, float]:
             km = np.nan_to_num(self._km(base, place), nan=1e5)
@@ -42,14 +41,16 @@ class Matcher:
 
         return max(named, key=likelihood, default=None)
 
-    def called(self, name: str) -> list[int]:
+    def _called(self, name: str) -> list[int]:
         """The places with this name in any language."""
         return self._by_name.get(_plain(name), [])
 
     def _at(self, position: tuple[Any, Any], name: str) -> int | None:
         from rapidfuzz import fuzz
 
-        named = sorted((km, place) for place in self.called(name) if (km := self._km(position, place)) <= _SAME_NAME_KM)
+        named = sorted(
+            (km, place) for place in self._called(name) if (km := self._km(position, place)) <= _SAME_NAME_KM
+        )
         if named:
             return named[0][1]
         band = np.flatnonzero(self._places.listed & (np.abs(self._places.lat - position[0]) < _LIKE_NAME_KM / 110))
@@ -79,7 +80,7 @@ class Matcher:
         return [
             place
             for more in (1, 2)
-            for place in self.called(" ".join(words[:-more]))
+            for place in self._called(" ".join(words[:-more]))
             if kind_of(" ".join(words[-more:])) == self._kinds[place]
         ]
 
@@ -87,9 +88,7 @@ class Matcher:
         return distance_km(*position, self._places.lat[places], self._places.lon[places])
 
     def _names(self, place: int) -> list[str]:
-        extra = self._places.extras[place]
-        others = json.loads(extra).get("other_names") if '"other_names"' in extra else None
-        names = [self._places.names[place], *(others.split(";") if isinstance(others, str) else [])]
+        names = [self._places.names[place], *self._places.other_names(place)]
         return [name for name in dict.fromkeys(map(_plain, names)) if name]
 
     @cached_property
