@@ -41,6 +41,14 @@ def distance_in_words(km: float) -> str:
     return f"{km:.1f} km" if km < 9.95 else f"{km:,.0f} km"
 
 
+def popularity_in_words(visitors: float) -> str:
+    return f"popular: {visitors:,.0f} visitors"
+
+
+def importance_in_words(importance: float) -> str:
+    return "a major sight" if importance >= 0.6 else "a notable place"
+
+
 class _Wording:
     """Each method words one reason, or gives None where the signals would not bear the words out."""
 
@@ -93,12 +101,10 @@ class _Wording:
     def popular(self, row: Any, place: int) -> str | None:
         if row["visitors"] < FEWEST_VISITORS or max(row["fame"], row["fame_this_quarter"]) < 1:
             return None
-        return f"popular: {int(row['visitors']):,} visitors"
+        return popularity_in_words(row["visitors"])
 
     def notable(self, row: Any, place: int) -> str | None:
-        return (
-            ("a major sight" if row["importance"] >= 0.6 else "a notable place") if row["importance"] >= 0.3 else None
-        )
+        return importance_in_words(row["importance"]) if row["importance"] >= 0.3 else None
 
     def rated(self, row: Any, place: int) -> str | None:
         return "well rated" if row["rating"] >= 4 and row["raters"] >= FEWEST_VISITORS else None

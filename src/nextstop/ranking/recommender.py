@@ -22,6 +22,7 @@ from nextstop.geo.hours import CLOSED, OPEN, Timetable
 from nextstop.models.base import Evidence, Judgement, Ranker, Rater
 from nextstop.ranking.like import Wish
 from nextstop.ranking.lookup import Lookup
+from nextstop.ranking.numbers import check_number
 from nextstop.ranking.reasons import explain
 from nextstop.ranking.stars import expected_stars
 from nextstop.signals.catalog import Reason
@@ -65,8 +66,7 @@ class Recommender:
         return Timetable(self.places, self.zone)
 
     def recommend(self, context: Context, k: int, filters: Filters = NO_FILTERS) -> list[Suggestion]:
-        if isinstance(k, bool) or not isinstance(k, int | np.integer) or not 1 <= k <= MOST_K:
-            raise RequestError(f"k must be a whole number from 1 to {MOST_K:,}, not {k!r}.")
+        check_number(k, "k", 1, MOST_K, whole=True)
         wish = Wish.of(filters.like, self.matcher()) if self.matcher and filters.like not in (None, "") else None
         return self.best(context, self.eligible(context, filters), int(k), wish)
 

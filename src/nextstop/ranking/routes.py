@@ -14,7 +14,13 @@ from nextstop.core.visits import Records
 from nextstop.geo.distance import distance_km
 from nextstop.models.routing import Journey, Router
 from nextstop.ranking.numbers import check_number
-from nextstop.ranking.reasons import FEWEST_VISITORS, MOST_REASONS, distance_in_words
+from nextstop.ranking.reasons import (
+    FEWEST_VISITORS,
+    MOST_REASONS,
+    distance_in_words,
+    importance_in_words,
+    popularity_in_words,
+)
 from nextstop.ranking.recommender import Recommender, best_first
 from nextstop.signals.catalog import Reason
 from nextstop.signals.crowd import Crowd
@@ -124,9 +130,9 @@ def _wording(reason: Reason, figure: float) -> str | None:
         case Reason.TOGETHER if figure >= FEWEST_VISITORS:
             return "often on the same trip as your start or end"
         case Reason.POPULAR if figure >= FEWEST_VISITORS:
-            return f"popular: {figure:,.0f} visitors"
+            return popularity_in_words(figure)
         case Reason.NOTABLE if figure >= 0.3:
-            return "a major sight" if figure >= 0.6 else "a notable place"
+            return importance_in_words(figure)
         case Reason.TASTE if figure > 0:
             return "like other places you have visited"
     return None
