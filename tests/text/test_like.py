@@ -25,8 +25,28 @@ def test_words_find_places_in_a_guide_without_visits_or_training(places_only, of
 
 
 def test_reviews_describe_a_place_that_its_name_does_not(village):
-    assert first(village, "oysters", exclude=[]).place_id == "bar"
+    assert first(village, "oysters").place_id == "bar"
     assert 'matches "oysters"' in first(village, "oysters").reasons
+
+
+@pytest.mark.parametrize("trained_first", [False, True])
+@pytest.mark.parametrize(("writers", "shows"), [("aaa", False), ("aab", False), ("abc", True)])
+def test_what_under_three_visitors_wrote_tells_nothing_of_where_they_were(
+    places_only, tiny_encoder, trained_first, writers, shows
+):
+    visits = pl.DataFrame({"user_id": list(writers), "time": ["2026-06-01", "2026-06-02", "2026-06-03"]})
+    others = visits.with_columns(user_id=pl.Series(list("xyz")), place_id=pl.lit("art"), text=pl.lit("Loud"))
+    secret = visits.with_columns(place_id=pl.lit("bare"), text=pl.lit("Espresso with Zélie, Zelie, all the Zelies"))
+    places_only.add(visits=pl.concat([others, secret]))
+    if trained_first:
+        places_only.train("blend", encoder=tiny_encoder)
+    for like in ("zelie", "espresso"):
+        (suggestion,) = places_only.recommend(like=like, only="bare")
+        assert (f'matches "{like}"' in suggestion.reasons) == shows
+
+
+def test_a_private_home_fits_no_strangers_wish(village):
+    assert "home" not in [each.place_id for each in village.recommend("ann", like="my garden", revisits=True, k=20)]
 
 
 def test_training_adds_meaning_to_words(places_only):

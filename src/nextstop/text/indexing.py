@@ -14,20 +14,23 @@ MOST_REVIEWS, _MOST_CHARACTERS = 300, 1000  # the latest of each place, and how 
 # The strength of a word in each field, and how many words share that: a "Beer Garden" is less a garden than a "Garden".
 _FIELDS = {"name": (0.8, 2), "category": (0.95, 1), "description": (0.7, 20)}
 _DOUBT = 8  # reviews; a place with fewer is known mostly by its fields
-_FIRM_MENTIONS = 3
 
 
-def index_places(places: Places, reviewed: pl.DataFrame, text: TextVectors | None) -> Bundle:
-    """`reviewed` has the `key`, `place` and `text` of each visit with a review, earliest first."""
+def index_places(places: Places, reviewed: pl.DataFrame, text: TextVectors | None, fewest_visitors: int) -> Bundle:
+    """`reviewed` has the `key`, `user`, `place` and `text` of each visit with a review, earliest first.
+
+    What fewer than `fewest_visitors` wrote is left out, or a wish could ask where one person had been.
+    """
     latest = reviewed.filter(pl.int_range(pl.len()).reverse().over("place") < MOST_REVIEWS)
-    arrays = _word_index(places, latest)
+    arrays = _word_index(places, latest, fewest_visitors)
     if text is not None:
+        latest = latest.filter(pl.col("user").n_unique().over("place") >= fewest_visitors)
         indices = text.reviews.take(latest["key"].to_numpy(), mode="clip")
         arrays |= nested("profiles", _profiles(text, len(places), latest["place"].to_numpy(), indices)._asdict())
     return arrays
 
 
-def _word_index(places: Places, reviews: pl.DataFrame) -> Bundle:
+def _word_index(places: Places, reviews: pl.DataFrame, fewest_visitors: int) -> Bundle:
     categories = pl.Series(list(places.categories), dtype=pl.String).gather(places.category)
     fields: dict[str, list[str] | pl.Series] = {
         "name": list(places.names),
@@ -39,14 +42,11 @@ def _word_index(places: Places, reviews: pl.DataFrame) -> Bundle:
     share, mentions = pl.col("share"), pl.col("mentions")
     strengths.append(
         _mentions(reviews)
-        .join(reviews.group_by("place").len("reviews"), on="place")
-        .with_columns(share=(mentions - 0.5) / (pl.col("reviews") + _DOUBT))
-        .select(
-            "word",
-            "place",
-            strength=(share / share.top_k(5).mean().over("word")).clip(0, 1)
-            * (mentions / _FIRM_MENTIONS).clip(0, 1).sqrt(),
-        )
+        .join(reviews.group_by("place").agg(writers=pl.col("user").n_unique()), on="place")
+        .with_columns(share=(mentions - 0.5) / (pl.col("writers") + _DOUBT))
+        .with_columns(strength=(share / share.top_k(5).mean().over("word")).clip(0, 1))
+        .filter(mentions >= fewest_visitors)
+        .select("word", "place", "strength")
     )
     postings = (
         pl.concat(strengths)
@@ -64,26 +64,24 @@ def _word_index(places: Places, reviews: pl.DataFrame) -> Bundle:
 
 
 def _in_field(texts: pl.Series, strength: float, words: int) -> pl.DataFrame:
-    mentions = _mentions(pl.DataFrame({"place": np.arange(len(texts), dtype=np.int32), "text": texts}))
+    mentions = _mentions(pl.DataFrame({"place": np.arange(len(texts), dtype=np.int32), "user": 0, "text": texts}))
     return mentions.select("word", "place", strength=strength * (words / pl.len().over("place")).clip(0, 1).sqrt())
 
 
 def _mentions(texts: pl.DataFrame) -> pl.DataFrame:
-    """How many of each place's texts hold each word."""
+    """How many visitors wrote each word of each place, in any spelling."""
     words = pl.col("text").str.slice(0, _MOST_CHARACTERS).str.normalize("NFC").str.to_lowercase().str.extract_all(WORD)
-    counts = (
+    written = (
         texts.lazy()
-        .select("place", word=words.list.unique())
+        .select("place", "user", word=words.list.unique())
         .explode("word")
         .drop_nulls("word")
-        .group_by("word", "place")
-        .len("mentions")
         .collect(engine="streaming")
     )
-    spellings = counts["word"].unique()
+    spellings = written["word"].unique()
     stems = pl.Series([stem(word) for word in spellings], dtype=pl.String)
-    stemmed = counts.with_columns(pl.col("word").replace(spellings, stems))
-    return stemmed.group_by("word", "place").agg(pl.col("mentions").sum())
+    stemmed = written.lazy().with_columns(pl.col("word").replace(spellings, stems))
+    return stemmed.unique().group_by("word", "place").len("mentions").collect(engine="streaming")
 
 
 def _profiles(text: TextVectors, size: int, places: Ints, reviews: Ints) -> Packed:

@@ -5,7 +5,9 @@ from functools import cache
 from typing import TYPE_CHECKING, TypeAlias
 
 from nextstop.core.arrays import Bundle, Floats, Ints
+from nextstop.core.places import Places
 from nextstop.core.text_vectors import TextVectors
+from nextstop.ranking.reasons import FEWEST_VISITORS
 from nextstop.storage.bundles import load_bundle
 from nextstop.storage.snapshot import Snapshot, read_latest
 from nextstop.text.cache import from_bundle
@@ -35,18 +37,22 @@ def stored_matcher(snapshot: Snapshot, text: TextVectors | None) -> Callable[[],
     def matcher() -> Matcher:
         if stored and stored["size"][0] == len(snapshot.places):
             return Matcher(stored, text)
-        from nextstop.text.indexing import index_places  # requests do without Polars where they can
-
         # This version's tables may be gone by now. Later ones hold the same places first.
         reviewed = read_latest(snapshot.guide, reviewed_visits)
         known = reviewed.filter(reviewed["place"] < len(snapshot.places))
-        return Matcher(index_places(snapshot.places, known, text), text)
+        return Matcher(search_index(snapshot.places, known, text), text)
 
     return matcher
 
 
+def search_index(places: Places, reviewed: "pl.DataFrame", text: TextVectors | None) -> Bundle:
+    from nextstop.text.indexing import index_places  # requests do without Polars where they can
+
+    return index_places(places, reviewed, text, FEWEST_VISITORS)
+
+
 def reviewed_visits(snapshot: Snapshot) -> "pl.DataFrame":
-    return snapshot.tables().visits.select("key", "place", "text").drop_nulls("text")
+    return snapshot.tables().visits.select("key", "user", "place", "text").drop_nulls("text")
 
 
 def text_vectors(text: Bundle, keys: Ints, encode: Encode) -> TextVectors:
