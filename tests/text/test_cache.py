@@ -10,9 +10,9 @@ from tiny_encoder import write_tiny_encoder
 import nextstop
 from nextstop import Visit
 from nextstop.storage.snapshot import read_latest
-from nextstop.text import cache
+from nextstop.text import cache, sources
 from nextstop.text.static import StaticEncoder
-from nextstop.training import ingest
+from nextstop.training import encoding, ingest
 from nextstop.training.edition import Edition
 
 EARLIER = pl.DataFrame({"user_id": ["ann"], "place_id": ["new"], "time": ["2020-01-01"], "text": ["Ancient and calm"]})
@@ -120,6 +120,40 @@ def test_a_model_that_cannot_be_fetched_names_the_way_to_train_without_text(vill
     village.train()  # the choice is kept
     assert village.info()["encoder"] == "none"
     assert offline == ["tokenizer.json"]
+
+
+def test_a_guide_without_reviews_trains_offline_and_tries_again_later(
+    places_only, offline, caplog, monkeypatch, tiny_encoder
+):
+    places_only.train()
+    assert "goes on without text" in caplog.text
+    assert places_only.info()["encoder"] is None
+    with pytest.raises(nextstop.NextstopError, match="Cannot fetch"):
+        places_only.train(encoder="minilm")
+    monkeypatch.setitem(sources.NAMED, "static", str(tiny_encoder))
+    monkeypatch.setattr(encoding, "can_read", lambda *_: True)
+    places_only.train()
+    assert places_only.recommend(like="espresso")[0].place_id == "cafe"
+
+
+def test_offline_a_guide_keeps_its_own_encoder_when_auto_wants_another(
+    village, offline, caplog, monkeypatch, tiny_encoder
+):
+    with monkeypatch.context() as online:
+        online.setattr(encoding, "fetch_encoder", lambda *_: sources.fetch_encoder(str(tiny_encoder)))
+        online.setattr(encoding, "can_read", lambda *_: True)
+        village.train()
+    monkeypatch.setattr(encoding, "can_read", lambda *_: False)
+    village.train()
+    assert "the guide's own encoder, static" in caplog.text
+    village.train(encoder="static")
+    assert offline == ["tokenizer.json"]
+
+
+def test_a_first_encoder_refits_the_models_that_did_without(village, tiny_encoder, cli):
+    village.train(encoder="none")
+    assert "ranker" in [model["job"] for model in village.train("bipartite", encoder=tiny_encoder)]
+    assert "Text encoder: folder tiny" in cli("info", village.path).out
 
 
 def test_a_new_encoder_refits_the_models_that_read_the_old_one(village, tmp_path):

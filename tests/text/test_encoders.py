@@ -59,6 +59,11 @@ def test_a_damaged_model_is_named(tmp_path, village, file):
     assert village.models() == []
 
 
+def test_a_folder_without_a_model_is_not_blamed_on_the_network(tmp_path, village):
+    with pytest.raises(nextstop.RequestError, match=r"the folder has no tokenizer\.json"):
+        village.train(encoder=tmp_path)
+
+
 @pytest.mark.parametrize("name", ["minlm", "./missing", "", 3])
 def test_an_unknown_encoder_is_refused_without_asking_the_hub(village, offline, name):
     with pytest.raises(nextstop.RequestError, match="folder"):
@@ -80,9 +85,9 @@ def test_the_default_becomes_multilingual_when_the_reviews_do(village):
     real("static"), real("multilingual")
     village.train(encoder="auto")
     assert village.info()["encoder"] == "static"
-    texts = ["Uma igreja belíssima, cheia de ouro e história.", "Os altares da igreja são maravilhosos."]
+    texts = ["Uma igreja belíssima, cheia de ouro.", "Os altares da igreja são maravilhosos.", "Que igreja linda!"]
     village.add(
-        visits=pl.DataFrame({"user_id": ["rui", "eva"], "place_id": "bare", "time": "2026-06-01", "text": texts})
+        visits=pl.DataFrame({"user_id": ["rui", "eva", "ana"], "place_id": "bare", "time": "2026-06-01", "text": texts})
     )
     village.train()
     assert village.info()["encoder"] == "multilingual"

@@ -21,6 +21,8 @@ def run(guide: Path, /, *, json: Json = False) -> None:
     print_text("{places:,} places, {visits:,} visits by {users:,} visitors".format_map(info))
     if info["visits"]:
         print_text("{ratings:,} ratings and {reviews:,} reviews, from {first_day} to {last_day}".format_map(info))
+    if info["encoder"]:
+        print_text(f"Text encoder: {info['encoder']}")
     print_text(f"Time zone: {info['timezone'] or 'not known, so UTC'}\n")
     if info["notice"]:
         print_text(f"{info['notice']}\n")

@@ -29,6 +29,17 @@ _STATIC_TABLES = ("embeddings", "embedding.weight")  # as model2vec and sentence
 _WITHOUT_TEXT = 'To train without text, use `--encoder none` or `train(encoder="none")`.'
 
 
+class FetchError(NextstopError):
+    """The hub cannot be reached, or lacks the model."""
+
+    def __init__(self, model: str, file: str) -> None:
+        super().__init__(
+            f"Cannot fetch {file} of the encoder {model}. Check the name and the connection "
+            f"to the Hugging Face hub, or give a folder that holds the model. {_WITHOUT_TEXT}"
+        )
+        self.model = model
+
+
 def fetch_encoder(name: str, progress: Progress = silent) -> Bundle:
     """An encoder's arrays. One from the hub is downloaded and prepared once for this user, and then read from disk."""
     source = NAMED.get(name, name)
@@ -63,10 +74,9 @@ def _folder(source: str) -> Path | None:
 def _prepare(source: str, find: Callable[[str], Path | None]) -> Bundle:
     def required(file: str) -> Path:
         if (found := find(file)) is None:
-            raise NextstopError(
-                f"Cannot fetch {file} of the encoder {source.removeprefix(_STATIC)}. Check the name and the connection "
-                f"to the Hugging Face hub, or give a folder that holds the model. {_WITHOUT_TEXT}"
-            )
+            if _folder(source):
+                raise ValueError(f"the folder has no {file}")
+            raise FetchError(source.removeprefix(_STATIC), file)
         return found
 
     try:

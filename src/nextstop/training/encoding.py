@@ -1,5 +1,6 @@
 """Choosing a guide's encoder, bringing its vectors up to date, and publishing both."""
 
+import logging
 import os
 import shutil
 from collections.abc import Callable
@@ -22,13 +23,14 @@ from nextstop.storage.snapshot import Snapshot, read_latest
 from nextstop.storage.writer import Draft, writing
 from nextstop.text.cache import encode_once, from_bundle, to_bundle
 from nextstop.text.choice import can_read
-from nextstop.text.indexing import index_places
-from nextstop.text.sources import AUTO, ENGLISH, MULTILINGUAL, NONE, fetch_encoder, without_path
+from nextstop.text.sources import AUTO, ENGLISH, MULTILINGUAL, NONE, FetchError, fetch_encoder, without_path
 from nextstop.training.crowds import rebuild_crowd
-from nextstop.training.stored_text import lazily, reviewed_visits, stored_part, text_vectors
+from nextstop.training.stored_text import lazily, reviewed_visits, search_index, stored_part, text_vectors
 
 EncoderChoice = str | os.PathLike[str] | None
 CHECKPOINTS = f"{PARTS}/unfinished"
+_NO_VECTORS = "none"  # a fingerprint too, so that models fitted without text are refitted when an encoder arrives
+_log = logging.getLogger("nextstop")
 
 
 class _Corpus(NamedTuple):
@@ -44,10 +46,13 @@ class _Corpus(NamedTuple):
         fields = zip(*(map(readable, column) for column in columns), strict=True)
         return cls(reviewed, list(map(readable, reviewed["text"].to_list())), list(fields))
 
+    def place_texts(self) -> list[str]:
+        return list(map(" ".join, self.fields))
+
 
 @dataclass(frozen=True, eq=False)
 class Encoding:
-    """A guide's text under one encoder, not yet published. Under the encoder "none" it holds only its record."""
+    """A guide's text under one encoder, not yet published. Without an encoder it holds only its record."""
 
     record: dict[str, Any]  # for the manifest
     parts: dict[str, Callable[[], Bundle]]  # made only if they are published
@@ -59,17 +64,26 @@ class Encoding:
         if not isinstance(choice, str | os.PathLike | None):
             raise RequestError(f"`encoder` is a name or a folder, not {choice!r}.")
         recorded = snapshot.manifest.encoder
-        if choice is None and not recorded:
+        if choice is None and not recorded.get("name"):
             choice = os.environ.get("NEXTSTOP_ENCODER") or AUTO
         name = recorded["name"] if choice is None else os.fspath(choice)
         if name == NONE:
-            return cls({"name": NONE, "automatic": False, "fingerprint": None}, {}, None)
-        corpus = _Corpus.of(snapshot)
+            return cls({"name": NONE, "automatic": False, "fingerprint": _NO_VECTORS}, {}, None)
+        corpus, own = _Corpus.of(snapshot), stored_part(snapshot, "encoder")
         automatic = recorded["automatic"] if choice is None else name == AUTO
         name = ENGLISH if name == AUTO else name
-        encoder = (choice is None and stored_part(snapshot, "encoder")) or fetch_encoder(name, progress)
-        if automatic and name == ENGLISH and not can_read(encoder, corpus.reviews, list(map(" ".join, corpus.fields))):
-            name, encoder = MULTILINGUAL, fetch_encoder(MULTILINGUAL, progress)
+        try:
+            encoder = own if own and name == recorded["name"] else fetch_encoder(name, progress)
+            if automatic and name == ENGLISH and not can_read(encoder, corpus.reviews, corpus.place_texts()):
+                name, encoder = MULTILINGUAL, fetch_encoder(MULTILINGUAL, progress)
+        except FetchError as error:
+            if not automatic or (any(corpus.reviews) and not own):
+                raise
+            if not own:  # no name is recorded, so the next training tries again
+                _log.warning("Cannot fetch %s. The guide has no reviews, so this goes on without text.", error.model)
+                return cls({"name": None, "fingerprint": _NO_VECTORS}, {}, None)
+            name, encoder = recorded["name"], own
+            _log.warning("Cannot fetch %s, so this goes on with the guide's own encoder, %s.", error.model, name)
         fingerprint = encoder["fingerprint"].tobytes().hex()
         record = {"name": without_path(name), "automatic": automatic, "fingerprint": fingerprint}
         return cls._encode(snapshot, corpus, record, encoder, progress, resumable)
@@ -105,11 +119,11 @@ class Encoding:
         packed = encode_once(list(index), encode, from_bundle(stored) if stored else None, checkpoints, progress)
         text = to_bundle(Texts.of(index), packed) | {"fields": np.array(of_places, np.int32), "reviews": of_keys}
         vectors = text_vectors(text, keys, encode)
-        search = partial(index_places, snapshot.places, corpus.reviewed, vectors)
+        search = partial(search_index, snapshot.places, corpus.reviewed, vectors)
         return cls(record, {"encoder": lambda: encoder, "text": lambda: text, "search": search}, vectors)
 
     @property
-    def fingerprint(self) -> str | None:
+    def fingerprint(self) -> str:
         return self.record["fingerprint"]
 
     def publish(self, draft: Draft) -> None:
