@@ -10,6 +10,7 @@ from nextstop import Visit
 from nextstop.signals.census import Census
 from nextstop.signals.reputation import Standing, rated_blocks
 from nextstop.storage.snapshot import read_latest
+from nextstop.storage.writer import writing
 from nextstop.training.edition import dataset_of
 
 
@@ -132,6 +133,15 @@ def test_preparing_keeps_one_language_and_then_frequent_reviewers(tmp_path, cli)
     assert (info["visits"], info["users"], info["places"], guide.info()["visits"]) == (2, 1, 3, 5)
     with pytest.raises(nextstop.RequestError, match="commonest: en, pt"):
         guide.prepare(tmp_path / "english", language="english")
+
+
+def test_preparing_keeps_the_time_zone_and_the_notice(tmp_path):
+    guide = small_guide(tmp_path, *REVIEWS)
+    guide.add(pl.DataFrame({"place_id": ["d"]}), timezone="Asia/Tokyo")
+    with writing(guide.path) as draft:
+        draft.manifest.notice = "Simulated."
+    guide.prepare(tmp_path / "cut")
+    assert nextstop.Guide.open(tmp_path / "cut").info() == guide.info()
 
 
 def test_preparing_overwrites_nothing_and_makes_no_empty_guide(tmp_path):

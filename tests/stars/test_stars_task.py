@@ -45,6 +45,7 @@ def test_the_task_scores_ratings_and_each_visitors_list(tmp_path):
     assert evaluation.value("ByIndex", "recall", "top 1") == pytest.approx(1 / 3)  # Bob liked nothing
     assert dict(evaluation.metrics.select("condition", "cases").rows()) == {"ratings": 6, "top 1": 2, "top 5": 1}
     assert evaluation.left_out == {"without a rating": 1}
+    assert guide.evaluate("stars", [ByIndex], max_cases=2).case_count == 2  # Ann's list begins at a third rating
 
 
 def test_the_command_prints_and_reports_the_figures(trained, cli, tmp_path):

@@ -39,7 +39,8 @@ class Evaluation:
 
     @property
     def case_count(self) -> int:
-        return self.cases["case"].n_unique()
+        """Under the first condition. Later ones ask the same cases again, or have cases of another kind."""
+        return self.metrics["cases"][0]
 
     def value(self, model: str, metric: str, condition: str | None = None, group: str = "all") -> float:
         """One figure. Without a condition, the first: for rankers, untimed."""

@@ -12,7 +12,8 @@ from nextstop.core.progress import Progress
 from nextstop.importing.exporting import export_tables
 from nextstop.importing.options import ImportOptions
 from nextstop.storage.manifest import MANIFEST
-from nextstop.storage.snapshot import Snapshot, read_latest
+from nextstop.storage.snapshot import read_latest
+from nextstop.storage.writer import writing
 from nextstop.training.ingest import ingest
 
 _TELLING_CHARACTERS = 300
@@ -25,7 +26,9 @@ def prepare(guide: Path, target: Path, language: str | None, min_reviews: int, p
         raise RequestError(f"The least number of reviews must be a whole number from 0, not {min_reviews!r}.")
     if (target / MANIFEST).exists():
         raise GuideError(f"There is already a guide at {target}. Choose another folder.")
-    tables = read_latest(guide, Snapshot.tables)
+    tables, notice = read_latest(guide, lambda snapshot: (snapshot.tables(), snapshot.manifest.notice))
+    if tables.visits.is_empty():
+        raise RequestError("This guide has no visits to choose from. Import some first.")
     visits, left_out = tables.visits, {}
     if language is not None:
         visits = visits.drop_nulls("text")
@@ -43,7 +46,10 @@ def prepare(guide: Path, target: Path, language: str | None, min_reviews: int, p
         raise RequestError(f"No visitor has {min_reviews} reviews. Ask for fewer.")
     with tempfile.TemporaryDirectory() as folder:
         places_file, visits_file = export_tables(replace(tables, visits=kept), Path(folder), "parquet")
-        ingest(target, places_file, visits_file, ImportOptions(), progress)
+        ingest(target, places_file, visits_file, ImportOptions(timezone=tables.timezone), progress)
+    if notice:
+        with writing(target) as draft:
+            draft.manifest.notice = notice
     return {"kept": len(kept)} | {reason: rows for reason, rows in left_out.items() if rows}
 
 
