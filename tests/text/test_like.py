@@ -60,7 +60,7 @@ def test_a_wish_orders_the_eligible_places_and_adds_none(village):
     village.train()
     suggestions = village.recommend("ann", like="quiet garden", exclude=["rose"], k=20)
     assert {each.place_id for each in suggestions} == {"beer", "cafe", "kyoto", "bare"}
-    assert [each.place_id for each in suggestions if any("matches" in why for why in each.reasons)] in ([], ["beer"])
+    assert not any("matches" in why for each in suggestions[1:] for why in each.reasons)
     assert suggestions[0].place_id == "beer"
 
 
