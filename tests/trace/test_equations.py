@@ -1,6 +1,6 @@
 """The paper's equations, by number, against values worked out with plain arithmetic."""
 
-from math import exp, inf, nan, tanh
+from math import exp, inf, log, nan, tanh
 
 import numpy as np
 import pytest
@@ -101,7 +101,8 @@ def test_11_and_14_to_17_state_scores_and_top_k():
     asked = {"places": [[0]], "present": [[True]], "near": [[1, 2]], "km": [[inf, 1.0]], "written": [[0.1]]}
     field = network.field(tensors(facts), torch.arange(4))
 
-    state, logits = network.state_and_logits({name: torch.tensor(rows) for name, rows in asked.items()}, field)
+    asked = {name: torch.tensor(rows) for name, rows in asked.items()}
+    state, logits = network.state_and_logits(asked, field)
 
     g_loc, g_way, u, h_u = -2, 0.75 * 1 + 0.25 * -2, tanh(0.5) / 2, 2 * 0.1
     s = 0.25 * (g_loc + g_way + u) + 0.75 * h_u
@@ -109,6 +110,9 @@ def test_11_and_14_to_17_state_scores_and_top_k():
     expected = [0.5 * s, s + 0.75 * by_order, -2 * s + by_distance + 0.25 * by_order, 0]
     assert state.item() == pytest.approx(s)
     assert logits[0].tolist() == pytest.approx(expected, abs=1e-5)
+    terms, h_p = network.context_terms(asked, field), np.array([0.5, 1, -2, 0])
+    assert terms["distance"][0].tolist() == pytest.approx(0.25 * g_loc * h_p + [0, 0, by_distance, 0])
+    assert terms["order"][0].tolist() == pytest.approx(0.25 * g_way * h_p + by_order * np.array([0, 0.75, 0.25, 0]))
     top, offers = network.offers(state, logits, field)
     assert top.tolist() == [[2, 1]]
     assert offers.chances.exp()[0].tolist() == pytest.approx([shares(*expected)[2], shares(*expected)[1]], abs=1e-5)
@@ -120,6 +124,15 @@ def test_18_the_actor_maximises_the_expected_q():
     assert heads.actor_loss(offers, torch.tensor([[2.0, 4.0]]), caution=9).item() == pytest.approx(
         -(0.75 * 2 + 0.25 * 4)
     )
+
+
+def test_18_caution_charges_the_divergence_from_the_supervised_start():
+    heads = ActorCritic(1, 1)
+    put(heads.actor, of_state__bias=[0.0] * 32, of_action__weight=[[1.0, 0]] * 32, out=[1 / 32] * 32)  # the action
+    offers = Offers(torch.zeros(1, 1), torch.tensor([[[0], [log(3)]]]), torch.tensor([[0.3, 0.1]]).log())
+    divergence = 0.5 * log(0.5 / 0.75) + 0.5 * log(0.5 / 0.25)  # the actor has evened out odds of 3 to 1
+    loss = heads.actor_loss(offers, torch.tensor([[2.0, 4.0]]), caution=9)
+    assert loss.item() == pytest.approx(9 * divergence - 3, abs=1e-5)
 
 
 def test_21_the_target_moves_on_only_after_a_reward():

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import polars as pl
 import pytest
 from tables import guide_of, ids, street, walks
 
@@ -14,7 +15,7 @@ from nextstop.models.sequence.cases import Cases
 from nextstop.models.sequence.scorer import tensors
 from nextstop.models.trace.course import TraceCourse
 from nextstop.models.trace.ranker import Trace
-from nextstop.models.trace.reviews import ReviewSets
+from nextstop.models.trace.reviews import Reviews, ReviewSets
 from nextstop.signals.census import Census
 from nextstop.storage.snapshot import read_latest
 from nextstop.synthetic.city import generate_places
@@ -54,6 +55,7 @@ def test_the_defaults_are_the_papers():
         ("trace,gama=0", "no setting 'gama'"),
         ("trace,gamma=1", "gamma cannot be '1'"),
         ("trace,rate=nan", "rate cannot be 'nan'"),
+        ("rnn,rate=1,decay=10", "rate cannot be '1'"),
         ("trace,rnn", "Name one model"),
         ("popular,gamma=0", "has no settings"),
     ],
@@ -105,6 +107,39 @@ def test_no_review_reaches_its_own_case(data):
         assert (in_order["user"][of_visitors - 1] == records["user"][positions, None])[of_visitors > 0].all()
 
 
+def test_a_block_is_described_from_before_it(data):
+    """A course that has never seen the block, or anything later, must give the same facts."""
+    settings, block = make_model(QUICK)[1].settings, 5
+    cases = Cases.of(data.visits, False, settings.cases, settings.batch, np.random.default_rng(0))
+    course = TraceCourse(data, cases, settings, Run())
+    past = data.before(cases.cuts[block])
+    blind = TraceCourse(past, cases._replace(cuts=cases.cuts[:0], groups=[]), settings.changed({"text": False}), Run())
+    sets = ReviewSets(past, settings.reviews)
+    reader = course.reviews.reader
+    blind.reviews = Reviews(reader, sets, reader.cnn.encode(reader.vocabulary.rows(sets.texts)))
+    for name, facts in blind.facts(np.inf).items():
+        np.testing.assert_allclose(course.blocks[block][name], facts, atol=1e-5, err_msg=name)
+    assert {"fame", "stars", "text", "movers"} < course.blocks[block].keys()
+
+
+def test_reasons_come_from_the_parts_that_are_on(tmp_path):
+    guide = guide_of(tmp_path, street("abcdef"), walks(*["ab", "cd", "ef"] * 40))
+
+    def reasons(model):
+        guide.train(f"{model},text=false,epochs=3", activate=True)
+        return set(guide.recommend(visited=["a"], only=["b"])[0].reasons)
+
+    assert reasons("trace") == {"1.1 km away", "often follows Place A"}
+    assert reasons("trace,order=false") == {"1.1 km away"}
+    assert reasons("trace-no-location") == {"popular: 40 visitors"}
+
+
+def test_places_newer_than_the_model_come_last(tmp_path):
+    guide = guide_of(tmp_path, street("abcd"), walks(*["ab", "cd"] * 200), "lr,epochs=8")
+    guide.add(places=street("abcde").filter(pl.col("place_id") == "e"))
+    assert ids(guide.recommend(visited=["a"]))[-1] == "e"
+
+
 def test_a_requests_position_and_review_count(guide):
     def scores(**request):
         return {place.place_id: place.score for place in guide.recommend(k=400, at=None, **request)}
@@ -121,6 +156,9 @@ def test_it_says_which_parts_are_off(tmp_path, caplog, data):
     guide_of(tmp_path, street("abc").select("place_id"), walks("abc", "cab"), "trace")
     assert all(cause in caplog.text for cause in ("no reviews", "no coordinates", "no ratings"))
     assert "order" not in caplog.text
+    fitted(QUICK, replace(data, text=None))
+    assert "no text encoder" in caplog.messages[-1]
+    assert "no reviews" not in caplog.messages[-1]
 
 
 @pytest.mark.parametrize("model", ["fm", "lr", "ncf", "rnn", "dqn", "trace-no-location", "trace-no-attention"])

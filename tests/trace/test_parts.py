@@ -31,5 +31,6 @@ def test_without_its_part_the_signal_is_lost(part, tmp_path):
     evaluation = guide.evaluate("trace", models, ks=(k,), max_cases=400)
 
     whole, without, blind = (evaluation.value(each, f"recall@{k}") for each in models)
+    print(f"\n{part}: {whole:.2f} with its part, {without:.2f} without, {blind:.2f} for popular")
     assert evaluation.differences.filter(model=models[1], metric=f"recall@{k}", group="all")["low"].item() > 0
     assert without - blind < (whole - blind) / 2

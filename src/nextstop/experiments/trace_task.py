@@ -27,5 +27,5 @@ class TraceExperiment(Discover):
         self.headline = self.metrics
 
     def measure(self, model: Model, run: Run) -> pl.DataFrame:
-        """With one right answer, equation 24's recall is accuracy."""
+        """With one right answer, equation 24's recall is accuracy. Equation 25 is `mrr@k` as it stands."""
         return super().measure(model, run).rename(lambda column: column.replace("acc@", "recall@"))

@@ -10,23 +10,25 @@ from torch import Tensor, nn
 
 from nextstop.core.arrays import Bundle, Floats, Ints, nested, within
 from nextstop.core.context import Context, Dataset
-from nextstop.models.base import Ranker, Run
+from nextstop.models.base import Evidence, Judgement, Ranker, Run
 from nextstop.models.descent import Schedule, descend, seeded, weights_of, with_weights
 from nextstop.models.sequence.cases import Cases, Group, Rivals, latest, recent_visits, standing
 from nextstop.models.sequence.scorer import Field, Scorer, Tensors, spread_over, tensors
 from nextstop.models.settings import Settings
+from nextstop.signals.catalog import Reason
 from nextstop.signals.crowd import Crowd
+from nextstop.signals.describe import describe
 
 LOOK_BACK = 50  # visits
 RULED_OUT = -1e4  # a logit; finite, so that a row without any choice still has a gradient
-HELD_BACK = 0.1
+_HELD_BACK = 0.1
 
 
 class SequenceSettings(Settings):
     epochs: int = Setting(default=30, ge=0, le=10_000)  # at most
     patience: int = Setting(default=2, ge=1)
     batch: int = Setting(default=256, ge=1, le=8192)
-    rate: float = Setting(default=0.01, gt=0, le=1)
+    rate: float = Setting(default=0.01, gt=0, le=0.1)  # times `decay` at most 1, or the weights would swing apart
     decay: float = Setting(default=0.1, ge=0, le=10)
     dropout: float = Setting(default=0.3, ge=0, lt=1)
     rivals: int = Setting(default=600, ge=1)  # places sampled for a mini-batch, beside its answers
@@ -71,8 +73,23 @@ class SequenceRanker(Ranker):
         self._open()
 
     def score(self, crowd: Crowd, context: Context, places: Ints) -> Floats:
-        with torch.inference_mode():
-            return self._scores(tensors(self._ask(crowd, context)), context).take(places, mode="clip")
+        return self.judge(crowd, context, places).scores
+
+    @torch.inference_mode()
+    def judge(self, crowd: Crowd, context: Context, places: Ints) -> Judgement:
+        asked = tensors(self._ask(crowd, context))
+        scores = self._scores(asked, context)
+        scores[-1] = scores.min()  # training never sets a newer place against the others, so its logit means nothing
+
+        @torch.inference_mode()
+        def evidence(positions: Ints) -> Evidence:
+            chosen, credit = places[positions], np.zeros((len(positions), len(Reason)))
+            known = chosen < len(scores) - 1
+            for reason, term in self._terms(asked).items():
+                credit[known, reason] = term.numpy()[chosen[known]] - term.numpy().mean()
+            return Evidence(credit, describe(crowd, context, chosen).candidates)
+
+        return Judgement(scores.take(places, mode="clip"), evidence)
 
     def _course(self, data: Dataset, cases: Cases, run: Run) -> "Course":
         return Course(data, cases, self.settings)
@@ -90,7 +107,7 @@ class SequenceRanker(Ranker):
             draws = rng if network.training else np.random.default_rng(chosen[0])
             return self._loss(network, course, course.batch(network, group, facts[group.block], draws))
 
-        schedule = Schedule(settings.epochs, 1, settings.rate, settings.decay, HELD_BACK, settings.patience)
+        schedule = Schedule(settings.epochs, 1, settings.rate, settings.decay, _HELD_BACK, settings.patience)
         descend(self._network, loss, np.arange(len(groups)), schedule, run, "Learning the next visit")
 
     def _loss(self, network: Scorer, course: "Course", batch: Batch) -> Tensor:
@@ -109,6 +126,10 @@ class SequenceRanker(Ranker):
     def _scores(self, asked: Tensors, context: Context) -> Floats:
         """Of every place, and last of any newer one."""
         return self._network(asked, self._field)[0].numpy()
+
+    def _terms(self, asked: Tensors) -> dict[Reason, Tensor]:
+        """The parts of every place's logit that a visitor can be told of."""
+        return {Reason.POPULAR: self._field.prior}
 
 
 class Course:

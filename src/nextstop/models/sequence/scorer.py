@@ -14,8 +14,8 @@ def tensors(arrays: Bundle, device: str = "cpu") -> Tensors:
     return {name: torch.tensor(array, device=device) for name, array in arrays.items()}
 
 
-def table(rows: int, width: int, spread: float = 0.05) -> nn.Parameter:
-    return nn.Parameter(spread * torch.randn(rows, width))
+def table(rows: int, width: int) -> nn.Parameter:
+    return nn.Parameter(0.05 * torch.randn(rows, width))
 
 
 class Dial(nn.Module):

@@ -1,4 +1,4 @@
-"""Equations 15 to 17: the visitor's state, and its match with each place."""
+"""Equations 11 and 14 to 17: the visitor's state, and its match with each place."""
 
 import torch
 from torch import Tensor, nn
@@ -59,6 +59,17 @@ class TraceNetwork(Scorer):
 
     def forward(self, asked: Tensors, field: Field) -> Tensor:
         return self.state_and_logits(asked, field)[1]
+
+    def context_terms(self, asked: Tensors, field: Field) -> Tensors:
+        """What each context adds to the logits."""
+        return {
+            name: self.settings.impact
+            * (
+                weighted_sum(field.vectors, places, shares) @ field.scored.T
+                + spread_over(field, places, self.log_marks[name]().exp() * shares)
+            )
+            for name, (places, shares) in self.contexts(asked, field.facts).items()
+        }
 
     def heads(self) -> ActorCritic:
         """Unfitted, and of the sizes of `offers`."""

@@ -4,6 +4,7 @@ import logging
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from nextstop.core.arrays import Bundle, Floats, nested, within
 from nextstop.core.context import Context, Dataset
@@ -18,8 +19,11 @@ from nextstop.models.trace.course import TraceCourse
 from nextstop.models.trace.network import TraceNetwork
 from nextstop.models.trace.reviews import Reader
 from nextstop.models.trace.settings import TraceSettings
+from nextstop.signals.catalog import Reason
 from nextstop.signals.crowd import Crowd
 from nextstop.signals.situation import is_somewhere, point_of
+
+_REASONS = {"distance": Reason.NEAR, "order": Reason.FOLLOWS}
 
 
 class Trace(SequenceRanker):
@@ -32,14 +36,13 @@ class Trace(SequenceRanker):
 
     def fit(self, data: Dataset, run: Run) -> None:
         super().fit(data, run)
-        settings = self.settings
+        settings, rated = self.settings, ~np.isnan(data.visits.records["rating"])
+        unread = "no reviews to learn from, or too few" if data.text else "the guide has no text encoder; see --encoder"
         lacking = {
-            "the review CNN (no reviews to learn from)": settings.text and not self._reader,
+            f"the review CNN ({unread})": settings.text and not self._reader,
             "the distance context (no coordinates)": settings.distance and not self._surroundings,
             "the order context (no moves within a day)": settings.order and not self._facts["movers"].any(),
-            "ratings as rewards (no ratings, so all clicks earn the same)": np.isnan(
-                data.visits.records["rating"]
-            ).all(),
+            "ratings as rewards (no ratings, so all clicks earn the same)": not rated.any(),
         }
         if off := [part for part, lacks in lacking.items() if lacks]:
             logging.getLogger(__name__).warning("Parts of TRACE that are off in this guide: %s.", "; ".join(off))
@@ -91,6 +94,10 @@ class Trace(SequenceRanker):
         places, order = top[0].numpy(), torch.argsort(-self._heads.policy(offers)[0], stable=True).numpy()
         scores[places[order]] = scores[places]
         return scores
+
+    def _terms(self, asked: Tensors) -> dict[Reason, Tensor]:
+        terms = self._network.context_terms(asked, self._field)
+        return super()._terms(asked) | {_REASONS[name]: term[0] for name, term in terms.items()}
 
 
 class TraceWithoutAttention(Trace):

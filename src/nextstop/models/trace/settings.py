@@ -29,4 +29,4 @@ class TraceSettings(SequenceSettings):
     reviews: int = Field(default=10, ge=1, le=MOST_WRITTEN)  # the latest, of a visitor or of a place
     neighbours: int = Field(default=64, ge=1, le=1024)  # places in each of the two contexts
     reward_epochs: int = Field(default=3, ge=0, le=10_000)
-    caution: float = Field(default=0.3, ge=0)  # how closely the actor keeps to its supervised start
+    caution: float = Field(default=0.3, ge=0, le=1000)  # how closely the actor keeps to its supervised start
