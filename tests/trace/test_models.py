@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-import polars as pl
 import pytest
 from tables import guide_of, ids, street, walks
 
@@ -135,8 +134,9 @@ def test_reasons_come_from_the_parts_that_are_on(tmp_path):
 
 
 def test_places_newer_than_the_model_come_last(tmp_path):
-    guide = guide_of(tmp_path, street("abcd"), walks(*["ab", "cd"] * 200), "lr,epochs=8")
-    guide.add(places=street("abcde").filter(pl.col("place_id") == "e"))
+    """Training pushes the unvisited z down, and never sees e."""
+    guide = guide_of(tmp_path, street("abcdz"), walks(*["ab", "cd"] * 200), "lr,epochs=8")
+    guide.add(places=street("e"))
     assert ids(guide.recommend(visited=["a"]))[-1] == "e"
 
 
