@@ -38,6 +38,11 @@ def test_an_unknown_visitor_is_answered_as_new_with_a_word_of_it(trained, cli):
     assert ("new visitor" in stranger.err, known.err) == (True, "")
 
 
+def test_a_wish_that_nothing_matches_is_told(tmp_path, cli):
+    guide = guide_of(tmp_path, street("ab", category=["Museum", "Park"]))
+    assert ["No place" in cli("next", guide.path, "--like", wish).err for wish in ("sushi", "museum")] == [True, False]
+
+
 def test_names_stay_text_in_the_terminal(tmp_path, cli):
     guide = guide_of(tmp_path, street("a", name=["[/bold] :smile: \x1b[2J 金閣寺"]))
     out = cli("next", guide.path).out

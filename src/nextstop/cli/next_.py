@@ -1,5 +1,6 @@
 """`nextstop next`."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -7,6 +8,7 @@ from cyclopts import Parameter
 
 from nextstop.cli.arguments import Id, Json, Position, Several, open_guide
 from nextstop.cli.output import print_suggestions
+from nextstop.ranking.like import MATCHES
 
 
 def run(
@@ -55,4 +57,6 @@ def run(
         revisits=revisits,
         k=k,
     )
+    if like and not any(reason.startswith(MATCHES) for place in suggestions for reason in place.reasons):
+        print(f"No place that can be suggested matches {like!r}.", file=sys.stderr)
     print_suggestions(suggestions, json)

@@ -10,6 +10,7 @@ from nextstop.ranking.reasons import MOST_REASONS
 from nextstop.text.matching import Matcher
 
 LONGEST_WISH = 1000
+MATCHES = 'matches "'  # how the reason begins
 CANDIDATES = 200
 _MATCH = 0.35  # the least fit that is called a match
 _AS_GOOD = 0.9  # places within this share of the best fit count as fitting alike
@@ -43,6 +44,6 @@ class Wish(NamedTuple):
 
     def reasons(self, places: Ints, others: list[list[str]]) -> list[list[str]]:
         return [
-            [f'matches "{self.text}"', *reasons][:MOST_REASONS] if fit >= _MATCH else reasons
+            [f'{MATCHES}{self.text}"', *reasons][:MOST_REASONS] if fit >= _MATCH else reasons
             for fit, reasons in zip(self.fits[places].tolist(), others, strict=True)
         ]

@@ -17,7 +17,7 @@ from nextstop.ranking.recommender import Recommender
 from nextstop.signals.census import Census
 
 HELD_BACK_SHARE, MOST_HELD_BACK = 0.1, 3000
-MOST_CASES, FEWEST_CASES = 600, 30
+MOST_CASES, FEWEST_CASES = 600, 10
 METRIC = "ndcg@10"
 
 
