@@ -20,6 +20,13 @@ def frozen(array: AnyArray) -> AnyArray:
     return array
 
 
+def distinct(ascending: Ints) -> Ints:
+    """Of sorted values, which `np.unique` would sort or hash again."""
+    opens = np.ones(len(ascending), bool)
+    opens[1:] = ascending[1:] != ascending[:-1]
+    return ascending[opens]
+
+
 def nested(prefix: str, bundle: Bundle) -> Bundle:
     return {f"{prefix}.{name}": array for name, array in bundle.items()}
 

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from nextstop.core.arrays import Bundle, Ints, Mask
+from nextstop.core.arrays import Bundle, Ints, Mask, distinct
 from nextstop.core.visits import Visits
 from nextstop.signals.situation import TRIP_BREAK
 
@@ -64,7 +64,7 @@ class Trips:
         pair = place[by_place].astype(np.int64) << 32 | owner[by_place]
         accompanied, inner = lengths[trip[by_place]] > 1, _is_inner(by_place, trip, stops.starts)
         at_place = by_place[accompanied][_steps_in_runs(pair[accompanied]) < _TRIPS_READ].astype(np.int32)
-        visitors, passers = (np.bincount(_distinct(pairs) >> 32, minlength=places) for pairs in (pair, pair[inner]))
+        visitors, passers = (np.bincount(distinct(pairs) >> 32, minlength=places) for pairs in (pair, pair[inner]))
         place_starts = np.searchsorted(place[at_place], np.arange(places + 1))
         return cls(place, owner, trip, stops.starts, at_place, place_starts, visitors, passers)
 
@@ -99,7 +99,7 @@ class Trips:
         between = steps * (steps_to_end[which] - steps) > 0
         pair = self.owner[stop].astype(np.int64) << 32 | met
         chosen = steps != 0, abs(steps) == 1, between
-        return Company(*(np.bincount(_distinct(np.sort(pair[c])) & 0xFFFFFFFF, minlength=places) for c in chosen))
+        return Company(*(np.bincount(distinct(np.sort(pair[c])) & 0xFFFFFFFF, minlength=places) for c in chosen))
 
     def moves(self, among: Ints) -> Ints:
         """How many visitors went straight from each of these places to each."""
@@ -126,10 +126,6 @@ def _opens_run(values: Ints) -> Mask:
     opens = np.ones(len(values), bool)
     opens[1:] = values[1:] != values[:-1]
     return opens
-
-
-def _distinct(ascending: Ints) -> Ints:
-    return ascending[_opens_run(ascending)]
 
 
 def _steps_in_runs(values: Ints) -> Ints:

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from nextstop.core.arrays import Bundle, Floats, Ints
+from nextstop.core.arrays import Bundle, Floats, Ints, distinct
 from nextstop.core.visits import Visits
 from nextstop.signals.compiled import kernel
 from nextstop.signals.selection import largest
@@ -19,7 +19,7 @@ def find_links(visits: Visits, places: int) -> Bundle:
     user, place = visits.records["user"].astype(np.int64), visits.records["place"].astype(np.int64)
     arrivals = np.flatnonzero((visits.steps > 0) & (place != np.roll(place, 1)))
     move_ids, move = np.unique(place[arrivals - 1] * places + place[arrivals], return_inverse=True)
-    movers = np.bincount(_distinct(move * visits.users + user[arrivals]) // max(visits.users, 1))
+    movers = np.bincount(distinct(np.sort(move * visits.users + user[arrivals])) // max(visits.users, 1))
     moves = sparse.csr_array((movers.astype(np.float32), np.divmod(move_ids, max(places, 1))), shape=(places, places))
 
     itself = sparse.eye_array(places, dtype=np.float32, format="csr")
@@ -38,15 +38,10 @@ def find_links(visits: Visits, places: int) -> Bundle:
     }
 
 
-def _distinct(keys: Ints) -> Ints:
-    keys = np.sort(keys)
-    return keys[np.diff(keys, prepend=-1) != 0]
-
-
 def _membership(group: Ints, place: Ints, places: int) -> sparse.csr_array:
     """Groups × places, 1 for a member. `group` must be ascending."""
     latest = np.cumsum(np.bincount(group))[group] - np.arange(len(group)) <= PLACES_PER_GROUP
-    members = np.divmod(_distinct(group[latest] * places + place[latest]), max(places, 1))
+    members = np.divmod(distinct(np.sort(group[latest] * places + place[latest])), max(places, 1))
     return sparse.csr_array((np.ones(len(members[0]), np.float32), members), shape=(group.max(initial=0) + 1, places))
 
 

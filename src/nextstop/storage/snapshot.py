@@ -48,17 +48,19 @@ class Snapshot:
         return ZoneInfo(self.manifest.timezone or "UTC")
 
     def part(self, kind: str) -> Path | None:
-        folder = self.manifest.parts.get(kind)
-        return self.guide / PARTS / folder if folder else None
+        return self.required_part(kind) if kind in self.manifest.parts else None
+
+    def required_part(self, kind: str) -> Path:
+        return self.guide / PARTS / self.manifest.parts[kind]
 
     def visit_keys(self) -> Ints:
         """The stable key of each row of the visits table."""
-        return load_bundle(self.guide / PARTS / self.manifest.parts["tables"] / "rows")["keys"]
+        return load_bundle(self.required_part("tables") / "rows")["keys"]
 
     def tables(self) -> "Tables":
         from nextstop.storage.tables import Tables  # requests do without Polars
 
-        return Tables.read(self.guide / PARTS / self.manifest.parts["tables"], self.manifest.timezone)
+        return Tables.read(self.required_part("tables"), self.manifest.timezone)
 
 
 def read_latest(guide: Path, read: Callable[[Snapshot], Result]) -> Result:

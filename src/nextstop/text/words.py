@@ -9,8 +9,12 @@ WORD = rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+"
 _ENDING = re.compile(r"(?<=...)(ies|es|(?<!s)s|y|e)$")
 
 
+def split_words(text: str) -> list[str]:
+    return re.findall(WORD, unicodedata.normalize("NFC", text).lower())
+
+
 def words_of(text: str) -> list[str]:
-    return [stem(word) for word in re.findall(WORD, unicodedata.normalize("NFC", text).lower())]
+    return [stem(word) for word in split_words(text)]
 
 
 def stem(word: str) -> str:

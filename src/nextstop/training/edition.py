@@ -33,7 +33,7 @@ class Edition:
 
     @classmethod
     def load(cls, snapshot: Snapshot) -> Self:
-        crowd = Crowd.from_bundle(load_bundle(snapshot.guide / PARTS / snapshot.manifest.parts["crowd"]))
+        crowd = Crowd.from_bundle(load_bundle(snapshot.required_part("crowd")))
         models = {job: _active_model(snapshot, job) for job in snapshot.manifest.active}
         ranker = cast(Ranker, models.get("ranker") or Blend())
         rater = cast(Rater, models.get("rater") or MeansRater()) if snapshot.manifest.summary["ratings"] else None

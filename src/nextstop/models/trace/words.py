@@ -1,7 +1,5 @@
 """Reviews as rows of words, without stop words, and the words' skip-gram vectors."""
 
-import re
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from itertools import chain
@@ -11,7 +9,7 @@ import numpy as np
 from nextstop.core.arrays import Floats, Ints
 from nextstop.core.extras import import_extra
 from nextstop.core.text_vectors import unit
-from nextstop.text.words import WORD
+from nextstop.text.words import split_words
 
 MOST_WORDS = 40  # of a review
 _MOST_CHARACTERS = 800
@@ -21,7 +19,7 @@ _STOPPED_SHARE = 0.2  # a language whose stop words make up this much of the tex
 
 
 def split(text: str) -> list[str]:
-    return re.findall(WORD, unicodedata.normalize("NFC", text[:_MOST_CHARACTERS]).lower())
+    return split_words(text[:_MOST_CHARACTERS])
 
 
 def skip_gram(texts: Sequence[str], width: int, seed: int) -> tuple[list[str], Floats]:
