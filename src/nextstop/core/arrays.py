@@ -20,11 +20,16 @@ def frozen(array: AnyArray) -> AnyArray:
     return array
 
 
+def opens_run(values: Ints) -> Mask:
+    """Whether each value differs from the one before it."""
+    opens = np.ones(len(values), bool)
+    opens[1:] = values[1:] != values[:-1]
+    return opens
+
+
 def distinct(ascending: Ints) -> Ints:
     """Of sorted values, which `np.unique` would sort or hash again."""
-    opens = np.ones(len(ascending), bool)
-    opens[1:] = ascending[1:] != ascending[:-1]
-    return ascending[opens]
+    return ascending[opens_run(ascending)]
 
 
 def nested(prefix: str, bundle: Bundle) -> Bundle:

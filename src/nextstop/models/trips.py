@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from nextstop.core.arrays import Bundle, Ints, Mask, distinct
+from nextstop.core.arrays import Bundle, Ints, Mask, distinct, opens_run
 from nextstop.core.visits import Visits
 from nextstop.signals.situation import TRIP_BREAK
 
@@ -122,13 +122,7 @@ def _is_inner(stops: Ints, trip: Ints, starts: Ints) -> Mask:
     return (stops > starts[trip[stops]]) & (stops + 1 < starts[trip[stops] + 1])
 
 
-def _opens_run(values: Ints) -> Mask:
-    opens = np.ones(len(values), bool)
-    opens[1:] = values[1:] != values[:-1]
-    return opens
-
-
 def _steps_in_runs(values: Ints) -> Ints:
     """For each value, how many equal ones stand straight before it."""
     position = np.arange(len(values))
-    return position - np.maximum.accumulate(position * _opens_run(values))
+    return position - np.maximum.accumulate(position * opens_run(values))
