@@ -1,0 +1,68 @@
+// The service's HTTP interface.
+
+const PATIENCE_MS = 45_000; // a long plan may search for 30 s
+
+/** `status` is 0 when no answer came. `retryAfter` is in seconds, if the server named a wait. */
+export class ApiError extends Error {
+  constructor(message, status = 0, retryAfter = null) {
+    super(message);
+    Object.assign(this, { status, retryAfter });
+  }
+
+  /** Whether the same request may succeed later. */
+  get passing() {
+    return this.status === 0 || this.status === 429 || this.status >= 500;
+  }
+}
+
+/** The answer's JSON, or null if it has none. `key` is the operator's. */
+export async function request(method, path, { body, query = {}, key } = {}) {
+  const search = new URLSearchParams(Object.entries(query).filter(([, value]) => value != null)).toString();
+  const headers = { ...(body && { "Content-Type": "application/json" }), ...(key && { Authorization: `Bearer ${key}` }) };
+  let response, text;
+  try {
+    const options = { method, headers, body: JSON.stringify(body), signal: AbortSignal.timeout(PATIENCE_MS) };
+    response = await fetch(search ? `${path}?${search}` : path, options);
+    text = await response.text();
+  } catch {
+    throw new ApiError("The server does not answer. Check your connection, then try again.");
+  }
+  // A proxy's error page is not JSON.
+  const answer = text && response.headers.get("Content-Type")?.includes("json") ? JSON.parse(text) : null;
+  if (response.ok) return answer;
+  const message = answer?.error ?? `The server answered with an error (${response.status}). Try again in a moment.`;
+  throw new ApiError(message, response.status, Number(response.headers.get("Retry-After")) || null);
+}
+
+/** Calls under /v1/guides/{name}/. The path "" is the guide's summary. */
+export function guideApi(name, key) {
+  const url = (path) => `/v1/guides/${encodeURIComponent(name)}${path && "/"}${path}`;
+  return {
+    url,
+    get: (path, query) => request("GET", url(path), { query, key }),
+    post: (path, body) => request("POST", url(path), { body, key }),
+    put: (path, body) => request("PUT", url(path), { body, key }),
+    delete: (path) => request("DELETE", url(path), { key }),
+  };
+}
+
+/** The names of the server's guides, and the one that `?guide=` names or the only one; else null. */
+export async function findGuides() {
+  const names = (await request("GET", "/v1/guides")).map((guide) => guide.name);
+  const asked = new URLSearchParams(location.search).get("guide") ?? (names.length === 1 ? names[0] : null);
+  return { names, chosen: names.includes(asked) ? asked : null };
+}
+
+/** `await latest(promise)` never settles once `latest` has been called again, so an overtaken answer is not shown. */
+export function latestOnly() {
+  let newest;
+  return (promise) => {
+    const mine = (newest = Symbol());
+    return new Promise((resolve, reject) => {
+      Promise.resolve(promise).then(
+        (value) => mine === newest && resolve(value),
+        (error) => mine === newest && reject(error),
+      );
+    });
+  };
+}
