@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
+from datetime import datetime
 from threading import Lock
 
 from nextstop.core.progress import Progress
@@ -60,6 +61,8 @@ def print_suggestions(suggestions: list[Suggestion], as_json: bool) -> None:
 def _suggestion_row(number: int, place: Suggestion) -> list[object]:
     km, stars = (None if value is None else f"{value:.1f}" for value in (place.distance_km, place.stars))
     is_open = {True: "yes", False: "no", None: None}[place.open]
+    if place.open_until:
+        is_open = f"until {datetime.fromisoformat(place.open_until):%H:%M}"
     return [number, place.name, place.category, km, stars, is_open, "; ".join(place.reasons), place.place_id]
 
 

@@ -17,3 +17,5 @@ class Suggestion:
     open: bool | None  # None: the hours or the time are not known
     reasons: list[str]
     extra: dict[str, Any]
+    walk_minutes: int | None = None  # estimated from `distance_km`
+    open_until: str | None = None  # ISO 8601; None unless it is open at a given time and closes by the next day's end

@@ -13,6 +13,7 @@ import numpy as np
 from opening_hours import OpeningHours, State
 
 from nextstop.core.arrays import Array, Ints
+from nextstop.core.moments import CLOCK, DAY, Moment
 from nextstop.core.places import Places
 
 CLOSED, UNKNOWN_HOURS, OPEN = 0, 1, 2
@@ -100,6 +101,7 @@ class Timetable:
         self._places, self._zone = places, zone
         self._day: Callable[[date], Array] = lru_cache(maxsize=32)(self._tabulate)
         self._spans: Callable[[int, date], list[Span]] = lru_cache(maxsize=20_000)(self._evaluate)
+        self._closings: Callable[[int, int], list[tuple[int, str | None]]] = lru_cache(maxsize=20_000)(self._close)
 
     def wording(self, place: int) -> int:
         """The same number for places with the same hours."""
@@ -120,6 +122,34 @@ class Timetable:
         best = np.zeros(len(hours), state.dtype)
         np.maximum.at(best, wording, state)
         return best.take(wording_of)
+
+    def open_until(self, places: Ints, at: Moment) -> list[str | None]:
+        """When each place that is open at an exact time next closes, in ISO 8601, if it does by the next day's end."""
+        found: list[str | None] = [None] * len(places)
+        if at.precision == CLOCK and len(self._wordings[1]) > 1:
+            day, second = divmod(at.instant + at.offset, DAY)
+            for position, wording in enumerate(self._wordings[0][places].tolist()):
+                for start, closes in self._closings(wording, int(day)):
+                    if start <= second // 60:
+                        found[position] = closes
+        return found
+
+    def _close(self, wording: int, days_since_1970: int) -> list[tuple[int, str | None]]:
+        """The minutes of a day at which the answer of `open_until` changes, and what it becomes."""
+        midnight = datetime(1970, 1, 1, tzinfo=self._zone) + timedelta(days=days_since_1970)
+        openings: list[list[int]] = []
+        for later in (0, 1):
+            for start, end, state in self._spans(wording, midnight.date() + timedelta(days=later)):
+                if state == OPEN:
+                    opens, closes = int(start) + 1440 * later, int(end) + 1440 * later
+                    if openings and openings[-1][1] == opens:
+                        opens = openings.pop()[0]
+                    openings.append([opens, closes])
+        changes: list[tuple[int, str | None]] = []
+        for opens, closes in openings:
+            moment = (midnight + timedelta(minutes=closes)).isoformat() if closes < 2 * 1440 else None
+            changes += [(opens, moment), (closes, None)]
+        return changes
 
     @cached_property
     def _wordings(self) -> tuple[Ints, list[Hours | None]]:

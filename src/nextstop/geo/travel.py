@@ -1,5 +1,6 @@
 """Door-to-door travel times and drawn paths: along the streets where they are known, estimated elsewhere."""
 
+from math import ceil
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -8,7 +9,7 @@ from nextstop.core.arrays import Floats, Ints, Mask
 from nextstop.geo.distance import distance_km
 from nextstop.geo.streets import NOWHERE, Mode, Streets
 
-__all__ = ["CYCLING_KMH", "DETOUR", "WALKING_KMH", "Mode", "TravelTimes", "travel_path", "travel_times"]
+__all__ = ["CYCLING_KMH", "DETOUR", "WALKING_KMH", "Mode", "TravelTimes", "travel_path", "travel_times", "walk_minutes"]
 
 Point: TypeAlias = tuple[float, float]
 
@@ -52,6 +53,11 @@ def travel_path(origin: Point, destination: Point, mode: Mode = "walk", streets:
         return ends
     path = streets.path(int(nodes[0]), int(nodes[1]), quicker)
     return np.vstack((origin, np.column_stack((streets.lat[path], streets.lon[path])), destination))
+
+
+def walk_minutes(straight_km: Floats) -> list[int | None]:
+    """Whole minutes on foot, as a plan counts them where it knows no streets. None for a distance that is NaN."""
+    return [ceil(60 * (DETOUR * km / WALKING_KMH)) if km == km else None for km in straight_km.tolist()]
 
 
 def _choices(streets: Streets, nodes: Ints, mode: Mode) -> dict[Mode, Floats]:

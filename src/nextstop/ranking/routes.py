@@ -12,6 +12,7 @@ from nextstop.core.places import Places
 from nextstop.core.suggestion import Suggestion
 from nextstop.core.visits import Records
 from nextstop.geo.distance import distance_km
+from nextstop.geo.travel import walk_minutes
 from nextstop.models.routing import Journey, Router
 from nextstop.ranking.numbers import check_number
 from nextstop.ranking.reasons import (
@@ -45,10 +46,10 @@ def route(
     reasons = [["the start"], *(_in_words(each) for each in grounds), ["the end"]]
     suggestions = recommender.suggestions(context, chosen, chances, reasons)
     hidden = np.isin(chosen, journey.secret)
-    legs = [np.nan, *_distances(places, chosen, journey).diagonal(1).tolist()]
+    legs = np.append(np.nan, _distances(places, chosen, journey).diagonal(1))
     return [
-        replace(_bare(stop) if hide else stop, distance_km=None if np.isnan(km) else km)
-        for stop, hide, km in zip(suggestions, hidden, legs, strict=True)
+        replace(_bare(stop) if hide else stop, distance_km=None if np.isnan(km) else km, walk_minutes=minutes)
+        for stop, hide, km, minutes in zip(suggestions, hidden, legs.tolist(), walk_minutes(legs), strict=True)
     ]
 
 
@@ -116,7 +117,7 @@ def _costs(km: Floats) -> Floats:
 
 
 def _bare(stop: Suggestion) -> Suggestion:
-    return replace(stop, name=None, category=None, lat=None, lon=None, stars=None, open=None, extra={})
+    return replace(stop, name=None, category=None, lat=None, lon=None, stars=None, open=None, open_until=None, extra={})
 
 
 def _in_words(grounds: list[tuple[Reason, float]]) -> list[str]:
