@@ -1,9 +1,12 @@
 """From what people call places and categories to their indices."""
 
+import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable
+from contextvars import ContextVar
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -13,24 +16,35 @@ from nextstop.core.errors import RequestError
 from nextstop.core.places import Places
 
 _LONGEST_NAME = 500
+_ACCENTS = re.compile("[\u0300-\u036f]")
+
+# Set while answering someone other than the guide's owner: gives the places where they have been. To them, every other
+# unlisted place does not exist, so that no answer or error tells a home's id from an id that was made up.
+OUTSIDER: ContextVar[Callable[[], Collection[int]] | None] = ContextVar("outsider", default=None)
 
 
 def folded(name: str) -> str:
     """A name without case, accents or stray spaces."""
-    letters = unicodedata.normalize("NFKD", name.casefold().replace("’", "'"))
-    return " ".join("".join(letter for letter in letters if not "\u0300" <= letter <= "\u036f").split())
+    return " ".join(_ACCENTS.sub("", unicodedata.normalize("NFKD", name.casefold().replace("’", "'"))).split())
 
 
 class Lookup:
     def __init__(self, places: Places) -> None:
         self._places = places
 
+    def by_id(self, place_id: str) -> int | None:
+        """The place with this id, if whoever asks may know of it."""
+        place = self._places.ids.find(place_id)
+        if place is None or self._places.listed[place] or (been_to := OUTSIDER.get()) is None:
+            return place
+        return place if place in been_to() else None
+
     def place(self, id_or_name: object) -> int:
         """An unlisted place answers to its id alone, so that names cannot be used to look for homes."""
         if isinstance(id_or_name, bool) or not isinstance(id_or_name, str | int | np.integer):
             raise RequestError(f"A place is given by its id or name, not as {id_or_name!r}.")
         places, text = self._places, str(id_or_name)
-        if (place := places.ids.find(text)) is not None:
+        if (place := self.by_id(text)) is not None:
             return place
         name = folded(text[:_LONGEST_NAME])
         matches = self._by_name.get(name) or self._by_other_name.get(name, [])
@@ -51,10 +65,23 @@ class Lookup:
         places = self._places
         wanted = np.zeros(len(places.categories), bool)
         for name in map(str, several(names)):
-            if not (matches := self._by_category.get(folded(name[:_LONGEST_NAME]))):
-                raise RequestError(_not_found("category", name, places.categories))
+            matches = self._by_category.get(folded(name[:_LONGEST_NAME]), [])
+            if not (self._listed_categories[matches].any() or self._known_categories()[matches].any()):
+                known = compress(places.categories, self._known_categories())
+                raise RequestError(_not_found("category", name, known))
             wanted[matches] = True
         return wanted.take(places.category)
+
+    def _known_categories(self) -> Mask:
+        known = self._listed_categories.copy()
+        been_to = OUTSIDER.get()
+        known[slice(None) if been_to is None else self._places.category[list(been_to())]] = True
+        return known
+
+    @cached_property
+    def _listed_categories(self) -> Mask:
+        places = self._places
+        return np.bincount(places.category[places.listed], minlength=len(places.categories)) > 0
 
     @cached_property
     def _by_name(self) -> dict[str, list[int]]:
