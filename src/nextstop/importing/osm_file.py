@@ -15,6 +15,10 @@ from nextstop.geo.distance import EARTH_RADIUS_KM
 Around: TypeAlias = tuple[float, float, float]
 """A centre's lat and lon, and a radius in km."""
 Tags: TypeAlias = dict[str, str]
+Node: TypeAlias = tuple[int, float, float]
+"""An id, a lat and a lon."""
+
+STREETS_MARGIN_KM = 1.5  # the best way between two places near the edge may leave the circle
 
 
 class MapFile:
@@ -26,7 +30,13 @@ class MapFile:
         self._locations = osmium.NodeLocationsForWays(osmium.index.create_map(f"sparse_file_array,{scratch}/nodes"))
         self._locations.ignore_errors()  # an extract cuts ways at its edge
         with osmium.io.Reader(path, osmium.osm.NODE) as nodes:
+            self._box = nodes.header().box()
             osmium.apply(nodes, self._locations)
+
+    def stated_bounds(self) -> tuple[float, float, float, float] | None:
+        """South, west, north and east, if the file's header has them."""
+        low, high = self._box.bottom_left, self._box.top_right
+        return (low.lat, low.lon, high.lat, high.lon) if self._box.valid() and self._box.size() else None
 
     def nodes(self, wanted: Any) -> Iterator[Any]:
         return iter(osmium.FileProcessor(self._path, osmium.osm.NODE).with_filter(wanted))
@@ -34,8 +44,8 @@ class MapFile:
     def relations(self, wanted: Any) -> Iterator[Any]:
         return iter(osmium.FileProcessor(self._path, osmium.osm.RELATION).with_filter(wanted))
 
-    def ways(self, wanted: Any, margin_km: float) -> Iterator[tuple[Any, list[tuple[int, float, float] | None]]]:
-        """Ways that start or end near the circle, with each node's id, lat and lon; None for a node that was cut."""
+    def ways(self, wanted: Any, margin_km: float) -> Iterator[tuple[Any, list[Node | None]]]:
+        """Ways that start or end near the circle, with their nodes; None for a node that was cut."""
         way: Any
         for way in osmium.FileProcessor(self._path, osmium.osm.WAY).with_filter(wanted).with_filter(self._locations):
             nodes = way.nodes

@@ -10,9 +10,8 @@ import osmium
 from nextstop.geo.distance import distance_km
 from nextstop.geo.streets import MODES, Mode, Streets
 from nextstop.geo.travel import CYCLING_KMH, WALKING_KMH
-from nextstop.importing.osm_file import Around, Tags, open_map
+from nextstop.importing.osm_file import STREETS_MARGIN_KM, Around, Tags, open_map
 
-_MARGIN_KM = 1.5  # the best way between two places near the edge may leave the circle
 _DRIVING_KMH = {  # averages in town traffic, junctions included
     "motorway": 80, "trunk": 55, "primary": 32, "secondary": 28, "tertiary": 25, "unclassified": 22, "road": 20,
     "residential": 18, "service": 10, "living_street": 8,
@@ -35,7 +34,7 @@ def read_streets(path: Path, around: Around | None = None) -> Streets | None:
     ends, speeds, waits = array("d"), array("f"), array("f")  # for each segment: 6, 2 a mode, and 1 number
     in_tunnel = array("b")
     with open_map(path, around) as file:
-        for way, nodes in file.ways(osmium.filter.KeyFilter("highway", "route", "man_made"), _MARGIN_KM):
+        for way, nodes in file.ways(osmium.filter.KeyFilter("highway", "route", "man_made"), STREETS_MARGIN_KM):
             tags = dict(way.tags)
             kmh = [speed for mode in MODES for speed in _speeds(tags, mode)]
             segments = [(*tail, *head) for tail, head in pairwise(nodes) if tail and head] if any(kmh) else []

@@ -1,0 +1,88 @@
+"""A guide's map: tiles of its scenery and of its places, and ways along its streets."""
+
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from nextstop.core.arrays import Floats
+from nextstop.core.places import Places
+from nextstop.geo.dots import Dots
+from nextstop.geo.scenery import Scenery
+from nextstop.geo.streets import Mode, Streets
+from nextstop.geo.tiles import EXTENT, LONGEST_NAME, Tile
+from nextstop.geo.travel import Point, travel_path
+from nextstop.planning.kinds import Role, kind_of
+from nextstop.storage.bundles import load_bundle
+from nextstop.storage.snapshot import Latest, Snapshot
+from nextstop.training.edition import Edition
+
+_GROUPS = {Role.SIGHT: "sight", Role.MEAL: "food", Role.TREAT: "food", Role.NEITHER: "other"}
+_PROMINENCE = {"sight": 1.0, "food": 0.2, "other": 0.5}  # people find their way by sights and stations
+
+
+class _Ground(NamedTuple):
+    version: str | None
+    scenery: Scenery | None
+    streets: Streets | None
+
+    @classmethod
+    def load(cls, snapshot: Snapshot) -> Self:
+        scenery, streets = snapshot.part("scenery"), snapshot.part("streets")
+        return cls(
+            scenery.name if scenery else None,
+            Scenery(load_bundle(scenery)) if scenery else None,
+            Streets.from_bundle(load_bundle(streets)) if streets else None,
+        )
+
+
+class _PublicPlaces:
+    def __init__(self, places: Places, appeal: Floats) -> None:
+        self.places = places
+        groups = [_GROUPS[kind.role] if (kind := kind_of(name)) else "other" for name in places.categories]
+        shown = np.flatnonzero(places.public & places.located)
+        prominence = appeal[shown] * np.array([_PROMINENCE[group] for group in groups])[places.category[shown]]
+        self._order = shown[np.argsort(-prominence, kind="stable")]
+        self._groups = np.array(groups)[places.category[self._order]]
+        self._dots = Dots(places.lat[self._order], places.lon[self._order])
+
+    def tile(self, tile: Tile) -> dict[str, Any]:
+        ranks, steps, named = self._dots.tile(tile)
+        groups = self._groups[ranks]
+        labels = [
+            {"kind": group, "name": name[:LONGEST_NAME], "rank": rank, "path": point}
+            for group, rank, point in zip(*(each[named].tolist() for each in (groups, ranks, steps)), strict=True)
+            if (name := self.places.names[self._order[rank]])
+        ]
+        dots = {group: steps[groups == group].ravel().tolist() for group in _PROMINENCE}
+        return {"extent": EXTENT, "dots": dots, "labels": labels}
+
+
+class Atlas:
+    def __init__(self, guide: Path, edition: Callable[[], Edition]) -> None:
+        self._ground, self._edition = Latest(guide, _Ground.load), edition
+        self._public: _PublicPlaces | None = None
+
+    def scenery_version(self) -> str | None:
+        """Changes when a map file is imported, and only then."""
+        return self._ground.get().version
+
+    def scenery(self, tile: Tile) -> dict[str, Any]:
+        """Empty where the guide has no map."""
+        scenery = self._ground.get().scenery
+        return scenery.tile(tile) if scenery else {"extent": EXTENT, "shapes": {}, "labels": []}
+
+    def places(self, tile: Tile) -> dict[str, Any]:
+        """Dots for the places that anyone may see, and the names of the best known, with their rank in the guide."""
+        recommender, public = self._edition().recommender, self._public
+        if public is None or public.places is not recommender.places:
+            public = self._public = _PublicPlaces(recommender.places, recommender.crowd.arrays.appeal)
+        return public.tile(tile)
+
+    def path(self, stops: Sequence[Point], mode: Mode = "walk") -> list[list[float]]:
+        """Lat and lon through all the stops: along the streets where they are known, and straight elsewhere."""
+        streets = self._ground.get().streets
+        legs = (travel_path(*leg, mode, streets)[1:] for leg in pairwise(stops))
+        return np.vstack((stops[0], *legs)).round(6).tolist()
