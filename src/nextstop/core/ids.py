@@ -18,6 +18,9 @@ class Texts:
         self._bytes = bundle["bytes"].data
         self._starts = bundle["starts"].data
 
+    def __reduce__(self) -> tuple[type[Self], tuple[Bundle]]:
+        return type(self), (self.bundle,)
+
     @classmethod
     def of(cls, values: Iterable[str | None]) -> Self:
         return cls(cls._pack([(value or "").encode() for value in values]))

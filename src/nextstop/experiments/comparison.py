@@ -3,15 +3,20 @@
 import pkgutil
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from copy import deepcopy
+from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from statistics import fmean
 
 import numpy as np
 import polars as pl
 
+from nextstop.core.crews import Cluster, hired
 from nextstop.core.errors import RequestError
 from nextstop.core.progress import Progress
+from nextstop.core.spreading import spread
 from nextstop.evaluation.intervals import estimate, resampled_means
 from nextstop.experiments.results import Evaluation
 from nextstop.experiments.study import Protocol, Study
@@ -41,28 +46,38 @@ def compare(
     seeds: Sequence[int],
     protocol: Protocol,
     progress: Progress,
+    cluster: Cluster = None,
 ) -> Evaluation:
     if task_name not in TASKS:
         raise RequestError(f"There is no task {task_name!r}. Choose {', '.join(TASKS)}.")
     kind: type[Task] = pkgutil.resolve_name(f"nextstop.experiments.{TASKS[task_name]}")
     protocol = kind.adapt(protocol)
     models = _labelled(several(choices) or kind.usual_models, kind.job)
-    runs = [Run(seed, protocol.device, progress) for seed in several(seeds) or [0]]
+    runs = list(dict.fromkeys(Run(seed, protocol.device) for seed in several(seeds) or [0]))
     with_text = any(model.reads_text for model in models.values())
-    task = kind(read_latest(guide, lambda snapshot: Study.of(snapshot, protocol, with_text, progress)))
-    frames, seconds = [], {}
-    for label, model in models.items():
-        started = time.perf_counter()
-        for done, run in enumerate(runs):
-            progress(f"Evaluating {label}", done / len(runs))
-            measured = task.measure(deepcopy(model), run)
-            frames.append(measured.select(pl.lit(label).alias("model"), pl.lit(run.seed, pl.Int64).alias("seed"), "*"))
-        progress(f"Evaluating {label}", 1.0)
-        seconds[label] = (time.perf_counter() - started) / len(runs)
-    cases = pl.concat(frames)
+    # Rules come first, since it is by the job just done that `spread` judges whether the rest are worth workers.
+    trials = sorted(product(models, runs), key=lambda trial: type(models[trial[0]]).fit is not Model.fit)
+    frames, seconds = dict.fromkeys(product(models, runs), pl.DataFrame()), dict.fromkeys(models, 0.0)
+    with hired(cluster) as crew:
+        task = kind(read_latest(guide, lambda snapshot: Study.of(snapshot, protocol, with_text, progress, crew)))
+        jobs = ((task, (models[label], run)) for label, run in trials)
+        with closing(spread(crew, _measure, jobs, len(trials), progress, protocol.device == "cpu")) as results:
+            for label, run in trials:
+                progress(f"Evaluating {label}", runs.index(run) / len(runs))
+                measured, took = next(results)
+                progress(f"Evaluating {label}", (runs.index(run) + 1) / len(runs))
+                seed = pl.lit(run.seed, pl.Int64).alias("seed")
+                frames[label, run] = measured.select(pl.lit(label).alias("model"), seed, "*")
+                seconds[label] += took / len(runs)
+    cases = pl.concat(frames.values())
     metrics, differences = _summarise(task, cases, list(models))
     description = f"{guide.name}, seed {', '.join(str(run.seed) for run in runs)}. {task.description}"
     return Evaluation(task_name, description, task.left_out, task.headline, metrics, differences, cases, seconds)
+
+
+def _measure(task: Task, trial: tuple[Model, Run], progress: Progress) -> tuple[pl.DataFrame, float]:
+    (model, run), started = trial, time.perf_counter()
+    return task.measure(deepcopy(model), replace(run, progress=progress)), time.perf_counter() - started
 
 
 def _labelled(choices: Sequence[ModelChoice], job: str) -> dict[str, Model]:

@@ -11,6 +11,7 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError, with_config
 
 from nextstop.core.arrays import Mask
 from nextstop.core.context import Dataset
+from nextstop.core.crews import Crew
 from nextstop.core.errors import RequestError
 from nextstop.core.progress import Progress, silent
 from nextstop.signals.census import Census
@@ -62,8 +63,15 @@ class Study:
     description: str
 
     @classmethod
-    def of(cls, snapshot: Snapshot, protocol: Protocol, with_text: bool = False, progress: Progress = silent) -> Self:
-        text = Encoding.of(snapshot, protocol.encoder, progress, resumable=False).vectors if with_text else None
+    def of(
+        cls,
+        snapshot: Snapshot,
+        protocol: Protocol,
+        with_text: bool = False,
+        progress: Progress = silent,
+        crew: Crew | None = None,
+    ) -> Self:
+        text = Encoding.of(snapshot, protocol.encoder, progress, crew, resumable=False).vectors if with_text else None
         data, labels = Dataset(snapshot.places, snapshot.visits, text), snapshot.tables().visits["split"]
         records = data.visits.records
         if protocol.hold_out is not None:

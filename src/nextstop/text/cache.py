@@ -11,8 +11,10 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file, save_file
 
 from nextstop.core.arrays import Bundle, Floats, nested, within
+from nextstop.core.crews import Crew
 from nextstop.core.ids import Texts
 from nextstop.core.progress import Progress
+from nextstop.core.spreading import spread
 from nextstop.core.text_vectors import Packed
 
 Encoded = tuple[Texts, Packed]
@@ -34,6 +36,7 @@ def encode_once(
     known: Encoded | None,
     checkpoints: Path | None,
     progress: Progress,
+    crew: Crew | None = None,
 ) -> Packed:
     """Vectors for distinct texts. Only those that are neither `known` nor in a checkpoint are encoded."""
     dimensions = known[1].codes.shape[1] if known else encode([]).shape[1]
@@ -45,11 +48,14 @@ def encode_once(
         packed.codes[targets[found]], packed.scales[targets[found]] = vectors.codes[found], vectors.scales[found]
 
     waiting, saved, saved_at = list(missing.values()), 0, time.monotonic()
-    for start in range(0, len(waiting), BATCH):
-        progress("Encoding text", start / len(waiting))
-        batch = waiting[start : start + BATCH]
-        packed.codes[batch], packed.scales[batch] = Packed.of(encode([texts[index] for index in batch]))
-        done = start + len(batch)
+    batches = [waiting[start : start + BATCH] for start in range(0, len(waiting), BATCH)]
+    jobs = ((encode, [texts[index] for index in batch]) for batch in batches)
+    # An encoder's own threads use every core of this machine.
+    encoded, done = spread(crew, _encode_batch, jobs, len(batches), processes=False), 0
+    for batch in batches:
+        progress("Encoding text", done / len(waiting))
+        packed.codes[batch], packed.scales[batch] = next(encoded)
+        done += len(batch)
         if checkpoints and (time.monotonic() - saved_at >= CHECKPOINT_SECONDS or done == len(waiting)):
             fresh = waiting[saved:done]
             _write(checkpoints, Texts.of(texts[i] for i in fresh), Packed(packed.codes[fresh], packed.scales[fresh]))
@@ -57,6 +63,10 @@ def encode_once(
     if waiting:
         progress("Encoding text", 1.0)
     return packed
+
+
+def _encode_batch(encode: Callable[[Sequence[str]], Floats], texts: list[str], _: Progress) -> Packed:
+    return Packed.of(encode(texts))
 
 
 def _read(checkpoints: Path | None) -> Iterator[Encoded]:

@@ -13,19 +13,20 @@ import numpy as np
 import polars as pl
 
 from nextstop.core.arrays import Bundle
+from nextstop.core.crews import Crew
 from nextstop.core.errors import RequestError
 from nextstop.core.ids import Texts
 from nextstop.core.progress import Progress
 from nextstop.core.text_vectors import NO_TEXT, TextVectors, readable
-from nextstop.storage.bundles import save_bundle
-from nextstop.storage.manifest import PARTS
+from nextstop.storage.bundles import load_bundle, save_bundle
+from nextstop.storage.manifest import PARTS, Manifest
 from nextstop.storage.snapshot import Snapshot, read_latest
 from nextstop.storage.writer import Draft, writing
 from nextstop.text.cache import encode_once, from_bundle, to_bundle
 from nextstop.text.choice import can_read
 from nextstop.text.sources import AUTO, ENGLISH, MULTILINGUAL, NONE, FetchError, fetch_encoder, without_path
 from nextstop.training.crowds import rebuild_crowd
-from nextstop.training.stored_text import lazily, reviewed_visits, search_index, stored_part, text_vectors
+from nextstop.training.stored_text import LazyEncoder, reviewed_visits, search_index, stored_part, text_vectors
 
 EncoderChoice = str | os.PathLike[str] | None
 CHECKPOINTS = f"{PARTS}/unfinished"
@@ -59,7 +60,14 @@ class Encoding:
     vectors: TextVectors | None
 
     @classmethod
-    def of(cls, snapshot: Snapshot, choice: EncoderChoice, progress: Progress, resumable: bool = True) -> Self:
+    def of(
+        cls,
+        snapshot: Snapshot,
+        choice: EncoderChoice,
+        progress: Progress,
+        crew: Crew | None = None,
+        resumable: bool = True,
+    ) -> Self:
         """Without a choice: the guide's own encoder, else NEXTSTOP_ENCODER, else the default for its language."""
         if not isinstance(choice, str | os.PathLike | None):
             raise RequestError(f"`encoder` is a name or a folder, not {choice!r}.")
@@ -86,7 +94,7 @@ class Encoding:
             _log.warning("Cannot fetch %s, so this goes on with the guide's own encoder, %s.", error.model, name)
         fingerprint = encoder["fingerprint"].tobytes().hex()
         record = {"name": without_path(name), "automatic": automatic, "fingerprint": fingerprint}
-        return cls._encode(snapshot, corpus, record, encoder, progress, resumable)
+        return cls._encode(snapshot, corpus, record, encoder, progress, crew, resumable)
 
     @classmethod
     def refreshed(cls, snapshot: Snapshot, progress: Progress) -> Self | None:
@@ -106,17 +114,19 @@ class Encoding:
         record: dict[str, Any],
         encoder: Bundle,
         progress: Progress,
+        crew: Crew | None = None,
         resumable: bool = True,
     ) -> Self:
         index = {"": NO_TEXT}
         of_places = [[index.setdefault(text, len(index)) for text in each] for each in (*corpus.fields, ("", "", ""))]
-        keys, encode = snapshot.visit_keys(), lazily(encoder)
-        of_keys = np.full(keys.max(initial=-1) + 2, NO_TEXT, np.int32)
-        of_keys[corpus.reviewed["key"].to_numpy()] = [index.setdefault(text, len(index)) for text in corpus.reviews]
+        keys, encode = snapshot.visit_keys(), LazyEncoder(encoder)
+        reviewed_keys = corpus.reviewed["key"].to_numpy()
+        of_keys = np.full(reviewed_keys.max(initial=-1) + 2, NO_TEXT, np.int32)
+        of_keys[reviewed_keys] = [index.setdefault(text, len(index)) for text in corpus.reviews]
         unchanged = snapshot.manifest.encoder.get("fingerprint") == record["fingerprint"]
         stored = stored_part(snapshot, "text") if unchanged else None
         checkpoints = snapshot.guide / CHECKPOINTS / record["fingerprint"] if resumable else None
-        packed = encode_once(list(index), encode, from_bundle(stored) if stored else None, checkpoints, progress)
+        packed = encode_once(list(index), encode, from_bundle(stored) if stored else None, checkpoints, progress, crew)
         text = to_bundle(Texts.of(index), packed) | {"fields": np.array(of_places, np.int32), "reviews": of_keys}
         vectors = text_vectors(text, keys, encode)
         search = partial(search_index, snapshot.places, corpus.reviewed, vectors)
@@ -126,9 +136,18 @@ class Encoding:
     def fingerprint(self) -> str:
         return self.record["fingerprint"]
 
+    def is_stored(self, guide: Path, manifest: Manifest) -> bool:
+        """Whether the guide holds this very text, and so also the search index and the crowd that follow from it."""
+        if manifest.encoder != self.record or "text" not in self.parts:
+            return manifest.encoder == self.record
+        stored = load_bundle(guide / PARTS / manifest.parts["text"])
+        return all(np.array_equal(array, stored[name]) for name, array in self.parts["text"]().items())
+
     def publish(self, draft: Draft) -> None:
         """A model that was fitted on another encoder's vectors stops being active."""
         manifest = draft.manifest
+        if self.is_stored(draft.guide, manifest):
+            return
         for kind in ("encoder", "text", "search"):
             if kind not in self.parts:
                 manifest.parts.pop(kind, None)
@@ -143,7 +162,12 @@ class Encoding:
 
 def refresh_text(guide: Path, progress: Progress) -> None:
     """After the tables have changed: encode what is new with the guide's own encoder, and drop what is gone."""
-    parts, encoding = read_latest(guide, lambda now: (now.manifest.parts, Encoding.refreshed(now, progress)))
+
+    def changes(now: Snapshot) -> tuple[dict[str, str], Encoding | None]:
+        encoding = Encoding.refreshed(now, progress)
+        return now.manifest.parts, None if encoding and encoding.is_stored(guide, now.manifest) else encoding
+
+    parts, encoding = read_latest(guide, changes)
     if encoding:
         with writing(guide) as draft:
             if all(draft.manifest.parts.get(kind) == parts[kind] for kind in ("tables", "encoder")):

@@ -1,25 +1,41 @@
-"""Fitting models, and keeping them in a guide."""
+"""Fitting models, and choosing among those that a guide keeps."""
 
-from datetime import UTC, datetime
+from copy import deepcopy
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
 import numpy as np
-from safetensors.numpy import save_file
 
+from nextstop.core.arrays import Bundle
 from nextstop.core.context import Dataset
 from nextstop.core.errors import NextstopError, RequestError
+from nextstop.core.progress import Progress
 from nextstop.models.base import Model, Run
 from nextstop.models.default import DefaultRanker
 from nextstop.models.registry import BUILT_IN, ModelChoice, make_model
 from nextstop.ranking.stars import NO_RATINGS
 from nextstop.storage.manifest import Manifest, StoredModel
-from nextstop.storage.snapshot import read_latest
-from nextstop.storage.writer import Draft, writing
-from nextstop.training.edition import WEIGHTS
-from nextstop.training.encoding import EncoderChoice, Encoding, refresh_text
+from nextstop.storage.writer import writing
+from nextstop.training.encoding import EncoderChoice
 from nextstop.training.gate import fit_and_check
+
+
+class Course(NamedTuple):
+    """What one task fits: a named model, or the default of every job."""
+
+    models: list[tuple[str, Model]]
+    run: Run
+
+
+class Fitted(NamedTuple):
+    name: str
+    job: str
+    reads_text: bool
+    seed: int
+    arrays: Bundle
+    validation: dict[str, Any]
 
 
 def fit(model: Model, data: Dataset, zone: ZoneInfo, run: Run) -> dict[str, Any]:
@@ -30,38 +46,43 @@ def fit(model: Model, data: Dataset, zone: ZoneInfo, run: Run) -> dict[str, Any]
     return {}
 
 
+def courses_for(manifest: Manifest, choices: list[ModelChoice], runs: list[Run]) -> list[Course]:
+    jobs = [job for job in BUILT_IN if job != "rater" or manifest.summary["ratings"]]
+    named = [make_model(choice) for choice in choices]
+    for name, model in named:
+        if model.job not in jobs:
+            raise RequestError(NO_RATINGS)
+        if name.startswith("__main__:") or "<locals>" in name:
+            raise RequestError(
+                f"A guide could not find {name} again. Define the class at the top of an importable module."
+            )
+    groups = [[each] for each in named] or [[make_model("default", job) for job in jobs]]
+    return [Course(group, run) for group in groups for run in runs]
+
+
+def teach(common: tuple[Dataset, ZoneInfo], course: Course, progress: Progress) -> list[Fitted]:
+    fitted = []
+    for name, model in deepcopy(course.models):
+        validation = fit(model, *common, replace(course.run, progress=progress))
+        if not type(model).__module__.startswith("nextstop."):
+            _check_reloads(name, model)
+        arrays = {key: np.ascontiguousarray(array) for key, array in model.save().items()}
+        if any(np.isnan(array).any() for array in arrays.values()):
+            raise NextstopError(
+                f"Fitting {name} gave weights that are not numbers, so it was not kept. Try another seed."
+            )
+        fitted.append(Fitted(name, model.job, model.reads_text, int(course.run.seed), arrays, validation))
+    return fitted
+
+
 def train(
     guide: Path, choice: ModelChoice | None, activate: bool, run: Run, encoder: EncoderChoice = None
 ) -> list[StoredModel]:
-    """Without a choice, fit and activate every job's default. The lock is taken only to publish."""
-    jobs = [job for job in BUILT_IN if job != "rater" or Manifest.read(guide).summary["ratings"]]
-    models = [make_model("default", job) for job in jobs] if choice is None else [make_model(choice)]
-    if models[0][1].job == "rater" and "rater" not in jobs:
-        raise RequestError(NO_RATINGS)
-    with_text = encoder is not None or any(model.reads_text for _, model in models)
-    snapshot, encoding = read_latest(
-        guide, lambda now: (now, Encoding.of(now, encoder, run.progress) if with_text else None)
-    )
-    data = Dataset(snapshot.places, snapshot.visits, encoding.vectors if encoding else None)
-    if encoding and choice is not None:  # a new encoder needs new models for the jobs that read the old one
-        outdated = set(snapshot.manifest.jobs_on_other_encoders(encoding.fingerprint)) - {models[0][1].job}
-        models += [make_model("default", job) for job in sorted(outdated)]
-    validations = [fit(model, data, snapshot.zone, run) for _, model in models]
-    for name, model in models:
-        if not type(model).__module__.startswith("nextstop."):
-            _check_reloads(name, model)
-    stored = []
-    with writing(guide) as draft:
-        if encoding:
-            encoding.publish(draft)
-        for (name, model), validation in zip(models, validations, strict=True):
-            entry = _store(draft, name, model, int(run.seed), len(data.visits), validation)
-            if activate or choice is None or model.job not in draft.manifest.active:
-                draft.manifest.active[model.job] = entry.id
-            stored.append(entry)
-    if encoding and draft.manifest.parts["tables"] != snapshot.manifest.parts["tables"]:  # imported meanwhile
-        refresh_text(guide, run.progress)
-    return stored
+    from nextstop.training.syllabus import train_guides
+
+    return train_guides(
+        [guide], choice, run.seed, activate=activate, device=run.device, encoder=encoder, progress=run.progress
+    )[0]
 
 
 def activate(guide: Path, choice: int | str) -> None:
@@ -80,8 +101,6 @@ def activate(guide: Path, choice: int | str) -> None:
 
 def _check_reloads(name: str, model: Model) -> None:
     """A user's own model must come back from its name and its arrays, or the guide would stop answering."""
-    if name.startswith("__main__:") or "<locals>" in name:
-        raise RequestError(f"A guide could not find {name} again. Define the class at the top of an importable module.")
     try:
         again = make_model(name)[1]
     except TypeError as error:
@@ -89,18 +108,3 @@ def _check_reloads(name: str, model: Model) -> None:
     again.load(model.save())
     if lost := sorted(vars(model).keys() - vars(again).keys()):
         raise RequestError(f"{name} would lose {', '.join(lost)} when it is stored. Keep that in `save` and `load`.")
-
-
-def _store(draft: Draft, name: str, model: Model, seed: int, visits: int, validation: dict[str, Any]) -> StoredModel:
-    arrays = {key: np.ascontiguousarray(array) for key, array in model.save().items()}
-    if any(np.isnan(array).any() for array in arrays.values()):
-        raise NextstopError(f"Fitting {name} gave weights that are not numbers, so it was not kept. Try another seed.")
-    folder = draft.new_folder("model")
-    save_file(arrays, folder / WEIGHTS)
-    number = 1 + max((stored.id for stored in draft.manifest.models), default=0)
-    now = datetime.now(UTC).isoformat(timespec="seconds")
-    encoder = draft.manifest.encoder.get("fingerprint") if model.reads_text else None
-    draft.manifest.models.append(
-        StoredModel(number, name, model.job, seed, now, visits, folder.name, validation, encoder)
-    )
-    return draft.manifest.models[-1]

@@ -42,16 +42,16 @@ def fit_and_check(model: DefaultRanker, data: Dataset, zone: ZoneInfo, run: Run)
         for name, ranker in contenders.items() if len(cases) else ():
             outcomes = replay(replace(recommender, ranker=ranker), visits, cases, revisits, timed=False)
             gains[name] = rank_metrics(outcomes.above, outcomes.tied, 10)[METRIC]
-        winner = _winner(gains) if len(cases) >= FEWEST_CASES else next(iter(contenders))
-        if winner in RULES:
-            model.serving[revisits] = contenders[winner]
+        served_by = winner(gains) if len(cases) >= FEWEST_CASES else next(iter(contenders))
+        if served_by in RULES:
+            model.serving[revisits] = contenders[served_by]
         figures = {name: round(float(gain.mean()), 4) for name, gain in gains.items()}
-        validation[task] = {"served_by": winner, "cases": len(cases), METRIC: figures}
+        validation[task] = {"served_by": served_by, "cases": len(cases), METRIC: figures}
     run.progress("Checking against the rules", 1.0)
     return validation
 
 
-def _winner(gains: dict[str, Floats]) -> str:
+def winner(gains: dict[str, Floats]) -> str:
     """The first contender keeps its place unless the best is ahead by more than the standard error of its lead."""
     holder, best = next(iter(gains)), max(gains, key=lambda name: gains[name].mean())
     lead = gains[best] - gains[holder]

@@ -1,14 +1,21 @@
 """A list for every visitor, in one table."""
 
+from dataclasses import replace
+from typing import NamedTuple
+
 import numpy as np
 import polars as pl
 
+from nextstop.core.context import Context
+from nextstop.core.crews import Cluster, hired
 from nextstop.core.progress import Progress
-from nextstop.ranking.recommender import Filters
+from nextstop.core.spreading import spread
+from nextstop.ranking.lookup import several
+from nextstop.ranking.recommender import Filters, Recommender
 from nextstop.ranking.request import When, checked_time
 from nextstop.training.edition import Edition
 
-_BATCH = 2_000  # visitors
+BATCH = 1000  # visitors
 _LISTS = pl.Schema(
     {
         "user_id": pl.String(),
@@ -24,22 +31,50 @@ _LISTS = pl.Schema(
 )
 
 
+class _Order(NamedTuple):
+    recommender: Recommender
+    k: int
+    filters: Filters
+
+
 def lists_for_everyone(
-    edition: Edition, at: When, revisits: bool, k: int, filters: Filters, progress: Progress
+    edition: Edition,
+    at: When,
+    revisits: bool,
+    k: int,
+    filters: Filters,
+    progress: Progress,
+    cluster: Cluster = None,
+    recommender: Recommender | None = None,
 ) -> pl.DataFrame:
-    snapshot, recommender = edition.snapshot, edition.recommender
+    """Histories are put together here, so that workers need neither the guide nor its log."""
+    snapshot = edition.snapshot
     at = checked_time(at, snapshot.zone, "at")  # "now" is one moment for all
-    visitors = np.flatnonzero(np.diff(snapshot.visits.starts)).tolist()
+    categories = None if filters.categories is None else several(filters.categories)
+    order = _Order(
+        replace(recommender or edition.recommender, matcher=None), k, filters._replace(categories=categories)
+    )
+    visitors = np.flatnonzero(np.diff(snapshot.visits.starts))
+    starts = range(0, len(visitors), BATCH)
+
+    def contexts(start: int) -> dict[str, Context]:
+        users = (snapshot.users[visitor] for visitor in visitors[start : start + BATCH].tolist())
+        return {user: replace(edition.context(user, at=at, revisits=revisits), text=None) for user in users}
+
     batches = [_LISTS.to_frame()]
-    for start in range(0, len(visitors), _BATCH):
-        progress("Making lists", start / len(visitors))
-        rows = []
-        for visitor in visitors[start : start + _BATCH]:
-            user = snapshot.users[visitor]
-            suggestions = recommender.recommend(edition.context(user, at=at, revisits=revisits), k, filters)
-            for rank, place in enumerate(suggestions, 1):
-                named = place.place_id, place.name, place.category
-                rows.append((user, rank, *named, place.score, place.distance_km, place.stars, "; ".join(place.reasons)))
-        batches.append(pl.DataFrame(rows, _LISTS, orient="row"))
-    progress("Making lists", 1.0)
+    with hired(cluster) as crew:
+        progress("Making lists", 0.0)
+        for batch in spread(crew, _lists, ((order, contexts(start)) for start in starts), len(starts)):
+            progress("Making lists", len(batches) / len(starts))
+            batches.append(batch)
     return pl.concat(batches)
+
+
+def _lists(order: _Order, contexts: dict[str, Context], _: Progress) -> pl.DataFrame:
+    recommender, rows = order.recommender, []
+    for user, context in contexts.items():
+        suggestions = recommender.recommend(replace(context, text=recommender.text), order.k, order.filters)
+        for rank, place in enumerate(suggestions, 1):
+            named = place.place_id, place.name, place.category
+            rows.append((user, rank, *named, place.score, place.distance_km, place.stars, "; ".join(place.reasons)))
+    return pl.DataFrame(rows, _LISTS, orient="row")

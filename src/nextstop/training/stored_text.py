@@ -1,8 +1,8 @@
 """The text vectors that a guide holds, and its own copy of their encoder."""
 
 from collections.abc import Callable, Sequence
-from functools import cache
-from typing import TYPE_CHECKING, TypeAlias
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, Self, TypeAlias
 
 from nextstop.core.arrays import Bundle, Floats, Ints
 from nextstop.core.places import Places
@@ -11,7 +11,7 @@ from nextstop.ranking.reasons import FEWEST_VISITORS
 from nextstop.storage.bundles import load_bundle
 from nextstop.storage.snapshot import Snapshot, read_latest
 from nextstop.text.cache import from_bundle
-from nextstop.text.encoder import make_encoder
+from nextstop.text.encoder import Encoder, make_encoder
 from nextstop.text.matching import Matcher
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ def stored_part(snapshot: Snapshot, kind: str) -> Bundle | None:
 
 def stored_text(snapshot: Snapshot) -> TextVectors | None:
     text, encoder = stored_part(snapshot, "text"), stored_part(snapshot, "encoder")
-    return text_vectors(text, snapshot.visit_keys(), lazily(encoder)) if text and encoder else None
+    return text_vectors(text, snapshot.visit_keys(), LazyEncoder(encoder)) if text and encoder else None
 
 
 def stored_matcher(snapshot: Snapshot, text: TextVectors | None) -> Callable[[], Matcher]:
@@ -59,7 +59,18 @@ def text_vectors(text: Bundle, keys: Ints, encode: Encode) -> TextVectors:
     return TextVectors(*from_bundle(text), text["fields"], text["reviews"], keys, encode)
 
 
-def lazily(encoder: Bundle) -> Encode:
+class LazyEncoder:
     """Most requests bring no text, and should not wait for a tokenizer."""
-    loaded = cache(lambda: make_encoder(encoder))
-    return lambda texts: loaded().encode(texts)
+
+    def __init__(self, arrays: Bundle) -> None:
+        self._arrays = arrays
+
+    def __reduce__(self) -> tuple[type[Self], tuple[Bundle]]:
+        return type(self), (self._arrays,)
+
+    def __call__(self, texts: Sequence[str]) -> Floats:
+        return self._encoder.encode(texts)
+
+    @cached_property
+    def _encoder(self) -> Encoder:
+        return make_encoder(self._arrays)
