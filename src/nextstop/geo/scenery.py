@@ -17,7 +17,7 @@ _PIECE_POINTS = 400  # larger shapes are stored in pieces, so that a tile of the
 _TOLERANCE_PIXELS = 0.3
 _SMALLEST_AREA_PIXELS = 10
 _PIXELS_A_LETTER = 4
-_AREA_MARGIN_PIXELS, _NAME_MARGIN_PIXELS = 1, 96  # areas overlap to hide seams; a name may run on past a tile's edge
+_AREA_MARGIN_PIXELS, _NAME_MARGIN_PIXELS = 2, 96  # areas overlap to hide seams; a name may run on past a tile's edge
 
 
 class Layer(NamedTuple):

@@ -60,7 +60,7 @@ def _faces(shores: Array, frame: Geometry) -> Array:
 
 
 def _mends(shores: Array, frame: Geometry) -> list[Geometry]:
-    """Lines that take each loose end over the frame's edge, or to another loose end where that is the shorter way."""
+    """Lines that take each loose end over the frame's edge, or to another loose end where that is much nearer."""
     cut = shores[~shapely.is_closed(shores)]
     ends = np.concatenate((shapely.get_point(cut, 0), shapely.get_point(cut, -1)))
     ends = ends[shapely.intersects(frame, ends)]
@@ -72,7 +72,7 @@ def _mends(shores: Array, frame: Geometry) -> list[Geometry]:
     loose, bridges = set(range(len(ends))), []
     for end, rank in zip(*np.unravel_index(np.argsort(gaps, axis=None), gaps.shape), strict=True):
         other = others[end, rank]
-        if end != other and {end, other} <= loose and gaps[end, rank] < to_edge[end] + to_edge[other]:
+        if end != other and {end, other} <= loose and gaps[end, rank] < (to_edge[end] + to_edge[other]) / 2:
             loose -= {end, other}
             bridges.append(shapely.LineString(points[[end, other]]))
     return [*bridges, *ways_out[sorted(loose)]]

@@ -35,7 +35,7 @@ class _Drawing:
         self.lines: dict[Look, dict[str, _Lines]] = defaultdict(lambda: defaultdict(list))  # by name
         self.rings: dict[Look, _Lines] = defaultdict(list)
         self.outlined: list[tuple[Look, str, _Lines]] = []  # areas that are named, cut or made of several ways
-        self.settlements: list[tuple[Look, str, float, float]] = []
+        self.points: list[tuple[Look, str, float, float]] = []
 
     def add_way(self, tags: Tags, nodes: list[Node | None], is_closed: bool) -> None:
         if is_closed and (look := looks.area_look(tags)):
@@ -67,7 +67,7 @@ def read_scenery(path: Path, around: Around | None = None) -> Scenery | None:
         *_line_layers(lines),
         *(
             Layer(look.kind, look.zoom, shapely.points(projected(lat, lon)), np.array([name], object))
-            for look, name, lat, lon in drawing.settlements
+            for look, name, lat, lon in drawing.points
         ),
     ]
     return Scenery.of(_inside(layer, frame) for layer in layers if len(layer.shapes))
@@ -75,10 +75,10 @@ def read_scenery(path: Path, around: Around | None = None) -> Scenery | None:
 
 def _drawing(file: MapFile) -> _Drawing:
     drawing, wanted = _Drawing(), osmium.filter.KeyFilter(*looks.KEYS)
-    for node in file.nodes(osmium.filter.KeyFilter("place")):
+    for node in file.nodes(osmium.filter.KeyFilter(*looks.POINT_KEYS)):
         tags, at = dict(node.tags), node.location
-        if (look := looks.settlement_look(tags)) and _name(tags) and at.valid() and file.covers(at.lat, at.lon):
-            drawing.settlements.append((look, _name(tags), at.lat, at.lon))
+        if (look := looks.point_look(tags)) and _name(tags) and at.valid() and file.covers(at.lat, at.lon):
+            drawing.points.append((look, _name(tags), at.lat, at.lon))
     for way, nodes in file.ways(wanted, _REACH_KM):
         drawing.add_way(dict(way.tags), nodes, way.is_closed())
     areas = [
@@ -153,12 +153,15 @@ def _outlined_layers(drawing: _Drawing, frame: Geometry, dry: Array) -> Iterator
 
 def _line_layers(lines: dict[Look, dict[str, Array]]) -> Iterator[Layer]:
     """A street is mapped in short ways. Joined, they simplify better and have room for a name."""
+    by_name: dict[tuple[str, int], dict[str, list[Geometry]]] = defaultdict(lambda: defaultdict(list))
     for look, named in lines.items():
         yield Layer(look.kind, look.zoom, _merged(np.concatenate(list(named.values()))))
-        streets = {name: _merged(shapes) for name, shapes in named.items() if name}
-        if look.name_kind and streets:
-            names = np.array(list(streets), object).repeat([len(shapes) for shapes in streets.values()])
-            yield Layer(look.name_kind, look.name_zoom, np.concatenate(list(streets.values())), names)
+        for name, shapes in named.items():
+            if name and look.name_kind:
+                by_name[look.name_kind, look.name_zoom][name].extend(shapes)
+    for (kind, zoom), ways in by_name.items():
+        streets = [_merged(np.array(shapes)) for shapes in ways.values()]
+        yield Layer(kind, zoom, np.concatenate(streets), np.array(list(ways), object).repeat(list(map(len, streets))))
 
 
 def _merged(lines: Array) -> Array:

@@ -36,9 +36,9 @@ _LINES = {
     "highway": {
         "motorway": Look("highway", 4, "road", 12),
         "trunk": Look("highway", 5, "road", 12),
-        "primary": Look("road", 7, "road", 13),
-        "secondary": Look("road", 9, "road", 13),
-        "tertiary": Look("avenue", 10, "street", 13),
+        "primary": Look("road", 7, "road", 12),
+        "secondary": Look("road", 9, "road", 12),
+        "tertiary": Look("avenue", 10, "street", 14),
         "pedestrian": Look("promenade", 12, "street", 14),
         "service": Look("lane", 14, "path", 15),
         "steps": Look("steps", 15, "path", 16),
@@ -58,9 +58,11 @@ _SETTLEMENTS = {
     "city": Look("town", 3), "town": Look("town", 8), "village": Look("district", 11), "suburb": Look("district", 11),
     "quarter": Look("district", 13), "neighbourhood": Look("district", 14), "hamlet": Look("district", 13),
 }  # fmt: skip
+_POINTS = {"place": _SETTLEMENTS, "railway": {"station": Look("station", 13)}}
 _PAVEMENTS = {"sidewalk", "crossing", "traffic_island"}  # they double every street
 
 KEYS = sorted({*_AREAS, *_AREAS_IF_SAID, *_LINES, "building"})
+POINT_KEYS = sorted(_POINTS)
 
 
 def area_look(tags: Tags) -> Look | None:
@@ -84,8 +86,8 @@ def line_look(tags: Tags) -> Look | None:
     return look._replace(zoom=max(look.zoom, 14)) if is_siding else look
 
 
-def settlement_look(tags: Tags) -> Look | None:
-    return _SETTLEMENTS.get(tags.get("place", ""))
+def point_look(tags: Tags) -> Look | None:
+    return _find(_POINTS, tags)
 
 
 def _find(looks: dict[str, dict[str, Look]], tags: Tags) -> Look | None:

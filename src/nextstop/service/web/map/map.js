@@ -1,43 +1,96 @@
 // A guide's map, with the visitor's position, numbered pins and routes on it.
+import { guideApi, latestOnly } from "/static/shared/api.js";
+import { h } from "/static/shared/dom.js";
 import { L } from "./leaflet.js";
+import { addPicture } from "./picture.js";
+import { addPins } from "./pins.js";
 
+const CLOSEST = 19;
 const CLOSEST_FIT = 17;
+const HERE_RADIUS = 10;
+const OSM_CREDIT = '© <a href="https://www.openstreetmap.org/copyright" target="_blank" rel="noreferrer">OpenStreetMap</a> contributors';
 
+/** `guide` is the guide's public summary, and must have `bounds`. */
 export function createMap(element, guide, { onTap, onPlace } = {}) {
-  element.classList.add("map");
-  const map = L.map(element, { maxZoom: 19 });
-  map.fitBounds(guide.bounds ?? [[-60, -180], [75, 180]]);
+  const api = guideApi(guide.name);
+  const map = framedMap(element, guide);
   map.on("click", ({ latlng }) => onTap?.(latlng.lat, latlng.wrap().lng));
-  const [routes, pins, here] = [1, 2, 3].map(() => L.layerGroup().addTo(map));
-  const buttons = new Map();
+
+  const pins = addPins(map, onPlace);
+  const routes = L.layerGroup().addTo(map);
+  const here = L.marker([0, 0], { icon: L.divIcon({ className: "map-here", iconSize: null }), keyboard: false, interactive: false });
+  let ways = [];
+  const covered = {
+    pins: () => [...pins.covered(), ...(map.hasLayer(here) ? [{ at: here.getLatLng(), radius: HERE_RADIUS }] : [])],
+    routes: () => ways.filter((way) => !way.isStraight).map((way) => way.points),
+  };
+  const makeRoom = guide.tiles ? addTiles(map, guide.tiles) : addPicture(map, api.url, guide.has_streets, covered);
+  const latest = latestOnly();
+
+  /** Straight, and dashed to say so, where the streets are not known or the server does not answer. */
+  async function wayOf({ points, colour, mode }) {
+    const asked = guide.has_streets && points.length > 1 && api.post("map/path", { stops: points, mode }).catch(() => null);
+    const way = (await asked)?.points;
+    return { points: way ?? points, colour, isStraight: !way };
+  }
 
   return {
     setHere(point) {
-      here.clearLayers();
-      if (point) L.marker(point, { icon: L.divIcon({ className: "map-here", iconSize: [18, 18] }), keyboard: false }).addTo(here);
+      if (point) here.setLatLng(point).addTo(map);
+      else here.remove();
+      makeRoom?.();
     },
     setPins(wanted) {
-      pins.clearLayers();
-      buttons.clear();
-      for (const { id, label, lat, lon, title, colour } of wanted) {
-        const button = Object.assign(document.createElement("button"), { type: "button", className: "map-pin", textContent: label, title });
-        button.setAttribute("aria-label", `${label}. ${title}`);
-        if (colour) button.style.setProperty("--pin", colour);
-        const icon = L.divIcon({ html: button, className: "", iconSize: [30, 30] });
-        L.marker([lat, lon], { icon, keyboard: false }).on("click", () => onPlace?.(id)).addTo(pins);
-        buttons.set(id, button);
-      }
+      pins.set(wanted);
+      makeRoom?.();
     },
-    highlight(chosen) {
-      for (const [id, button] of buttons) button.classList.toggle("map-pin-chosen", id === chosen);
-    },
-    setRoutes(wanted) {
+    highlight: pins.highlight,
+    /** Each route's `points` are its stops. */
+    async setRoutes(wanted) {
+      ways = await latest(Promise.all(wanted.map(wayOf)));
       routes.clearLayers();
-      for (const { points, colour } of wanted) L.polyline(points, { color: colour ?? "#c2410c", interactive: false }).addTo(routes);
+      for (const { points, colour, isStraight } of ways) {
+        L.polyline(points, { className: "map-route-edge", interactive: false }).addTo(routes);
+        const line = L.polyline(points, { className: isStraight ? "map-route map-route-straight" : "map-route", interactive: false });
+        line.addTo(routes).getElement().style.setProperty("--pin", colour ?? "");
+      }
+      makeRoom?.();
     },
+    /** `padding` is in pixels: one number, or `{ top, right, bottom, left }`. */
     fit(points, padding = 40) {
-      if (points.length) map.fitBounds(points, { padding: [padding, padding], maxZoom: CLOSEST_FIT });
+      const { top = padding, right = padding, bottom = padding, left = padding } = padding;
+      if (!points.length) return;
+      map.fitBounds(points, { paddingTopLeft: [left, top], paddingBottomRight: [right, bottom], maxZoom: CLOSEST_FIT, animate: moves() });
     },
     resize: () => map.invalidateSize(),
   };
+}
+
+function moves() {
+  return !matchMedia("(prefers-reduced-motion: reduce)").matches;
+}
+
+function framedMap(element, guide) {
+  element.classList.add("map");
+  element.classList.toggle("map-surveyed", guide.has_streets && !guide.tiles);
+  const map = L.map(element, {
+    minZoom: 2,
+    maxZoom: CLOSEST,
+    zoomSnap: guide.tiles ? 1 : 0.25, // images blur between whole zooms
+    zoomControl: false,
+    attributionControl: false,
+    zoomAnimation: moves(),
+    inertia: moves(),
+  });
+  map.fitBounds(guide.bounds, { maxZoom: CLOSEST_FIT });
+  const credits = L.control.attribution({ prefix: false }).addTo(map);
+  if (guide.has_streets) credits.addAttribution(OSM_CREDIT);
+  L.control.zoom({ position: "bottomright" }).addTo(map);
+  L.control.scale({ imperial: navigator.language === "en-US" }).addTo(map);
+  return map;
+}
+
+function addTiles(map, { url, attribution }) {
+  // Leaflet takes a credit as HTML, and the operator's is text.
+  L.tileLayer(url, { maxZoom: CLOSEST, attribution: h("span", {}, attribution).innerHTML }).addTo(map);
 }

@@ -1,0 +1,148 @@
+// Chooses which names to paint: the most useful first, each only where nothing else stands.
+import { L } from "./leaflet.js";
+import { along, around, boxAt, letter } from "./lettering.js";
+import { DOT, STATION } from "./marks.js";
+
+const CELL_PIXELS = 64;
+const REPEAT_PIXELS = 260; // between two labels of one name
+const PLACES_APART_PIXELS = 48;
+const PIXELS_A_PLACE = 16_000; // so that an empty quarter is not named after its one kiosk
+const ROUTE_RADIUS = 3;
+const LANDMARKS_APART_PIXELS = 120;
+
+// `turn` orders the kinds. Only the foremost places come before the streets.
+const STYLES = {
+  town: { turn: 0, size: 15, weight: 650, colour: "town", until: 14.5 },
+  sight: { turn: 7, size: 11.5, weight: 600, colour: "sight", mark: DOT },
+  food: { turn: 7, size: 11, weight: 500, colour: "food", mark: DOT },
+  other: { turn: 7, size: 11, weight: 500, colour: "other", mark: DOT },
+  station: { turn: 1, size: 11, weight: 600, colour: "station", mark: STATION },
+  road: { turn: 3, size: 11, weight: 550, colour: "name" },
+  river: { turn: 4, size: 11, weight: 500, colour: "water-name", slant: "italic" },
+  water: { turn: 4, size: 12, weight: 500, colour: "water-name", slant: "italic" },
+  street: { turn: 5, size: 10.5, weight: 450, colour: "name" },
+  district: { turn: 6, size: 11, weight: 650, colour: "district", spacing: 1.4, capitals: true, until: 16.75 },
+  path: { turn: 8, size: 10, weight: 450, colour: "name" },
+};
+const PINNED_TURN = -1;
+const LANDMARKS_TURN = 2;
+
+/** Boxes in a grid, so that each new one is compared only with its neighbours. */
+class Room {
+  #cells = new Map();
+
+  *#near([left, top, right, bottom]) {
+    for (let x = Math.floor(left / CELL_PIXELS); x * CELL_PIXELS <= right; x++) {
+      for (let y = Math.floor(top / CELL_PIXELS); y * CELL_PIXELS <= bottom; y++) yield x * 4096 + y;
+    }
+  }
+
+  isFree(box) {
+    const meets = (other) => other[0] < box[2] && box[0] < other[2] && other[1] < box[3] && box[1] < other[3];
+    for (const cell of this.#near(box)) if (this.#cells.get(cell)?.some(meets)) return false;
+    return true;
+  }
+
+  take(box) {
+    for (const cell of this.#near(box)) this.#cells.get(cell)?.push(box) ?? this.#cells.set(cell, [box]);
+  }
+}
+
+/**
+ * Each of the `pins` is for a `place` in the view, and covers a `radius` round its `point`. Its place is named beside it.
+ * Other names keep off the `routes`.
+ */
+export function paintLabels(paint, tiles, { view, pins, routes, colour, font }) {
+  const room = new Room();
+  for (const { point, radius } of pins) room.take(boxAt(...point, radius));
+  const roadside = roomBeside(routes, view);
+  const growth = Math.max(0, Math.min(2.5, view.zoom - 16.5));
+  const seenFirst = (ways) => ways.sort((a, b) => isWithin(view, b.boxes[0], view.margin) - isWithin(view, a.boxes[0], view.margin));
+  const written = new Map();
+  paint.save();
+  Object.assign(paint, { textAlign: "center", textBaseline: "middle", lineJoin: "round", lineWidth: 3 });
+
+  for (const { name, style, points, pin } of inTurn(tiles, view, pins)) {
+    const size = style.size + growth * (style.mark ? 0.4 : 0.8);
+    const marked = style.mark && !pin && boxAt(...points[0], style.mark.radius + 2);
+    if (marked && !room.isFree(marked)) continue;
+    paint.font = `${style.slant ?? ""} ${style.weight} ${size}px ${font}`;
+    paint.letterSpacing = `${style.spacing ?? 0}px`;
+    const text = style.capitals ? name.toLocaleUpperCase() : name;
+    const gap = style.mark ? (pin ?? style.mark).radius + 4 : 0;
+    const isClear = ({ boxes }) => boxes.every((box) => roadside.isFree(box));
+    const ways =
+      points.length > 1
+        ? (routes.length ? [0, size + 3, -size - 3] : [0]).flatMap((aside) => [...along(paint, text, size, points, aside)])
+        : seenFirst([...around(paint, text, size, pin?.point ?? points[0], gap)]);
+    const elsewhere = written.get(name) ?? written.set(name, []).get(name);
+    for (const { pieces, middle, boxes } of [...ways.filter(isClear), ...(pin ? ways : [])]) {
+      if (elsewhere.some((other) => distance(other, middle) < REPEAT_PIXELS)) continue;
+      if (!boxes.every((box) => isWithin(view, box, 0) && room.isFree(box))) continue;
+      for (const box of marked ? [marked, ...boxes] : boxes) room.take(box);
+      elsewhere.push(middle);
+      paint.strokeStyle = colour(style.slant ? "water" : "halo");
+      paint.fillStyle = colour(style.colour);
+      if (marked) style.mark.paint(paint, points[0]);
+      letter(paint, pieces);
+      if (points.length === 1) break;
+    }
+  }
+  paint.restore();
+}
+
+function roomBeside(routes, view) {
+  const room = new Room();
+  for (const points of routes) {
+    for (let next = 1; next < points.length; next++) {
+      const seen = L.LineUtil.clipSegment(L.point(points[next - 1]), L.point(points[next]), L.bounds([0, 0], [view.width, view.height]));
+      if (!seen) continue;
+      const [from, to] = seen;
+      const steps = Math.ceil(from.distanceTo(to) / (2 * ROUTE_RADIUS));
+      for (let step = 0; step < steps; step++) {
+        const { x, y } = from.add(to.subtract(from).multiplyBy(step / steps));
+        room.take(boxAt(x, y, ROUTE_RADIUS));
+      }
+    }
+  }
+  return room;
+}
+
+function inTurn(tiles, view, pins) {
+  const labels = tiles.flatMap(({ labels, left, top, scale }) =>
+    labels.map((label) => ({
+      ...label,
+      style: STYLES[label.kind],
+      turn: STYLES[label.kind].turn,
+      points: label.points.map(([x, y]) => [left + x * scale, top + y * scale]),
+    })),
+  );
+  const isPlace = (label) => label.rank !== undefined;
+  const [better, landmarks] = [new Room(), new Room()];
+  const claim = (room, point, pixels) => {
+    const box = boxAt(...point, pixels / 2);
+    return room.isFree(box) && (room.take(box), true);
+  };
+  const apart = Math.max(8, Math.min(PLACES_APART_PIXELS, PLACES_APART_PIXELS - 30 * (view.zoom - 17)));
+  const most = ((view.width * view.height) / PIXELS_A_PLACE) * 2 ** Math.max(0, view.zoom - 16.5);
+  const places = labels
+    .filter((label) => isPlace(label) && isWithin(view, boxAt(...label.points[0], 0), 0))
+    .sort((a, b) => a.rank - b.rank)
+    .flatMap((place, order) => {
+      const [point] = place.points;
+      const pin = pins.find((pin) => distance(pin.place, point) < 0.6);
+      const [isAlone, isLandmark] = [claim(better, point, apart), claim(landmarks, point, LANDMARKS_APART_PIXELS)];
+      if (pin) return { ...place, pin, turn: PINNED_TURN };
+      return isAlone && order < most ? { ...place, turn: isLandmark && place.kind !== "food" ? LANDMARKS_TURN : place.turn } : [];
+    });
+  const scenery = labels.filter((label) => !isPlace(label) && !(view.zoom > label.style.until));
+  return [...places, ...scenery].sort((a, b) => a.turn - b.turn);
+}
+
+function isWithin(view, [left, top, right, bottom], inset) {
+  return Math.min(left, top, view.width - right, view.height - bottom) >= inset;
+}
+
+function distance([x0, y0], [x1, y1]) {
+  return Math.hypot(x1 - x0, y1 - y0);
+}

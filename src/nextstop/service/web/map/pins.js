@@ -1,0 +1,71 @@
+// Numbered pins, which are buttons. Those that would hide one another stand apart, on a line to their place.
+import { h } from "/static/shared/dom.js";
+import { L } from "./leaflet.js";
+
+const RADIUS = 14;
+const SMALL_RADIUS = 7;
+const SHIFTS = [0, 1, 2].flatMap((ring) =>
+  Array.from({ length: ring ? 8 * ring : 1 }, (_, step) => {
+    const angle = (step * Math.PI) / (4 * ring || 1) - Math.PI / 2;
+    return L.point(Math.cos(angle), Math.sin(angle)).multiplyBy(ring * 2 * RADIUS);
+  }),
+);
+
+export function addPins(map, onPlace) {
+  const layer = L.layerGroup().addTo(map);
+  let pins = [];
+  let chosen = null;
+
+  function pinOf({ id, label, lat, lon, title, colour }) {
+    const name = label ? `${label}. ${title}` : title;
+    const button = h("button", { type: "button", class: label ? "map-pin" : "map-pin map-pin-small", "aria-label": name }, label);
+    const holder = h("div", { class: "map-pin-holder" }, button, h("span", { class: "map-pin-title", dir: "auto", "aria-hidden": "true" }, title));
+    if (colour) holder.style.setProperty("--pin", colour);
+    const icon = L.divIcon({ html: holder, className: "", iconSize: [0, 0] });
+    const marker = L.marker([lat, lon], { icon, keyboard: false, riseOnHover: true, riseOffset: 3000 });
+    marker.on("click", () => onPlace?.(id)).addTo(layer);
+    button.addEventListener("focus", () => button.matches(":focus-visible") && map.panInside([lat, lon], { padding: [60, 60] }));
+    return { id, marker, holder, radius: label ? RADIUS : SMALL_RADIUS, shift: SHIFTS[0] };
+  }
+
+  function spread() {
+    const taken = [];
+    for (const pin of pins.filter(({ radius }) => radius === RADIUS)) {
+      const at = map.project(pin.marker.getLatLng());
+      const isFree = (shift) => taken.every((other) => other.distanceTo(at.add(shift)) > 1.7 * RADIUS);
+      const { x, y } = (pin.shift = SHIFTS.find(isFree) ?? SHIFTS[0]);
+      taken.push(at.add(pin.shift));
+      const styles = { x: `${x}px`, y: `${y}px`, reach: `${Math.hypot(x, y)}px`, angle: `${Math.atan2(y, x)}rad` };
+      for (const [name, value] of Object.entries(styles)) pin.holder.style.setProperty(`--${name}`, value);
+    }
+  }
+
+  function highlight(id) {
+    chosen = id;
+    for (const pin of pins) {
+      pin.holder.classList.toggle("map-pin-chosen", pin.id === id);
+      pin.marker.setZIndexOffset(pin.id === id ? 2000 : pin.radius === RADIUS ? 1000 : 0);
+    }
+  }
+
+  /** A title leans toward the middle, so that the map's edge does not cut it. */
+  function lean() {
+    for (const { marker, holder } of pins) {
+      const across = map.latLngToContainerPoint(marker.getLatLng()).x / map.getSize().x;
+      holder.style.setProperty("--lean", `${-100 * Math.max(0.1, Math.min(0.9, across))}%`);
+    }
+  }
+
+  map.on({ zoomend: spread, moveend: lean });
+  return {
+    set(wanted) {
+      layer.clearLayers();
+      pins = wanted.filter(({ lat, lon }) => lat != null && lon != null).map(pinOf);
+      spread();
+      lean();
+      highlight(chosen);
+    },
+    highlight,
+    covered: () => pins.map(({ marker, shift, radius }) => ({ at: marker.getLatLng(), shift, radius })),
+  };
+}
