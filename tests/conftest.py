@@ -1,7 +1,10 @@
 import json
+import os
+import secrets
 import shutil
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
 import pytest
 from hypothesis import settings
@@ -22,7 +25,28 @@ def tiny_encoder(tmp_path_factory):
     folder = write_tiny_encoder(tmp_path_factory.mktemp("encoder") / "tiny")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("NEXTSTOP_ENCODER", str(folder))
+        patch.delenv("NEXTSTOP_DATABASE", raising=False)  # a developer's real one
         yield folder
+
+
+@pytest.fixture
+def postgres():
+    """The URL of a fresh database on the server that NEXTSTOP_TEST_DATABASE names."""
+    if not (server := os.environ.get("NEXTSTOP_TEST_DATABASE")):
+        pytest.skip("NEXTSTOP_TEST_DATABASE names no PostgreSQL server")
+    import psycopg
+
+    name = f"nextstop_test_{secrets.token_hex(8)}"
+    with psycopg.connect(server, autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name}")
+        yield urlsplit(server)._replace(path=f"/{name}").geturl()
+        connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def database(request):
+    """What to give `Guide.open` as its database."""
+    return request.getfixturevalue("postgres") if request.param == "postgres" else None
 
 
 @pytest.fixture(scope="session")

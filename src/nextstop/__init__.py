@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from nextstop.core.errors import GuideError, InputError, NextstopError, RequestError
+from nextstop.core.errors import GuideError, InputError, NextstopError, RequestError, UnavailableError
 
 if TYPE_CHECKING:
     from nextstop.core.suggestion import Suggestion
@@ -28,6 +28,7 @@ __all__ = [
     "RequestError",
     "Router",
     "Suggestion",
+    "UnavailableError",
     "Visit",
 ]
 

@@ -3,60 +3,95 @@
 import os
 from collections.abc import Iterable, Sequence
 from datetime import date
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, Literal, Self
 
+from nextstop.core.crews import Cluster
 from nextstop.core.errors import GuideError
+from nextstop.core.feedback import Kind
 from nextstop.core.progress import Progress, silent
 from nextstop.core.suggestion import Suggestion
 from nextstop.core.visits import Visit
 from nextstop.importing.account import ImportAccount
 from nextstop.importing.options import ImportOptions, Source
-from nextstop.models.base import Run
 from nextstop.models.registry import ModelChoice
+from nextstop.ranking.feedback import checked_event, checked_id
 from nextstop.ranking.recommender import Filters
 from nextstop.ranking.request import When
+from nextstop.storage.log.event_log import EventLog
 from nextstop.storage.manifest import MANIFEST, Manifest
-from nextstop.storage.snapshot import Latest, read_latest
+from nextstop.storage.snapshot import Latest, Snapshot, read_latest
+from nextstop.training.describing import describe
 from nextstop.training.edition import Edition
 
 if TYPE_CHECKING:
     import polars as pl
 
     from nextstop.experiments.results import Evaluation
-    from nextstop.planning.destination import Destination
+    from nextstop.live import Live
     from nextstop.planning.itinerary import Itinerary
+    from nextstop.ranking.directory import Place
+    from nextstop.training.atlas import Atlas
 
 
 class Guide:
     """One destination in one folder. An open guide takes up what other processes import or train."""
 
-    def __init__(self, path: str | os.PathLike[str]) -> None:
+    def __init__(self, path: str | os.PathLike[str], database: str | None = None) -> None:
         self.path = Path(path).expanduser().absolute()
         self.last_import: ImportAccount | None = None
-        self._latest = Latest(self.path, Edition.load)
+        self.log = EventLog(self.path, database or os.environ.get("NEXTSTOP_DATABASE"))
+        self._latest = Latest(self.path, partial(Edition.load, log=self.log))
 
     def __repr__(self) -> str:
         return f"Guide({str(self.path)!r})"
 
     @classmethod
     def create(
-        cls, path: str | os.PathLike[str], places: Source | None = None, visits: Source | None = None, **options: Any
+        cls,
+        path: str | os.PathLike[str],
+        places: Source | None = None,
+        visits: Source | None = None,
+        *,
+        database: str | None = None,
+        **options: Any,
     ) -> Self:
         """Make a guide from files or data frames. Takes the options of `add`."""
-        guide = cls(path)
+        guide = cls(path, database)
         if (guide.path / MANIFEST).exists():
             raise GuideError(f"There is already a guide at {path}. Use `Guide.open`, and `add` to import more.")
         guide.add(places, visits, **options)
         return guide
 
     @classmethod
-    def open(cls, path: str | os.PathLike[str]) -> Self:
-        guide = cls(path)
-        guide._latest.check()
+    def open(cls, path: str | os.PathLike[str], database: str | None = None) -> Self:
+        """`database` is the URL of a PostgreSQL database for the event log; by default NEXTSTOP_DATABASE, if set."""
+        guide = cls(path, database)
+        read_latest(guide.path, lambda snapshot: guide.log.check(snapshot.manifest))
         return guide
+
+    def close(self) -> None:
+        """Write the lists that were noted, and let go of the database until it is next needed."""
+        self.log.close()
+
+    def edition(self) -> Edition:
+        """The current version, which never changes."""
+        return self._latest.get()
+
+    @cached_property
+    def live(self) -> "Live":
+        """Logged lists, learning from feedback, and experiments."""
+        from nextstop.live import Live
+
+        return Live(self.log, self.edition, self.refresh)
+
+    @cached_property
+    def map(self) -> "Atlas":
+        from nextstop.training.atlas import Atlas
+
+        return Atlas(self.path, self.edition)
 
     def add(
         self, places: Source | None = None, visits: Source | None = None, *, progress: Progress = silent, **options: Any
@@ -64,7 +99,10 @@ class Guide:
         """Import more places or visits. `options` are the fields of `ImportOptions`, such as `timezone`."""
         from nextstop.training.ingest import ingest
 
-        self.last_import = ingest(self.path, places, visits, ImportOptions.of(options), progress)
+        checked, log = ImportOptions.of(options), self.log if (self.path / MANIFEST).exists() else None
+        if log and not checked.dry_run:
+            self.refresh(progress=progress)
+        self.last_import = ingest(self.path, places, visits, checked, progress, log)
         return self.last_import
 
     def export(
@@ -72,9 +110,9 @@ class Guide:
     ) -> list[Path]:
         """Write the places and the visits into a folder. Importing them gives the same guide."""
         from nextstop.importing.exporting import export_tables
+        from nextstop.training.folding import current_tables
 
-        tables = read_latest(self.path, lambda snapshot: snapshot.tables())
-        return export_tables(tables, Path(folder).expanduser(), format, overwrite)
+        return export_tables(current_tables(self.path, self.log), Path(folder).expanduser(), format, overwrite)
 
     def recommend_all(
         self,
@@ -83,12 +121,15 @@ class Guide:
         categories: Iterable[str] | None = None,
         revisits: bool = False,
         k: int = 10,
+        cluster: Cluster = None,
         progress: Progress = silent,
     ) -> "pl.DataFrame":
         """What `recommend` gives each stored visitor, one row a suggestion. By default hours play no part."""
         from nextstop.training.mailing import lists_for_everyone
 
-        return lists_for_everyone(self._latest.get(), at, revisits, k, Filters(categories), progress)
+        self.refresh(progress=progress)
+        edition, filters = self._latest.get(), Filters(categories)
+        return lists_for_everyone(edition, at, revisits, k, filters, progress, cluster, self.live.recommender(edition))
 
     def prepare(
         self,
@@ -101,34 +142,64 @@ class Guide:
         """Make a new guide of the reviews in one language, by visitors with enough of them. Returns what was kept."""
         from nextstop.training.preparing import prepare
 
+        self.refresh(progress=progress)
         return prepare(self.path, Path(path).expanduser(), language, min_reviews, progress)
 
     def info(self) -> dict[str, Any]:
         """Counts, dates, the time zone and the models."""
-        return Manifest.read(self.path).info()
+        return describe(self.path, self.log)
 
     def models(self) -> list[dict[str, Any]]:
         """Every model trained so far, oldest first."""
-        return self.info()["models"]
+        return Manifest.read(self.path).info()["models"]
 
     def train(
         self,
-        model: ModelChoice | None = None,
+        model: ModelChoice | Sequence[ModelChoice] | None = None,
         *,
-        seed: int = 0,
+        seed: int | Sequence[int] = 0,
         activate: bool = False,
         device: str = "cpu",
         encoder: str | os.PathLike[str] | None = None,
+        cluster: Cluster = None,
         progress: Progress = silent,
     ) -> list[dict[str, Any]]:
         """Fit the default models, or one by name. That one becomes active with `activate`, or if its job has none.
 
         `encoder` turns text into vectors: a name, a folder or "none". The guide keeps it for later.
+        `cluster` is the address of a Dask scheduler, or any executor; by default the local cores do the work.
         """
-        from nextstop.training.fitting import train
+        return self.train_all(
+            [self],
+            model,
+            seed=seed,
+            activate=activate,
+            device=device,
+            encoder=encoder,
+            cluster=cluster,
+            progress=progress,
+        )[0]
 
-        trained = {stored.id for stored in train(self.path, model, activate, Run(seed, device, progress), encoder)}
-        return [stored for stored in self.models() if stored["id"] in trained]
+    @staticmethod
+    def train_all(
+        guides: "Sequence[Guide]",
+        model: ModelChoice | Sequence[ModelChoice] | None = None,
+        *,
+        seed: int | Sequence[int] = 0,
+        progress: Progress = silent,
+        **options: Any,
+    ) -> list[list[dict[str, Any]]]:
+        """Train several guides side by side. Takes the options of `train`, and returns each guide's new models."""
+        from nextstop.training.erasure import unlearn
+        from nextstop.training.syllabus import train_guides
+
+        for guide in guides:
+            guide.refresh(progress=progress)
+        trained = train_guides([guide.path for guide in guides], model, seed, progress=progress, **options)
+        for guide in guides:
+            unlearn(guide.path, guide.log)
+        ids = ({stored.id for stored in models} for models in trained)
+        return [[each for each in guide.models() if each["id"] in new] for guide, new in zip(guides, ids, strict=True)]
 
     def activate(self, model: int | str) -> None:
         """Make an earlier model active again: by its id, or for each job the latest of a name."""
@@ -162,7 +233,7 @@ class Guide:
         """
         edition = self._latest.get()
         context = edition.context(user, visited, near, at, revisits)
-        return edition.recommender.recommend(context, k, Filters(categories, within_km, only, exclude, like))
+        return self.live.recommender(edition).recommend(context, k, Filters(categories, within_km, only, exclude, like))
 
     def stars(
         self,
@@ -204,13 +275,85 @@ class Guide:
         from nextstop.planning.request import PlanRequest
 
         request = PlanRequest.of({"start": start, "first_day": first_day, "days": days, **options})
-        return plan(request, self._destination.get(), began)
+        return plan(request, self._latest.get().destination, began)
 
-    @cached_property
-    def _destination(self) -> "Latest[Destination]":
-        from nextstop.training.destination import load_destination
+    def save_plan(self, user: str, plan: dict[str, Any] | None) -> None:
+        """Keep one plan for a visitor, as JSON. None removes it."""
+        self.log.keep_plan(checked_id(user, "user"), plan)
 
-        return Latest(self.path, load_destination)
+    def saved_plan(self, user: str) -> dict[str, Any] | None:
+        return self.log.plan(checked_id(user, "user"))
+
+    def places(
+        self,
+        query: str | None = None,
+        *,
+        category: str | None = None,
+        near: tuple[float, float] | str | None = None,
+        limit: int = 20,
+    ) -> "list[Place]":
+        """Search the listed places by name."""
+        return self._latest.get().directory.search(query, category, near, limit)
+
+    def place(self, place_id: str) -> "Place":
+        return self._latest.get().directory.place(place_id)
+
+    def update_place(self, place_id: str, **fields: Any) -> None:
+        """Change columns of a place, or add one. It holds at once here, and on other replicas when they refresh."""
+        from nextstop.importing.place_editing import cleaned_fields
+
+        place_id, tables = checked_id(place_id, "place_id"), read_latest(self.path, Snapshot.tables)
+        self.log.change_place(place_id, cleaned_fields(tables, place_id, fields))
+        self.refresh()
+
+    def record(
+        self,
+        user: str,
+        place_id: str,
+        kind: Kind = "visit",
+        *,
+        rating: float | None = None,
+        text: str | None = None,
+        time: When = None,
+        list_id: str | None = None,
+        event_id: str | None = None,
+    ) -> bool:
+        """Log a visit, a click or a dismissal. It is on disk on return, and counts in the visitor's next answer.
+
+        A click with a rating or a text amends the latest visit to the place, or is a visit if there is none.
+        Returns False, and changes nothing, if the visitor has sent this `event_id` before.
+        """
+        edition = self._latest.get()
+        snapshot = edition.snapshot
+        visit = Visit(snapshot.places.ids[edition.recommender.lookup.place(place_id)], None, rating, text)
+        event = checked_event(user, kind, visit, time, snapshot.zone, list_id, event_id)
+        if edition.has_visit(event.user, event.event_id) or not self.log.append(event):
+            return False
+        self.live.recorded()
+        return True
+
+    def history(self, user: str) -> dict[str, list[dict[str, Any]]]:
+        """A visitor's `visits`, imported and logged, and their `events`, each earliest first."""
+        from nextstop.training.personal import personal_data
+
+        return read_latest(self.path, partial(personal_data, log=self.log, user=checked_id(user, "user")))
+
+    def forget(self, user: str) -> dict[str, int]:
+        """Erase a visitor: from the guide and its log at once, and from the models at the next training."""
+        from nextstop.training.erasure import forget
+
+        return forget(self.path, self.log, checked_id(user, "user"))
+
+    def refresh(self, urgent: bool = False, *, progress: Progress = silent) -> bool:
+        """Fold the log into the tables and the crowd, so that it counts for everyone. Returns whether any was new.
+
+        With `urgent`, only if a visitor was erased or a place changed.
+        """
+        if not self.log.has_backlog(Manifest.read(self.path).folded, urgent):
+            return False
+        from nextstop.training.folding import fold
+
+        return fold(self.path, self.log, progress)
 
     def evaluate(
         self,
@@ -218,14 +361,16 @@ class Guide:
         models: Sequence[ModelChoice] | None = None,
         seeds: Sequence[int] = (0,),
         *,
+        cluster: Cluster = None,
         progress: Progress = silent,
         **options: Any,
     ) -> "Evaluation":
-        """Fit models afresh on the earlier visits and compare them on the later ones. The guide does not change.
+        """Fit models afresh on the earlier visits and compare them on the later ones. No model is kept.
 
         `options` are the fields of `Protocol`, such as `split="validation"`.
         """
         from nextstop.experiments.comparison import compare
         from nextstop.experiments.study import Protocol
 
-        return compare(self.path, task, models, seeds, Protocol.of(options), progress)
+        self.refresh(progress=progress)
+        return compare(self.path, task, models, seeds, Protocol.of(options), progress, cluster)

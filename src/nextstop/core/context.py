@@ -24,7 +24,8 @@ class Context:
     revisits: bool = False
     user: int | None = None  # None for a visitor who is not stored
     text: TextVectors | None = None  # None in a guide without an encoder
-    given_texts: tuple[str, ...] = ()  # of the last visits of the history, which came with the request
+    given_texts: tuple[str, ...] = ()  # of the last visits of the history, which are not stored yet
+    dismissed: tuple[int, ...] = ()  # places that the visitor does not want to see
 
     @cached_property
     def written(self) -> Floats | None:

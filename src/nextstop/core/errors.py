@@ -15,3 +15,7 @@ class RequestError(NextstopError):
 
 class GuideError(NextstopError):
     """A guide's folder is missing, damaged, unwritable or of a newer format."""
+
+
+class UnavailableError(NextstopError):
+    """The event log cannot be used for now: its disk is full, or its database is down. Trying again later may work."""

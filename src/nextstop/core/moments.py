@@ -1,6 +1,6 @@
 """Points in time as the guide keeps them: an instant, the local offset, and how much of it is known."""
 
-from datetime import date, datetime, time
+from datetime import UTC, date, datetime, time, timedelta
 from typing import NamedTuple, Self
 from zoneinfo import ZoneInfo
 
@@ -23,6 +23,14 @@ class Moment(NamedTuple):
         offset = local.utcoffset()
         assert offset is not None
         return cls(local.timestamp(), int(offset.total_seconds()), CLOCK if isinstance(when, datetime) else DATE)
+
+
+def offset_at(instant: float, zone: ZoneInfo) -> int:
+    return int((datetime.fromtimestamp(instant, zone).utcoffset() or timedelta()).total_seconds())
+
+
+def utc_text(instant: float) -> str:
+    return datetime.fromtimestamp(instant, UTC).isoformat(timespec="seconds")
 
 
 def local_time(when: date, zone: ZoneInfo) -> datetime:

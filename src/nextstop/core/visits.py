@@ -1,6 +1,6 @@
 """Visits: one as a user gives it, and all of a guide's as arrays."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 from typing import Self, TypeAlias
@@ -8,7 +8,8 @@ from typing import Self, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from nextstop.core.arrays import Ints, Mask, frozen
+from nextstop.core.arrays import Floats, Ints, Mask, distinct, frozen
+from nextstop.core.moments import DAY
 
 # Not `align=True`: a .npy file loses that flag, and Numba would compile every kernel a second time.
 RECORD = np.dtype(
@@ -42,6 +43,7 @@ class Visits:
 
     records: Records
     starts: Ints  # visitor u has records[starts[u] : starts[u + 1]]
+    imported: Floats | None = None  # the first and the last instant of the imported visits, if others were logged
 
     @classmethod
     def of(cls, in_time_order: Records, users: int) -> Self:
@@ -68,7 +70,26 @@ class Visits:
 
     def where(self, keep: Mask) -> Self:
         """The records that `keep` marks. Rows, places and visitors keep their numbers."""
-        return self._grouped(self.records.compress(keep), self.users)
+        return replace(self._grouped(self.records.compress(keep), self.users), imported=self.imported)
+
+    @cached_property
+    def days_ago(self) -> Floats:
+        """For each record, its age at the newest visit.
+
+        Before and after the imported visits, a day passes only as far as people came on it: not at all for one
+        visitor, and fully from a tenth of the usual numbers. So nobody's odd date can age everyone else's visits.
+        """
+        instants = np.ascontiguousarray(self.records["instant"])
+        if self.imported is not None:
+            first, last = self.imported
+            outside = (instants < first) | (instants > last)
+            days, day = np.unique(instants[outside] // DAY, return_inverse=True)
+            visitors = np.bincount(distinct(np.sort(day * self.users + self.records["user"][outside])) // self.users)
+            usual = np.count_nonzero(~outside) / (1 + (last - first) / DAY)
+            lengths = DAY * np.minimum((visitors - 1) / max(usual / 10, 1), 1)
+            instants = instants.clip(first, last)
+            instants[outside] += (np.cumsum(lengths) - lengths[days < first // DAY].sum())[day]
+        return (instants.max(initial=-np.inf) - instants) / DAY
 
     @cached_property
     def time_order(self) -> Ints:

@@ -75,6 +75,8 @@ def _visits(tables: Tables, typed: bool) -> pl.DataFrame:
         place_id=tables.places["place_id"].gather(visits["place"]),
         time=time,
         left=left,
+        # An import would take two visitors' rows with one id for the same visit. Without it, all columns tell.
+        visit_id=pl.when(pl.col("received").is_null() | pl.col("visit_id").is_unique()).then("visit_id"),
     ).select(EXPORTED_VISITS)
 
 

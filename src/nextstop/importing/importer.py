@@ -15,7 +15,7 @@ from nextstop.importing.options import ImportOptions, Source
 from nextstop.importing.place_merging import add_places, add_visited_places
 from nextstop.importing.reading import each_of, read
 from nextstop.importing.sheet import Sheet
-from nextstop.importing.visit_merging import add_visits
+from nextstop.importing.visit_merging import Forgotten, add_visits
 from nextstop.importing.visit_rows import clean_visits, photos_as_visits
 from nextstop.storage.tables import IS_HOME, Tables
 
@@ -23,7 +23,12 @@ _REASONS_SHOWN = 5
 
 
 def import_into(
-    stored: Tables, places: Source | None, visits: Source | None, options: ImportOptions, progress: Progress = silent
+    stored: Tables,
+    places: Source | None,
+    visits: Source | None,
+    options: ImportOptions,
+    progress: Progress = silent,
+    forgotten: Forgotten | None = None,
 ) -> tuple[Tables, ImportAccount]:
     """The tables with the sources added, and an account of it. Nothing changes on disk."""
     if not each_of(places) and not each_of(visits):
@@ -46,7 +51,7 @@ def import_into(
     progress("Merging", 0.0)
     tables = _in_its_zone(replace(stored, places=place_table), stored, sheets, options, account)
     for sheet, rows in cleaned:
-        tables = add_visits(tables, sheet, rows)
+        tables = add_visits(tables, sheet, rows, forgotten)
     _complete(account, sheets, tables, tables.visits[len(stored.visits) :])
     account.notes += _homes(tables.places[len(stored.places) :])
     _judge(account, options)
@@ -109,7 +114,11 @@ def _complete(account: ImportAccount, sheets: list[Sheet], tables: Tables, added
         account.warnings += sheet.warnings
     if rejects := [pl.concat(sheet.rejects).sort("line") for sheet in sheets if sheet.rejects]:
         account.rejected_rows = pl.concat(rejects)
-    account.places, account.visits, account.users = len(tables.places), len(tables.visits), len(tables.users)
+    account.places, account.visits, account.users = (
+        len(tables.places),
+        len(tables.visits),
+        tables.visits["user"].n_unique(),
+    )
     if len(added):
         days = zones.local_times(added).dt.date()
         account.first_day, account.last_day = str(days.min()), str(days.max())

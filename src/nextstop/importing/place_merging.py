@@ -2,6 +2,7 @@
 
 import json
 import re
+from typing import Any
 
 import polars as pl
 
@@ -41,6 +42,14 @@ def add_places(stored: pl.DataFrame, sheet: Sheet, options: ImportOptions) -> pl
     sheet.account.kept += len(result) - len(stored)
     sheet.account.updated += len(places) - (len(result) - len(stored))
     return result
+
+
+def change_places(stored: pl.DataFrame, changes: dict[str, dict[str, Any]]) -> pl.DataFrame:
+    """Set cleaned columns, by place id. An id that is not stored makes a place."""
+    known = stored.filter(pl.col("place_id").is_in(list(changes))).rows_by_key("place_id", named=True, unique=True)
+    rows = [known.get(place, {}) | {"place_id": place} | fields for place, fields in changes.items()]
+    places = pl.DataFrame(rows, PLACES)
+    return _appended(stored.update(places, on="place_id", include_nulls=True), places)
 
 
 def _point_out_doubts(sheet: Sheet, rows: pl.DataFrame) -> None:

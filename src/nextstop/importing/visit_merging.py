@@ -1,6 +1,6 @@
 """Adding a sheet's visits to the stored ones."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import polars as pl
@@ -10,10 +10,11 @@ from nextstop.importing.sheet import Sheet
 from nextstop.importing.zones import instants, offsets
 from nextstop.storage.tables import VISITS, Tables
 
+Forgotten = Callable[[str], float | None]  # of an erased visitor, the instant up to which their rows stay out
 _SAME_VISIT = ("user", "place", "instant", "left", "rating", "text", "trip_id", "split")
 
 
-def add_visits(tables: Tables, sheet: Sheet, rows: pl.DataFrame) -> Tables:
+def add_visits(tables: Tables, sheet: Sheet, rows: pl.DataFrame, forgotten: Forgotten | None = None) -> Tables:
     """The result's visits are in order of arrival after the stored ones, and not yet sorted."""
     rows = rows.with_columns(place=_rows_of(rows["place_id"], tables.places["place_id"]))
     if rows["place"].has_nulls():
@@ -21,10 +22,12 @@ def add_visits(tables: Tables, sheet: Sheet, rows: pl.DataFrame) -> Tables:
         rows = sheet.reject(rows, pl.col("place").is_null(), "place_id", "is not a known place", mend)
     rows = _placed_in_time(rows, tables.timezone)
     rows = sheet.reject(rows, pl.col("left") < pl.col("instant"), "left", "is before the visit began", "Correct it.")
+    if forgotten:
+        rows = _without_forgotten(sheet, rows, forgotten)
     everyone = pl.concat([tables.users["user_id"], rows["user_id"]]).unique(maintain_order=True)
-    first_key = tables.visits.select(pl.col("key").max().fill_null(-1)).item() + 1
+    first_key = tables.next_key()
     rows = rows.with_columns(user=_rows_of(rows["user_id"], everyone), key=pl.int_range(pl.len()) + first_key)
-    new = rows.select(VISITS.names()).cast(VISITS)
+    new = rows.with_columns(received=None).select(VISITS.names()).cast(VISITS)
     if len(repeats := _repeats(tables.visits, new)):
         sheet.warnings += _reused_ids(sheet, tables.visits, new)
         new = new.filter(~pl.col("key").is_in(repeats.implode()))
@@ -33,6 +36,16 @@ def add_visits(tables: Tables, sheet: Sheet, rows: pl.DataFrame) -> Tables:
     sheet.account.kept += len(new)
     sheet.account.skipped += len(rows) - len(new)
     return replace(tables, users=everyone.to_frame("user_id"), visits=pl.concat([tables.visits, new], rechunk=False))
+
+
+def _without_forgotten(sheet: Sheet, rows: pl.DataFrame, forgotten: Forgotten) -> pl.DataFrame:
+    until = {user: instant for user in rows["user_id"].unique() if (instant := forgotten(user)) is not None}
+    erased_at = pl.col("user_id").replace_strict(until, default=None, return_dtype=pl.Float64)
+    kept = rows.remove(pl.col("instant").dt.epoch("us") / 1e6 <= erased_at)
+    if left_out := len(rows) - len(kept):
+        sheet.account.skipped += left_out
+        sheet.notes.append(f"{sheet.account.name}: {counted(left_out, 'visit')} skipped, of visitors erased since.")
+    return kept
 
 
 def _mend_of_unknown(unknown: str, places: pl.DataFrame) -> str:
@@ -66,7 +79,13 @@ def _repeats(stored: pl.DataFrame, new: pl.DataFrame) -> pl.Series:
     has_id = pl.col("visit_id").is_not_null()
     repeats = [new["key"].clear()]
     if new["visit_id"].count():
-        repeats.append(both.select("key", "visit_id").filter(has_id & ~pl.col("visit_id").is_first_distinct())["key"])
+        # Visitors choose the ids of their events, so those stand against nobody else's rows.
+        named = both.select("key", "user", "visit_id", "received").filter(has_id)
+        repeats.append(
+            named.filter(pl.col("received").is_null()).filter(~pl.col("visit_id").is_first_distinct())["key"]
+        )
+        if named["received"].count():
+            repeats.append(named.filter(~pl.struct("user", "visit_id").is_first_distinct())["key"])
     if new["visit_id"].has_nulls():
         # Comparing whole rows, with their reviews, is slow; few share even the visitor, place and time.
         outline = (pl.col("user").cast(pl.Int64) * 2**32 + pl.col("place")).hash() ^ pl.col("instant").hash(1)
@@ -76,7 +95,8 @@ def _repeats(stored: pl.DataFrame, new: pl.DataFrame) -> pl.Series:
 
 
 def _reused_ids(sheet: Sheet, stored: pl.DataFrame, new: pl.DataFrame) -> Iterator[str]:
-    both = pl.concat([stored, new], rechunk=False).select("visit_id", "user", "place").drop_nulls()
+    both = pl.concat([stored, new], rechunk=False)
+    both = both.filter(pl.col("received").is_null()).select("visit_id", "user", "place").drop_nulls()
     different = both.filter(pl.col("visit_id").is_duplicated()).unique(maintain_order=True)["visit_id"]
     if len(reused := different.filter(~different.is_first_distinct())):
         yield (

@@ -1,5 +1,6 @@
 """A request's arguments, checked and turned into a context. This is the one place where a history is built."""
 
+import re
 from datetime import date, datetime
 from numbers import Real
 from typing import Any, Literal, TypeAlias
@@ -10,15 +11,20 @@ import numpy as np
 from nextstop.core.arrays import frozen
 from nextstop.core.context import Context
 from nextstop.core.errors import RequestError
+from nextstop.core.feedback import LONGEST_ID
 from nextstop.core.moments import CLOCK, HOUR, UNKNOWN, Moment, local_time
 from nextstop.core.text_vectors import TextVectors, readable
 from nextstop.core.visits import RECORD, Records, Visit
+from nextstop.ranking.history import Changes
 from nextstop.ranking.lookup import Lookup, several
+from nextstop.storage.log.event_log import EventLog, News
 from nextstop.storage.snapshot import Snapshot
 
 When: TypeAlias = date | Literal["now"] | str | None
 MOST_VISITED = 50_000
 _YEARS = range(1800, 2200)
+_LOGGABLE = re.compile(f"[^\0\ud800-\udfff]{{1,{LONGEST_ID}}}")  # databases refuse these characters
+_NO_NEWS = News()
 
 
 def build_context(
@@ -30,19 +36,29 @@ def build_context(
     at: When,
     revisits: bool = False,
     text: TextVectors | None = None,
+    log: EventLog | None = None,
 ) -> Context:
+    """The history is the stored visits with the later events, in time order, and then `visited`."""
     if isinstance(user, bool) or not isinstance(user, str | int | np.integer | None):
         raise RequestError(f"`user` is a visitor's id, as text, not {user!r}.")
     if revisits not in (True, False):
         raise RequestError(f"`revisits` is True or False, not {revisits!r}.")
-    number = None if user is None else snapshot.users.find(str(user))
+    is_logged = user is not None and is_loggable(str(user))
+    news = log.news(str(user), snapshot.manifest.folded) if log and is_logged else _NO_NEWS
+    number = None if user is None or news.erased else snapshot.users.find(str(user))
     moment = Moment.of(checked_time(at, snapshot.zone, "at"), snapshot.zone)
-    history = snapshot.visits.history(number)
+    history, texts = snapshot.histories.history(number), list[str]()
+    if news.visits:
+        history, texts = Changes.of(snapshot, number, news.visits).history(snapshot, text)
     if given := [visit if isinstance(visit, Visit) else Visit(visit) for visit in several(visited)]:
         history = _followed_by(history, given, lookup, snapshot.zone, moment)
-    return Context(
-        history, moment, checked_position(near), bool(revisits), number, text, tuple(map(_checked_text, given))
-    )
+        texts += (readable(checked_text(visit)) for visit in given)
+    dismissed = tuple(place for place in map(snapshot.places.ids.find, news.dismissed) if place is not None)
+    return Context(history, moment, checked_position(near), bool(revisits), number, text, tuple(texts), dismissed)
+
+
+def is_loggable(outside_id: str) -> bool:
+    return _LOGGABLE.fullmatch(outside_id) is not None
 
 
 def checked_time(when: object, zone: ZoneInfo, name: str) -> date | None:
@@ -89,22 +105,22 @@ def _followed_by(stored: Records, given: list[Visit], lookup: Lookup, zone: Zone
                 moment = at._replace(instant=max(latest, at.instant - earlier))
         latest = moment.instant
         place = lookup.place(visit.place_id)
-        rows.append((moment.instant, -1, -1, place, -1, moment.offset, _checked_rating(visit), moment.precision))
+        rows.append((moment.instant, -1, -1, place, -1, moment.offset, checked_rating(visit), moment.precision))
     history = np.empty(len(stored) + len(rows), RECORD)
     history[: len(stored)], history[len(stored) :] = stored, rows
     return frozen(history)
 
 
-def _checked_text(visit: Visit) -> str:
+def checked_text(visit: Visit) -> str:
     text: object = visit.text
     if isinstance(text, str):
-        return readable(text).encode(errors="replace").decode()  # half of a surrogate pair is no text
+        return text.encode(errors="replace").decode()  # half of a surrogate pair is no text
     if text is None or text != text:  # NaN passes, as "no text"
         return ""
     raise RequestError(f"The text of {visit.place_id!r} must be a string, not {text!r}.")
 
 
-def _checked_rating(visit: Visit) -> float:
+def checked_rating(visit: Visit) -> float:
     rating: object = visit.rating
     if rating is None:
         return np.nan

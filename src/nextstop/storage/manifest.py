@@ -1,6 +1,8 @@
 """The one file that says what a guide consists of. Replacing it is the only way that a guide changes."""
 
 import json
+import os
+import re
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self
@@ -11,6 +13,15 @@ FORMAT = 1
 MANIFEST = "manifest.json"
 PARTS = "parts"
 PUBLISHED = f"{PARTS}/published"  # tells a lost manifest from a first import that was cut short
+
+
+def file_version(file: str) -> object:
+    """Changes whenever the file is replaced; None while it cannot be seen."""
+    try:
+        status = os.stat(file)  # noqa: PTH116 - on every request, and pathlib takes twice as long
+    except OSError:
+        return None
+    return status.st_ino, status.st_mtime_ns, status.st_size
 
 
 @dataclass(frozen=True)
@@ -24,12 +35,17 @@ class StoredModel:
     part: str
     validation: dict[str, Any] = field(default_factory=dict)
     encoder: str | None = None  # the fingerprint of the encoder whose vectors it was fitted on
+    folded: int = 0  # the manifest's, when it was fitted
 
 
 @dataclass
 class Manifest:
     format: int = FORMAT
     revision: int = 0
+    identity: str = ""  # random, and kept by copies; it names the guide's log on a database server
+    log: str | None = None  # "sqlite" or "postgresql", once there is an event log
+    folded: int = 0  # the log's newest id that the tables have taken up
+    erased: int = 0  # the id of the newest tombstone that took a visitor out of the tables
     timezone: str | None = None
     notice: str | None = None  # to be shown with every answer, as when the visitors are simulated
     summary: dict[str, Any] = field(default_factory=dict)  # counts and dates, for `info`
@@ -38,6 +54,10 @@ class Manifest:
     active: dict[str, int] = field(default_factory=dict)  # a job to a model's id
     encoder: dict[str, Any] = field(default_factory=dict)  # its name and fingerprint; empty until text is first needed
     sizes: dict[str, int] = field(default_factory=dict)  # of every file under PARTS, to notice a broken copy
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch("[0-9a-f]{0,32}", self.identity):
+            raise ValueError("its identity is not one")
 
     @classmethod
     def read(cls, guide: Path) -> Self:
@@ -68,7 +88,7 @@ class Manifest:
         """What users are told."""
         models = [asdict(model) | {"active": model.id in self.active.values()} for model in self.models]
         for model in models:
-            del model["part"], model["encoder"]
+            del model["part"], model["encoder"], model["folded"]
         settings = {
             "timezone": self.timezone,
             "encoder": self.encoder.get("name"),
@@ -83,6 +103,15 @@ class Manifest:
     def jobs_on_other_encoders(self, fingerprint: str | None) -> list[str]:
         active = (model for model in self.models if model.id in self.active.values())
         return [model.job for model in active if model.encoder not in (None, fingerprint)]
+
+    def holding_erased(self) -> list[StoredModel]:
+        """Models that were fitted before a visitor was erased from the tables."""
+        return [model for model in self.models if model.folded < self.erased]
+
+    def drop_models_holding_erased(self) -> None:
+        """An active one stays until it is replaced."""
+        gone = {model.id for model in self.holding_erased()} - set(self.active.values())
+        self.models = [model for model in self.models if model.id not in gone]
 
     def folders(self) -> set[str]:
         return {*self.parts.values(), *(model.part for model in self.models)}

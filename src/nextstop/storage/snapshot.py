@@ -1,19 +1,19 @@
 """One version of a guide, as it is on disk."""
 
-import os
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Generic, Self, TypeVar
 from zoneinfo import ZoneInfo
 
-from nextstop.core.arrays import Ints
+from nextstop.core.arrays import Bundle, Ints, within
 from nextstop.core.errors import GuideError
 from nextstop.core.ids import Ids
 from nextstop.core.places import Places
 from nextstop.core.visits import Visits
 from nextstop.storage.bundles import load_bundle
-from nextstop.storage.manifest import MANIFEST, PARTS, Manifest
+from nextstop.storage.manifest import MANIFEST, PARTS, Manifest, file_version
 
 if TYPE_CHECKING:
     from nextstop.storage.tables import Tables
@@ -27,7 +27,8 @@ class Snapshot:
     manifest: Manifest
     places: Places
     users: Ids
-    visits: Visits
+    histories: Visits  # every stored visit
+    rows: Bundle  # more of the visits table; see `Tables.write`
 
     @classmethod
     def load(cls, guide: Path, manifest: Manifest) -> Self:
@@ -41,7 +42,14 @@ class Snapshot:
             Places.from_bundle(load_bundle(tables / "places")),
             Ids(load_bundle(tables / "users")),
             Visits(**load_bundle(tables / "visits")),
+            load_bundle(tables / "rows"),
         )
+
+    @cached_property
+    def visits(self) -> Visits:
+        """Those that the crowd and the models may learn from, which leaves out floods of logged ones."""
+        counted = self.rows.get("counted")
+        return self.histories if counted is None else self.histories.where(counted[self.histories.records["row"]])
 
     @property
     def zone(self) -> ZoneInfo:
@@ -55,7 +63,14 @@ class Snapshot:
 
     def visit_keys(self) -> Ints:
         """The stable key of each row of the visits table."""
-        return load_bundle(self.required_part("tables") / "rows")["keys"]
+        return self.rows["keys"]
+
+    def has_visit(self, user: int | None, visit_id: str) -> bool:
+        return user is not None and bool(self._visit_ids and self._visit_ids.find(f"{user} {visit_id}") is not None)
+
+    @cached_property
+    def _visit_ids(self) -> Ids | None:
+        return Ids(bundle) if (bundle := within("ids", self.rows)) else None
 
     def tables(self) -> "Tables":
         from nextstop.storage.tables import Tables  # requests do without Polars
@@ -84,17 +99,9 @@ class Latest(Generic[Result]):
         self._manifest = str(guide / MANIFEST)
         self._held: tuple[object, Result] | None = None
 
-    def check(self) -> None:
-        """Raise unless the folder holds a whole guide."""
-        read_latest(self._guide, lambda snapshot: None)
-
     def get(self) -> Result:
         held = self._held
-        try:
-            status = os.stat(self._manifest)  # noqa: PTH116 - on every request, and pathlib takes twice as long
-            version: object = status.st_ino, status.st_mtime_ns, status.st_size
-        except OSError:
-            version = held[0] if held else None  # what is mapped still answers
+        version = file_version(self._manifest) or (held and held[0])  # what is mapped still answers
         if held is None or held[0] != version:
             held = self._held = version, read_latest(self._guide, self._load)
         return held[1]

@@ -2,13 +2,14 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 import polars as pl
 
-from nextstop.core.arrays import Floats
+from nextstop.core.arrays import Floats, nested
 from nextstop.core.ids import Ids, Texts
 from nextstop.core.moments import CLOCK, DATE
 from nextstop.core.places import NO_CATEGORY, Places
@@ -45,8 +46,13 @@ VISITS = pl.Schema(
         "visit_id": pl.String(),
         "trip_id": pl.String(),
         "split": pl.String(),
+        "received": pl.Datetime("us", "UTC"),  # by the event log; null for an imported visit
     }
 )
+ERASED = "\0erased "  # with its row, this replaces an erased visitor's id
+# Anyone can send events, so what one visitor's may teach the crowd and the models is bounded.
+FLOOD = 100  # logged visits that arrive in one day; with more, none of that day's count
+MOST_AT_A_PLACE, MOST_COUNTED = 5, 200  # of a visitor's other logged visits, the latest count
 _NAMES = ("places", "users", "visits")
 _GROUP_ROWS = 20_000  # the writer holds copies of a few groups, with their reviews
 _PLAUSIBLE_STAY_MINUTES = 5, 480
@@ -58,6 +64,10 @@ _PRIVATE_HOME = (
     r"|^(homes|residential|(my|our) (place|crib))$|^home sweet home\W*$"
 )
 IS_HOME = pl.coalesce("category", "name", pl.lit("")).str.contains(_PRIVATE_HOME)  # Gowalla's has only its name
+
+
+def visits_of(folder: Path, user: int) -> pl.DataFrame:
+    return pl.scan_parquet(folder / "visits.parquet", glob=False).filter(user=user).collect()
 
 
 def _in_usual_spelling(categories: pl.Series) -> pl.Series:
@@ -84,7 +94,26 @@ class Tables:
     @classmethod
     def read(cls, folder: Path, timezone: str | None) -> Self:
         places, users, visits = (pl.read_parquet(folder / f"{name}.parquet", glob=False) for name in _NAMES)
-        return cls(places, users, visits, timezone)
+        return cls(places, users, pl.concat([VISITS.to_frame(), visits], how="diagonal"), timezone)
+
+    def next_key(self) -> int:
+        return self.visits.select(pl.col("key").max().fill_null(-1)).item() + 1
+
+    @cached_property
+    def counted(self) -> pl.Series:
+        """For each visit, whether it counts for other visitors."""
+        newer = pl.int_range(pl.len()).reverse()
+        logged = self.visits.select("user", "place", "received").with_row_index("row").drop_nulls("received")
+        rows = (
+            logged.filter(pl.len().over("user", pl.col("received").dt.date()) <= FLOOD)
+            .filter(newer.over("user", "place") < MOST_AT_A_PLACE)
+            .filter(newer.over("user") < MOST_COUNTED)
+        )
+        return self.visits["received"].is_null().scatter(rows["row"], True)
+
+    def reviews(self) -> pl.DataFrame:
+        """Of the visits that count."""
+        return self.visits.select("key", "user", "place", "text").filter(self.counted & pl.col("text").is_not_null())
 
     def write(self, folder: Path) -> None:
         """Store the tables beside their arrays."""
@@ -103,9 +132,18 @@ class Tables:
         places, visits = self.place_arrays(), self.visit_arrays()
         save_bundle(folder / "places", places.to_bundle())
         save_bundle(folder / "users", Ids.of(self.users["user_id"]).bundle)
-        save_bundle(folder / "visits", {"records": visits.records, "starts": visits.starts})
+        arrays, rows = {"records": visits.records, "starts": visits.starts}, {"keys": self.visits["key"].to_numpy()}
+        if self.visits["received"].count():
+            instants = self.visits["instant"].filter(self.visits["received"].is_null()).dt.epoch("us") / 1e6
+            arrays["imported"] = np.array([instants.min() or 0.0, instants.max() or 0.0])
+        if not self.counted.all():
+            rows["counted"] = self.counted.to_numpy()
+        if self.visits["visit_id"].count():
+            named = self.visits.select(pl.concat_str("user", "visit_id", separator=" ").drop_nulls()).to_series()
+            rows |= nested("ids", Ids.of(named).bundle)
+        save_bundle(folder / "visits", arrays)
         save_bundle(folder / "stays", {"minutes": self.stayed_minutes(places)})
-        save_bundle(folder / "rows", {"keys": self.visits["key"].to_numpy()})
+        save_bundle(folder / "rows", rows)
 
     def place_arrays(self) -> Places:
         table = self.places

@@ -1,5 +1,6 @@
 """Changing a guide so that a kill at any moment leaves the old one or the new one."""
 
+import errno
 import os
 import re
 import secrets
@@ -10,7 +11,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from nextstop.core.errors import GuideError
+from nextstop.core.errors import GuideError, UnavailableError
 from nextstop.storage.manifest import MANIFEST, PARTS, PUBLISHED, Manifest
 
 _PART_NAME = re.compile(r"[a-z]+-[0-9a-f]{16}")
@@ -34,23 +35,25 @@ class Draft:
         self.manifest.parts[kind] = folder.name
         return folder
 
-    def _commit(self) -> None:
+    def commit(self) -> None:
+        if self.manifest.revision and self.manifest == Manifest.read(self.guide):
+            return
         parts = self.guide / PARTS
         folders = self.manifest.folders()
         sizes = {name: size for name, size in self.manifest.sizes.items() if name.split("/")[0] in folders}
         for folder in sorted(folders - {name.split("/")[0] for name in sizes}):
             for path in (parts / folder, *sorted((parts / folder).rglob("*"))):
-                _flush(path)
+                flush(path)
                 if path.is_file():
                     sizes[path.relative_to(parts).as_posix()] = path.stat().st_size
-        _flush(parts)
+        flush(parts)
         self.manifest.sizes = sizes
         self.manifest.revision += 1
         pending = self.guide / f"{MANIFEST}.new"
         pending.write_text(self.manifest.to_json(), encoding="utf-8")
-        _flush(pending)
+        flush(pending)
         pending.replace(self.guide / MANIFEST)
-        _flush(self.guide)
+        flush(self.guide)
         (self.guide / PUBLISHED).touch()
 
 
@@ -64,20 +67,21 @@ def writing(guide: Path) -> Iterator[Draft]:
             draft = Draft(guide)
             try:
                 yield draft
-                draft._commit()
+                draft.commit()
             finally:
                 _remove_unused_parts(guide)
     except OSError as error:
-        raise GuideError(
+        raise (UnavailableError if error.errno in (errno.ENOSPC, errno.EDQUOT) else GuideError)(
             f"Cannot write to {guide}: {error.strerror or error}. Check the path, its permissions and the free space."
         ) from error
 
 
 def _stored_manifest(guide: Path) -> Manifest:
-    return Manifest.read(guide) if (guide / MANIFEST).exists() or (guide / PUBLISHED).exists() else Manifest()
+    is_new = not (guide / MANIFEST).exists() and not (guide / PUBLISHED).exists()
+    return Manifest(identity=secrets.token_hex(16)) if is_new else Manifest.read(guide)
 
 
-def _flush(path: Path) -> None:
+def flush(path: Path) -> None:
     if os.name == "nt" and path.is_dir():  # Windows cannot open a folder
         return
     descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR)

@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self, cast
+from typing import TYPE_CHECKING, Self, cast
 
 from safetensors import SafetensorError
 from safetensors.numpy import load
 
+from nextstop.core.arrays import Bundle
 from nextstop.core.context import Context, Dataset
 from nextstop.models.base import Model, Ranker, Rater, Run
 from nextstop.models.blend import Blend
@@ -18,9 +19,14 @@ from nextstop.ranking.recommender import Recommender
 from nextstop.ranking.request import When, build_context
 from nextstop.signals.crowd import Crowd
 from nextstop.storage.bundles import load_bundle
-from nextstop.storage.manifest import PARTS
+from nextstop.storage.log.event_log import EventLog
+from nextstop.storage.manifest import PARTS, StoredModel
 from nextstop.storage.snapshot import Snapshot
-from nextstop.training.stored_text import stored_matcher, stored_text
+from nextstop.training.stored_text import stored_matcher, stored_part, stored_text
+
+if TYPE_CHECKING:
+    from nextstop.planning.destination import Destination
+    from nextstop.ranking.directory import Directory
 
 WEIGHTS = "weights.safetensors"
 
@@ -30,9 +36,12 @@ class Edition:
     snapshot: Snapshot
     recommender: Recommender
     models: dict[str, Model]  # the active one for each job that has one
+    log: EventLog | None  # without it, histories are the stored ones
+    _streets: Bundle | None  # mapped now, like the next: by the first plan, a newer version may have removed them
+    _stays: Bundle
 
     @classmethod
-    def load(cls, snapshot: Snapshot) -> Self:
+    def load(cls, snapshot: Snapshot, log: EventLog | None = None) -> Self:
         crowd = Crowd.from_bundle(load_bundle(snapshot.required_part("crowd")))
         models = {job: _active_model(snapshot, job) for job in snapshot.manifest.active}
         ranker = cast(Ranker, models.get("ranker") or Blend())
@@ -41,7 +50,22 @@ class Edition:
         recommender = Recommender(
             snapshot.places, snapshot.zone, crowd, ranker, rater, text, stored_matcher(snapshot, text)
         )
-        return cls(snapshot, recommender, models)
+        stays = load_bundle(snapshot.required_part("tables") / "stays")
+        return cls(snapshot, recommender, models, log, stored_part(snapshot, "streets"), stays)
+
+    @cached_property
+    def destination(self) -> "Destination":
+        from nextstop.geo.streets import Streets
+        from nextstop.planning.destination import Destination
+
+        streets = Streets.from_bundle(self._streets) if self._streets else None
+        return Destination(self.recommender, self.context, streets, self._stays["minutes"])
+
+    @cached_property
+    def directory(self) -> "Directory":
+        from nextstop.ranking.directory import Directory
+
+        return Directory(self.recommender)
 
     @cached_property
     def router(self) -> Router:
@@ -55,8 +79,15 @@ class Edition:
         self, user: object = None, visited: object = None, near: object = None, at: When = None, revisits: bool = False
     ) -> Context:
         return build_context(
-            self.snapshot, self.recommender.lookup, user, visited, near, at, revisits, self.recommender.text
+            self.snapshot, self.recommender.lookup, user, visited, near, at, revisits, self.recommender.text, self.log
         )
+
+    def has_visit(self, user: str, visit_id: str) -> bool:
+        """Among the stored ones."""
+        snapshot = self.snapshot
+        if not snapshot.has_visit(snapshot.users.find(user), visit_id):
+            return False
+        return not (self.log and self.log.news(user, snapshot.manifest.folded, or_fail=True).erased)
 
 
 def dataset_of(snapshot: Snapshot) -> Dataset:
@@ -67,7 +98,11 @@ def _active_model(snapshot: Snapshot, job: str) -> Model:
     stored = snapshot.manifest.active_model(job)
     if stored is None:
         raise ValueError(f"the active {job} is not among its models")
-    _, model = make_model(stored.name, job)
+    return load_model(snapshot, stored)
+
+
+def load_model(snapshot: Snapshot, stored: StoredModel) -> Model:
+    _, model = make_model(stored.name, stored.job)
     try:
         model.load(load((snapshot.guide / PARTS / stored.part / WEIGHTS).read_bytes()))
     except SafetensorError as error:

@@ -52,7 +52,7 @@ def search_index(places: Places, reviewed: "pl.DataFrame", text: TextVectors | N
 
 
 def reviewed_visits(snapshot: Snapshot) -> "pl.DataFrame":
-    return snapshot.tables().visits.select("key", "user", "place", "text").drop_nulls("text")
+    return snapshot.tables().reviews()
 
 
 def text_vectors(text: Bundle, keys: Ints, encode: Encode) -> TextVectors:

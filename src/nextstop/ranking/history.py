@@ -1,0 +1,85 @@
+"""What a visitor's events do to their stored visits. Requests and folding both go by this."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+
+from nextstop.core.arrays import frozen
+from nextstop.core.feedback import Event
+from nextstop.core.ids import Ids
+from nextstop.core.moments import CLOCK, DATE, offset_at
+from nextstop.core.text_vectors import TextVectors, readable
+from nextstop.core.visits import RECORD, Records
+from nextstop.storage.snapshot import Snapshot
+
+_MOST_TEXTS = 100  # of the latest visits; no model reads more
+
+
+@dataclass
+class Changes:
+    stored: Records
+    added: list[tuple[int, Event]] = field(default_factory=list)  # each with its place
+    amended: dict[int, Event] = field(default_factory=dict)  # by position in `stored`
+
+    @classmethod
+    def of(cls, snapshot: Snapshot, user: int | None, events: Sequence[Event], places: Ids | None = None) -> Self:
+        """`events` are visits and opinions, in order of arrival. Those at places that are not known here wait."""
+        changes, find = cls(snapshot.histories.history(user)), (places or snapshot.places.ids).find
+        latest: dict[int, tuple[float, int]] = {}  # a place's latest added visit: its instant, and its position
+        for event in events:
+            if (place := find(event.place_id)) is None or snapshot.has_visit(user, event.event_id):
+                continue
+            if event.kind == "visit" or not changes._amend(place, event, latest.get(place)):
+                latest[place] = max(latest.get(place, (-np.inf, 0)), (event.instant, len(changes.added)))
+                changes.added.append((place, event))
+        return changes
+
+    def history(self, snapshot: Snapshot, text: TextVectors | None) -> tuple[Records, list[str]]:
+        """The visits in time order, and the texts of the last ones, back to the first that is not stored."""
+        stored, zone = len(self.stored), snapshot.zone
+        records = np.empty(stored + len(self.added), RECORD)
+        records[:stored] = self.stored
+        records[stored:] = [
+            (
+                event.instant,
+                -1,
+                -1,
+                place,
+                -1,
+                offset_at(event.instant, zone),
+                event.rating or np.nan,
+                _precision(event),
+            )
+            for place, event in self.added
+        ]
+        texts = {stored + at: event.text for at, (_, event) in enumerate(self.added) if event.text}
+        for position, opinion in self.amended.items():
+            records["rating"][position] = opinion.rating or records["rating"][position]
+            if opinion.text:
+                texts[position] = opinion.text
+        order = np.argsort(records["instant"], kind="stable")
+        last = order[-_MOST_TEXTS:].tolist() if texts else []
+        last = last[next((at for at, position in enumerate(last) if position in texts), len(last)) :]
+        known = (
+            [text.texts[index] for index in text.review_indices(records[last])] if text and last else [""] * len(last)
+        )
+        return frozen(records.take(order)), [readable(texts.get(at, old)) for at, old in zip(last, known, strict=True)]
+
+    def _amend(self, place: int, opinion: Event, added: tuple[float, int] | None) -> bool:
+        """Put an opinion on the latest visit to a place, if there is one."""
+        stored = np.flatnonzero(self.stored["place"] == place)[-1:].tolist()
+        if added and (not stored or added[0] >= self.stored["instant"][stored[0]]):
+            self.added[added[1]] = place, _with_opinion(self.added[added[1]][1], opinion)
+        elif stored:
+            self.amended[stored[0]] = _with_opinion(self.amended.get(stored[0], opinion), opinion)
+        return bool(added or stored)
+
+
+def _precision(event: Event) -> int:
+    return CLOCK if event.has_clock else DATE
+
+
+def _with_opinion(visit: Event, opinion: Event) -> Event:
+    return visit._replace(rating=opinion.rating or visit.rating, text=opinion.text or visit.text)

@@ -1,0 +1,1 @@
+"""The event log: SQLite in the guide, or PostgreSQL."""

@@ -1,0 +1,112 @@
+"""What the log needs of a database. Quick reads use the driver itself, and only the rest imports SQLAlchemy."""
+
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from nextstop.core.errors import GuideError, NextstopError
+
+if TYPE_CHECKING:
+    from sqlalchemy import Connection, Engine
+
+REVISION = 1  # of the newest migration
+_MOST_IDLE = 4  # connections kept for quick reads
+
+
+class Database(ABC):
+    kind: ClassVar[str]
+    name: str  # for messages, so without a password
+    failures: tuple[type[Exception], ...]  # the driver's
+
+    def __init__(self) -> None:
+        self._idle: deque[Any] = deque()
+
+    @abstractmethod
+    def connect(self) -> Any:
+        """A connection of the driver's, on which each statement stands alone."""
+
+    @abstractmethod
+    def spelled(self, sql: str) -> str:
+        """A statement with `?` for each parameter and `{log}` before each table, as the driver wants it."""
+
+    @abstractmethod
+    def explained(self, failure: BaseException) -> NextstopError: ...
+
+    @abstractmethod
+    def make_engine(self) -> "Engine": ...
+
+    @abstractmethod
+    def allow_time(self, connection: "Connection") -> None:
+        """For a transaction that may rightly take long."""
+
+    @abstractmethod
+    def has_tables(self) -> bool: ...
+
+    @abstractmethod
+    def migrate(self) -> None:
+        """Make or upgrade the tables, while other processes may be doing the same."""
+
+    @abstractmethod
+    def shred(self) -> None:
+        """Leave no trace of deleted rows in the guide's folder."""
+
+    @cached_property
+    def engine(self) -> "Engine":
+        return self.make_engine()
+
+    def query(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
+        try:
+            connection, fresh = self._idle.pop(), False
+        except IndexError:
+            connection, fresh = None, True
+        try:
+            connection = connection or self.connect()
+            rows = connection.execute(self.spelled(sql), parameters).fetchall()
+        except self.failures as failure:
+            dropped = not fresh and getattr(connection, "broken", False)
+            if connection:
+                connection.close()
+            self._close_idle()
+            if dropped:  # as after a restart of the server
+                return self.query(sql, parameters)
+            raise self.explained(failure) from None
+        if len(self._idle) < _MOST_IDLE:
+            self._idle.append(connection)
+        else:
+            connection.close()
+        return rows
+
+    @contextmanager
+    def transaction(self) -> Iterator["Connection"]:
+        from sqlalchemy import exc
+
+        try:
+            with self.engine.begin() as connection:
+                yield connection
+        except (exc.DBAPIError, exc.TimeoutError, *self.failures) as failure:
+            raise self.explained(getattr(failure, "orig", failure)) from None
+
+    def bring_up_to_date(self) -> None:
+        found = self.query("SELECT version_num FROM {log}alembic_version") if self.has_tables() else [("0",)]
+        if len(found) != 1 or not found[0][0].isdecimal():
+            raise GuideError(f"The event log in {self.name} is damaged: it has no version. Restore it from a copy.")
+        if (revision := int(found[0][0])) > REVISION:
+            raise GuideError(
+                f"The event log in {self.name} has schema {revision}, and this nextstop reads up to schema "
+                f"{REVISION}. Upgrade nextstop."
+            )
+        if revision < REVISION:
+            self.migrate()
+
+    def close(self) -> None:
+        self._close_idle()
+        if engine := self.__dict__.pop("engine", None):
+            engine.dispose()
+
+    def _close_idle(self) -> None:
+        idle, self._idle = self._idle, deque()
+        for connection in list(idle):
+            connection.close()

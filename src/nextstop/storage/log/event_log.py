@@ -1,0 +1,162 @@
+"""A guide's event log. Writes import SQLAlchemy when they first run; a request's reads do without it."""
+
+import json
+import secrets
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from nextstop.core.errors import UnavailableError
+from nextstop.core.feedback import MICROS, Event, ShownList
+from nextstop.core.moments import DAY
+from nextstop.storage.log.batching import GroupCommit, WriteBehind
+from nextstop.storage.log.link import Link
+from nextstop.storage.log.tombstones import tombstone_name
+from nextstop.storage.manifest import Manifest
+
+LIST_DAYS, MOST_LISTS = 90, 2_000_000
+_EXPIRY_SECONDS = 2.0
+_GRACE = 3600 * MICROS  # a folded tombstone is remembered a while, for requests that hold an older version
+TELLS_OF_A_VISIT = "(kind = 'visit' OR rating IS NOT NULL OR text IS NOT NULL)"
+_NOTHING = "NULL, NULL, NULL, NULL, NULL, NULL, NULL"
+_NEWS = f"""
+    SELECT id, event_id, place_id, kind, rating, text, instant, has_clock, received, list_id
+        FROM {{log}}events WHERE "user" = ? AND id > ? AND {TELLS_OF_A_VISIT}
+    UNION ALL SELECT 0, NULL, place_id, {_NOTHING} FROM {{log}}dismissals WHERE "user" = ?
+    UNION ALL SELECT id, visitor, NULL, {_NOTHING} FROM {{log}}tombstones WHERE id > ?
+"""
+_URGENT = "SELECT max(id) FROM {log}tombstones UNION ALL SELECT max(id) FROM {log}place_changes"
+_ANY_VISIT = f"SELECT 1 FROM {{log}}events WHERE id > ? AND {TELLS_OF_A_VISIT} LIMIT 1"
+
+
+class News(NamedTuple):
+    """What the log knows of a visitor that a guide's tables do not."""
+
+    visits: Sequence[Event] = ()  # and opinions, in order of arrival
+    dismissed: Sequence[str] = ()
+    erased: bool = False  # the stored visits must not be used
+
+
+class EventLog(Link):
+    def __init__(self, guide: Path, url: str | None = None) -> None:
+        super().__init__(guide, url)
+        self._erased: dict[str, int] = {}  # tombstones that the tables have yet to take up, to outlast an outage
+        self._erased_through: int | None = None  # None until the log has answered
+        self._next_expiry = 0.0
+        self._events = GroupCommit(self.append_all)
+        self._lists = WriteBehind(self._write_lists, "lists")
+
+    @cached_property
+    def identity(self) -> str:
+        return Manifest.read(self._guide).identity
+
+    def append(self, event: Event) -> bool:
+        """On disk when this returns. False if the visitor has sent its id before."""
+        return self._events.submit(event)
+
+    def append_all(self, batch: Sequence[Event]) -> list[bool]:
+        from nextstop.storage.log.statements import add_events
+
+        with self.writing() as connection:
+            return add_events(connection, batch)
+
+    def note_list(self, shown: ShownList) -> None:
+        """Written within a moment, in the background. Never waits and never fails."""
+        self._lists.add(shown)
+
+    def flush(self) -> None:
+        """Write the lists that were noted."""
+        self._lists.flush()
+
+    def close(self) -> None:
+        self._lists.try_flush()
+        self._lists.discard()
+        super().close()
+
+    def news(self, user: str, folded: int, or_fail: bool = False) -> News:
+        """Since the id `folded`. In an outage there is none, but for the erasures that this process has heard of."""
+        heard = self._erased_through
+        try:
+            rows = self.query(_NEWS, (user, folded, user, max(heard or 0, folded)))
+        except UnavailableError:
+            if or_fail:
+                raise
+            # Another replica may have erased anyone, for all that a process knows which never reached the server.
+            return News(erased=(heard is None and bool(self._url)) or self._is_erased(user, folded))
+        self._erased_through = self._erased_through or 0
+        if not rows:
+            return News(erased=self._is_erased(user, folded))
+        rows.sort(key=lambda row: row[0])
+        self._remember({row[1]: row[0] for row in rows if row[2] is None}, folded)
+        visits = [Event(user, *row[1:]) for row in rows if row[3]]
+        return News(visits, [row[2] for row in rows if not row[0]], self._is_erased(user, folded))
+
+    def newest(self) -> int:
+        """The id of the newest event, erasure or change of a place."""
+        return max((last for (last,) in self.query("SELECT id FROM {log}clock")), default=0)
+
+    def has_backlog(self, folded: int, urgent: bool = False) -> bool:
+        """Whether the tables lack anything since the id `folded`. Erasures and changes of places are `urgent`."""
+        if any(last > folded for (last,) in self.query(_URGENT) if last):
+            return True
+        return not urgent and bool(self.query(_ANY_VISIT, (folded,)))
+
+    def erase(self, user: str, until: float) -> int:
+        """Delete all that the log holds of a visitor, and leave a tombstone. Returns the number of their events."""
+        from nextstop.storage.log.statements import erase
+
+        with self.writing() as connection:
+            self.database.allow_time(connection)
+            return erase(connection, self.identity, user, until)
+
+    def change_place(self, place_id: str, fields: dict[str, Any]) -> None:
+        from nextstop.storage.log.statements import change_place
+
+        with self.writing() as connection:
+            change_place(connection, place_id, fields)
+
+    def keep_plan(self, user: str, plan: dict[str, Any] | None) -> None:
+        from nextstop.storage.log.statements import keep_plan
+
+        with self.writing() as connection:
+            keep_plan(connection, user, plan)
+
+    def plan(self, user: str) -> dict[str, Any] | None:
+        rows = self.query('SELECT CAST(plan AS TEXT) FROM {log}plans WHERE "user" = ?', (user,))
+        return json.loads(rows[0][0]) if rows else None
+
+    @contextmanager
+    def lease(self, name: str, seconds: float) -> Iterator[bool]:
+        """Whether this caller alone, among all processes and replicas, holds `name`. It lapses after `seconds`."""
+        from nextstop.storage.log.statements import release_lease, take_lease
+
+        holder = secrets.token_hex(8)
+        with self.writing() as connection:
+            held = take_lease(connection, name, holder, seconds)
+        try:
+            yield held
+        finally:
+            if held:
+                with suppress(UnavailableError), self.writing() as connection:
+                    release_lease(connection, holder)
+
+    def _is_erased(self, user: str, folded: int) -> bool:
+        return bool(self._erased) and self._erased.get(tombstone_name(self.identity, user), 0) > folded
+
+    def _remember(self, erased: dict[str, int], folded: int) -> None:
+        if erased:
+            with self._opening:
+                self._erased = {name: id for name, id in self._erased.items() if id > folded - _GRACE} | erased
+                self._erased_through = max(self._erased.values())
+
+    def _write_lists(self, batch: Sequence[ShownList]) -> None:
+        from nextstop.storage.log.statements import add_lists, expire_lists
+
+        with self.writing() as connection:
+            add_lists(connection, self.identity, batch)
+            if time.monotonic() > self._next_expiry:
+                self._next_expiry = time.monotonic() + _EXPIRY_SECONDS
+                expire_lists(connection, time.time() - LIST_DAYS * DAY, MOST_LISTS)

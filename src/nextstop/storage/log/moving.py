@@ -1,0 +1,59 @@
+"""Moving a guide's log from its folder to a server."""
+
+from sqlalchemy import Connection, Table, func, select, update
+from sqlalchemy.dialects.postgresql import insert
+
+from nextstop.storage.log import schema
+from nextstop.storage.log.database import Database
+from nextstop.storage.log.statements import take_ids, take_turn, unless_erased
+from nextstop.storage.writer import Draft
+
+_CLOCKED = (schema.events, schema.tombstones, schema.place_changes)
+_BATCH = 5000
+
+
+def move(source: Database, target: Database, draft: Draft) -> None:
+    """Other replicas may have moved copies of this log before, with more or fewer rows. Safe to repeat."""
+    with source.transaction() as old:
+        take_turn(old)  # until the old log is closed for good, so that no other process adds to it meanwhile
+        with target.transaction() as new:
+            target.allow_time(new)
+            if take_turn(new):
+                draft.manifest.folded = min(draft.manifest.folded, _merge(old, new, draft.manifest.identity))
+            else:
+                _copy(old, new)
+        draft.manifest.log = target.kind
+        draft.commit()
+        old.execute(schema.clock.delete())
+    source.close()
+
+
+def _copy(old: Connection, new: Connection) -> None:
+    new.execute(update(schema.clock).values(id=old.scalar(select(schema.clock))))
+    for table in schema.metadata.sorted_tables:
+        if table not in (schema.clock, schema.leases):
+            for rows in old.execute(select(table)).mappings().partitions(_BATCH):
+                new.execute(insert(table), list(map(dict, rows)))
+            if table.autoincrement_column is not None:
+                sequence = func.pg_get_serial_sequence(f"{new.schema_for_object(table)}.{table.name}", "id")
+                new.execute(select(func.setval(sequence, func.max(table.c.id))))
+
+
+def _merge(old: Connection, new: Connection, identity: str) -> int:
+    """Add what the server lacks under new ids, so that every replica takes it up. Returns how far both agreed."""
+    ours, theirs = ({id: table for table in _CLOCKED for id in log.scalars(select(table.c.id))} for log in (old, new))
+    for id in sorted(ours.keys() - theirs.keys()):
+        table = ours[id]
+        row = dict(old.execute(select(table).where(table.c.id == id)).one()._mapping)
+        if table is not schema.events or unless_erased(new, identity, [row], "received"):
+            new.execute(insert(table).on_conflict_do_nothing(), row | {"id": take_ids(new, 1)[0]})
+    for table in (schema.dismissals, schema.plans, schema.lists):
+        _add_personal(old, new, table, identity)
+    return min(theirs.keys() - ours.keys(), default=2**62) - 1
+
+
+def _add_personal(old: Connection, new: Connection, table: Table, identity: str) -> None:
+    columns = [column for column in table.c if column.name != "id"]
+    for rows in old.execute(select(*columns)).mappings().partitions(_BATCH):
+        if kept := unless_erased(new, identity, list(map(dict, rows)), "time"):
+            new.execute(insert(table).on_conflict_do_nothing(), kept)

@@ -1,0 +1,102 @@
+"""The log on a PostgreSQL server, in a schema named by the guide's identity, which copies of its folder share."""
+
+import re
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+import psycopg
+from psycopg.conninfo import conninfo_to_dict
+
+from nextstop.core.errors import NextstopError, RequestError, UnavailableError
+from nextstop.storage.log.database import Database
+
+if TYPE_CHECKING:
+    from sqlalchemy import Engine
+
+_QUICK, _WRITE, _LONG = 0.5, 5.0, 120.0  # seconds that a server may take over a request's read, a write, a report
+_URL = re.compile(r"postgres(?:ql)?(?:\+psycopg2?)?://")
+
+
+class _Impatient(psycopg.Connection[Any]):
+    """A server that hangs keeps no timeout of its own."""
+
+    patience = _WRITE
+
+    def wait(self, gen: Any, interval: float = 0.1, timeout: float | None = None) -> Any:
+        try:
+            return super().wait(gen, interval, timeout or self.patience)
+        except psycopg.OperationalError:
+            if self.pgconn.transaction_status == psycopg.pq.TransactionStatus.ACTIVE:
+                self.close()
+            raise
+
+
+class Postgres(Database):
+    kind = "postgresql"
+    failures = (psycopg.Error,)
+
+    def __init__(self, url: str, identity: str) -> None:
+        super().__init__()
+        self._settings = _settings(url)
+        self._schema = f"nextstop_{identity}"
+        self.name = "the database {dbname} at {host}".format_map({"dbname": "", "host": "localhost"} | self._settings)
+
+    def connect(self) -> _Impatient:
+        connection = _Impatient.connect(**self._settings, autocommit=True)
+        connection.patience = _QUICK
+        return connection
+
+    def spelled(self, sql: str) -> str:
+        return sql.replace("{log}", f"{self._schema}.").replace("?", "%s")
+
+    def explained(self, failure: BaseException) -> NextstopError:
+        cause = str(failure).partition("\n")[0]  # later lines may quote rows
+        return UnavailableError(f"Cannot use the event log in {self.name}: {cause}. Check the server and its URL.")
+
+    def make_engine(self) -> "Engine":
+        from sqlalchemy import create_engine, event
+
+        engine = create_engine(
+            "postgresql+psycopg://",
+            creator=lambda: _Impatient.connect(**self._settings),
+            pool_size=1,
+            pool_timeout=_WRITE,
+            pool_pre_ping=True,
+            hide_parameters=True,
+            execution_options={"schema_translate_map": {None: self._schema}},
+        )
+        event.listen(engine, "checkin", lambda connection, _: connection and setattr(connection, "patience", _WRITE))
+        return engine
+
+    def allow_time(self, connection: Any) -> None:
+        connection.connection.driver_connection.patience = _LONG
+
+    def has_tables(self) -> bool:
+        return bool(self.query("SELECT to_regclass(?)", (f"{self._schema}.alembic_version",))[0][0])
+
+    def migrate(self) -> None:
+        from nextstop.storage.log.migrating import upgrade
+
+        with self.transaction() as connection:
+            self.allow_time(connection)
+            connection.exec_driver_sql("SELECT pg_advisory_xact_lock(hashtext(%s))", (self._schema,))
+            connection.exec_driver_sql(f"CREATE SCHEMA IF NOT EXISTS {self._schema}")
+            connection.exec_driver_sql(f"SET LOCAL search_path = {self._schema}")
+            upgrade(connection)
+
+    def shred(self) -> None:
+        """Nothing is in the folder."""
+
+
+def _settings(url: str) -> dict[str, Any]:
+    if scheme := _URL.match(url):
+        with suppress(psycopg.Error, ValueError):  # whose message quotes the URL
+            given = conninfo_to_dict(f"postgresql://{url[scheme.end() :]}")
+            # A replica that hangs in the middle of a write must not keep the others waiting.
+            options = f"-c idle_in_transaction_session_timeout=60s {given.get('options', '')}"
+            if "@" not in f"{given.get('host')}{given.get('port')}{given.get('dbname')}":  # a part of the password
+                return {"connect_timeout": 2, "application_name": "nextstop"} | given | {"options": options}
+    raise RequestError(
+        "The database must be a URL like postgresql://USER:PASSWORD@HOST/NAME. In a password, write @ as %40, / as %2F "
+        "and % as %25."
+    )

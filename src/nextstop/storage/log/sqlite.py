@@ -1,0 +1,89 @@
+"""The log as a file in the guide."""
+
+import os
+import sqlite3
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from filelock import FileLock
+
+from nextstop.core.errors import GuideError, NextstopError, UnavailableError
+from nextstop.storage.log.database import Database
+from nextstop.storage.writer import flush
+
+if TYPE_CHECKING:
+    from sqlalchemy import Connection, Engine
+
+LOG = "log/events.sqlite"
+_PATIENCE = 10.0  # seconds to wait for another writer
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+class Sqlite(Database):
+    kind = "sqlite"
+    failures = (sqlite3.DatabaseError, OSError)
+
+    def __init__(self, guide: Path) -> None:
+        super().__init__()
+        self.file = guide / LOG
+        self.name = str(self.file)
+
+    def connect(self) -> sqlite3.Connection:
+        # Where nothing can be written, SQLite cannot make the index that it shares between processes.
+        frozen = not os.access(self.file.parent, os.W_OK) and not Path(f"{self.file}-wal").exists()
+        address = f"{self.file.as_uri()}?{'immutable=1' if frozen else 'mode=rw'}"
+        connection = sqlite3.connect(address, _PATIENCE, isolation_level=None, check_same_thread=False, uri=True)
+        for setting in ("synchronous = FULL", "secure_delete = ON", "journal_size_limit = 16000000"):
+            connection.execute(f"PRAGMA {setting}")
+        return connection
+
+    def spelled(self, sql: str) -> str:
+        return sql.replace("{log}", "")
+
+    def explained(self, failure: BaseException) -> NextstopError:
+        if getattr(failure, "sqlite_errorcode", 0) & 0xFF in _DAMAGE:
+            return GuideError(f"The event log in {self.name} is damaged: {failure}. Restore it from a copy.")
+        return UnavailableError(
+            f"Cannot use the event log in {self.name}: {failure}. Check the free space and the permissions."
+        )
+
+    def make_engine(self) -> "Engine":
+        from sqlalchemy import QueuePool, create_engine
+
+        def connect() -> sqlite3.Connection:
+            connection = self.connect()
+            connection.isolation_level = "IMMEDIATE"  # a transaction begins at its first write
+            return connection
+
+        return create_engine("sqlite://", creator=connect, poolclass=QueuePool, max_overflow=-1, hide_parameters=True)
+
+    def allow_time(self, connection: "Connection") -> None:
+        """A statement on a file has no time limit."""
+
+    def has_tables(self) -> bool:
+        return self.file.exists() and bool(self.query("SELECT 1 FROM sqlite_master WHERE name = 'alembic_version'"))
+
+    def migrate(self) -> None:
+        from nextstop.storage.log.migrating import upgrade
+
+        try:
+            self.file.parent.mkdir(mode=0o700, exist_ok=True)
+            with FileLock(self.file.with_name("migrate.lock")):
+                if not self.file.exists():  # closing a file that is in use would release SQLite's locks on it
+                    self.file.touch(mode=0o600)  # SQLite gives its other files the same mode
+                self.query("PRAGMA journal_mode = WAL")
+                with self.transaction() as connection:
+                    connection.exec_driver_sql("BEGIN IMMEDIATE")
+                    upgrade(connection)
+                flush(self.file.parent)
+        except OSError as failure:
+            raise self.explained(failure) from None
+
+    def shred(self) -> None:
+        if self.query("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]:
+            raise UnavailableError(f"A long query keeps erased rows in {self.name}-wal for now. Try again.")
+
+    def remove(self) -> None:
+        self.close()
+        for suffix in ("", "-wal", "-shm"):
+            Path(f"{self.file}{suffix}").unlink(missing_ok=True)

@@ -1,0 +1,124 @@
+"""The log's writes. Each runs in a transaction that has taken its turn."""
+
+import time
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from sqlalchemy import Connection, Table, bindparam, delete, func, insert, select, update
+from sqlalchemy.dialects import postgresql, sqlite
+
+from nextstop.core.errors import GuideError
+from nextstop.core.feedback import MICROS, Event, ShownList
+from nextstop.storage.log.schema import (
+    PERSONAL,
+    clock,
+    dismissals,
+    events,
+    leases,
+    lists,
+    place_changes,
+    plans,
+    tombstones,
+    updates,
+)
+from nextstop.storage.log.tombstones import tombstone_name
+
+_TAKE_TURN = update(clock).values(id=clock.c.id).returning(clock.c.id)
+_READ_CLOCK, _SET_CLOCK = select(clock), update(clock).values(id=bindparam("last"))
+_UNDISMISS = delete(dismissals).where(*(column == bindparam(column.name) for column in dismissals.c))
+_ERASED = select(tombstones.c.visitor, func.max(tombstones.c.id)).group_by(tombstones.c.visitor)
+_MOST_EXPIRED = 10_000  # lists deleted in one turn
+
+
+def take_turn(connection: Connection) -> int:
+    """Keep other writers waiting until this transaction ends, so that ids commit in order. Returns the last id."""
+    last = connection.scalar(_TAKE_TURN)
+    if last is None:
+        raise GuideError("The guide's event log has moved to PostgreSQL. Open the guide again, with that database.")
+    return last
+
+
+def take_ids(connection: Connection, count: int) -> range:
+    """Ids follow the time, so that those of a log restored from a backup still come after all that were folded."""
+    first = max(connection.execute(_READ_CLOCK).scalar_one() + 1, int(time.time() * MICROS))
+    connection.execute(_SET_CLOCK, {"last": first + count - 1})
+    return range(first, first + count)
+
+
+def add_events(connection: Connection, batch: Sequence[Event]) -> list[bool]:
+    """Whether each was new."""
+    ids = take_ids(connection, len(batch))
+    rows = [event._asdict() | {"id": id} for id, event in zip(ids, batch, strict=True)]
+    added = set(connection.scalars(_insert_new(connection, events).returning(events.c.id), rows))
+    standing = {(row["user"], row["place_id"]): row["kind"] == "dismiss" for row in rows if row["id"] in added}
+    for dismissed, statement in ((True, _insert_new(connection, dismissals)), (False, _UNDISMISS)):
+        if pairs := [{"user": user, "place_id": place} for (user, place), now in standing.items() if now == dismissed]:
+            connection.execute(statement, pairs)
+    return [id in added for id in ids]
+
+
+def add_lists(connection: Connection, identity: str, batch: Sequence[ShownList]) -> None:
+    rows = [shown._asdict() for shown in batch]
+    for row in rows:
+        known = [km for km in row["km"] if km is not None]
+        row["length"], row["mean_km"] = len(row["places"]), sum(known) / len(known) if known else None
+    if rows := unless_erased(connection, identity, rows, "time"):
+        connection.execute(_insert_new(connection, lists), rows)
+
+
+def unless_erased(connection: Connection, identity: str, rows: list[dict[str, Any]], when: str) -> list[dict[str, Any]]:
+    """The rows whose visitor has not been erased since the time in their column `when`, or ever if they lack it."""
+    since = min(row.get(when, 0) for row in rows) * MICROS
+    erased = dict(connection.execute(_ERASED.where(tombstones.c.id >= int(since))).all())
+    if not erased:
+        return rows
+    ids = (erased.get(tombstone_name(identity, row["user"] or ""), -1) for row in rows)
+    return [row for row, id in zip(rows, ids, strict=True) if id < row.get(when, 0) * MICROS]
+
+
+def expire_lists(connection: Connection, before: float, most: int) -> None:
+    surplus = lists.c.id <= select(func.max(lists.c.id) - most).scalar_subquery()
+    for expired in (lists.c.time < before, surplus):
+        connection.execute(delete(lists).where(lists.c.id.in_(select(lists.c.id).where(expired).limit(_MOST_EXPIRED))))
+
+
+def erase(connection: Connection, identity: str, user: str, until: float) -> int:
+    """Returns the number of events that were deleted."""
+    deleted = {table: connection.execute(delete(table).where(table.c.user == user)).rowcount for table in PERSONAL}
+    row = {"id": take_ids(connection, 1)[0], "visitor": tombstone_name(identity, user), "until": until}
+    connection.execute(insert(tombstones), row)
+    return deleted[events]
+
+
+def change_place(connection: Connection, place_id: str, fields: dict[str, Any]) -> None:
+    connection.execute(
+        insert(place_changes), {"id": take_ids(connection, 1)[0], "place_id": place_id, "fields": fields}
+    )
+
+
+def keep_plan(connection: Connection, user: str, plan: dict[str, Any] | None) -> None:
+    connection.execute(delete(plans).where(plans.c.user == user))
+    if plan is not None:
+        connection.execute(insert(plans), {"user": user, "plan": plan})
+
+
+def drop_updates(connection: Connection, bases: Collection[str]) -> None:
+    """Those of some rankers, and of any whose first update came before an erasure: each builds on the last."""
+    erased = select(func.max(tombstones.c.id)).scalar_subquery()
+    tainted = select(updates.c.base).where(updates.c.time * MICROS < erased)
+    connection.execute(delete(updates).where(updates.c.base.in_(bases) | updates.c.base.in_(tainted)))
+
+
+def take_lease(connection: Connection, name: str, holder: str, seconds: float) -> bool:
+    now = time.time()
+    connection.execute(delete(leases).where(leases.c.expires < now))
+    row = {"name": name, "holder": holder, "expires": now + seconds}
+    return connection.scalar(_insert_new(connection, leases).returning(leases.c.holder), row) == holder
+
+
+def release_lease(connection: Connection, holder: str) -> None:
+    connection.execute(delete(leases).where(leases.c.holder == holder))
+
+
+def _insert_new(connection: Connection, table: Table) -> sqlite.Insert | postgresql.Insert:
+    return (sqlite if connection.dialect.name == "sqlite" else postgresql).insert(table).on_conflict_do_nothing()

@@ -1,0 +1,8 @@
+"""How the log knows an erased visitor without keeping their id."""
+
+from hashlib import blake2b
+
+
+def tombstone_name(identity: str, user: str) -> str:
+    """Keyed by the guide's identity, so that it cannot be matched with another guide's."""
+    return blake2b(user.encode(errors="replace"), digest_size=16, key=identity.encode()).hexdigest()
