@@ -63,10 +63,18 @@ class Evidence(NamedTuple):
     signals: Floats  # places × CANDIDATE, for the reasons to quote
 
 
+class Features(NamedTuple):
+    """What a frozen ranker saw, for the live actor and critic to read."""
+
+    state: Floats
+    actions: Floats  # places × features
+
+
 class Judgement(NamedTuple):
     scores: Floats
     evidence: Callable[[Ints], Evidence]  # for some positions in `scores`
     per_star: float = 0.0  # what each star that the visitor is expected to give adds to a score
+    features: Callable[[Ints], Features] | None = None  # of a ranker that learns live; its scores are log odds
 
 
 class Ranker(Model, ABC):

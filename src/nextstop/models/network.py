@@ -29,8 +29,7 @@ class Network(SignalRanker):
         shift, out, direct = steering[:first], steering[first : first + second], steering[first + second :]
 
         def score(rows: Floats) -> Floats:
-            blocks = np.zeros((-(-len(rows) // _BLOCK), _BLOCK, self.signals), np.float32)
-            blocks.reshape(-1, self.signals)[: len(rows)] = rows
+            blocks = in_blocks(rows)
             hidden = blocks @ w["first"]
             hidden += shift
             hidden = np.maximum(hidden, 0, out=hidden) @ w["second"]
@@ -38,3 +37,10 @@ class Network(SignalRanker):
             return (np.maximum(hidden, 0, out=hidden) @ out + blocks @ direct).ravel()[: len(rows)]
 
         return score
+
+
+def in_blocks(rows: Floats) -> Floats:
+    """The rows in stacks of _BLOCK, the last filled up with zeros."""
+    blocks = np.zeros((-(-len(rows) // _BLOCK), _BLOCK, rows.shape[1]), np.float32)
+    blocks.reshape(-1, rows.shape[1])[: len(rows)] = rows
+    return blocks

@@ -7,15 +7,16 @@ import numpy as np
 
 from nextstop.core.arrays import Floats, Ints
 from nextstop.core.context import Context
-from nextstop.models.base import Evidence, Judgement, Ranker
-from nextstop.signals.catalog import CANDIDATE, REQUEST, Reason
+from nextstop.models.base import Evidence, Features, Judgement, Ranker
+from nextstop.signals.catalog import CANDIDATE, OWN, REQUEST, Reason
 from nextstop.signals.crowd import Crowd
-from nextstop.signals.describe import describe
+from nextstop.signals.describe import Signals, describe
 
 SHORTLIST = 200
 PER_STAR = 0.1  # scores are log odds, so a star more outweighs being a tenth less likely
 CANDIDATE_FLOORS = np.array([signal.floor for signal in CANDIDATE], np.float32)
 REQUEST_FLOORS = np.array([signal.floor for signal in REQUEST], np.float32)
+_OF_ANY_PLACE = len(CANDIDATE) - len(OWN)  # the signals that a place new to the visitor has too
 _OF_REASON = np.array([[signal.reason == reason for signal in CANDIDATE] for reason in Reason], np.float32)
 
 
@@ -34,8 +35,8 @@ class SignalRanker(Ranker):
 
     def judge(self, crowd: Crowd, context: Context, places: Ints) -> Judgement:
         signals = describe(crowd, context, places)
-        score = self.scorer(np.log(signals.request + REQUEST_FLOORS))
-        rows = np.log(signals.candidates[:, : self.signals] + CANDIDATE_FLOORS[: self.signals])
+        request, rows = logarithms(signals, self.signals)
+        score = self.scorer(request)
         scores = score(rows)
 
         def evidence(positions: Ints) -> Evidence:
@@ -44,4 +45,10 @@ class SignalRanker(Ranker):
             without = score((chosen + _OF_REASON[:, : self.signals] * (average - chosen)).reshape(-1, self.signals))
             return Evidence(scores[positions, None] - without.reshape(-1, len(Reason)), signals.candidates[positions])
 
-        return Judgement(scores, evidence, PER_STAR)
+        return Judgement(scores, evidence, PER_STAR, lambda pool: Features(request, rows[pool, :_OF_ANY_PLACE]))
+
+
+def logarithms(signals: Signals, count: int = _OF_ANY_PLACE) -> Features:
+    """Of the request's signals, and of each candidate's first `count`."""
+    candidates = signals.candidates[:, :count] + CANDIDATE_FLOORS[:count]
+    return Features(np.log(signals.request + REQUEST_FLOORS), np.log(candidates, out=candidates))

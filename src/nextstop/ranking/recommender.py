@@ -2,10 +2,10 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self, TypeAlias
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -19,7 +19,9 @@ from nextstop.core.suggestion import Suggestion
 from nextstop.core.text_vectors import TextVectors
 from nextstop.geo.distance import distance_km
 from nextstop.geo.hours import CLOSED, OPEN, Timetable
+from nextstop.geo.travel import walk_minutes
 from nextstop.models.base import Evidence, Judgement, Ranker, Rater
+from nextstop.models.live_actor import Actor
 from nextstop.ranking.like import Wish
 from nextstop.ranking.lookup import Lookup
 from nextstop.ranking.numbers import check_number
@@ -45,6 +47,13 @@ class Filters(NamedTuple):
 
 
 NO_FILTERS = Filters()
+Choice: TypeAlias = Callable[[Floats, int], Ints]  # from scores and k to the positions of a list
+
+
+def best_first(scores: Floats, k: int) -> Ints:
+    """Positions of the k highest scores. The earlier position wins a tie, so a longer list extends a shorter one."""
+    contenders = np.flatnonzero(scores >= np.partition(scores, -k)[-k]) if k < len(scores) else np.arange(len(scores))
+    return contenders[np.argsort(-scores[contenders], kind="stable")[:k]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +65,7 @@ class Recommender:
     rater: Rater | None = None
     text: TextVectors | None = None
     matcher: Callable[[], Matcher] | None = None  # made when `like` is first used
+    actor: Actor | None = None  # what feedback has taught this ranker
 
     @cached_property
     def lookup(self) -> Lookup:
@@ -65,14 +75,26 @@ class Recommender:
     def timetable(self) -> Timetable:
         return Timetable(self.places, self.zone)
 
-    def recommend(self, context: Context, k: int, filters: Filters = NO_FILTERS) -> list[Suggestion]:
+    def with_actor(self, actor: Actor | None) -> Self:
+        return self.with_ranker(self.ranker, actor)
+
+    def with_ranker(self, ranker: Ranker, actor: Actor | None = None) -> Self:
+        twin = replace(self, ranker=ranker, actor=actor)
+        vars(twin).update(lookup=self.lookup, timetable=self.timetable)  # slow to fill, and the same for both
+        return twin
+
+    def recommend(
+        self, context: Context, k: int, filters: Filters = NO_FILTERS, choose: Choice = best_first
+    ) -> list[Suggestion]:
         check_number(k, "k", 1, MOST_K, whole=True)
         wish = Wish.of(filters.like, self.matcher()) if self.matcher and filters.like not in (None, "") else None
-        return self.best(context, self.eligible(context, filters), int(k), wish)
+        return self.best(context, self.eligible(context, filters), int(k), wish, choose)
 
     def eligible(self, context: Context, filters: Filters = NO_FILTERS) -> Mask:
         arrays = self.crowd.arrays
         eligible = allowed_places(arrays.public, arrays.closed, context.history, context.revisits)
+        if context.dismissed:
+            eligible[list(context.dismissed)] = False
         if (states := self._opening_states(context)) is not None:
             eligible &= states != CLOSED
         if filters.categories is not None and (wanted := self.lookup.in_categories(filters.categories)).any():
@@ -87,18 +109,26 @@ class Recommender:
 
     def judge(self, context: Context, eligible: Mask, k: int) -> tuple[Ints, Judgement]:
         """The places that the ranker scored, which are at least k if that many are eligible, and its scores."""
+        places = self.candidates(context, eligible, k)
+        return places, self.judge_these(context, places)
+
+    def candidates(self, context: Context, eligible: Mask, k: int) -> Ints:
         size = self.ranker.shortlist(context)
-        places = np.flatnonzero(eligible) if size is None else shortlist(self.crowd, context, eligible, max(size, k))
+        return np.flatnonzero(eligible) if size is None else shortlist(self.crowd, context, eligible, max(size, k))
+
+    def judge_these(self, context: Context, places: Ints) -> Judgement:
         judgement = self.ranker.judge(self.crowd, context, places)
         scores = np.asarray(judgement.scores, np.float64)
         if scores.shape != places.shape or not np.isfinite(scores).all():
             raise NextstopError(f"{type(self.ranker).__name__}.score must give one finite number for each place.")
         judgement = judgement._replace(scores=scores)
         if self.rater and judgement.per_star:
-            return places, _favouring_stars(judgement, self.stars(context, places))
-        return places, judgement
+            judgement = _favouring_stars(judgement, self.stars(context, places))
+        return self.actor.steer(judgement, places, context.revisits) if self.actor else judgement
 
-    def best(self, context: Context, eligible: Mask, k: int, wish: Wish | None = None) -> list[Suggestion]:
+    def best(
+        self, context: Context, eligible: Mask, k: int, wish: Wish | None = None, choose: Choice = best_first
+    ) -> list[Suggestion]:
         if not eligible.any():
             return []
         if wish is None:
@@ -107,7 +137,7 @@ class Recommender:
             candidates = wish.candidates(eligible, k)
             places, judgement = self.judge(context, candidates, int(np.count_nonzero(candidates)))
             judgement = judgement._replace(scores=wish.scores(places, judgement.scores))
-        top = best_first(judgement.scores, k)
+        top = choose(judgement.scores, k)
         reasons = explain(self.places, context, places[top], judgement.evidence(top))
         reasons = wish.reasons(places[top], reasons) if wish else reasons
         return self.suggestions(context, places[top], judgement.scores[top], reasons)
@@ -117,16 +147,19 @@ class Recommender:
         unknown = [None] * len(chosen)
         stars = self.stars(context, chosen).tolist() if self.rater else unknown
         is_open = unknown if states is None else [{OPEN: True, CLOSED: False}.get(s) for s in states[chosen].tolist()]
+        distances = self.distances(context, chosen)
         columns = zip(
             chosen.tolist(),
             places.category[chosen].tolist(),
             _or_none(places.lat[chosen]),
             _or_none(places.lon[chosen]),
             scores.tolist(),
-            _or_none(self.distances(context, chosen)),
+            _or_none(distances),
             stars,
             is_open,
             reasons,
+            walk_minutes(distances),
+            self.timetable.open_until(chosen, context.at),
             strict=True,
         )
         return [
@@ -142,8 +175,10 @@ class Recommender:
                 state,
                 why,
                 json.loads(extra) if (extra := places.extras[place]) else {},
+                minutes,
+                until,
             )
-            for place, category, lat, lon, score, km, expected, state, why in columns
+            for place, category, lat, lon, score, km, expected, state, why, minutes, until in columns
         ]
 
     def stars(self, context: Context, places: Ints | list[int]) -> Floats:
@@ -184,13 +219,7 @@ def _favouring_stars(judgement: Judgement, stars: Floats) -> Judgement:
         found.credit[:, Reason.RATED] += bonus[positions] - bonus.sum() / len(bonus)
         return found
 
-    return Judgement(judgement.scores + bonus, evidence)
-
-
-def best_first(scores: Floats, k: int) -> Ints:
-    """Positions of the k highest scores. The earlier position wins a tie, so a longer list extends a shorter one."""
-    contenders = np.flatnonzero(scores >= np.partition(scores, -k)[-k]) if k < len(scores) else np.arange(len(scores))
-    return contenders[np.argsort(-scores[contenders], kind="stable")[:k]]
+    return Judgement(judgement.scores + bonus, evidence, features=judgement.features)
 
 
 def _or_none(values: Floats) -> list[float | None]:

@@ -1,6 +1,7 @@
 """Fitting, storing and asking a network over the latest visits."""
 
 from abc import abstractmethod
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from torch import Tensor, nn
 
 from nextstop.core.arrays import Bundle, Floats, Ints, nested, within
 from nextstop.core.context import Context, Dataset
-from nextstop.models.base import Evidence, Judgement, Ranker, Run
+from nextstop.models.base import Evidence, Features, Judgement, Ranker, Run
 from nextstop.models.descent import Schedule, descend, seeded, weights_of, with_weights
 from nextstop.models.sequence.cases import Cases, Group, Rivals, latest, recent_visits, standing
 from nextstop.models.sequence.scorer import Field, Scorer, Tensors, spread_over, tensors
@@ -89,7 +90,9 @@ class SequenceRanker(Ranker):
                 credit[known, reason] = term.numpy()[chosen[known]] - term.numpy().mean()
             return Evidence(credit, describe(crowd, context, chosen).candidates)
 
-        return Judgement(scores.take(places, mode="clip"), evidence)
+        return Judgement(
+            scores.take(places, mode="clip"), evidence, features=self._features(crowd, context, asked, places)
+        )
 
     def _course(self, data: Dataset, cases: Cases, run: Run) -> "Course":
         return Course(data, cases, self.settings)
@@ -126,6 +129,12 @@ class SequenceRanker(Ranker):
     def _scores(self, asked: Tensors, context: Context) -> Floats:
         """Of every place, and last of any newer one."""
         return self._network(asked, self._field)[0].numpy()
+
+    def _features(
+        self, crowd: Crowd, context: Context, asked: Tensors, places: Ints
+    ) -> Callable[[Ints], Features] | None:
+        """The baselines do not learn live."""
+        return None
 
     def _terms(self, asked: Tensors) -> dict[Reason, Tensor]:
         """The parts of every place's logit that a visitor can be told of."""

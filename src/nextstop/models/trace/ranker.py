@@ -1,19 +1,21 @@
 """`trace` and its two ablations: words, the review CNN, a supervised start, and then the actor and the critic."""
 
 import logging
+from collections.abc import Callable
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from nextstop.core.arrays import Bundle, Floats, nested, within
+from nextstop.core.arrays import Bundle, Floats, Ints, nested, within
 from nextstop.core.context import Context, Dataset
 from nextstop.geo.distance import in_space
-from nextstop.models.base import Run
+from nextstop.models.base import Features, Run
 from nextstop.models.descent import weights_of, with_weights
 from nextstop.models.sequence.cases import Cases
 from nextstop.models.sequence.ranker import RULED_OUT, Course, SequenceRanker
 from nextstop.models.sequence.scorer import Tensors
+from nextstop.models.signal_ranker import logarithms
 from nextstop.models.trace.contexts import Surroundings
 from nextstop.models.trace.course import TraceCourse
 from nextstop.models.trace.network import TraceNetwork
@@ -21,6 +23,7 @@ from nextstop.models.trace.reviews import Reader
 from nextstop.models.trace.settings import TraceSettings
 from nextstop.signals.catalog import Reason
 from nextstop.signals.crowd import Crowd
+from nextstop.signals.describe import describe
 from nextstop.signals.situation import is_somewhere, point_of
 
 _REASONS = {"distance": Reason.NEAR, "order": Reason.FOLLOWS}
@@ -87,13 +90,23 @@ class Trace(SequenceRanker):
     def _scores(self, asked: Tensors, context: Context) -> Floats:
         """The top K keep their scores as a set, and the actor says which of them has which."""
         state, logits = self._network.state_and_logits(asked, self._field)
-        scores = logits[0].numpy().copy()
+        scores, asked["state"] = logits[0].numpy().copy(), state[0]
         if not context.revisits:
             logits[0, np.minimum(context.history["place"], len(scores) - 1)] += RULED_OUT
         top, offers = self._network.offers(state, logits, self._field)
         places, order = top[0].numpy(), torch.argsort(-self._heads.policy(offers)[0], stable=True).numpy()
         scores[places[order]] = scores[places]
         return scores
+
+    def _features(self, crowd: Crowd, context: Context, asked: Tensors, places: Ints) -> Callable[[Ints], Features]:
+        """The network's state and place vectors, and the crowd's signals, which go on changing after training."""
+
+        def features(pool: Ints) -> Features:
+            request, signals = logarithms(describe(crowd, context, places[pool]))
+            vectors = self._field.vectors.numpy().take(places[pool], axis=0, mode="clip")
+            return Features(np.concatenate([request, asked["state"].numpy()]), np.hstack([signals, vectors]))
+
+        return features
 
     def _terms(self, asked: Tensors) -> dict[Reason, Tensor]:
         terms = self._network.context_terms(asked, self._field)

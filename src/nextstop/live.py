@@ -1,0 +1,206 @@
+"""A guide in front of real visitors: lists that are logged, learning from what comes of them, and experiments."""
+
+import logging
+import random
+import secrets
+import time
+from collections.abc import Callable, Iterable, Sequence
+from threading import Lock
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from nextstop.core.feedback import ShownList
+from nextstop.core.progress import Progress, silent
+from nextstop.core.suggestion import Suggestion
+from nextstop.core.visits import Visit
+from nextstop.models.registry import ModelChoice
+from nextstop.ranking.exploring import USUAL_SHARE, Draw
+from nextstop.ranking.numbers import check_number
+from nextstop.ranking.recommender import Filters, Recommender
+from nextstop.ranking.request import When
+from nextstop.storage.log.event_log import EventLog
+from nextstop.training.arms import Arms
+from nextstop.training.edition import Edition
+from nextstop.training.live_learner import learn
+from nextstop.training.live_schedule import Schedule
+from nextstop.training.live_updates import Updates, base_of
+
+if TYPE_CHECKING:
+    from nextstop.experiments.simulation_results import Simulation
+
+SIMULATED_KS, SIMULATED_VISITORS = (10, 20), 2000
+
+
+class Offer(NamedTuple):
+    list_id: str  # feedback names it, to say which list it answers
+    suggestions: list[Suggestion]
+    probabilities: list[float]  # of each place being put at its position
+
+
+class Live:
+    """Reached as `guide.live`."""
+
+    def __init__(self, log: EventLog, edition: Callable[[], Edition], refresh: Callable[..., object]) -> None:
+        self.automatic = True  # False: `record` leaves learning and refreshing to `upkeep`
+        self._log, self._edition, self._refresh = log, edition, refresh
+        self._updates, self._arms, self._schedule = Updates(log), Arms(log), Schedule(log)
+        self._exploration = USUAL_SHARE
+        self._steered: tuple[Recommender, Recommender] | None = None  # an edition's, and its twin with the actor
+        self._keeping_up = Lock()
+
+    @property
+    def exploration(self) -> float:
+        """The share of offers whose last place is a runner-up. With 0, `offer` gives the list of `recommend`."""
+        return self._exploration
+
+    @exploration.setter
+    def exploration(self, share: float) -> None:
+        check_number(share, "exploration", 0, 1)
+        self._exploration = float(share)
+
+    def recommender(self, edition: Edition) -> Recommender:
+        """The edition's, with the live update."""
+        plain, steered = edition.recommender, self._steered
+        if (actor := self._updates.actor(base_of(edition.snapshot.manifest))) is None:
+            self._steered = None
+            return plain
+        if steered is None or steered[0] is not plain or steered[1].actor is not actor:
+            steered = self._steered = plain, plain.with_actor(actor)
+        return steered[1]
+
+    def offer(
+        self,
+        user: str | None = None,
+        *,
+        visited: Iterable[Visit | str] | None = None,
+        near: tuple[float, float] | str | None = None,
+        at: When = "now",
+        like: str | None = None,
+        categories: Iterable[str] | None = None,
+        within_km: float | None = None,
+        only: Iterable[str] | None = None,
+        exclude: Iterable[str] | None = None,
+        revisits: bool = False,
+        k: int = 10,
+    ) -> Offer:
+        """`recommend`, from the visitor's arm of any experiment, with a little exploration, and logged."""
+        began, edition = time.perf_counter(), self._edition()
+        context = edition.context(user, visited, near, at, revisits)
+        user = None if user is None else str(user)
+        arm = self._arms.assign(user, edition)
+        if arm and arm.recommender:
+            recommender, model = arm.recommender, arm.model
+        else:
+            recommender, model = self.recommender(edition), edition.snapshot.manifest.active.get("ranker")
+        draw = Draw(self._exploration, random.random)
+        suggestions = recommender.recommend(context, k, Filters(categories, within_km, only, exclude, like), draw)
+        shown = ShownList(
+            secrets.token_hex(12),
+            user,
+            time.time(),
+            model,
+            recommender.actor.update if recommender.actor else None,
+            arm.experiment if arm else None,
+            arm.arm if arm else None,
+            {"at": context.at[:], "near": context.near, "revisits": context.revisits, "history": len(context.history)},
+            1000 * (time.perf_counter() - began),
+            [place.place_id for place in suggestions],
+            draw.probabilities,
+            [place.distance_km for place in suggestions],
+        )
+        self._log.note_list(shown)
+        return Offer(shown.list_id, suggestions, list(draw.probabilities))
+
+    def upkeep(self) -> None:
+        """Do what is due, by count or by time. It costs little when nothing is, and any number of processes may."""
+        edition = self._edition()
+        self._arms.follow(edition)
+        if self._schedule.is_due(edition.snapshot) or self._schedule.is_overdue(edition.snapshot):
+            self._keep_up()
+        else:
+            self._refresh(urgent=True)
+
+    def recorded(self) -> None:
+        """Called by `record`. Its event is safe by now, so a fault here is logged and not raised."""
+        try:
+            if self.automatic and self._schedule.is_due(self._edition().snapshot):
+                self._keep_up()
+        except Exception:
+            logging.getLogger("nextstop").exception("The feedback is recorded, but learning from it has to wait.")
+
+    def learn(self) -> dict[str, Any]:
+        """Run a round now. Returns its row of `updates`, or the verdict "skipped" with a reason."""
+        outcome = self._learn(asked=True)
+        if isinstance(outcome, str):
+            return {"verdict": "skipped", "reason": outcome}
+        return next(update for update in self.updates() if update["id"] == outcome)
+
+    def updates(self) -> list[dict[str, Any]]:
+        """The learner's rounds and the rollbacks, newest first."""
+        return self._updates.listed(self._edition().snapshot.manifest)
+
+    def roll_back(self) -> dict[str, Any]:
+        """Withdraw the live update. No round runs by itself for a day, unless `learn` is called."""
+        base = base_of(self._edition().snapshot.manifest)
+        outcome = self._updates.roll_back(base)
+        self._updates.actor(base, now=True)
+        return outcome
+
+    def simulate(
+        self,
+        models: Sequence[ModelChoice] | None = None,
+        seeds: Sequence[int] = (0,),
+        *,
+        ks: Sequence[int] = SIMULATED_KS,
+        visitors: int = SIMULATED_VISITORS,
+        progress: Progress = silent,
+    ) -> "Simulation":
+        """Show lists to simulated visitors, from each ranker frozen and learning live. The guide does not change."""
+        from nextstop.experiments.simulation import simulate
+
+        return simulate(self._edition(), models, seeds, ks, visitors, progress)
+
+    def start_experiment(self, models: Sequence[int | str]) -> dict[str, Any]:
+        """Split visitors between stored rankers, each named by id or name; "live" is what the guide serves."""
+        from nextstop.experiments.online.running import start
+
+        edition = self._edition()
+        started = start(self._log, edition, models)
+        self._arms.follow(edition, now=True)
+        return started
+
+    def stop_experiment(self) -> dict[str, Any]:
+        from nextstop.experiments.online.running import stop
+
+        stopped = stop(self._log)
+        self._arms.follow(self._edition(), now=True)
+        return stopped
+
+    def experiment_report(self, k: int = 10, experiment: int | None = None) -> dict[str, Any]:
+        """Of the latest experiment, or one by its id."""
+        from nextstop.experiments.online.report import report
+
+        return report(self._log, self._edition(), k, experiment)
+
+    def activity(self, hours: int = 24) -> dict[str, Any]:
+        from nextstop.experiments.online.activity import activity
+
+        return activity(self._log, hours)
+
+    def _keep_up(self) -> None:
+        """The learner goes first, while the crowd knows nothing of the feedback."""
+        if not self._keeping_up.acquire(blocking=False):
+            return
+        try:
+            self._schedule.begin()
+            try:
+                self._learn(asked=False)
+            finally:
+                self._refresh()
+        finally:
+            self._keeping_up.release()
+
+    def _learn(self, asked: bool) -> int | str:
+        edition = self._edition()
+        outcome = learn(self._log, self._updates, edition, asked)
+        self._updates.actor(base_of(edition.snapshot.manifest), now=True)
+        return outcome

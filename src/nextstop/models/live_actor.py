@@ -1,0 +1,44 @@
+"""What feedback has taught, at request time, in NumPy. `live_fitting` holds the same actor in PyTorch."""
+
+import numpy as np
+
+from nextstop.core.arrays import Bundle, Floats, Ints
+from nextstop.models.base import Features, Judgement
+from nextstop.models.network import in_blocks
+
+POOL = 200  # the ranker's best places, which the actor may reorder
+
+
+class Actor:
+    """Adds to a frozen ranker's scores: a small head over its features, and a pull for each place."""
+
+    def __init__(self, weights: Bundle, update: int | None = None) -> None:
+        self.weights, self.update = weights, update
+
+    def steer(self, judgement: Judgement, places: Ints, revisits: bool) -> Judgement:
+        if judgement.features is None or not len(places):
+            return judgement
+        scores = judgement.scores
+        pool = pool_of(scores)
+        residual = self.residual(judgement.features(pool), log_chances(scores[pool]), places[pool], revisits)
+        shift = np.full(len(scores), residual.min())  # so the rest stay below the pool
+        shift[pool] = residual
+        return judgement._replace(scores=scores + shift)
+
+    def residual(self, features: Features, chances: Floats, places: Ints, revisits: bool) -> Floats:
+        w = self.weights
+        hidden = (in_blocks(features.actions) @ w["of_action"]).reshape(-1, len(w["out"]))[: len(places)]
+        hidden += features.state @ w["of_state"] + w["by_task"][int(revisits)]
+        hidden += np.exp(chances, dtype=np.float32)[:, None] * w["of_chance"]
+        residual = np.maximum(hidden, 0, out=hidden) @ w["out"]
+        # The last pull is 0, and stands for any newer place.
+        return residual if revisits else residual + w["pulls"].take(places, mode="clip")
+
+
+def pool_of(scores: Floats) -> Ints:
+    return np.arange(len(scores)) if len(scores) <= POOL else np.argpartition(-scores, POOL)[:POOL]
+
+
+def log_chances(scores: Floats) -> Floats:
+    shifted = scores - scores.max()
+    return shifted - np.log(np.exp(shifted).sum())

@@ -1,0 +1,169 @@
+"""The actor and the critic, learning from feedback a round at a time."""
+
+from copy import deepcopy
+from typing import NamedTuple, Self
+
+import numpy as np
+import torch
+from scipy.special import softmax
+from torch import Tensor
+
+from nextstop.core.arrays import Bundle, Floats, Ints, Mask, nested, within
+from nextstop.models.actor_critic import THE_END, ActorCritic, Offers, Replay, follow, reward
+from nextstop.models.base import Run
+from nextstop.models.descent import Schedule, descend, seeded, weights_of, with_weights
+from nextstop.models.sequence.scorer import Dial
+
+GAMMA = 0.4
+USUAL_REWARD = 4.0
+SCHEDULE = Schedule(epochs=3, batch=64, rate=0.003, decay=0.3)
+CAUTION = 0.1
+DOUBT = 5.0  # choices' worth of belief that the ranker is right about a place
+MEMORY = 20_000  # choices, after which a place's count has faded to 1/e
+_LEAST_SPREAD = 0.3  # of a feature, so that one that was constant at first cannot swamp the rest later
+
+
+class Lessons(NamedTuple):
+    """One row a lesson, earliest first. Candidate 0 is the place that was chosen or dismissed."""
+
+    states: Floats
+    actions: Floats  # lessons × candidates × features
+    chances: Floats  # the frozen ranker's, as logarithms
+    offsets: Floats  # added to those, they undo the sampling of rivals and rule out padding
+    depths: Floats  # the logarithm of the position in the list; 0 without a list
+    places: Ints
+    revisits: Mask
+    clicked: Mask  # False: dismissed
+    ratings: Floats  # NaN where none was given
+    expected: Floats  # stars
+    votes: Mask  # whether it counts toward its place's pull
+    weights: Floats
+    visitors: Ints
+
+    def take(self, rows: Ints | slice) -> Self:
+        return self._make(column[rows] for column in self)
+
+    @property
+    def rewards(self) -> Floats:
+        return reward(*map(torch.tensor, (self.clicked, self.ratings, self.expected))).numpy()
+
+    @property
+    def following(self) -> Ints:
+        """The same visitor's next lesson of the same task."""
+        keys = 2 * self.visitors + self.revisits
+        order, following = np.argsort(keys, kind="stable"), np.full(len(keys), THE_END)
+        following[order[:-1]] = np.where(keys[order[1:]] == keys[order[:-1]], order[1:], THE_END)
+        return following
+
+
+class Heads(ActorCritic):
+    def __init__(self, states: int, actions: int) -> None:
+        super().__init__(states + 1, actions)  # the last of a state says whether returns are allowed
+        self.fatigue = Dial(0.5)  # how fast attention falls down a list
+
+    def choices(self, offers: Offers, offsets: Tensor, depths: Tensor) -> Tensor:
+        """The logarithm of each candidate's chance of being the one chosen."""
+        return (offers.chances + offsets + self.actor(offers) - self.fatigue() * depths).log_softmax(dim=1)
+
+
+class Student:
+    """All that one round hands to the next: the heads, their features' scales, and two counts for each place."""
+
+    def __init__(self, state: Bundle, lessons: Lessons, places: int, run: Run) -> None:
+        """An empty `state` starts afresh, with the scales of these lessons."""
+        self._run = run
+        with seeded(run):
+            self._heads = Heads(lessons.states.shape[1], lessons.actions.shape[2])
+        self._counts = np.zeros((2, places + 1), np.float32)  # the reward earned, and what was expected
+        if state:
+            with_weights(self._heads, within("heads", state))
+            self._scales = within("scales", state)
+            self._counts[:, : state["counts"].shape[1]] = state["counts"]
+        else:
+            self._scales = {"states": _scale_of(lessons.states), "actions": _scale_of(lessons.actions[:, 0])}
+
+    def state(self) -> Bundle:
+        return nested("heads", weights_of(self._heads)) | nested("scales", self._scales) | {"counts": self._counts}
+
+    @property
+    def fatigue(self) -> float:
+        return float(self._heads.fatigue().detach())
+
+    @property
+    def pulls(self) -> Floats:
+        earned, expected = self._counts + np.float32(DOUBT)
+        return np.log(earned / expected)
+
+    def actor(self) -> Bundle:
+        """The weights of `live_actor.Actor`, with the scales folded in."""
+        head = weights_of(self._heads.actor)
+        of_state, of_action = head["of_state.weight"].T, head["of_action.weight"].T
+        (state_mean, state_spread), (action_mean, action_spread) = self._scales["states"], self._scales["actions"]
+        by_state, by_action = of_state[:-1] / state_spread[:, None], of_action[:-1] / action_spread[:, None]
+        bias = head["of_state.bias"] - state_mean @ by_state - action_mean @ by_action
+        weights = {
+            "of_state": by_state,
+            "of_action": by_action,
+            "of_chance": of_action[-1],
+            "by_task": np.stack([bias, bias + of_state[-1]]),
+            "out": head["out"],
+            "pulls": self.pulls,
+        }
+        return {name: np.array(array, np.float32, order="C") for name, array in weights.items()}
+
+    def offers(self, lessons: Lessons) -> Offers:
+        states = np.column_stack([_scaled(lessons.states, self._scales["states"]), lessons.revisits])
+        actions = _scaled(lessons.actions, self._scales["actions"])
+        return Offers(*(torch.tensor(array, dtype=torch.float32) for array in (states, actions, lessons.chances)))
+
+    def learn(self, lessons: Lessons) -> None:
+        """The heads learn beside the pulls of earlier rounds, which know nothing of these lessons; then the pulls."""
+        pulls = self.pulls[lessons.places] * ~lessons.revisits[:, None]
+        offers, offsets, depths = (
+            self.offers(lessons),
+            torch.tensor(lessons.offsets + pulls),
+            torch.tensor(lessons.depths),
+        )
+        rewards = torch.zeros(lessons.places.shape)
+        rewards[:, 0] = torch.tensor(lessons.rewards)
+        replay, target = Replay(offers, rewards, torch.tensor(lessons.following)), deepcopy(self._heads.critic)
+        weights, clicked = torch.tensor(lessons.weights / lessons.weights.mean()), torch.tensor(lessons.clicked)
+
+        def loss(heads: Heads, batch: Ints) -> Tensor:
+            follow(target, heads.critic)
+            rows = torch.tensor(batch)
+            offered, wanted = offers.take(rows), heads.wanted(target, replay, rows, GAMMA)
+            real = offsets[rows] > -100
+            critic_loss = ((heads.critic(offered) - wanted) ** 2 * real).sum(dim=1) / real.sum(dim=1)
+            # Weighing each choice by what it gained over no choice makes the policy proportional to chance × gain,
+            # which is the order of Q. It needs far less feedback than climbing a fitted Q does.
+            gain = (wanted[:, 0] - wanted[:, 1]).clamp(min=0) / USUAL_REWARD
+            choices = heads.choices(offered, offsets[rows], depths[rows])
+            actor_loss = -torch.where(clicked[rows], gain * choices[:, 0], choices[:, 1:].logsumexp(dim=1))
+            shift = heads.actor(offered)
+            shares = choices.exp().detach()
+            strayed = (shares * (shift - (shares * shift).sum(dim=1, keepdim=True)) ** 2).sum(dim=1) / 2
+            return (weights[rows] * (critic_loss + actor_loss + CAUTION * strayed)).mean()
+
+        with seeded(self._run):
+            descend(self._heads, loss, np.arange(len(weights)), SCHEDULE, self._run, "Learning from feedback")
+            with torch.no_grad():
+                choices = self._heads.choices(offers, offsets, depths).numpy()
+        self._count(lessons, softmax(choices, axis=1) / np.exp(pulls))
+
+    def _count(self, lessons: Lessons, exposure: Floats) -> None:
+        """A pull is the logarithm of the reward that a place earned over what it would have earned without one."""
+        weights = lessons.weights * lessons.votes
+        worth = weights * lessons.rewards / USUAL_REWARD
+        self._counts *= np.exp(-weights.sum() / MEMORY)
+        np.add.at(self._counts[0], lessons.places[:, 0], worth)
+        np.add.at(self._counts[1], lessons.places, worth[:, None] * exposure)
+        np.add.at(self._counts[1], lessons.places[:, 0], weights * ~lessons.clicked)
+
+
+def _scale_of(rows: Floats) -> Floats:
+    return np.stack([rows.mean(axis=0), np.maximum(rows.std(axis=0), _LEAST_SPREAD)])
+
+
+def _scaled(values: Floats, scale: Floats) -> Floats:
+    return (values - scale[0]) / scale[1]

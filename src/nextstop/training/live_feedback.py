@@ -1,0 +1,125 @@
+"""Reading a round's feedback from the log, each piece in the situation that it was given in."""
+
+from collections import defaultdict
+from dataclasses import replace
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from sqlalchemy import Connection, Row, select
+
+from nextstop.core.arrays import Ints
+from nextstop.core.context import Context
+from nextstop.core.moments import CLOCK, DATE, Moment, offset_at
+from nextstop.core.visits import Records
+from nextstop.ranking.recommender import Recommender
+from nextstop.signals.census import Census
+from nextstop.storage.log.event_log import EventLog
+from nextstop.storage.log.schema import events, lists
+from nextstop.training.edition import Edition
+from nextstop.training.live_lessons import Reaction
+from nextstop.training.live_schedule import MOST_SCANNED
+
+MOST_REACTIONS, MOST_BY_ONE_VISITOR = 5000, 30
+MOST_RECOUNTED = 2_000_000  # stored visits; in a larger guide, feedback that the crowd holds already is passed over
+
+Said: TypeAlias = list[Row[Any]]  # one visitor's events about one place, in order of arrival
+
+
+class Feedback(NamedTuple):
+    recommender: Recommender  # its crowd holds none of the reactions
+    reactions: list[Reaction]
+
+
+def read_feedback(log: EventLog, edition: Edition, after: int, through: int) -> Feedback:
+    with log.reading() as connection:
+        said = _latest(connection, after, through)
+        users = list(dict.fromkeys(user for user, _ in said))
+        earlier = events.c.id.between(after - MOST_SCANNED, after) & events.c.user.in_(users)
+        repeated = {tuple(row) for row in connection.execute(select(events.c["user", "place_id"]).where(earlier))}
+        named = {event.list_id for each in said.values() if (event := _listed(each))}
+        query = select(lists.c["user", "list_id", "request", "places"]).where(lists.c.list_id.in_(named))
+        shown = {(row.user, row.list_id): row for row in connection.execute(query)}
+    snapshot, find = edition.snapshot, edition.snapshot.places.ids.find
+    visitors = {user: (number, edition.context(user)) for number, user in enumerate(users)}
+    reactions, counted = [], []
+    for (user, place_id), each in said.items():
+        if (place := find(place_id)) is None:
+            continue
+        number, whole = visitors[user]
+        context, places = _situation(edition, whole, place, each), None
+        if (event := _listed(each)) and (row := shown.get((user, event.list_id))) and place_id in row.places:
+            context = _as_asked(context, row.request)
+            places = np.array([known for listed in row.places if (known := find(listed)) is not None])
+        later = whole.history["row"][len(context.history) :]
+        if len(stored := later[later >= 0]) and len(snapshot.visits) > MOST_RECOUNTED:
+            continue
+        counted.append(stored)
+        rating = next((event.rating for event in reversed(each) if event.rating is not None), np.nan)
+        first = (user, place_id) not in repeated
+        reactions.append(Reaction(number, context, place, each[-1].kind != "dismiss", rating, places, first))
+    return Feedback(_unaware(edition, np.concatenate([np.zeros(0, np.int64), *counted])), reactions)
+
+
+def _latest(connection: Connection, after: int, through: int) -> dict[tuple[str, str], Said]:
+    """By visitor and place, earliest first."""
+    columns = *events.c["user", "place_id", "kind", "rating", "instant", "has_clock", "list_id"], events.c.id
+    fresh = events.c.id.between(after + 1, through)
+    query = select(*columns, events.c.text.is_not(None).label("wrote")).where(fresh)
+    said: dict[tuple[str, str], Said] = {}
+    places_by: dict[str, int] = defaultdict(int)
+    for event in connection.execute(query.order_by(events.c.id.desc())):
+        if (key := (event.user, event.place_id)) in said:
+            said[key].append(event)
+        elif places_by[event.user] < MOST_BY_ONE_VISITOR and len(said) < MOST_REACTIONS:
+            places_by[event.user] += 1
+            said[key] = [event]
+    return {key: said[key][::-1] for key in sorted(said, key=lambda key: said[key][-1].id)}
+
+
+def _listed(said: Said) -> Row[Any] | None:
+    return next((event for event in said if event.list_id), None)
+
+
+def _situation(edition: Edition, whole: Context, place: int, said: Said) -> Context:
+    """Just before the first of the events, or before the earlier visit that they give an opinion of."""
+    history, first = whole.history, said[0]
+    at = Moment(first.instant, offset_at(first.instant, edition.snapshot.zone), CLOCK if first.has_clock else DATE)
+    length = int(np.searchsorted(history["instant"], at.instant + 1e-3))
+    if (own := _own_visit(history, place, said)) is not None and own < length:
+        record = history[own]
+        length, at = own, Moment(float(record["instant"]), int(record["offset"]), int(record["precision"]))
+    return replace(_shortened(whole, length), at=at, dismissed=())
+
+
+def _own_visit(history: Records, place: int, said: Said) -> int | None:
+    """Where in the history the first visit is that these events made or amended."""
+    own = np.flatnonzero(history["place"] == place)
+    for event in said:
+        if event.kind == "visit":
+            own = own[history["instant"][own] > event.instant - 1e-3][:1]
+        elif event.rating is not None or event.wrote:
+            own = own[: max(1, np.count_nonzero(history["instant"][own] < event.instant + 1e-3))]
+        else:
+            continue
+        return int(own[-1]) if len(own) else None
+    return None
+
+
+def _as_asked(context: Context, request: dict[str, Any]) -> Context:
+    context = _shortened(context, min(request["history"], len(context.history)))
+    near = tuple(request["near"]) if request["near"] else None
+    return replace(context, at=Moment(*request["at"]), near=near, revisits=request["revisits"])
+
+
+def _shortened(context: Context, length: int) -> Context:
+    texts = context.given_texts[: max(0, len(context.given_texts) - (len(context.history) - length))]
+    return replace(context, history=context.history[:length], given_texts=texts)
+
+
+def _unaware(edition: Edition, rows: Ints) -> Recommender:
+    """A crowd that had counted a visit would give it away, and the learner would trust popularity too much."""
+    recommender, visits = edition.recommender, edition.snapshot.visits
+    if not len(rows):
+        return recommender
+    others = visits.where(~np.isin(visits.records["row"], rows))
+    return replace(recommender, crowd=Census(recommender.places, recommender.text).crowd(others))

@@ -1,0 +1,40 @@
+"""The one learner among all of a guide's processes and replicas."""
+
+from nextstop.storage.log.event_log import EventLog
+from nextstop.training.edition import Edition
+from nextstop.training.live_schedule import FEWEST_LESSONS, FEWEST_VISITORS, MOST_SCANNED
+from nextstop.training.live_updates import Updates, base_of
+
+_LEASE_SECONDS = 300
+TOO_LITTLE = (
+    f"There is too little new feedback to learn from: a round needs {FEWEST_LESSONS} choices by {FEWEST_VISITORS} "
+    "visitors, and a ranker that learns live (default, blend or trace)."
+)
+_BUSY = "Another process is learning, or has just rolled back."
+_PAUSED = "Learning is paused after a rollback."
+_VISITORS = 'SELECT count(DISTINCT "user") FROM {log}events WHERE id > ?'
+
+
+def learn(log: EventLog, updates: Updates, edition: Edition, asked: bool) -> int | str:
+    """The id of the new update, or why there is none. A round that was `asked` for ends the pause after a rollback."""
+    base = base_of(edition.snapshot.manifest)
+    bookmark = updates.bookmark(base)
+    if bookmark.paused and not asked:
+        return _PAUSED
+    ranker = edition.snapshot.manifest.active_model("ranker")  # what it was trained on can teach it nothing
+    after = max(bookmark.through, ranker.folded if ranker else 0, log.newest() - MOST_SCANNED)
+    if sum(count for (count,) in log.query(_VISITORS, (after,))) < FEWEST_VISITORS:
+        return TOO_LITTLE  # and PyTorch was not loaded to find that out
+    from nextstop.training.live_feedback import read_feedback
+    from nextstop.training.live_round import learn_round
+
+    log.flush()
+    with log.lease("learner", _LEASE_SECONDS) as held:
+        if not held or updates.bookmark(base) != bookmark:
+            return _BUSY
+        through = log.newest()
+        recommender, reactions = read_feedback(log, edition, after, through)
+        done = learn_round(recommender.with_actor(updates.actor(base, now=True)), reactions, updates.state(bookmark))
+        if done is None:
+            return TOO_LITTLE
+        return updates.add(base, bookmark, through, done) or _BUSY
