@@ -28,16 +28,21 @@ class Sketch:
         """From west to east, with a node every 10 m."""
         self.way([(north, at) for at in range(west, east + 1, 10)], {"highway": "residential"} | tags)
 
-    def area(self, way, tags):
-        self.relations.append((f'<member type="way" ref="{way}" role="outer"/>', {"type": "multipolygon"} | tags))
+    def area(self, way, tags, holes=()):
+        roles = {way: "outer"} | dict.fromkeys(holes, "inner")
+        members = "".join(f'<member type="way" ref="{ref}" role="{role}"/>' for ref, role in roles.items())
+        self.relations.append((members, {"type": "multipolygon"} | tags))
 
-    def save(self, folder, nodes_last=False):
+    def save(self, folder, nodes_last=False, cut_to=None):
+        """`cut_to` is south, west, north and east: the file states these bounds, and has no node beyond them."""
+
         def tagged(tags):
             return "".join(f"<tag k={quoteattr(key)} v={quoteattr(value)}/>" for key, value in tags.items())
 
         nodes = [
             '<node id="{}" lat="{:.7f}" lon="{:.7f}">{}</node>'.format(number, *point(*at), tagged(tags))
             for at, (number, tags) in self.nodes.items()
+            if not cut_to or (cut_to[0] <= at[0] <= cut_to[2] and cut_to[1] <= at[1] <= cut_to[3])
         ]
         rest = [
             f'<{kind} id="{number}">{members}{tagged(tags)}</{kind}>'
@@ -46,5 +51,8 @@ class Sketch:
         ]
         path = folder / "town.osm"
         body = "".join(rest + nodes[::-1] if nodes_last else nodes + rest)
+        if cut_to:
+            corners = (*point(*cut_to[:2]), *point(*cut_to[2:]))
+            body = '<bounds minlat="{:.7f}" minlon="{:.7f}" maxlat="{:.7f}" maxlon="{:.7f}"/>'.format(*corners) + body
         path.write_text(f'<osm version="0.6">{body}</osm>', encoding="utf-8")
         return path

@@ -1,0 +1,79 @@
+"""The map: tiles of scenery and of places, and ways along the streets."""
+
+import gzip
+from functools import lru_cache
+from hashlib import blake2b
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, Self
+
+import orjson
+from fastapi import APIRouter, Depends, Path, Request, Response
+from pydantic import Field
+
+from nextstop.geo.tiles import DEEPEST, Tile
+from nextstop.geo.travel import Mode
+from nextstop.service.access import PublicGuide
+from nextstop.service.bodies import Body
+
+if TYPE_CHECKING:
+    from nextstop.training.atlas import Atlas
+
+router = APIRouter(prefix="/map", tags=["map"])
+
+_MOST_STOPS = 100
+_TILES_KEPT = 512
+_Lat, _Lon = Annotated[float, Field(ge=-90, le=90)], Annotated[float, Field(ge=-180, le=180)]
+
+
+class PathBody(Body):
+    stops: list[tuple[_Lat, _Lon]] = Field(min_length=1, max_length=_MOST_STOPS)
+    mode: Mode = "walk"
+
+
+class _Packed(NamedTuple):
+    gzipped: bytes
+    tag: str
+
+    @classmethod
+    def of(cls, content: dict[str, Any]) -> Self:
+        text = orjson.dumps(content)
+        return cls(gzip.compress(text, 4), f'"{blake2b(text, digest_size=12).hexdigest()}"')
+
+    def answer(self, request: Request, caching: str) -> Response:
+        headers = {"ETag": f"W/{self.tag}", "Cache-Control": caching, "Vary": "Accept-Encoding"}
+        if self.tag in request.headers.get("If-None-Match", ""):
+            return Response(status_code=304, headers=headers)
+        if "gzip" in request.headers.get("Accept-Encoding", ""):
+            return Response(self.gzipped, headers=headers | {"Content-Encoding": "gzip"}, media_type="application/json")
+        return Response(gzip.decompress(self.gzipped), headers=headers, media_type="application/json")
+
+
+async def _tile(z: Annotated[int, Path(ge=0, le=DEEPEST)], x: int, y: int) -> Tile:
+    return Tile(z, x, y)
+
+
+_Tile = Annotated[Tile, Depends(_tile)]
+
+
+@router.get("/scenery/{z}/{x}/{y}")
+def scenery(guide: PublicGuide, tile: _Tile, request: Request) -> Response:
+    """Water, parks, buildings, streets and their names. © OpenStreetMap contributors, ODbL."""
+    return _scenery(guide.map, guide.map.scenery_version(), tile).answer(request, "public, max-age=3600")
+
+
+@router.get("/places/{z}/{x}/{y}")
+def places(guide: PublicGuide, tile: _Tile, request: Request) -> Response:
+    """Dots for the listed places, and the names of the best known."""
+    # Asked about again each time, so that a place which is unlisted or closed goes at once.
+    return _Packed.of(guide.map.places(tile)).answer(request, "no-cache")
+
+
+@router.post("/path")
+def path(guide: PublicGuide, body: PathBody) -> dict[str, list[list[float]]]:
+    """The way through the stops, along the streets where the guide has them."""
+    return {"points": guide.map.path(body.stops, body.mode)}
+
+
+@lru_cache(_TILES_KEPT)
+def _scenery(atlas: "Atlas", version: str | None, tile: Tile) -> _Packed:
+    """`version` only tells the tiles of one import from the next's."""
+    return _Packed.of(atlas.scenery(tile))
