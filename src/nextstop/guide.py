@@ -1,7 +1,7 @@
 """The facade that users import. Whatever needs Polars or PyTorch is imported by the method that uses it."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 from functools import cached_property, partial
 from pathlib import Path
@@ -20,9 +20,11 @@ from nextstop.models.registry import ModelChoice
 from nextstop.ranking.feedback import checked_event, checked_id
 from nextstop.ranking.recommender import Filters
 from nextstop.ranking.request import When
+from nextstop.storage.checksums import CHECKED_ON_OPENING
+from nextstop.storage.latest import Latest
 from nextstop.storage.log.event_log import EventLog
 from nextstop.storage.manifest import MANIFEST, Manifest
-from nextstop.storage.snapshot import Latest, Snapshot, read_latest
+from nextstop.storage.snapshot import Snapshot, read_latest, sound_manifest
 from nextstop.training.describing import describe
 from nextstop.training.edition import Edition
 
@@ -42,7 +44,7 @@ class Guide:
     def __init__(self, path: str | os.PathLike[str], database: str | None = None) -> None:
         self.path = Path(path).expanduser().absolute()
         self.last_import: ImportAccount | None = None
-        self.log = EventLog(self.path, database or os.environ.get("NEXTSTOP_DATABASE"))
+        self.log = EventLog(self.path, database)
         self._latest = Latest(self.path, partial(Edition.load, log=self.log))
 
     def __repr__(self) -> str:
@@ -69,7 +71,7 @@ class Guide:
     def open(cls, path: str | os.PathLike[str], database: str | None = None) -> Self:
         """`database` is the URL of a PostgreSQL database for the event log; by default NEXTSTOP_DATABASE, if set."""
         guide = cls(path, database)
-        read_latest(guide.path, lambda snapshot: guide.log.check(snapshot.manifest))
+        guide.log.check(sound_manifest(guide.path, CHECKED_ON_OPENING))
         return guide
 
     def close(self) -> None:
@@ -79,6 +81,10 @@ class Guide:
     def edition(self) -> Edition:
         """The current version, which never changes."""
         return self._latest.get()
+
+    def keep_warm(self, warm: Callable[[Edition], object]) -> None:
+        """For servers: later versions are loaded, and given to `warm`, in the background while this one answers."""
+        self._latest.keep_warm(warm)
 
     @cached_property
     def live(self) -> "Live":

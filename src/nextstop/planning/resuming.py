@@ -1,15 +1,18 @@
 """Planning again from here and now: what is done stays, and the days shrink to what is left of them."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import replace
 from datetime import UTC, date, datetime
+from functools import partial
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from nextstop.core.errors import RequestError
+from nextstop.geo.travel import Mode, travel_path
 from nextstop.planning.days import Outing
 from nextstop.planning.destination import Destination
-from nextstop.planning.itinerary import Break, Day, Itinerary, Point, Stop
+from nextstop.planning.itinerary import Break, Day, Itinerary, Point, Skipped, Stop
 from nextstop.planning.request import PlanRequest
 from nextstop.ranking.lookup import several
 from nextstop.ranking.request import checked_position, checked_time
@@ -42,6 +45,13 @@ def resume(
     if here is not None:
         raise RequestError(f"`here` needs a `now` within one of the trip's days, and it is {now:%Y-%m-%d %H:%M}.")
     return left, behind
+
+
+def restored(saved: Mapping[str, Any], destination: Destination, mode: Mode) -> Itinerary:
+    """A plan from what its `to_dict` gave, so that it can be exported."""
+    skipped = [Skipped(**each) for each in saved["skipped"]]
+    draw = partial(travel_path, mode=mode, streets=destination.streets)
+    return Itinerary(_read(saved, destination.zone), skipped, saved["notes"], destination.zone.key, draw)
 
 
 def _after(outing: Outing, done: Day) -> Outing:

@@ -148,7 +148,8 @@ def _date(value: object, name: str, destination: Destination) -> date:
 
 def _point(where: object, name: str, destination: Destination, known: set[int]) -> Point:
     places = destination.places
-    if isinstance(where, str) and places.ids.find(where) is None and (typed := _POSITION.fullmatch(where.strip())):
+    typed = _POSITION.fullmatch(where.strip()) if isinstance(where, str) else None
+    if typed and destination.recommender.lookup.by_id(str(where)) is None:
         where = typed.groups()
     if not isinstance(where, str | Integral):
         if (position := checked_position(where[:2] if isinstance(where, Point) else where)) is None:

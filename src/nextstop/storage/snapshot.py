@@ -1,10 +1,11 @@
 """One version of a guide, as it is on disk."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Generic, Self, TypeVar
+from typing import TYPE_CHECKING, Self, TypeVar
 from zoneinfo import ZoneInfo
 
 from nextstop.core.arrays import Bundle, Ints, within
@@ -13,7 +14,8 @@ from nextstop.core.ids import Ids
 from nextstop.core.places import Places
 from nextstop.core.visits import Visits
 from nextstop.storage.bundles import load_bundle
-from nextstop.storage.manifest import MANIFEST, PARTS, Manifest, file_version
+from nextstop.storage.checksums import verify
+from nextstop.storage.manifest import PARTS, Manifest
 
 if TYPE_CHECKING:
     from nextstop.storage.tables import Tables
@@ -75,6 +77,7 @@ class Snapshot:
     def tables(self) -> "Tables":
         from nextstop.storage.tables import Tables  # requests do without Polars
 
+        verify(self.guide, self.manifest, ".parquet")  # all else is made from these, and would carry their damage on
         return Tables.read(self.required_part("tables"), self.manifest.timezone)
 
 
@@ -91,17 +94,11 @@ def read_latest(guide: Path, read: Callable[[Snapshot], Result]) -> Result:
                 raise GuideError(f"The guide at {guide} is damaged: {error}. Restore it from a copy.") from error
 
 
-class Latest(Generic[Result]):
-    """What `load` makes of a guide's current version, made again whenever the manifest has been replaced."""
+def sound_manifest(guide: Path, most_bytes: float = math.inf) -> Manifest:
+    """Raise unless the folder holds a whole guide, whose files, as far as they are read, are as they were written."""
 
-    def __init__(self, guide: Path, load: Callable[[Snapshot], Result]) -> None:
-        self._guide, self._load = guide, load
-        self._manifest = str(guide / MANIFEST)
-        self._held: tuple[object, Result] | None = None
+    def read(snapshot: Snapshot) -> Manifest:
+        verify(guide, snapshot.manifest, most_bytes=most_bytes)
+        return snapshot.manifest
 
-    def get(self) -> Result:
-        held = self._held
-        version = file_version(self._manifest) or (held and held[0])  # what is mapped still answers
-        if held is None or held[0] != version:
-            held = self._held = version, read_latest(self._guide, self._load)
-        return held[1]
+    return read_latest(guide, read)

@@ -16,7 +16,8 @@ from nextstop.geo.tiles import EXTENT, LONGEST_NAME, Tile
 from nextstop.geo.travel import Point, travel_path
 from nextstop.planning.kinds import Role, kind_of
 from nextstop.storage.bundles import load_bundle
-from nextstop.storage.snapshot import Latest, Snapshot
+from nextstop.storage.latest import Latest
+from nextstop.storage.snapshot import Snapshot
 from nextstop.training.edition import Edition
 
 _GROUPS = {Role.SIGHT: "sight", Role.MEAL: "food", Role.TREAT: "food", Role.NEITHER: "other"}

@@ -1,0 +1,97 @@
+"""What the service answers: JSON written quickly, and its shapes for the OpenAPI document."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import orjson
+from fastapi.responses import JSONResponse
+
+from nextstop.core.suggestion import Suggestion
+from nextstop.planning.itinerary import Day, Skipped
+
+
+class Json(JSONResponse):
+    """A route that returns this is not validated a second time: its `response_model` only documents it."""
+
+    def render(self, content: Any) -> bytes:
+        return orjson.dumps(content, option=orjson.OPT_SERIALIZE_NUMPY)
+
+
+@dataclass
+class Failure:
+    error: str
+
+
+@dataclass
+class Offer:
+    list_id: str
+    suggestions: list[Suggestion]
+
+
+@dataclass
+class Plan:
+    days: list[Day]
+    skipped: list[Skipped]
+    notes: list[str]
+    timezone: str
+
+
+@dataclass
+class SavedPlan:
+    request: dict[str, Any] | None
+    plan: Plan | None
+
+
+@dataclass
+class Recorded:
+    recorded: bool
+
+
+@dataclass
+class History:
+    visits: list[dict[str, Any]]
+    events: list[dict[str, Any]]
+
+
+@dataclass
+class Session:
+    user: str
+
+
+@dataclass
+class Token:
+    token: str
+    user: str
+    expires: str
+
+
+@dataclass
+class Named:
+    name: str
+
+
+@dataclass
+class Category:
+    name: str
+    count: int
+
+
+@dataclass
+class Tiles:
+    url: str
+    attribution: str
+
+
+@dataclass
+class Summary:
+    name: str
+    timezone: str
+    notice: str | None
+    places: int
+    bounds: list[list[float]] | None
+    centre: list[float] | None
+    categories: list[Category]
+    has_streets: bool
+    has_ratings: bool
+    tiles: Tiles | None
+    limits: dict[str, Any]

@@ -1,0 +1,45 @@
+"""What a worker hands to the processes beside it. They open each guide once, and never load FastAPI."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache, partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+from nextstop.core.errors import NextstopError
+from nextstop.guide import Guide
+from nextstop.planning.resuming import restored
+from nextstop.ranking.lookup import OUTSIDER
+from nextstop.service.served import been_to, open_for_serving
+from nextstop.service.settings import Settings
+
+Result = TypeVar("Result")
+_opened = cache(open_for_serving)
+
+
+def on_behalf(
+    folder: Path, settings: Settings, operator: bool, user: str | None, job: Callable[..., Result], *arguments: Any
+) -> Result:
+    guide = _opened(folder, settings)
+    OUTSIDER.set(None if operator else cache(partial(been_to, guide, user)))
+    return job(guide, *arguments)
+
+
+def plan(guide: Guide, options: dict[str, Any]) -> dict[str, Any]:
+    return guide.plan(**options).to_dict()
+
+
+def export_plan(guide: Guide, saved: dict[str, Any], form: str) -> bytes:
+    return restored(saved["plan"], guide.edition().destination, saved["request"].get("mode", "walk")).export(form)
+
+
+def warm_planner(folder: Path, settings: Settings) -> None:
+    guide = _opened(folder, settings)
+    if centre := guide.edition().directory.overview()["centre"]:
+        with suppress(NextstopError):
+            guide.plan(centre, "today", time_limit=0.1)
+
+
+def change_place(guide: Guide, place_id: str, fields: dict[str, Any]) -> object:
+    guide.update_place(place_id, **fields)
+    return guide.place(place_id)

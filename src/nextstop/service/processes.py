@@ -1,0 +1,32 @@
+"""What the service's child processes have in common."""
+
+import logging
+import multiprocessing
+import os
+import signal
+from collections.abc import Callable
+from threading import Thread
+
+SPAWN = multiprocessing.get_context("spawn")  # forking a process that has threads is not safe
+logger = logging.getLogger("nextstop.service")
+
+
+def settle(orphaned: Callable[[], object], niceness: int = 0) -> None:
+    """Begin life as a child. `orphaned` is called when the parent is gone, even if it was killed outright."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group, and the parent decides
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    logger.setLevel(logging.INFO)
+    if niceness and hasattr(os, "nice"):
+        os.nice(niceness)
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            orphaned()
+
+    Thread(target=watch, name="parent watch", daemon=True).start()
+
+
+def leave() -> None:
+    """End at once. Every writer leaves a guide whole when it is killed."""
+    os._exit(1)

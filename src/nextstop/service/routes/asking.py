@@ -1,0 +1,49 @@
+"""Lists, stars and routes."""
+
+from fastapi import APIRouter
+from starlette.concurrency import run_in_threadpool
+
+from nextstop.core.suggestion import Suggestion
+from nextstop.service.access import Call, Calling
+from nextstop.service.answers import Json, Offer
+from nextstop.service.bodies import RecommendBody, RouteBody, StarsBody
+
+router = APIRouter(tags=["suggestions"])
+_FEW = 30
+_DEFAULTS = RecommendBody()
+
+
+@router.post("/recommend", response_model=Offer)
+async def recommend(call: Calling, body: RecommendBody = _DEFAULTS) -> Json:
+    """Where to go next, best first. The list is logged: give its `list_id` with any feedback on it."""
+    arguments = vars(body) | {"user": call.acting_for(body.user), "visited": body.visits()}
+
+    def answer() -> Json:
+        offer = call.guide.live.offer(**arguments)
+        return Json({"list_id": offer.list_id, "suggestions": offer.suggestions})
+
+    return answer() if _is_quick(call, body) else await run_in_threadpool(answer)
+
+
+def _is_quick(call: Call, body: RecommendBody) -> bool:
+    """Whether a list takes less time than handing it to a thread is worth, and cannot wait for the network."""
+    if body.k > _FEW or body.like or body.categories or call.service.is_networked:
+        return False
+    named = [*(body.visited or ()), *(body.only or ()), *(body.exclude or ())]
+    if not named or len(named) > _FEW:
+        return not named
+    by_id = call.guide.edition().recommender.lookup.by_id  # a name needs an index, and a slip needs a search
+    return all(isinstance(each, str) and by_id(each) is not None for each in named)
+
+
+@router.post("/stars", response_model=list[float])
+def stars(call: Calling, body: StarsBody) -> Json:
+    """The rating, from 1 to 5, that the visitor would give each place."""
+    return Json(call.guide.stars(body.places, call.acting_for(body.user), visited=body.visits(), at=body.at))
+
+
+@router.post("/route", response_model=list[Suggestion])
+def route(call: Calling, body: RouteBody) -> Json:
+    """The likeliest trip of `stops` different places, both ends included."""
+    user = call.acting_for(body.user)
+    return Json(call.guide.route(body.start, body.end, body.stops, user=user, visited=body.visits()))

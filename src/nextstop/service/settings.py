@@ -1,0 +1,73 @@
+"""What the operator chooses when starting the service."""
+
+import os
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from nextstop.core.errors import RequestError
+
+_ORIGIN = re.compile(r"https?://([\w.-]+|\[[\da-f:]+\])(:\d+)?", re.ASCII | re.IGNORECASE)
+_HOST = re.compile(r"[\w.-]+", re.ASCII)
+MOST_WORKERS = 256
+
+
+@dataclass(frozen=True)
+class Settings:
+    guides: tuple[Path, ...]
+    host: str = "127.0.0.1"
+    port: int = 8000  # 0 for any that is free
+    workers: int = 1
+    database: str | None = field(default=None, repr=False)  # it may hold a password
+    allow_origins: tuple[str, ...] = ()
+    allow_hosts: tuple[str, ...] = ()
+    trust_proxies: tuple[str, ...] = ("127.0.0.1", "::1")
+    tiles: str | None = None
+    tiles_credit: str = ""
+    rate_factor: float = 1.0  # times the usual rate limits; 0 for none
+    exploration: float | None = None  # None leaves the library's
+    access_log: bool = False
+
+    def __post_init__(self) -> None:
+        if not self.guides:
+            raise RequestError("Name at least one guide to serve.")
+        if not 0 <= self.port <= 65535:
+            raise RequestError(f"There is no port {self.port}. Give one from 1 to 65535, or 0 for any that is free.")
+        if not 1 <= self.workers <= MOST_WORKERS:
+            raise RequestError(f"--workers must be from 1 to {MOST_WORKERS}. One for each core serves most.")
+        if not 0 <= self.rate_factor < 1e9:
+            raise RequestError("--rate-factor multiplies the rate limits. Give a number above 0, or 0 for no limits.")
+        if not 0 <= (self.exploration or 0) <= 1:
+            raise RequestError("--exploration must be from 0 (none) to 1.")
+        for origin in self.origins:
+            if not _ORIGIN.fullmatch(origin):
+                raise RequestError(f"{origin!r} is not an origin. Name each in full, as in https://app.example.org.")
+        for host in self.allow_hosts:
+            if not _HOST.fullmatch(host):
+                raise RequestError(f"{host!r} is not a host's name. Give the name alone, as in guide.example.org.")
+        if self.tiles and not (self.tile_origin and all(part in self.tiles for part in ("{z}", "{x}", "{y}"))):
+            raise RequestError("--tiles is an address such as https://tiles.example.org/{z}/{x}/{y}.png.")
+        self.folders()
+
+    def folders(self) -> dict[str, Path]:
+        """Each guide's folder, by the name that it has in addresses."""
+        named: dict[str, Path] = {}
+        for guide in self.guides:
+            folder = Path(os.path.normpath(Path(guide).expanduser().absolute()))  # a link keeps its own name
+            if named.setdefault(folder.name, folder) != folder:
+                raise RequestError(
+                    f"{named[folder.name]} and {folder} would both be served as {folder.name!r}. Rename one of them."
+                )
+        return named
+
+    @property
+    def origins(self) -> list[str]:
+        """As browsers write them."""
+        written = (origin.lower().rstrip("/") for origin in self.allow_origins)
+        return [origin.removesuffix(":443" if origin.startswith("https:") else ":80") for origin in written]
+
+    @property
+    def tile_origin(self) -> str | None:
+        """As a content security policy writes it: Leaflet's {s} stands for any subdomain."""
+        found = _ORIGIN.match((self.tiles or "").replace("//{s}.", "//__any__."))
+        return found[0].replace("__any__", "*") if found else None

@@ -1,0 +1,53 @@
+"""All that one worker holds between requests."""
+
+import asyncio
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
+from typing import TypeVar
+
+from nextstop.core.errors import UnavailableError
+from nextstop.service.keys import Keys
+from nextstop.service.limits import Rates
+from nextstop.service.served import Served, open_for_serving, warm
+from nextstop.service.settings import Settings
+from nextstop.service.sidework import Sidework
+from nextstop.service.tally import Tally
+
+Result = TypeVar("Result")
+_WRITERS, _MOST_WRITES = 32, 1_000  # those that write at once share a commit
+_PLANS_AT_ONCE = 2  # so that a short plan need not wait for a long one
+
+
+class Service:
+    def __init__(self, settings: Settings, keys: dict[str, str], tally: Tally, worker: int) -> None:
+        self.settings, self.tally, self.worker = settings, tally, worker
+        self.guides = {
+            name: Served(name, number, open_for_serving(folder, settings), Keys(name, keys[name]))
+            for number, (name, folder) in enumerate(settings.folders().items())
+        }
+        for served in self.guides.values():
+            served.guide.keep_warm(warm)
+        self._writers = ThreadPoolExecutor(_WRITERS, "writer")
+        self._writes = 0
+        self.is_networked = bool(settings.database or os.environ.get("NEXTSTOP_DATABASE"))
+        self.endpoints = {"other": 0}  # the tally's rows, by the endpoint's name
+        self.rates = Rates(settings.rate_factor)
+        self.plans, self.changes = Sidework("plans", _PLANS_AT_ONCE), Sidework("changes", 1)
+
+    async def writing(self, write: Callable[[], Result]) -> Result:
+        """In threads of their own, so that writes which wait for a slow disk leave the others to lists."""
+        if self._writes >= _MOST_WRITES:
+            raise UnavailableError(f"{_MOST_WRITES:,} writes are waiting for the event log.")
+        self._writes += 1
+        try:
+            return await asyncio.get_running_loop().run_in_executor(self._writers, copy_context().run, write)
+        finally:
+            self._writes -= 1
+
+    def close(self) -> None:
+        self.plans.close()
+        self.changes.close()
+        for served in self.guides.values():
+            served.guide.close()

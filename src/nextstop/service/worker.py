@@ -1,0 +1,82 @@
+"""A process that answers requests."""
+
+import asyncio
+import gc
+import socket
+import sys
+from contextlib import suppress
+from ipaddress import ip_address
+from multiprocessing.connection import Connection
+from threading import Timer
+
+import uvicorn
+
+from nextstop.core.errors import NextstopError
+from nextstop.service import jobs
+from nextstop.service.app import build_app
+from nextstop.service.processes import leave, settle
+from nextstop.service.settings import Settings
+from nextstop.service.state import Service
+from nextstop.service.tally import Tally
+
+_GRACE_SECONDS = 10  # for requests under way when it is told to stop
+_SWITCH_SECONDS = 0.0002  # a list gives up the interpreter's lock many times, and by default would wait 5 ms for each
+_KEEP_ALIVE_SECONDS = 75  # longer than proxies keep an idle connection, so that none is closed under a request
+
+
+def run(
+    settings: Settings, keys: dict[str, str], listener: socket.socket, tally: Tally, number: int, parent: Connection
+) -> None:
+    """Tells `parent` None once it answers, or why it cannot."""
+    server: _Server | None = None
+    settle(lambda: server.stop() if server else leave())
+    try:
+        service = Service(settings, keys, tally, number)
+    except NextstopError as error:
+        parent.send(str(error))
+        sys.exit(2)
+    config = uvicorn.Config(
+        build_app(service, ip_address(listener.getsockname()[0]).is_loopback),
+        lifespan="off",
+        ws="none",
+        log_config=None,
+        log_level="error",
+        access_log=False,
+        server_header=False,
+        forwarded_allow_ips=list(settings.trust_proxies),
+        timeout_keep_alive=_KEEP_ALIVE_SECONDS,
+        timeout_graceful_shutdown=_GRACE_SECONDS,
+    )
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    gc.freeze()  # or each full collection would walk all of Numba, and stall a tenth of a second
+    server = _Server(config, service, parent)
+    server.run([listener])
+
+
+class _Server(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config, service: Service, parent: Connection) -> None:
+        super().__init__(config)
+        self._service, self._parent = service, parent
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup(sockets)
+        self._warming = asyncio.create_task(self._warm_planner())
+        with suppress(BrokenPipeError):
+            self._parent.send(None)
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._warming.cancel()
+        await super().shutdown(sockets)
+        self._service.close()
+
+    def stop(self) -> None:
+        """With no parent to kill it if it hangs."""
+        self.should_exit = True
+        backstop = Timer(2 * _GRACE_SECONDS, leave)
+        backstop.daemon = True
+        backstop.start()
+
+    async def _warm_planner(self) -> None:
+        await asyncio.sleep(1)
+        for served in self._service.guides.values():
+            await self._service.plans.run(None, jobs.warm_planner, served.guide.path, self._service.settings)
