@@ -18,6 +18,7 @@ _COMMANDS = {
     "route": ("route", "Suggest a sequence of stops between two places."),
     "plan": ("plan", "Plan days out that keep to opening hours."),
     "serve": ("serve", "Answer over HTTP, with the traveller's and the operator's pages."),
+    "experiment": ("experiment", "Split real visitors between rankers, and see which they prefer."),
     "evaluate": ("evaluate", "Compare models on held-out visits."),
     "prepare": ("prepare", "Make a smaller guide: one language, or frequent reviewers."),
     "export": ("export", "Write out the tables, or a list for every visitor."),
