@@ -19,6 +19,7 @@ DatabaseUrl = Annotated[
 ]
 Position = Annotated[str | None, Parameter(allow_leading_hyphen=True)]  # south of the equator it starts with a minus
 Id = Annotated[str | None, Parameter(allow_leading_hyphen=True)]  # as some of Yelp's do
+RequiredId = Annotated[str, Parameter(allow_leading_hyphen=True)]
 Several = Annotated[list[str] | None, Parameter(allow_leading_hyphen=True, json_list=False)]
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from nextstop.cli.arguments import Json, Position, Several
+from nextstop.cli.arguments import DatabaseUrl, Json, Position, Several
 from nextstop.cli.output import print_json, print_text, showing_progress
 from nextstop.core.errors import InputError
 from nextstop.guide import Guide
@@ -33,6 +33,7 @@ def run(
     dry_run: bool = False,
     force: bool = False,
     rejects: Path | None = None,
+    database: DatabaseUrl = None,
     json: Json = False,
 ) -> None:
     """Make a guide from files, or add to one.
@@ -56,7 +57,7 @@ def run(
     """
     with showing_progress() as progress, warnings.catch_warnings():
         warnings.simplefilter("ignore", RejectedRowsWarning)  # the account says it
-        account = Guide(guide).add(
+        account = Guide(guide, database).add(
             places,
             visits,
             progress=progress,

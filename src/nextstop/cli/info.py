@@ -3,24 +3,30 @@
 from pathlib import Path
 from typing import Any
 
-from nextstop.cli.arguments import Json
+from nextstop.cli.arguments import DatabaseUrl, Json
 from nextstop.cli.output import print_json, print_table, print_text
-from nextstop.storage.snapshot import read_latest
+from nextstop.storage.log.event_log import EventLog
+from nextstop.storage.snapshot import sound_manifest
+from nextstop.training.describing import describe
 
 
-def run(guide: Path, /, *, json: Json = False) -> None:
-    """Show what a guide holds, and its models.
+def run(guide: Path, /, *, database: DatabaseUrl = None, json: Json = False) -> None:
+    """Show what a guide holds, and its models. Every file is checked for damage.
 
     Args:
         guide: The guide's folder.
     """
-    info = read_latest(guide.expanduser(), lambda snapshot: snapshot.manifest.info())
+    path = guide.expanduser().absolute()
+    sound_manifest(path)
+    info = describe(path, EventLog(path, database))
     if json:
         print_json(info)
         return
     print_text("{places:,} places, {visits:,} visits by {users:,} visitors".format_map(info))
     if info["visits"]:
         print_text("{ratings:,} ratings and {reviews:,} reviews, from {first_day} to {last_day}".format_map(info))
+    if info["log"]:
+        print_text("Event log: {events:,} events, in {log}".format_map(info))
     if info["encoder"]:
         print_text(f"Text encoder: {info['encoder']}")
     print_text(f"Time zone: {info['timezone'] or 'not known, so UTC'}\n")

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from nextstop.cli.arguments import Id, Json, Position, Several, open_guide
+from nextstop.cli.arguments import DatabaseUrl, Id, Json, Position, Several, open_guide
 from nextstop.cli.output import print_suggestions
 from nextstop.ranking.like import MATCHES
 
@@ -26,6 +26,7 @@ def run(
     exclude: Several = None,
     revisits: bool = False,
     k: Annotated[int, Parameter(name="-k")] = 10,
+    database: DatabaseUrl = None,
     json: Json = False,
 ) -> None:
     """Suggest where to go next.
@@ -44,7 +45,7 @@ def run(
         revisits: Let places that the visitor knows compete.
         k: How many places to suggest.
     """
-    suggestions = open_guide(guide, user).recommend(
+    suggestions = open_guide(guide, user, database).recommend(
         user,
         visited=visited,
         near=near,

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
-from nextstop.cli.arguments import Id, Json, Position, Several, open_guide
+from nextstop.cli.arguments import DatabaseUrl, Id, Json, Position, Several, open_guide
 from nextstop.cli.output import print_json, print_table, print_text
 from nextstop.core.errors import InputError, RequestError
 from nextstop.planning.itinerary import Day, Itinerary, Point
@@ -46,6 +46,7 @@ def run(
     time_limit: float | None = None,
     seed: int = 0,
     out: list[Path] | None = None,
+    database: DatabaseUrl = None,
     json: Json = False,
 ) -> None:
     """Plan days out that keep to opening hours and travel times.
@@ -85,7 +86,7 @@ def run(
 
         for path in out:  # a wrong ending is refused before the search
             writer_of(path.suffix or path.name)
-    plan = open_guide(guide, user).plan(
+    plan = open_guide(guide, user, database).plan(
         start,
         date,
         days,

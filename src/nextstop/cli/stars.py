@@ -5,7 +5,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from nextstop.cli.arguments import Id, Json, open_guide
+from nextstop.cli.arguments import DatabaseUrl, Id, Json, open_guide
 from nextstop.cli.output import print_json, print_table
 
 
@@ -14,6 +14,7 @@ def run(
     /,
     *places: Annotated[str, Parameter(allow_leading_hyphen=True, required=True)],
     user: Id = None,
+    database: DatabaseUrl = None,
     json: Json = False,
 ) -> None:
     """Tell the rating that a visitor would give each place.
@@ -23,7 +24,7 @@ def run(
         places: By id or name.
         user: A visitor's id. Without one, or with one never seen, the answer is for a new visitor.
     """
-    stars = open_guide(guide, user).stars(places, user)
+    stars = open_guide(guide, user, database).stars(places, user)
     if json:
         print_json(stars)
     else:

@@ -54,6 +54,7 @@ class Manifest:
     active: dict[str, int] = field(default_factory=dict)  # a job to a model's id
     encoder: dict[str, Any] = field(default_factory=dict)  # its name and fingerprint; empty until text is first needed
     sizes: dict[str, int] = field(default_factory=dict)  # of every file under PARTS, to notice a broken copy
+    checksums: dict[str, int] = field(default_factory=dict)  # of the same files
 
     def __post_init__(self) -> None:
         if not re.fullmatch("[0-9a-f]{0,32}", self.identity):

@@ -12,6 +12,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from nextstop.core.errors import GuideError, UnavailableError
+from nextstop.storage.checksums import checksum
 from nextstop.storage.manifest import MANIFEST, PARTS, PUBLISHED, Manifest
 
 _PART_NAME = re.compile(r"[a-z]+-[0-9a-f]{16}")
@@ -41,13 +42,15 @@ class Draft:
         parts = self.guide / PARTS
         folders = self.manifest.folders()
         sizes = {name: size for name, size in self.manifest.sizes.items() if name.split("/")[0] in folders}
+        checksums = {name: value for name, value in self.manifest.checksums.items() if name in sizes}
         for folder in sorted(folders - {name.split("/")[0] for name in sizes}):
             for path in (parts / folder, *sorted((parts / folder).rglob("*"))):
                 flush(path)
                 if path.is_file():
-                    sizes[path.relative_to(parts).as_posix()] = path.stat().st_size
+                    name = path.relative_to(parts).as_posix()
+                    sizes[name], checksums[name] = path.stat().st_size, checksum(path)
         flush(parts)
-        self.manifest.sizes = sizes
+        self.manifest.sizes, self.manifest.checksums = sizes, checksums
         self.manifest.revision += 1
         pending = self.guide / f"{MANIFEST}.new"
         pending.write_text(self.manifest.to_json(), encoding="utf-8")

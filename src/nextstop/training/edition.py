@@ -87,7 +87,7 @@ class Edition:
         snapshot = self.snapshot
         if not snapshot.has_visit(snapshot.users.find(user), visit_id):
             return False
-        return not (self.log and self.log.news(user, snapshot.manifest.folded, or_fail=True).erased)
+        return not (self.log and self.log.news(user, snapshot.manifest.folded, insist=True).erased)
 
 
 def dataset_of(snapshot: Snapshot) -> Dataset:

@@ -14,7 +14,7 @@ Row = dict[str, Any]
 
 def personal_data(snapshot: Snapshot, log: EventLog, user: str) -> dict[str, list[Row]]:
     events = events_of(log, user) if log.exists() else []
-    news = log.news(user, snapshot.manifest.folded, or_fail=True)
+    news = log.news(user, snapshot.manifest.folded, insist=True)
     number = None if news.erased else snapshot.users.find(user)
     changes = Changes.of(snapshot, number, news.visits)
     visits = [] if number is None else _stored_visits(snapshot, number)

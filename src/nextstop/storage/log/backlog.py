@@ -38,6 +38,11 @@ def events_of(log: EventLog, user: str) -> list[Event]:
         return [Event(*row) for row in connection.execute(_EVENTS.where(events.c.user == user))]
 
 
+def count_events(log: EventLog) -> int:
+    with log.reading() as connection:
+        return connection.execute(select(func.count()).select_from(events)).scalar_one()
+
+
 def erased_until(log: EventLog) -> dict[str, float]:
     """By a tombstone's name, the time up to which that visitor's rows stay out."""
     with log.reading() as connection:

@@ -18,6 +18,7 @@ _MOST_IDLE = 4  # connections kept for quick reads
 
 class Database(ABC):
     kind: ClassVar[str]
+    most_lists: ClassVar[int]  # the newest are kept
     name: str  # for messages, so without a password
     failures: tuple[type[Exception], ...]  # the driver's
 

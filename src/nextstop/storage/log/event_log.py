@@ -1,6 +1,7 @@
 """A guide's event log. Writes import SQLAlchemy when they first run; a request's reads do without it."""
 
 import json
+import os
 import secrets
 import time
 from collections.abc import Iterator, Sequence
@@ -17,7 +18,7 @@ from nextstop.storage.log.link import Link
 from nextstop.storage.log.tombstones import tombstone_name
 from nextstop.storage.manifest import Manifest
 
-LIST_DAYS, MOST_LISTS = 90, 2_000_000
+LIST_DAYS = 90
 _EXPIRY_SECONDS = 2.0
 _GRACE = 3600 * MICROS  # a folded tombstone is remembered a while, for requests that hold an older version
 TELLS_OF_A_VISIT = "(kind = 'visit' OR rating IS NOT NULL OR text IS NOT NULL)"
@@ -42,7 +43,7 @@ class News(NamedTuple):
 
 class EventLog(Link):
     def __init__(self, guide: Path, url: str | None = None) -> None:
-        super().__init__(guide, url)
+        super().__init__(guide, url or os.environ.get("NEXTSTOP_DATABASE"))
         self._erased: dict[str, int] = {}  # tombstones that the tables have yet to take up, to outlast an outage
         self._erased_through: int | None = None  # None until the log has answered
         self._next_expiry = 0.0
@@ -76,13 +77,13 @@ class EventLog(Link):
         self._lists.discard()
         super().close()
 
-    def news(self, user: str, folded: int, or_fail: bool = False) -> News:
+    def news(self, user: str, folded: int, insist: bool = False) -> News:
         """Since the id `folded`. In an outage there is none, but for the erasures that this process has heard of."""
         heard = self._erased_through
         try:
-            rows = self.query(_NEWS, (user, folded, user, max(heard or 0, folded)))
+            rows = self.query(_NEWS, (user, folded, user, max(heard or 0, folded)), insist)
         except UnavailableError:
-            if or_fail:
+            if insist:
                 raise
             # Another replica may have erased anyone, for all that a process knows which never reached the server.
             return News(erased=(heard is None and bool(self._url)) or self._is_erased(user, folded))
@@ -100,9 +101,9 @@ class EventLog(Link):
 
     def has_backlog(self, folded: int, urgent: bool = False) -> bool:
         """Whether the tables lack anything since the id `folded`. Erasures and changes of places are `urgent`."""
-        if any(last > folded for (last,) in self.query(_URGENT) if last):
+        if any(last > folded for (last,) in self.query(_URGENT, insist=True) if last):
             return True
-        return not urgent and bool(self.query(_ANY_VISIT, (folded,)))
+        return not urgent and bool(self.query(_ANY_VISIT, (folded,), insist=True))
 
     def erase(self, user: str, until: float) -> int:
         """Delete all that the log holds of a visitor, and leave a tombstone. Returns the number of their events."""
@@ -148,7 +149,7 @@ class EventLog(Link):
 
     def _remember(self, erased: dict[str, int], folded: int) -> None:
         if erased:
-            with self._opening:
+            with self._noting:
                 self._erased = {name: id for name, id in self._erased.items() if id > folded - _GRACE} | erased
                 self._erased_through = max(self._erased.values())
 
@@ -159,4 +160,4 @@ class EventLog(Link):
             add_lists(connection, self.identity, batch)
             if time.monotonic() > self._next_expiry:
                 self._next_expiry = time.monotonic() + _EXPIRY_SECONDS
-                expire_lists(connection, time.time() - LIST_DAYS * DAY, MOST_LISTS)
+                expire_lists(connection, time.time() - LIST_DAYS * DAY, self.database.most_lists)

@@ -6,18 +6,18 @@ import weakref
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from threading import Lock, Thread
+from threading import Lock, RLock, Thread
 from typing import TYPE_CHECKING, Any
 
-from nextstop.core.errors import NextstopError, UnavailableError
+from nextstop.core.errors import GuideError, UnavailableError
 from nextstop.storage.log.database import Database
 from nextstop.storage.log.opening import database_of, open_database
 from nextstop.storage.manifest import MANIFEST, Manifest, file_version
 
 if TYPE_CHECKING:
-    from sqlalchemy import Connection, Engine
+    from sqlalchemy import Connection
 
-_RETRY_SECONDS = 0.5
+_RETRY_SECONDS = 0.25
 _log = logging.getLogger("nextstop")
 
 
@@ -26,14 +26,16 @@ class Link:
         self._guide, self._url = guide, url
         self._manifest = str(guide / MANIFEST)
         self._open: Database | None = None
-        self._opening, self._probing = Lock(), Lock()
+        self._opening, self._noting = RLock(), Lock()
         self._unlogged: object = None  # a version of the manifest that named no log
-        self._outage: tuple[str, float] | None = None  # its cause, and when to try again
+        self._outage: str | None = None  # its cause
 
     def check(self, manifest: Manifest) -> None:
-        """Raise if the guide logs to a server that was not named."""
-        if not self._url:
-            database_of(self._guide, manifest, None)
+        """Raise if the log cannot be the guide's, as far as that can be told without waiting for a server."""
+        database_of(self._guide, manifest, self._url)
+        if manifest.log and not self._url:
+            with suppress(UnavailableError):
+                self.query("SELECT id FROM {log}clock")
 
     def exists(self) -> bool:
         """A guide has no log until something is recorded, or a database is named."""
@@ -56,21 +58,21 @@ class Link:
                     weakref.finalize(self, self._open.close)
         return self._open
 
-    @property
-    def engine(self) -> "Engine":
-        return self.database.engine
+    def query(self, sql: str, parameters: Sequence[object] = (), insist: bool = False) -> list[Any]:
+        """A quick read, with `?` for each parameter and `{log}` before each table. No rows if there is no log.
 
-    def query(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
-        """A quick read, with `?` for each parameter and `{log}` before each table. In an outage it fails at once."""
-        if outage := self._outage:
-            if time.monotonic() > outage[1] and self._probing.acquire(blocking=False):
-                Thread(target=self._probe, name="nextstop probe", daemon=True).start()
-            raise UnavailableError(outage[0])
-        try:
-            return self.database.query(sql, parameters) if self.exists() else []
-        except UnavailableError as error:
-            self._note_outage(error)
-            raise
+        During an outage it fails at once, unless told to `insist`.
+        """
+        if self._outage and not insist:
+            raise UnavailableError(self._outage)
+        if self._open is None:
+            if not self.exists():
+                return []
+            with self._opening:  # requests that waited for a first try do not each try again
+                if self._outage and not insist:
+                    raise UnavailableError(self._outage)
+                return self._try(sql, parameters, insist)
+        return self._try(sql, parameters, insist)
 
     @contextmanager
     def reading(self) -> Iterator["Connection"]:
@@ -90,23 +92,34 @@ class Link:
         self._outage = None
 
     def close(self) -> None:
-        database, self._open = self._open, None
+        database, self._open, self._outage = self._open, None, None
         if database:
             database.close()
 
-    def _note_outage(self, error: UnavailableError) -> None:
-        if self._outage is None:
-            _log.warning("%s Until it is back, answers lack the latest feedback.", error)
-        self._outage = str(error), time.monotonic() + _RETRY_SECONDS
-
-    def _probe(self) -> None:
+    def _try(self, sql: str, parameters: Sequence[object], insist: bool) -> list[Any]:
         try:
-            with suppress(NextstopError):  # any other fault is for the next query to report
-                try:
-                    self.database.query("SELECT id FROM {log}clock")
-                except UnavailableError as error:
-                    self._note_outage(error)
-                    return
-            self._outage = None
-        finally:
-            self._probing.release()
+            return self.database.query(sql, parameters)
+        except UnavailableError as error:
+            if not insist:
+                self._note_outage(str(error))
+            raise
+
+    def _note_outage(self, cause: str) -> None:
+        with self._noting:
+            if self._outage is None:
+                _log.warning("%s Until it is back, answers lack the latest feedback.", cause)
+                self._outage = cause
+                Thread(target=Link._probe, args=(weakref.ref(self),), name="nextstop probe", daemon=True).start()
+
+    @staticmethod
+    def _probe(held: "weakref.ref[Link]") -> None:
+        """Until the database answers, or the guide is closed or dropped."""
+        while True:
+            time.sleep(_RETRY_SECONDS)
+            if (link := held()) is None or link._outage is None:
+                return
+            with suppress(UnavailableError):
+                with suppress(GuideError):  # for the next query to report
+                    link.database.query("SELECT id FROM {log}clock")
+                link._outage = None
+            del link

@@ -20,7 +20,7 @@ _URL = re.compile(r"postgres(?:ql)?(?:\+psycopg2?)?://")
 class _Impatient(psycopg.Connection[Any]):
     """A server that hangs keeps no timeout of its own."""
 
-    patience = _WRITE
+    patience = _WRITE  # for each answer
 
     def wait(self, gen: Any, interval: float = 0.1, timeout: float | None = None) -> Any:
         try:
@@ -33,6 +33,7 @@ class _Impatient(psycopg.Connection[Any]):
 
 class Postgres(Database):
     kind = "postgresql"
+    most_lists = 50_000_000
     failures = (psycopg.Error,)
 
     def __init__(self, url: str, identity: str) -> None:
@@ -59,13 +60,14 @@ class Postgres(Database):
         engine = create_engine(
             "postgresql+psycopg://",
             creator=lambda: _Impatient.connect(**self._settings),
-            pool_size=1,
+            pool_size=2,
             pool_timeout=_WRITE,
             pool_pre_ping=True,
             hide_parameters=True,
             execution_options={"schema_translate_map": {None: self._schema}},
         )
-        event.listen(engine, "checkin", lambda connection, _: connection and setattr(connection, "patience", _WRITE))
+        event.listen(engine, "checkout", lambda connection, *_: setattr(connection, "patience", _WRITE))
+        event.listen(engine, "checkin", lambda connection, _: connection and setattr(connection, "patience", _QUICK))
         return engine
 
     def allow_time(self, connection: Any) -> None:

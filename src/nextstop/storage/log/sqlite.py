@@ -21,6 +21,7 @@ _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 class Sqlite(Database):
     kind = "sqlite"
+    most_lists = 500_000  # an erasure writes the whole file anew
     failures = (sqlite3.DatabaseError, OSError)
 
     def __init__(self, guide: Path) -> None:
@@ -33,7 +34,7 @@ class Sqlite(Database):
         frozen = not os.access(self.file.parent, os.W_OK) and not Path(f"{self.file}-wal").exists()
         address = f"{self.file.as_uri()}?{'immutable=1' if frozen else 'mode=rw'}"
         connection = sqlite3.connect(address, _PATIENCE, isolation_level=None, check_same_thread=False, uri=True)
-        for setting in ("synchronous = FULL", "secure_delete = ON", "journal_size_limit = 16000000"):
+        for setting in ("synchronous = FULL", "journal_size_limit = 16000000"):
             connection.execute(f"PRAGMA {setting}")
         return connection
 
@@ -80,6 +81,7 @@ class Sqlite(Database):
             raise self.explained(failure) from None
 
     def shred(self) -> None:
+        self.query("VACUUM")  # even `secure_delete` would miss the copies that a row leaves when it moves between pages
         if self.query("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]:
             raise UnavailableError(f"A long query keeps erased rows in {self.name}-wal for now. Try again.")
 
