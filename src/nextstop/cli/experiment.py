@@ -52,7 +52,9 @@ def run(
 
 def _print_arms(result: dict[str, Any]) -> None:
     arms, counts = dict(zip("ABCD", result["arms"], strict=False)), ["model", "visitors", "lists", "choices"]
-    print_table(["arm", "name", *counts], ([letter, arm["name"], *map(arm.get, counts)] for letter, arm in arms.items()))
+    print_table(
+        ["arm", "name", *counts], ([letter, arm["name"], *map(arm.get, counts)] for letter, arm in arms.items())
+    )
     if "k" not in result:
         return
     rows = {letter: arm["metrics"] for letter, arm in arms.items()}

@@ -1,0 +1,1 @@
+"""Experiments on real visitors, and what the log says of the traffic."""

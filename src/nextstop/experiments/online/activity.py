@@ -1,0 +1,78 @@
+"""Traffic, feedback, latency and reward over time. The database does the counting."""
+
+import math
+import time
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from sqlalchemy import ColumnElement, Connection, case, func, select
+
+from nextstop.core.moments import utc_text
+from nextstop.evaluation.online import UNRATED
+from nextstop.experiments.online.choices import choices
+from nextstop.ranking.numbers import check_number
+from nextstop.storage.log.event_log import LIST_DAYS, EventLog
+from nextstop.storage.log.schema import events, lists
+
+_HOUR = 3600
+_STEPS = (60, 300, 900, 1800, _HOUR, 3 * _HOUR, 6 * _HOUR, 12 * _HOUR, 24 * _HOUR, 48 * _HOUR)
+_MOST_PERIODS = 60
+_KINDS = {"visit": "visits", "click": "clicks", "dismiss": "dismissals"}
+
+
+@dataclass
+class _Tally:
+    latencies: Counter[float] = field(default_factory=Counter)  # lists, by the milliseconds that they took
+    kinds: Counter[str] = field(default_factory=Counter)
+    stars: float = 0.0
+
+    def __add__(self, other: "_Tally") -> "_Tally":
+        return _Tally(self.latencies + other.latencies, self.kinds + other.kinds, self.stars + other.stars)
+
+    def figures(self) -> dict[str, Any]:
+        shown = self.latencies.total()
+        result = {"lists": shown} | {name: self.kinds[kind] for kind, name in _KINDS.items()}
+        if not shown:
+            return result | dict.fromkeys(["median_ms", "p99_ms", "reward"])
+        millis, counts = zip(*self.latencies.items(), strict=True)
+        median, tail = np.quantile(millis, [0.5, 0.99], method="inverted_cdf", weights=counts).tolist()
+        return result | {"median_ms": median, "p99_ms": tail, "reward": self.stars / shown}
+
+
+def activity(log: EventLog, hours: float = 24) -> dict[str, Any]:
+    """In up to 60 equal periods, oldest first. The last is still under way."""
+    check_number(hours, "hours", 1, 24 * LIST_DAYS)
+    step = next(step for step in _STEPS if hours * _HOUR <= step * _MOST_PERIODS)
+    last = int(time.time() // step)
+    tallies = {period: _Tally() for period in range(last + 1 - math.ceil(hours * _HOUR / step), last + 1)}
+    log.flush()
+    if log.exists():
+        with log.reading() as connection:
+            _count(connection, tallies, step)
+    return {
+        "step_seconds": step,
+        "total": sum(tallies.values(), _Tally()).figures(),
+        "periods": [{"time": utc_text(period * step)} | tally.figures() for period, tally in tallies.items()],
+    }
+
+
+def _count(connection: Connection, tallies: dict[int, _Tally], step: int) -> None:
+    def within(moment: ColumnElement[Any], first: int, last: int) -> ColumnElement[bool]:
+        return (moment >= first * step) & (moment < (last + 1) * step)
+
+    millis = _two_digits(lists.c.millis).label("rounded")
+    for period, tally in tallies.items():
+        latencies = select(millis, func.count()).where(within(lists.c.time, period, period)).group_by("rounded")
+        tally.latencies.update(dict(connection.execute(latencies).all()))
+        kinds = select(events.c.kind, func.count()).where(within(events.c.received, period, period))
+        tally.kinds.update(dict(connection.execute(kinds.group_by(events.c.kind)).all()))
+        chosen = choices(connection, within(lists.c.time, period, period))
+        tally.stars = connection.scalar(select(func.sum(func.coalesce(chosen.c.rating, UNRATED)))) or 0.0
+
+
+def _two_digits(value: ColumnElement[Any]) -> ColumnElement[float]:
+    """Which leaves a few hundred values to count, however many lists there are. SQLite may have no logarithm."""
+    scaled = [(value < 100 / scale, func.round(value * scale) / scale) for scale in (100.0, 10.0, 1.0, 0.1)]
+    return case(*scaled, else_=func.round(value / 100.0) * 100.0)

@@ -1,0 +1,111 @@
+"""An experiment's results. The database reduces lists to visitors, so memory grows with the visitors alone."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain, groupby, islice
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+import numpy as np
+from sqlalchemy import Connection, Row, Select, case, func, select
+
+from nextstop.core.arrays import Floats, Ints
+from nextstop.core.errors import RequestError
+from nextstop.evaluation.intervals import Estimate
+from nextstop.evaluation.online import METRICS, compare_arms, list_metrics
+from nextstop.experiments.online.choices import choices, mean_km_of_first
+from nextstop.experiments.online.running import described
+from nextstop.ranking.numbers import check_number
+from nextstop.storage.log.event_log import EventLog
+from nextstop.storage.log.schema import experiments, lists
+from nextstop.training.arms import Arm
+from nextstop.training.edition import Edition
+
+MOST_K = 100
+_MOST_EXPERIMENTS = 1_000_000
+_AT_ONCE = 5000  # rows, and lists
+_DISTANCE = METRICS.index("distance_km")
+
+
+class _Visitors(NamedTuple):
+    arm: Ints
+    lists: Floats
+    choices: Floats
+    means: Floats  # of `METRICS` over each one's lists
+
+
+def report(log: EventLog, edition: Edition, k: int = 10, experiment: int | None = None) -> dict[str, Any] | None:
+    """Of the latest experiment unless one is named; None if there has been none."""
+    check_number(k, "k", 1, MOST_K, whole=True)
+    found = _find(log, experiment)
+    if found is None:
+        return None
+    log.flush()
+    with log.reading() as connection:
+        visitors = _visitors(connection, found.id, int(k))
+    comparison = compare_arms(visitors.means, visitors.arm, len(found.arms))
+    result = described(found) | {"k": int(k)}
+    for at, arm in enumerate(result["arms"]):
+        own = visitors.arm == at
+        arm |= {
+            "available": Arm(**found.arms[at]).is_available(edition.snapshot.manifest),
+            "visitors": int(own.sum()),
+            "lists": int(visitors.lists[own].sum()),
+            "choices": int(visitors.choices[own].sum()),
+            "metrics": _plain(comparison.values[at]),
+            "difference": _plain(comparison.differences[at]) if at else None,
+        }
+    return result
+
+
+def _find(log: EventLog, experiment: int | None) -> Row[Any] | None:
+    latest, found = select(experiments).order_by(experiments.c.id.desc()).limit(1), None
+    if experiment is not None:
+        check_number(experiment, "experiment", 1, _MOST_EXPERIMENTS, whole=True)
+        latest = latest.where(experiments.c.id == int(experiment))
+    if log.exists():
+        with log.reading() as connection:
+            found = connection.execute(latest).first()
+    if found is None and experiment is not None:
+        raise RequestError(f"This guide has had no experiment {experiment}. Leave the number out for the latest.")
+    return found
+
+
+def _visitors(connection: Connection, experiment: int, k: int) -> _Visitors:
+    # Lists that arrive between the two queries must be in neither.
+    ours = lists.c.experiment == experiment, lists.c.id <= (connection.scalar(select(func.max(lists.c.id))) or 0)
+    km = case((lists.c.length <= k, lists.c.mean_km), else_=mean_km_of_first(connection, k))
+    shown = select(lists.c.user, func.min(lists.c.arm), func.count(), func.avg(km)).where(*ours).group_by(lists.c.user)
+    rows: dict[str, int] = {}
+    parts = [np.empty((0, 3))]
+    for part in _parts(connection, shown):
+        rows.update((row[0], at) for at, row in enumerate(part, len(rows)))
+        parts.append(np.array([row[1:] for row in part], float))
+    arm, seen, distance = np.concatenate(parts).T
+
+    chosen = choices(connection, *ours).c
+    made = select(chosen.id, chosen.user, chosen.position, chosen.rating).where(chosen.position < k).order_by(chosen.id)
+    sums, counts = np.zeros((len(rows), len(METRICS))), np.zeros(len(rows))
+    by_list = (list(own) for _, own in groupby(chain.from_iterable(_parts(connection, made)), itemgetter(0)))
+    while batch := list(islice(by_list, _AT_ONCE)):
+        owners = [rows[own[0][1]] for own in batch]
+        np.add.at(sums, owners, _metrics_of(batch, k))
+        np.add.at(counts, owners, list(map(len, batch)))
+    means = sums / seen[:, None]  # a list from which nothing was chosen adds 0 to each
+    means[:, _DISTANCE] = distance
+    return _Visitors(arm.astype(int), seen, counts, means)
+
+
+def _metrics_of(batch: list[list[Row[Any]]], k: int) -> Floats:
+    chosen, (ratings, km) = np.zeros((len(batch), k), bool), np.full((2, len(batch), k), np.nan)
+    cells = [(at, position, rating) for at, own in enumerate(batch) for _, _, position, rating in own]
+    at, positions, given = zip(*cells, strict=True)
+    chosen[at, positions], ratings[at, positions] = True, np.array(given, float)
+    return list_metrics(chosen, ratings, km, k)
+
+
+def _parts(connection: Connection, query: Select[Any]) -> Iterator[Sequence[Row[Any]]]:
+    return connection.execute(query.execution_options(yield_per=_AT_ONCE)).partitions()
+
+
+def _plain(estimates: dict[str, Estimate]) -> dict[str, dict[str, float | None]]:
+    return {metric: estimate._asdict() for metric, estimate in estimates.items()}

@@ -1,0 +1,47 @@
+import time
+from datetime import datetime
+
+import numpy as np
+import pytest
+
+import nextstop
+
+HOUR = 3600
+
+
+def test_activity_is_counted_in_the_period_in_which_it_happened(guide, scribe):
+    began = time.time()
+    early = scribe.shown("ann", millis=0.42, ago=5 * HOUR)
+    scribe.did("ann", early, 1, rating=2, ago=5 * HOUR)
+    scribe.did("ann", early, 1, "visit", rating=5, ago=2 * HOUR)
+    scribe.did("ann", early, 2, ago=2 * HOUR)
+    scribe.did("bo", early, 3, rating=5, ago=2 * HOUR)
+    scribe.did("bo", scribe.shown("bo", millis=1234.5, ago=2 * HOUR), 1, "dismiss", ago=2 * HOUR)
+    scribe.shown(None, millis=17.2, ago=2 * HOUR)
+    scribe.did("cy", scribe.shown("cy", ago=30 * HOUR), 1, ago=30 * HOUR)
+
+    found = guide.live.activity()
+    assert (found["step_seconds"], len(found["periods"])) == (1800, 48)
+    assert found["total"] == pytest.approx(
+        {"lists": 3, "visits": 1, "clicks": 3, "dismissals": 1, "median_ms": 17, "p99_ms": 1200, "reward": 8 / 3}
+    )
+    first, second = (period for period in found["periods"] if period["lists"])
+    assert -60 < began - 5 * HOUR - datetime.fromisoformat(first["time"]).timestamp() <= 1800
+    assert (first["clicks"], first["median_ms"], first["reward"]) == (1, 0.42, 5 + 3)
+    assert (second["clicks"], second["lists"], second["reward"]) == (2, 2, 0)
+    assert found["periods"][0]["reward"] is found["periods"][0]["median_ms"] is None
+    assert guide.live.activity(hours=48)["total"]["lists"] == 4
+
+
+def test_latencies_are_right_to_two_digits(guide, scribe):
+    taken = np.random.default_rng(0).lognormal(1, 1.5, 1000)
+    for at, millis in enumerate(taken.tolist()):
+        scribe.shown("ann", millis=millis, ago=at)
+    total = guide.live.activity(hours=1)["total"]
+    assert [total["median_ms"], total["p99_ms"]] == [float(f"{ms:.2g}") for ms in np.sort(taken)[[499, 989]]]
+
+
+@pytest.mark.parametrize("hours", [0, 90 * 24 + 1, float("nan"), "24"])
+def test_a_span_out_of_range_is_refused(trained, hours):
+    with pytest.raises(nextstop.NextstopError, match="`hours` must be a number from 1 to 2,160"):
+        trained.live.activity(hours)
