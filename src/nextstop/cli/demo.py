@@ -1,66 +1,123 @@
 """`nextstop demo`."""
 
+import os
+import secrets
 import shlex
-from dataclasses import asdict
-from datetime import datetime
+import shutil
+import signal
+import sys
+import webbrowser
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import Thread
+from typing import Annotated
+
+from cyclopts import Parameter
 
 from nextstop.cli.arguments import Json
-from nextstop.cli.output import print_json, print_suggestions, print_text, showing_progress
-from nextstop.cli.plan import print_plan
-from nextstop.core.suggestion import Suggestion
-from nextstop.experiments.demo import MAP, NOTICE, label_as_simulated, simulated_visits
+from nextstop.cli.demo_guide import build
+from nextstop.cli.demo_samples import print_samples
+from nextstop.cli.output import print_text, showing_progress
+from nextstop.core.errors import GuideError
+from nextstop.experiments.demo import NOTICE
 from nextstop.guide import Guide
-from nextstop.importing.osm import read_osm
+from nextstop.service import running
+from nextstop.service.keys import KEY_VARIABLE
+from nextstop.service.listening import PortInUseError
+from nextstop.service.settings import Settings
 
-_MORNING, _EVENING = datetime(2027, 6, 5, 11), datetime(2027, 6, 5, 19)
-_STATION, _MARKET_SQUARE = "Helsingin päärautatieasema", "Kauppatori"
-_CATHEDRAL = "Helsingin tuomiokirkko"
+_NO_TERMINAL = "There is no terminal to stop a server from, so none was started. For the map: nextstop demo --serve"
 
 
-def run(*, keep: Path | None = None, json: Json = False) -> None:
+def run(
+    *,
+    serve: Annotated[bool | None, Parameter(negative="--no-serve", negative_none=())] = None,
+    browser: Annotated[bool, Parameter(negative="--no-browser")] = True,
+    port: int = Settings.port,
+    keep: Path | None = None,
+    json: Json = False,
+) -> None:
     """Try it on central Helsinki, with simulated visitors.
 
     Args:
-        keep: Keep the guide in this folder, with its streets, to ask it your own questions.
+        serve: Serve the map until Ctrl-C, or only print sample answers. By default it serves when run from a terminal.
+        browser: Open the map in a browser.
+        port: The port to serve on. If it is taken, any that is free.
+        keep: Keep the guide in this folder, to ask it your own questions.
     """
-    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+    unattended = serve is None and not any(map(os.isatty, range(3)))
+    keep = keep and keep.expanduser()
+    if keep and keep.exists() and (not keep.is_dir() or any(keep.iterdir())):
+        raise GuideError(f"There is already something at {keep}. Name a new or empty folder.")
+    with _apart(), TemporaryDirectory(prefix="nextstop-demo-", ignore_cleanup_errors=True) as scratch:
+        settings = Settings((keep or Path(scratch) / "helsinki",), port=port)
+        print("Making a guide to Helsinki. The first run takes about half a minute, to compile.", file=sys.stderr)
         with showing_progress() as progress:
-            places = read_osm(MAP)
-            guide = Guide.create(keep or Path(scratch) / "helsinki", MAP if keep else places, progress=progress)
-            label_as_simulated(guide.path)
-            guide.add(visits=simulated_visits(places), progress=progress)
-            guide.train(encoder="none", progress=progress)
-            progress("Planning a day", 0.0)
-            plan = guide.plan(_STATION, _MORNING.date(), from_="10:00", until="15:00")
-        info, answers = guide.info(), _answers(guide)
-    if json:
-        scenes = [{"question": asked, "suggestions": list(map(asdict, got))} for asked, got in answers.items()]
-        print_json({"notice": NOTICE, "answers": scenes, "plan": plan.to_dict()})
-        return
-    print_text(
-        "Central Helsinki: {places:,} places, {visits:,} visits by {users:,} simulated visitors.".format_map(info)
-    )
-    for question, suggestions in answers.items():
-        print_text(f"\n{question}\n")
-        print_suggestions(suggestions, as_json=False)
-    print_text("\nFive hours from the railway station and back, with lunch:\n")
-    print_plan(plan)
-    print_text(f"\n{NOTICE}")
-    if keep:
-        print_text(f"Ask your own: nextstop next {shlex.quote(str(keep))} --visited Ateneum --at any")
-    else:
-        print_text("To ask your own questions, keep the guide: nextstop demo --keep helsinki")
+            folder = build(Path(scratch), progress)
+        guide = Guide.open(_kept(folder, keep) if keep else folder)
+        if json:
+            print_samples(guide, as_json=True)
+            return
+        counts = "{places:,} places, {visits:,} visits by {users:,} simulated visitors".format_map(guide.info())
+        print_text(f"Central Helsinki: {counts}.")
+        if unattended or serve is False:
+            print_samples(guide, as_json=False)
+        print_text(f"\n{NOTICE}")
+        if keep:
+            print_text(f"Ask your own: nextstop next {shlex.quote(str(keep))} --visited Ateneum --at any")
+        else:
+            print_text("To ask your own questions, keep the guide: nextstop demo --keep helsinki")
+        guide.close()
+        if unattended:
+            print_text(_NO_TERMINAL)
+        elif serve is not False:
+            _serve(settings, partial(_announce, browser))
 
 
-def _answers(guide: Guide) -> dict[str, list[Suggestion]]:
-    return {
-        "Saturday at 11:00, leaving the cathedral. Where next?": guide.recommend(
-            visited=[_CATHEDRAL], at=_MORNING, k=5
-        ),
-        "At 19:00, after the Kiasma and Ateneum art museums. Where to eat?": guide.recommend(
-            visited=["Kiasma", "Ateneum"], at=_EVENING, categories=["Restaurant"], k=3
-        ),
-        "A walk of six stops from the railway station to the Market Square:": guide.route(_STATION, _MARKET_SQUARE, 6),
-    }
+@contextmanager
+def _apart() -> Iterator[None]:
+    """A key of its own, and never the operator's real database. Being told to stop unwinds as Ctrl-C does."""
+    environment = dict(os.environ)
+    os.environ.pop("NEXTSTOP_DATABASE", None)
+    os.environ[KEY_VARIABLE] = secrets.token_hex(12)
+    stops = [stop for stop in signal.Signals if stop.name in ("SIGTERM", "SIGHUP")]  # Windows has no SIGHUP
+    handlers = {stop: signal.signal(stop, signal.default_int_handler) for stop in stops}
+    try:
+        yield
+    finally:
+        for stop, handler in handlers.items():
+            signal.signal(stop, handler)
+        del os.environ[KEY_VARIABLE]
+        os.environ.update(environment)
+
+
+def _kept(folder: Path, keep: Path) -> Path:
+    """Only once it is whole, so that an interrupted demo leaves nothing in the way of the next."""
+    try:
+        return Path(shutil.copytree(folder, keep, dirs_exist_ok=True))
+    except OSError as error:
+        raise GuideError(f"Cannot write to {keep}: {error.strerror or error}. Name another folder.") from error
+
+
+def _serve(settings: Settings, ready: Callable[[str], None]) -> None:
+    try:
+        running.serve(settings, ready)
+    except PortInUseError:
+        running.serve(Settings(settings.guides, port=0), ready)
+
+
+def _announce(browser: bool, address: str) -> None:
+    print_text(f"\nThe map:             {address}")
+    print_text(f"The operator's page: {address}/operator  (key: {os.environ[KEY_VARIABLE]})")
+    print_text("Ctrl-C stops it.")
+    sys.stdout.flush()
+    if browser and _has_screen():
+        Thread(target=webbrowser.open, args=(address,), daemon=True).start()  # some browsers return only when closed
+
+
+def _has_screen() -> bool:
+    """Without one, `webbrowser` would hand the terminal to a text browser, which cannot show a map."""
+    return sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")))

@@ -57,7 +57,7 @@ _Tile = Annotated[Tile, Depends(_tile)]
 @router.get("/scenery/{z}/{x}/{y}")
 def scenery(guide: PublicGuide, tile: _Tile, request: Request) -> Response:
     """Water, parks, buildings, streets and their names. © OpenStreetMap contributors, ODbL."""
-    return _scenery(guide.map, guide.map.scenery_version(), tile).answer(request, "public, max-age=3600")
+    return _scenery(guide.map, guide.map.scenery_version(), tile).answer(request, "public, max-age=600")
 
 
 @router.get("/places/{z}/{x}/{y}")
