@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
-from nextstop.cli.arguments import Json, open_guide
+from nextstop.cli.arguments import DatabaseUrl, Json, open_guide
 from nextstop.cli.output import print_json, print_table, print_text, showing_progress
 from nextstop.core.errors import RequestError
 from nextstop.experiments.study import Protocol, Split
@@ -26,7 +26,9 @@ def run(
     max_cases: int = Protocol.max_cases,
     device: Literal["cpu", "cuda"] = "cpu",
     encoder: str | None = None,
+    cluster: str | None = None,
     report: Path | None = None,
+    database: DatabaseUrl = None,
     json: Json = False,
 ) -> None:
     """Fit models afresh on the earlier visits and compare them on the later ones. The guide does not change.
@@ -44,16 +46,25 @@ def run(
         max_cases: Beyond this many cases, evenly spaced ones are scored.
         device: Where networks are fitted.
         encoder: The text encoder, as for `train`; "none" leaves text out.
+        cluster: The address of a Dask scheduler to work on. Its machines see the visits.
         report: Write an HTML file with every table, and plots.
     """
     if report and (report.is_dir() or not report.parent.is_dir()):
         raise RequestError(f"Cannot write the report to {report}. Name a file in a folder that exists.")
     sys.path.append("")  # for a user's own model in the current folder
     options = {"split": split, "published": published, "ks": tuple(k or Protocol.ks), "max_cases": max_cases}
-    opened = open_guide(guide)
+    opened = open_guide(guide, database=database)
     with showing_progress() as progress:
         evaluation = opened.evaluate(
-            task, model, seed or [0], progress=progress, device=device, encoder=encoder, hold_out=hold_out, **options
+            task,
+            model,
+            seed or [0],
+            progress=progress,
+            cluster=cluster,
+            device=device,
+            encoder=encoder,
+            hold_out=hold_out,
+            **options,
         )
     if json:
         print_json(evaluation.to_dict())

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from nextstop.cli.arguments import Json, Several, open_guide
+from nextstop.cli.arguments import DatabaseUrl, Json, Several, open_guide
 from nextstop.cli.output import print_json, print_text, showing_progress
 from nextstop.core.errors import RequestError
 from nextstop.importing.exporting import Format, check_target, write_table
@@ -22,7 +22,9 @@ def run(
     category: Several = None,
     revisits: bool = False,
     k: Annotated[int, Parameter(name="-k")] = 10,
+    cluster: str | None = None,
     overwrite: bool = False,
+    database: DatabaseUrl = None,
     json: Json = False,
 ) -> None:
     """Write out the tables, or a list for every visitor.
@@ -36,17 +38,20 @@ def run(
         category: Keep the lists to this category. Repeat it for several.
         revisits: Let places that the visitor knows compete.
         k: How many places to suggest to each visitor.
+        cluster: The address of a Dask scheduler to make the lists on. Its machines see the visits.
         overwrite: Replace files that exist.
     """
     if tables is None and lists is None:
         raise RequestError("There is nothing to export. Give --tables FOLDER, --lists FILE or both.")
-    opened = open_guide(guide)
+    opened = open_guide(guide, database=database)
     if lists:
         check_target(lists, overwrite)
     files = opened.export(tables, format, overwrite=overwrite) if tables else []
     if lists:
         with showing_progress() as progress:
-            rows = opened.recommend_all(at=at, categories=category, revisits=revisits, k=k, progress=progress)
+            rows = opened.recommend_all(
+                at=at, categories=category, revisits=revisits, k=k, cluster=cluster, progress=progress
+            )
         write_table(rows, lists)
         files.append(lists)
     if json:

@@ -3,45 +3,59 @@
 from pathlib import Path
 from typing import Any, Literal
 
-from nextstop.cli.arguments import Json
+from nextstop.cli.arguments import DatabaseUrl, Json
 from nextstop.cli.info import print_models
 from nextstop.cli.output import print_json, print_table, print_text, showing_progress
 from nextstop.guide import Guide
 
 
 def run(
-    guide: Path,
+    guides: list[Path],
     /,
     *,
-    model: str | None = None,
+    model: list[str] | None = None,
     activate: bool = False,
-    seed: int = 0,
+    seed: list[int] | None = None,
     device: Literal["cpu", "cuda"] = "cpu",
     encoder: str | None = None,
+    cluster: str | None = None,
+    database: DatabaseUrl = None,
     json: Json = False,
 ) -> None:
-    """Fit the default models and make them active, or fit one by name.
+    """Fit the default models and make them active, or fit some by name.
 
     Args:
-        guide: The guide's folder.
-        model: A model's name, or your own as package:Class. Settings may follow, as in trace,gamma=0,window=5.
-        activate: Make the named model active although its job already has one.
-        seed: The same seed gives the same model.
+        guides: The folder of each guide.
+        model: A model's name, or your own as package:Class. Repeat it for several.
+            Settings may follow, as in trace,gamma=0,window=5.
+        activate: Make the named model active although its job already has one. Of several, the first.
+        seed: The same seed gives the same model. Repeat it for a model each.
         device: Where networks are fitted.
         encoder: auto, static, multilingual, minilm, none, a Hugging Face name or a folder. The guide keeps it.
+        cluster: The address of a Dask scheduler to work on. Its machines see the visits.
     """
-    opened = Guide.open(guide)
+    opened = [Guide.open(guide, database) for guide in guides]
+    options: dict[str, Any] = {"activate": activate, "device": device, "encoder": encoder, "cluster": cluster}
     with showing_progress() as progress:
-        trained = opened.train(model, seed=seed, activate=activate, device=device, encoder=encoder, progress=progress)
+        trained = Guide.train_all(opened, model, seed=seed or 0, progress=progress, **options)
     if json:
-        print_json(trained)
+        print_json(
+            [{"guide": str(guide)} | each for guide, models in zip(guides, trained, strict=True) for each in models]
+        )
         return
+    for guide, models in zip(guides, trained, strict=True):
+        if len(guides) > 1:
+            print_text(f"\n{guide}")
+        _print_trained(guide, models)
+
+
+def _print_trained(guide: Path, trained: list[dict[str, Any]]) -> None:
     print_models(trained)
     for each in trained:
         if each["job"] == "ranker" and each["validation"]:
             _print_check(each["validation"])
         if not each["active"]:
-            print_text(f"\nIt is not active. To use it: nextstop activate {guide} {each['id']}")
+            print_text(f"\nModel {each['id']} is not active. To use it: nextstop activate {guide} {each['id']}")
 
 
 def _print_check(validation: dict[str, Any]) -> None:

@@ -14,11 +14,17 @@ from nextstop.core.visits import Records
 NO_TEXT = 0  # the index of the empty text, whose vector is zeros
 MOST_CHARACTERS = 4000  # of a text; the rest is stored with its visit, but not read by models
 FIELD_WEIGHTS = {"name": 0.6, "category": 1.0, "description": 1.0}  # a name says least about what a place is
+_BLOCK = 1024
 
 
 def unit(vectors: Floats) -> Floats:
     """Each vector at length 1; zeros stay zeros."""
     return vectors / np.maximum(np.sqrt((vectors * vectors).sum(axis=-1, keepdims=True)), 1e-12)
+
+
+def blocks_of(rows: Array) -> list[Array]:
+    """Views to work through in turn. A country's vectors fit in memory once, but not for each step of a formula."""
+    return [rows[start : start + _BLOCK] for start in range(0, len(rows), _BLOCK)]
 
 
 def readable(text: str | None) -> str:
@@ -58,7 +64,11 @@ class TextVectors:
 
     def of_places(self, places: Ints) -> Floats:
         """From name, category and description."""
-        return unit(self._weights @ self.vectors.take(self.fields.take(places, axis=0, mode="clip")))
+        fields = self.fields.take(places.ravel(), axis=0, mode="clip")
+        vectors = np.empty((len(fields), self.dimensions), np.float32)
+        for block, texts in zip(blocks_of(vectors), blocks_of(fields), strict=True):
+            block[:] = unit(self._weights @ self.vectors.take(texts))
+        return vectors.reshape(*places.shape, self.dimensions)
 
     def of_visits(self, records: Records) -> Floats:
         """Of the reviews. For many visits, `review_indices` into `vectors` takes a quarter of the memory."""

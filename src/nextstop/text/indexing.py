@@ -6,7 +6,7 @@ import polars as pl
 from nextstop.core.arrays import Bundle, Ints, nested
 from nextstop.core.ids import Ids
 from nextstop.core.places import Places
-from nextstop.core.text_vectors import Packed, TextVectors, unit
+from nextstop.core.text_vectors import Packed, TextVectors, blocks_of, unit
 from nextstop.text.pooling import review_sums
 from nextstop.text.words import WORD, stem
 
@@ -87,5 +87,8 @@ def _mentions(texts: pl.DataFrame) -> pl.DataFrame:
 def _profiles(text: TextVectors, size: int, places: Ints, reviews: Ints) -> Packed:
     """A place's fields, and what its reviews say that reviews in general do not."""
     sums, counts = review_sums(text, places, reviews, size)
-    said = unit(sums - counts * sums.sum(axis=0) / max(counts.sum(), 1)) * (counts / (counts + _DOUBT))
-    return Packed.of(unit(text.of_places(np.arange(size)) + 1.5 * said))
+    usual, packed = sums.sum(axis=0) / max(counts.sum(), 1), [Packed.of(sums[:0])]
+    for block, total, count in zip(*map(blocks_of, (np.arange(size), sums, counts)), strict=True):
+        said = unit(total - count * usual) * (count / (count + _DOUBT))
+        packed.append(Packed.of(unit(text.of_places(block) + 1.5 * said)))
+    return Packed(*map(np.concatenate, zip(*packed, strict=True)))

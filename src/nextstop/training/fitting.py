@@ -16,9 +16,8 @@ from nextstop.models.base import Model, Run
 from nextstop.models.default import DefaultRanker
 from nextstop.models.registry import BUILT_IN, ModelChoice, make_model
 from nextstop.ranking.stars import NO_RATINGS
-from nextstop.storage.manifest import Manifest, StoredModel
+from nextstop.storage.manifest import Manifest
 from nextstop.storage.writer import writing
-from nextstop.training.encoding import EncoderChoice
 from nextstop.training.gate import fit_and_check
 
 
@@ -73,16 +72,6 @@ def teach(common: tuple[Dataset, ZoneInfo], course: Course, progress: Progress) 
             )
         fitted.append(Fitted(name, model.job, model.reads_text, int(course.run.seed), arrays, validation))
     return fitted
-
-
-def train(
-    guide: Path, choice: ModelChoice | None, activate: bool, run: Run, encoder: EncoderChoice = None
-) -> list[StoredModel]:
-    from nextstop.training.syllabus import train_guides
-
-    return train_guides(
-        [guide], choice, run.seed, activate=activate, device=run.device, encoder=encoder, progress=run.progress
-    )[0]
 
 
 def activate(guide: Path, choice: int | str) -> None:

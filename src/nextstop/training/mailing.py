@@ -44,17 +44,15 @@ def lists_for_everyone(
     k: int,
     filters: Filters,
     progress: Progress,
-    cluster: Cluster = None,
-    recommender: Recommender | None = None,
+    cluster: Cluster,
+    recommender: Recommender,
 ) -> pl.DataFrame:
     """Histories are put together here, so that workers need neither the guide nor its log."""
     snapshot = edition.snapshot
     at = checked_time(at, snapshot.zone, "at")  # "now" is one moment for all
     categories = None if filters.categories is None else several(filters.categories)
-    order = _Order(
-        replace(recommender or edition.recommender, matcher=None), k, filters._replace(categories=categories)
-    )
-    visitors = np.flatnonzero(np.diff(snapshot.visits.starts))
+    order = _Order(replace(recommender, matcher=None), k, filters._replace(categories=categories))
+    visitors = np.flatnonzero(np.diff(snapshot.histories.starts))
     starts = range(0, len(visitors), BATCH)
 
     def contexts(start: int) -> dict[str, Context]:

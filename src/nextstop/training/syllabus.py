@@ -1,9 +1,10 @@
 """Training guides: what each needs fitted, handing that out, and publishing what comes back."""
 
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from datetime import UTC, datetime
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
@@ -32,6 +33,7 @@ class _Syllabus(NamedTuple):
     snapshot: Snapshot
     encoding: Encoding | None
     courses: list[Course]
+    renewed: int  # how many models, at the end, were not asked for
 
 
 def train_guides(
@@ -39,10 +41,10 @@ def train_guides(
     models: ModelChoice | Sequence[ModelChoice] | None,
     seeds: int | Sequence[int],
     *,
-    activate: bool,
-    device: str,
-    encoder: EncoderChoice,
-    progress: Progress,
+    activate: bool = False,
+    device: str = "cpu",
+    encoder: EncoderChoice = None,
+    progress: Progress = silent,
     cluster: Cluster = None,
 ) -> list[list[StoredModel]]:
     """Fit each model with each seed for each guide. Without models, fit and activate every job's default.
@@ -51,13 +53,17 @@ def train_guides(
     """
     choices, runs = several(models), list(dict.fromkeys(Run(seed, device) for seed in several(seeds) or [0]))
     count = sum(len(courses_for(Manifest.read(guide), choices, runs)) for guide in guides)  # refuses before any work
+    activate = activate or not choices
     begun: deque[_Syllabus] = deque()
 
     def jobs(crew: Crew | None) -> Iterator[tuple[tuple[Dataset, ZoneInfo], Course]]:
+        def plan(now: Snapshot) -> _Syllabus:
+            encode = partial(Encoding.of, now, encoder, progress, crew)
+            return _syllabus(now, courses_for(now.manifest, choices, runs), activate, encode, encoder is not None)
+
         for guide in guides:
-            syllabus = read_latest(guide, lambda now: _syllabus(now, choices, runs, encoder, progress, crew))
-            begun.append(syllabus)
-            snapshot, encoding, courses = syllabus
+            begun.append(read_latest(guide, plan))
+            snapshot, encoding, courses, _ = begun[-1]
             common = Dataset(snapshot.places, snapshot.visits, encoding.vectors if encoding else None), snapshot.zone
             yield from ((common, course) for course in courses)
 
@@ -69,54 +75,52 @@ def train_guides(
         for done, fitted in enumerate(results, 1):
             ready.append(fitted)
             if len(ready) == len(begun[0].courses):
-                stored.append(_publish(begun.popleft(), list(chain(*ready)), activate or not choices, progress))
+                stored.append(_publish(begun.popleft(), list(chain(*ready)), activate, progress))
                 ready.clear()
             report("Training", done / count)
     return stored
 
 
 def _syllabus(
-    snapshot: Snapshot,
-    choices: list[ModelChoice],
-    runs: list[Run],
-    encoder: EncoderChoice,
-    progress: Progress,
-    crew: Crew | None,
+    snapshot: Snapshot, courses: list[Course], activate: bool, encode: Callable[[], Encoding], encodes: bool
 ) -> _Syllabus:
-    courses = courses_for(snapshot.manifest, choices, runs)
-    models = [model for course in courses for _, model in course.models]
-    if encoder is None and not any(model.reads_text for model in models):
-        return _Syllabus(snapshot, None, courses)
-    encoding = Encoding.of(snapshot, encoder, progress, crew)
-    # A new encoder needs new models for the jobs that read the old one.
-    outdated = set(snapshot.manifest.jobs_on_other_encoders(encoding.fingerprint)) - {model.job for model in models}
-    renewed = [make_model("default", job) for job in sorted(outdated) if choices]
-    courses[-1] = Course(courses[-1].models + renewed, courses[-1].run)
-    return _Syllabus(snapshot, encoding, courses)
+    """Active models are renewed too if they read another encoder, or have learned from a visitor since erased."""
+    manifest, models = snapshot.manifest, [model for course in courses for _, model in course.models]
+    asked = {model.job for model in models}
+    erased = (each for each in manifest.holding_erased() if each.id in manifest.active.values())
+    renewed = {each.job: make_model(each.name, each.job) for each in erased if not (activate and each.job in asked)}
+    encoding = None
+    if encodes or any(model.reads_text for model in (*models, *(model for _, model in renewed.values()))):
+        encoding = encode()
+        for job in sorted(manifest.jobs_on_other_encoders(encoding.fingerprint)):
+            renewed.pop(job, None)
+            if job not in asked:
+                renewed[job] = make_model("default", job)
+    if not manifest.summary["ratings"]:
+        renewed.pop("rater", None)
+    last = Course([*courses[-1].models, *renewed.values()], courses[-1].run)
+    return _Syllabus(snapshot, encoding, [*courses[:-1], last], len(renewed))
 
 
 def _publish(syllabus: _Syllabus, fitted: list[Fitted], activate: bool, progress: Progress) -> list[StoredModel]:
-    snapshot, encoding, _ = syllabus
+    snapshot, encoding, _, renewed = syllabus
     with writing(snapshot.guide) as draft:
         if encoding:
             encoding.publish(draft)
-        stored = [_store(draft, each, len(snapshot.visits)) for each in fitted]
-        firsts = {entry.job: entry.id for entry in reversed(stored)}
-        draft.manifest.active |= {
-            job: id_ for job, id_ in firsts.items() if activate or job not in draft.manifest.active
-        }
+        stored, active = [_store(draft, each, snapshot) for each in fitted], draft.manifest.active
+        active |= {entry.job: entry.id for entry in reversed(stored) if activate or entry.job not in active}
+        active |= {entry.job: entry.id for entry in stored[len(stored) - renewed :]}
     if encoding and draft.manifest.parts["tables"] != snapshot.manifest.parts["tables"]:  # imported meanwhile
         refresh_text(snapshot.guide, progress)
     return stored
 
 
-def _store(draft: Draft, fitted: Fitted, visits: int) -> StoredModel:
+def _store(draft: Draft, fitted: Fitted, snapshot: Snapshot) -> StoredModel:
     folder = draft.new_folder("model")
     save_file(fitted.arrays, folder / WEIGHTS)
     number = 1 + max((stored.id for stored in draft.manifest.models), default=0)
     now = datetime.now(UTC).isoformat(timespec="seconds")
     encoder = draft.manifest.encoder.get("fingerprint") if fitted.reads_text else None
-    draft.manifest.models.append(
-        StoredModel(number, fitted.name, fitted.job, fitted.seed, now, visits, folder.name, fitted.validation, encoder)
-    )
+    described = number, fitted.name, fitted.job, fitted.seed, now, len(snapshot.visits), folder.name
+    draft.manifest.models.append(StoredModel(*described, fitted.validation, encoder, snapshot.manifest.folded))
     return draft.manifest.models[-1]
