@@ -114,7 +114,7 @@ class Live:
         """Do what is due, by count or by time. It costs little when nothing is, and any number of processes may."""
         edition = self._edition()
         self._arms.follow(edition)
-        if self._schedule.is_due(edition.snapshot) or self._schedule.is_overdue(edition.snapshot):
+        if self._schedule.is_due(edition.snapshot, by_time=True):
             self._keep_up()
         else:
             self._refresh(urgent=True)
@@ -122,7 +122,7 @@ class Live:
     def recorded(self) -> None:
         """Called by `record`. Its event is safe by now, so a fault here is logged and not raised."""
         try:
-            if self.automatic and self._schedule.is_due(self._edition().snapshot):
+            if self.automatic and self._schedule.is_due(self._edition().snapshot, by_time=False):
                 self._keep_up()
         except Exception:
             logging.getLogger("nextstop").exception("The feedback is recorded, but learning from it has to wait.")
@@ -175,13 +175,13 @@ class Live:
         self._arms.follow(self._edition(), now=True)
         return stopped
 
-    def experiment_report(self, k: int = 10, experiment: int | None = None) -> dict[str, Any]:
-        """Of the latest experiment, or one by its id."""
+    def experiment_report(self, k: int = 10, experiment: int | None = None) -> dict[str, Any] | None:
+        """Of the latest experiment, or one by its id. None before the first."""
         from nextstop.experiments.online.report import report
 
         return report(self._log, self._edition(), k, experiment)
 
-    def activity(self, hours: int = 24) -> dict[str, Any]:
+    def activity(self, hours: float = 24) -> dict[str, Any]:
         from nextstop.experiments.online.activity import activity
 
         return activity(self._log, hours)

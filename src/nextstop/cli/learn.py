@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from nextstop.cli.arguments import Json, open_guide
+from nextstop.cli.arguments import DatabaseUrl, Json, open_guide
 from nextstop.cli.output import print_json, print_table, print_text
 from nextstop.core.errors import RequestError
 
@@ -18,6 +18,7 @@ def run(
     *,
     list_: Annotated[bool, Parameter(name="--list")] = False,
     roll_back: bool = False,
+    database: DatabaseUrl = None,
     json: Json = False,
 ) -> None:
     """Learn from the latest feedback now, and count it into the crowd. A guide also does both by itself.
@@ -29,7 +30,7 @@ def run(
     """
     if list_ and roll_back:
         raise RequestError("Give --list or --roll-back, not both.")
-    opened = open_guide(guide)
+    opened = open_guide(guide, database=database)
     if list_:
         (print_json if json else _print_updates)(opened.live.updates())
     elif roll_back:

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from nextstop.cli.arguments import Json, open_guide
+from nextstop.cli.arguments import DatabaseUrl, Json, open_guide
 from nextstop.cli.output import print_json, print_table, print_text, showing_progress
 from nextstop.evaluation.online import METRICS
 from nextstop.experiments.simulation_results import checked_plot
@@ -22,6 +22,7 @@ def run(
     k: Annotated[list[int] | None, Parameter(name="-k")] = None,
     visitors: int = SIMULATED_VISITORS,
     plot: Path | None = None,
+    database: DatabaseUrl = None,
     json: Json = False,
 ) -> None:
     """Show lists to simulated visitors, from each model frozen and learning live. The guide does not change.
@@ -36,7 +37,7 @@ def run(
     """
     plot = plot and checked_plot(plot)
     sys.path.append("")  # for a user's own model in the current folder
-    live = open_guide(guide).live
+    live = open_guide(guide, database=database).live
     with showing_progress() as progress:
         simulation = live.simulate(model, seed or [0], ks=k or SIMULATED_KS, visitors=visitors, progress=progress)
     if json:

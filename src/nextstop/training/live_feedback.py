@@ -17,7 +17,7 @@ from nextstop.storage.log.event_log import EventLog
 from nextstop.storage.log.schema import events, lists
 from nextstop.training.edition import Edition
 from nextstop.training.live_lessons import Reaction
-from nextstop.training.live_schedule import MOST_SCANNED
+from nextstop.training.live_schedule import scanned_after
 
 MOST_REACTIONS, MOST_BY_ONE_VISITOR = 5000, 30
 MOST_RECOUNTED = 2_000_000  # stored visits; in a larger guide, feedback that the crowd holds already is passed over
@@ -31,10 +31,11 @@ class Feedback(NamedTuple):
 
 
 def read_feedback(log: EventLog, edition: Edition, after: int, through: int) -> Feedback:
+    long_ago = scanned_after(log, after)
     with log.reading() as connection:
         said = _latest(connection, after, through)
         users = list(dict.fromkeys(user for user, _ in said))
-        earlier = events.c.id.between(after - MOST_SCANNED, after) & events.c.user.in_(users)
+        earlier = events.c.id.between(long_ago, after) & events.c.user.in_(users)
         repeated = {tuple(row) for row in connection.execute(select(events.c["user", "place_id"]).where(earlier))}
         named = {event.list_id for each in said.values() if (event := _listed(each))}
         query = select(lists.c["user", "list_id", "request", "places"]).where(lists.c.list_id.in_(named))

@@ -2,7 +2,7 @@
 
 from nextstop.storage.log.event_log import EventLog
 from nextstop.training.edition import Edition
-from nextstop.training.live_schedule import FEWEST_LESSONS, FEWEST_VISITORS, MOST_SCANNED
+from nextstop.training.live_schedule import FEWEST_LESSONS, FEWEST_VISITORS, scanned_after
 from nextstop.training.live_updates import Updates, base_of
 
 _LEASE_SECONDS = 300
@@ -22,7 +22,7 @@ def learn(log: EventLog, updates: Updates, edition: Edition, asked: bool) -> int
     if bookmark.paused and not asked:
         return _PAUSED
     ranker = edition.snapshot.manifest.active_model("ranker")  # what it was trained on can teach it nothing
-    after = max(bookmark.through, ranker.folded if ranker else 0, log.newest() - MOST_SCANNED)
+    after = max(bookmark.through, ranker.folded if ranker else 0, scanned_after(log, log.newest()))
     if sum(count for (count,) in log.query(_VISITORS, (after,))) < FEWEST_VISITORS:
         return TOO_LITTLE  # and PyTorch was not loaded to find that out
     from nextstop.training.live_feedback import read_feedback

@@ -2,14 +2,13 @@
 
 import time
 from contextlib import suppress
-from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from safetensors.numpy import load, save
 
 from nextstop.core.arrays import Bundle, nested, within
 from nextstop.core.errors import RequestError, UnavailableError
-from nextstop.core.moments import DAY
+from nextstop.core.moments import DAY, utc_text
 from nextstop.models.live_actor import Actor
 from nextstop.storage.log.event_log import EventLog
 from nextstop.storage.manifest import Manifest
@@ -109,7 +108,7 @@ class Updates:
             )
             marker = {"time": now, "base": base, "verdict": ROLLBACK, "through": through, "weights": weights}
             connection.execute(updates.insert().values(marker))
-        return {"rolled_back": rows[0].id, "live": restored, "paused_until": _iso(now + PAUSE_SECONDS)}
+        return {"rolled_back": rows[0].id, "live": restored, "paused_until": utc_text(now + PAUSE_SECONDS)}
 
     def listed(self, manifest: Manifest) -> list[dict[str, Any]]:
         """Newest first."""
@@ -123,7 +122,7 @@ class Updates:
         columns = select(updates.c["id", "time", "base", "verdict", "report"]).order_by(updates.c.id.desc())
         with self._log.reading() as connection:
             return [
-                {"id": id, "time": _iso(when), "model": models.get(base), "verdict": verdict, "live": id == live}
+                {"id": id, "time": utc_text(when), "model": models.get(base), "verdict": verdict, "live": id == live}
                 | (report or {})
                 for id, when, base, verdict, report in connection.execute(columns)
             ]
@@ -134,7 +133,3 @@ class Updates:
     def _weights(self, update: int | None) -> Bundle:
         rows = self._log.query("SELECT weights FROM {log}updates WHERE id = ?", (update,)) if update else []
         return load(bytes(rows[0][0])) if rows and rows[0][0] else {}
-
-
-def _iso(instant: float) -> str:
-    return datetime.fromtimestamp(instant, UTC).isoformat(timespec="seconds")
