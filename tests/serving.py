@@ -55,6 +55,10 @@ class Server:
         parent = psutil.Process(self.process.pid)
         return [parent, *parent.children(recursive=True)]
 
+    def workers(self):
+        listening = [p for p in self.family()[1:] if any(c.status == psutil.CONN_LISTEN for c in p.net_connections())]
+        return sorted(listening, key=lambda process: process.pid)
+
     def close(self):
         for client in self._clients:
             client.close()
@@ -74,4 +78,4 @@ def serving(guide, *arguments, key=KEY, env=None, port=0):
         finally:
             process.terminate()
             process.wait(60)
-            print(log.read_text())  # pytest shows it when a test fails
+            print(log.read_text(), file=sys.stderr)  # pytest shows it when a test fails

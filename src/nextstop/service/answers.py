@@ -74,6 +74,7 @@ class Named:
 class Category:
     name: str
     count: int
+    kind: str | None
 
 
 @dataclass

@@ -13,6 +13,7 @@ from nextstop.service.failures import handle_failures
 from nextstop.service.gate import Gate
 from nextstop.service.openapi import DESCRIPTION, document
 from nextstop.service.routes import asking, maps, operating, overview, pages, places, plans, visitors
+from nextstop.service.shortcut import Shortcut
 from nextstop.service.state import Service
 from nextstop.service.tally import MOST_ENDPOINTS
 
@@ -39,8 +40,8 @@ def build_app(service: Service, on_loopback: bool) -> ASGIApp:
     app.openapi = partial(document, app, list(service.guides))  # type: ignore[method-assign]
     names = dict.fromkeys(["other", *(route.name for route in iter_route_contexts(app.routes) if route.name)])
     service.endpoints = dict(zip(names, range(MOST_ENDPOINTS), strict=False))
-    inner: ASGIApp = app
+    inner: ASGIApp = Shortcut(app)
     if origins := service.settings.origins:
         methods, headers = ["GET", "POST", "PUT", "DELETE"], ["authorization", "content-type"]
-        inner = CORSMiddleware(app, origins, methods, headers, allow_credentials=True, expose_headers=["retry-after"])
+        inner = CORSMiddleware(inner, origins, methods, headers, allow_credentials=True, expose_headers=["retry-after"])
     return Gate(inner, service, on_loopback)

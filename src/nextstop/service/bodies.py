@@ -2,10 +2,13 @@
 
 from typing import Annotated, Any, Literal, TypeAlias
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+import orjson
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+from nextstop.core.feedback import LONGEST_TEXT
 from nextstop.core.visits import Visit
-from nextstop.service.limits import LONGEST_ID, LONGEST_TEXT, MOST_K, MOST_LISTED, PLAN_SECONDS
+from nextstop.planning.trip import MOST_DAYS, MOST_SECONDS
+from nextstop.service.limits import LONGEST_ID, MOST_K, MOST_LISTED
 
 
 def _several(given: object) -> object:
@@ -28,6 +31,18 @@ class Body(BaseModel):
     model_config = ConfigDict(
         extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False, use_attribute_docstrings=True
     )
+
+
+class OpenBody(Body):
+    """One with parts that may hold anything, all of which must be fit to be answered with."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _writable(cls, given: object) -> object:
+        try:
+            return orjson.loads(orjson.dumps([[[[given]]]]))[0][0][0][0]  # an answer nests it a little deeper
+        except TypeError as error:
+            raise ValueError(f"it cannot be kept as JSON ({error})") from None
 
 
 def _examples(*examples: dict[str, Any]) -> ConfigDict:
@@ -105,13 +120,13 @@ class DayBody(Body):
     end: Where | None = None
 
 
-class PlanBody(Personal):
+class PlanBody(Personal, OpenBody):
     model_config = _examples({"start": [35.0, 135.76], "first_day": "2027-04-03", "days": 2, "must": ["fushimi"]})
     model_config["validate_by_name"] = True
 
     start: Where
     first_day: Short
-    days: Whole = 1
+    days: Annotated[Whole, Field(ge=1, le=MOST_DAYS)] = 1
     end: Where | None = None
     from_: Short = Field("09:00", alias="from")
     until: Short = "18:00"
@@ -134,7 +149,7 @@ class PlanBody(Personal):
     missed: Ids | None = None
     now: Short | None = None
     here: Where | None = None
-    time_limit: Annotated[Number, Field(gt=0, le=PLAN_SECONDS)] | None = None
+    time_limit: Annotated[Number, Field(gt=0, le=MOST_SECONDS)] | None = None
     """Seconds. Without it the search takes a fixed number of steps, and repeats exactly."""
     seed: Whole = 0
     save: bool = False
@@ -160,7 +175,7 @@ class FeedbackBody(Body):
     """The list in which the place was offered."""
 
 
-class PlaceBody(Body):
+class PlaceBody(OpenBody):
     """The columns to change; null empties one. Any other key is kept as `extra`."""
 
     model_config = _examples({"opening_hours": "Mo-Su 08:30-17:00", "closed": False})

@@ -72,7 +72,7 @@ def _in_words(problem: Mapping[str, Any], path: str) -> str:
             return f"{where} is missing."
         case "extra_forbidden":
             return f"`{str(problem['loc'][-1])[:100]}` is not known here. /openapi.json lists the keys."
-    return f"{where}: {problem['msg']}."
+    return f"{where}: {problem['msg'].removeprefix('Value error, ')}."
 
 
 def _names_a_type(step: object) -> bool:

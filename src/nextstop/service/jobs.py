@@ -1,12 +1,10 @@
 """What a worker hands to the processes beside it. They open each guide once, and never load FastAPI."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from nextstop.core.errors import NextstopError
 from nextstop.guide import Guide
 from nextstop.planning.resuming import restored
 from nextstop.ranking.lookup import OUTSIDER
@@ -33,11 +31,13 @@ def export_plan(guide: Guide, saved: dict[str, Any], form: str) -> bytes:
     return restored(saved["plan"], guide.edition().destination, saved["request"].get("mode", "walk")).export(form)
 
 
-def warm_planner(folder: Path, settings: Settings) -> None:
-    guide = _opened(folder, settings)
-    if centre := guide.edition().directory.overview()["centre"]:
-        with suppress(NextstopError):
+def warm_planner(settings: Settings) -> None:
+    """One plan loads the solver and the kernels for every guide."""
+    for folder in settings.folders().values():
+        guide = _opened(folder, settings)
+        if centre := guide.edition().directory.overview()["centre"]:
             guide.plan(centre, "today", time_limit=0.1)
+            return
 
 
 def change_place(guide: Guide, place_id: str, fields: dict[str, Any]) -> object:

@@ -6,15 +6,22 @@ from math import ceil
 from time import monotonic
 from typing import Literal, TypeAlias
 
-Spending: TypeAlias = Literal["reads", "requests", "writes", "plans", "sessions"]
+Spending: TypeAlias = Literal["reads", "requests", "writes", "plans", "erasures", "sessions"]
 
 BODY_BYTES = 1_000_000
 MOST_K = 1_000
 MOST_LISTED = 5_000  # places in `visited`, `only`, `exclude` and the like
 MOST_FOUND = 200
-LONGEST_ID, LONGEST_TEXT = 500, 20_000
-PLAN_SECONDS = 30
-PER_MINUTE: dict[Spending, int] = {"reads": 3_000, "requests": 600, "writes": 120, "plans": 30, "sessions": 30}
+LONGEST_ID = 500  # or name
+PLAN_SECONDS = 10  # the longest search that a visitor may ask for
+PER_MINUTE: dict[Spending, int] = {
+    "reads": 3_000,
+    "requests": 600,
+    "writes": 120,
+    "plans": 30,
+    "erasures": 5,
+    "sessions": 30,
+}
 SHARING_AN_ADDRESS = 20  # an address is allowed as much as this many visitors: a hotel's guests have one between them
 _MINUTE = 60
 

@@ -3,7 +3,6 @@
 import os
 import signal
 import socket
-import sys
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
@@ -16,7 +15,7 @@ from typing import Any
 from nextstop.core.errors import NextstopError
 from nextstop.service.keys import operator_key
 from nextstop.service.listening import address_of, listen
-from nextstop.service.processes import SPAWN
+from nextstop.service.processes import SPAWN, logger
 from nextstop.service.settings import Settings
 from nextstop.service.tally import Tally
 from nextstop.storage.manifest import Manifest
@@ -67,11 +66,11 @@ def _supervise(
     ready(address_of(listeners[0]))
     while True:
         if reports in wait([reports, *(child.sentinel for child in children)]) and (failure := reports.recv()):
-            print(failure, file=sys.stderr)
+            logger.error("%s", failure)
         for number, child in enumerate(children):
             if not child.is_alive():
                 sleep(_BREATHER_SECONDS)
-                print(f"The {child.name} process ended with status {child.exitcode}. Replacing it.", file=sys.stderr)
+                logger.error("The %s process ended with status %s. Replacing it.", child.name, child.exitcode)
                 children[number] = starters[number]()
 
 

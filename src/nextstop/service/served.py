@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from nextstop.core.errors import UnavailableError
 from nextstop.guide import Guide
 from nextstop.service.keys import Keys
+from nextstop.service.processes import logger
 from nextstop.service.settings import Settings
 from nextstop.training.edition import Edition
 
@@ -25,8 +27,23 @@ def open_for_serving(folder: Path, settings: Settings) -> Guide:
     return guide
 
 
-def warm(edition: Edition) -> None:
-    """Load the kernels and read the opening hours, so that no request waits for them."""
+def warm_up(guide: Guide) -> None:
+    """Open the log and load the kernels, so that no request waits for them."""
+    try:
+        with guide.log.writing():
+            pass
+    except UnavailableError as error:
+        logger.warning("Serving lists without the event log, until it is back. %s", error)
+    guide.keep_warm(_warm)
+    edition = guide.edition()
+    if "search" in edition.snapshot.manifest.parts:
+        guide.recommend(like="quiet gardens")
+    if "router" in edition.models and len(ends := guide.places(limit=3)) == 3:
+        guide.route(ends[0].place_id, ends[1].place_id, 3)
+
+
+def _warm(edition: Edition) -> None:
+    """A new version may bring other models, and has its opening hours to read."""
     places = edition.snapshot.places
     for visited in ([], [places.ids[0]] if len(places) else []):
         edition.recommender.recommend(edition.context(visited=visited, at="now"), 10)

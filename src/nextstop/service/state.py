@@ -5,12 +5,13 @@ import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
+from multiprocessing import active_children
 from typing import TypeVar
 
 from nextstop.core.errors import UnavailableError
 from nextstop.service.keys import Keys
 from nextstop.service.limits import Rates
-from nextstop.service.served import Served, open_for_serving, warm
+from nextstop.service.served import Served, open_for_serving, warm_up
 from nextstop.service.settings import Settings
 from nextstop.service.sidework import Sidework
 from nextstop.service.tally import Tally
@@ -28,7 +29,7 @@ class Service:
             for number, (name, folder) in enumerate(settings.folders().items())
         }
         for served in self.guides.values():
-            served.guide.keep_warm(warm)
+            warm_up(served.guide)
         self._writers = ThreadPoolExecutor(_WRITERS, "writer")
         self._writes = 0
         self.is_networked = bool(settings.database or os.environ.get("NEXTSTOP_DATABASE"))
@@ -47,7 +48,9 @@ class Service:
             self._writes -= 1
 
     def close(self) -> None:
-        self.plans.close()
-        self.changes.close()
         for served in self.guides.values():
             served.guide.close()
+        for child in active_children():  # no request waits for them any more
+            child.kill()
+        self.plans.close()
+        self.changes.close()

@@ -1,7 +1,7 @@
 """A process that answers requests."""
 
-import asyncio
 import gc
+import signal
 import socket
 import sys
 from contextlib import suppress
@@ -50,6 +50,7 @@ def run(
     sys.setswitchinterval(_SWITCH_SECONDS)
     gc.freeze()  # or each full collection would walk all of Numba, and stall a tenth of a second
     server = _Server(config, service, parent)
+    signal.signal(signal.SIGTERM, server.handle_exit)  # uvicorn raises it again at the end, which must not kill
     server.run([listener])
 
 
@@ -60,12 +61,11 @@ class _Server(uvicorn.Server):
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)
-        self._warming = asyncio.create_task(self._warm_planner())
+        self._service.plans.warm(jobs.warm_planner, self._service.settings)
         with suppress(BrokenPipeError):
             self._parent.send(None)
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        self._warming.cancel()
         await super().shutdown(sockets)
         self._service.close()
 
@@ -75,8 +75,3 @@ class _Server(uvicorn.Server):
         backstop = Timer(2 * _GRACE_SECONDS, leave)
         backstop.daemon = True
         backstop.start()
-
-    async def _warm_planner(self) -> None:
-        await asyncio.sleep(1)
-        for served in self._service.guides.values():
-            await self._service.plans.run(None, jobs.warm_planner, served.guide.path, self._service.settings)

@@ -1,13 +1,17 @@
 """The service as a whole, and each guide at a glance. These paths are absolute."""
 
+from functools import lru_cache
+
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
+from nextstop.core.feedback import LONGEST_TEXT
+from nextstop.planning.kinds import kind_of
 from nextstop.planning.trip import MOST_DAYS
 from nextstop.service import limits
 from nextstop.service.access import Calling, bearer, unauthorized
-from nextstop.service.answers import Json, Named, Summary, Tiles
+from nextstop.service.answers import Category, Json, Named, Summary, Tiles
 from nextstop.service.metrics import Metrics
 
 router = APIRouter(tags=["service"])
@@ -39,12 +43,14 @@ def summary(call: Calling) -> Json:
     """What a page needs to begin. It tells nothing of unlisted places."""
     edition, settings = call.guide.edition(), call.service.settings
     manifest, factor = edition.snapshot.manifest, settings.rate_factor
+    overview = edition.directory.overview()
+    overview["categories"] = [Category(**each, kind=_kind(each["name"])) for each in overview["categories"]]
     stated = {
         "k": limits.MOST_K,
         "days": MOST_DAYS,
         "plan_seconds": limits.PLAN_SECONDS,
         "list_length": limits.MOST_LISTED,
-        "text_length": limits.LONGEST_TEXT,
+        "text_length": LONGEST_TEXT,
         "body_bytes": limits.BODY_BYTES,
         "per_minute": {name: int(most * factor) for name, most in limits.PER_MINUTE.items()} if factor else None,
     }
@@ -57,6 +63,12 @@ def summary(call: Calling) -> Json:
             has_ratings=bool(manifest.summary["ratings"]),
             tiles=Tiles(settings.tiles, settings.tiles_credit) if settings.tiles else None,
             limits=stated,
-            **edition.directory.overview(),
+            **overview,
         )
     )
+
+
+@lru_cache(maxsize=10_000)
+def _kind(category: str) -> str | None:
+    """What the planner takes it for, such as "museum"."""
+    return kind.name if (kind := kind_of(category)) else None

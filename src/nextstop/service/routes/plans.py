@@ -10,6 +10,7 @@ from nextstop.service import jobs
 from nextstop.service.access import Calling
 from nextstop.service.answers import Json, Plan, SavedPlan
 from nextstop.service.bodies import PlanBody
+from nextstop.service.limits import PLAN_SECONDS
 from nextstop.service.routes.ids import PathId
 
 router = APIRouter(tags=["plans"])
@@ -20,6 +21,8 @@ _MEDIA = {"ics": "text/calendar", "gpx": "application/gpx+xml", "geojson": "appl
 async def plan(call: Calling, body: PlanBody) -> Json:
     """Days out within opening hours: by default on foot, from 09:00 to 18:00, and back to the start."""
     user = call.visitor(body.user) if body.save else call.acting_for(body.user)
+    if not call.operator and (body.time_limit or 0) > PLAN_SECONDS:
+        raise HTTPException(422, f"`time_limit` may be {PLAN_SECONDS} seconds at most, without the operator's key.")
     call.spend("plans")
     made = await call.elsewhere(jobs.plan, body.options() | {"user": user}, by=call.service.plans)
     if body.save and user:

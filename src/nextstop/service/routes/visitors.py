@@ -58,5 +58,5 @@ def history(call: Calling, user: PathId) -> Json:
 @router.delete("/users/{user:id}", status_code=204)
 async def forget(call: Calling, user: PathId) -> None:
     """Erase a visitor: from tables, log and caches at once, and from models at the next training."""
-    call.spend("writes")
+    call.spend("erasures")
     await call.elsewhere(Guide.forget, call.visitor(user))
