@@ -15,14 +15,15 @@ export class ApiError extends Error {
   }
 }
 
-/** The answer's JSON, or null if it has none. `key` is the operator's. */
-export async function request(method, path, { body, query = {}, key } = {}) {
+/** The answer's JSON, or null if it has none; with `file`, its Blob. `key` is the operator's. */
+export async function request(method, path, { body, query = {}, key, file } = {}) {
   const search = new URLSearchParams(Object.entries(query).filter(([, value]) => value != null)).toString();
   const headers = { ...(body && { "Content-Type": "application/json" }), ...(key && { Authorization: `Bearer ${key}` }) };
   let response, text;
   try {
     const options = { method, headers, body: JSON.stringify(body), signal: AbortSignal.timeout(PATIENCE_MS) };
     response = await fetch(search ? `${path}?${search}` : path, options);
+    if (file && response.ok) return await response.blob();
     text = await response.text();
   } catch {
     throw new ApiError("The server does not answer. Check your connection, then try again.");
@@ -40,6 +41,7 @@ export function guideApi(name, key) {
   return {
     url,
     get: (path, query) => request("GET", url(path), { query, key }),
+    file: (path, query) => request("GET", url(path), { query, key, file: true }),
     post: (path, body) => request("POST", url(path), { body, key }),
     put: (path, body) => request("PUT", url(path), { body, key }),
     delete: (path) => request("DELETE", url(path), { key }),

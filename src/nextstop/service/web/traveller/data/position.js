@@ -1,0 +1,50 @@
+// Where the traveller is: { point, label, place?, device? }, or null in a guide without coordinates.
+import { distance, nameOf, titleOf } from "../words.js";
+import { emit } from "./changes.js";
+import { recall, remember } from "./memory.js";
+import { kmBetween, pointOf } from "./places.js";
+import { guide } from "./session.js";
+
+const FAR_KM = 15; // outside the guide's bounds
+const INSTEAD = "Tap the map or search for a place instead.";
+
+export let here = null;
+
+export function moveTo(position) {
+  here = position;
+  remember("here", position.device ? { device: true } : position);
+  emit("position");
+}
+
+export function moveToPlace(place) {
+  if (pointOf(place)) moveTo({ point: pointOf(place), label: nameOf(place), place: place.place_id });
+}
+
+/** Go on from last time. The device is asked only if that needs no prompt. */
+export async function restorePosition() {
+  if (!guide.centre) return;
+  const last = recall("here");
+  here = last?.point ? last : { point: guide.centre, label: "the centre" };
+  if (last?.device && (await navigator.permissions?.query({ name: "geolocation" }))?.state === "granted") locate();
+}
+
+/** Move to the device's position, or give the reason why not. */
+export async function locate() {
+  if (!isSecureContext) return `Browsers share a position only over HTTPS. ${INSTEAD}`;
+  const before = here;
+  let point;
+  try {
+    const options = { enableHighAccuracy: true, timeout: 15_000, maximumAge: 30_000 };
+    const { coords } = await new Promise((found, failed) => navigator.geolocation.getCurrentPosition(found, failed, options));
+    point = [coords.latitude, coords.longitude];
+  } catch (error) {
+    return error.code === GeolocationPositionError.PERMISSION_DENIED
+      ? `This page may not see your position; your browser’s settings can allow it. ${INSTEAD}`
+      : `Your device could not find its position. ${INSTEAD}`;
+  }
+  const [low, high] = guide.bounds;
+  const km = kmBetween(point, point.map((degrees, axis) => Math.min(Math.max(degrees, low[axis]), high[axis])));
+  if (km > FAR_KM) return `You are ${distance(km)} from ${titleOf(guide.name)}. Tap the map or search for where you will be.`;
+  if (here === before) moveTo({ point, label: "your position", device: true });
+  return null;
+}

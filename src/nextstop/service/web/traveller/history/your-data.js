@@ -1,0 +1,50 @@
+// Taking everything away, or erasing it.
+import { h } from "../../shared/dom.js";
+import { forgetAll } from "../data/memory.js";
+import { discardUnsent, send } from "../data/outbox.js";
+import { api, guide } from "../data/session.js";
+import { whenSettled } from "../data/trip.js";
+import { button } from "../parts/controls.js";
+import { confirmLoss } from "../parts/dialog.js";
+import { saveFile } from "../parts/files.js";
+import { toast, toastProblem } from "../parts/toast.js";
+
+const JUST_ERASED = "erased";
+
+export function yourData() {
+  if (history.state === JUST_ERASED) {
+    history.replaceState(null, "");
+    toast("Your history and plan are erased.");
+  }
+  return h("section", { class: "your-data" },
+    h("h3", {}, "Your data"),
+    h("p", { class: "muted" }, "You have no account. This guide’s server keeps your visits and your plan, and a cookie in this browser finds them again."),
+    h("div", { class: "row" },
+      button("Export", exportAll, { icon: "download" }),
+      button("Erase everything", erase, { icon: "trash", look: "danger", "aria-haspopup": "dialog" })));
+}
+
+async function exportAll() {
+  try {
+    await send();
+    const [past, saved] = await Promise.all([api.get("me"), api.get("me/plan")]);
+    saveFile(`${guide.name}-history.json`, new Blob([JSON.stringify({ ...past, ...saved }, null, 2)]));
+  } catch (error) {
+    toastProblem(error, exportAll);
+  }
+}
+
+async function erase() {
+  const consequence = "Your visits, ratings, notes and plan go from the server and from this device, for good.";
+  if (!(await confirmLoss("Erase everything?", consequence, "Erase"))) return;
+  try {
+    // Nothing under way may arrive after the erasure.
+    await Promise.all([discardUnsent(), whenSettled()]);
+    await api.delete("me");
+  } catch (error) {
+    return toastProblem(error, erase);
+  }
+  forgetAll();
+  history.replaceState(JUST_ERASED, "");
+  location.reload();
+}

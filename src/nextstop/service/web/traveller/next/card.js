@@ -1,0 +1,38 @@
+// One suggestion.
+import { fill, h } from "../../shared/dom.js";
+import { clockTime, minutesBetween } from "../clock.js";
+import { placeOf } from "../data/places.js";
+import { tile } from "../parts/kinds.js";
+import { about, categoryOf, expectedStars, named, wayTo, why } from "../parts/place.js";
+
+const SOON_MINUTES = 45; // left on arrival
+
+/** `at` is the local time that the list is for. */
+export function summaryOf(place, number, at) {
+  // The walking time already says how near it is.
+  const reasons = place.reasons.map((reason) => (/^[\d.]+ k?m away$/.test(reason) ? "close by" : reason));
+  const nearby = reasons.filter((reason) => reason !== "close by" || place.walk_minutes <= 15);
+  return [
+    tile(place.category, h("span", { class: "number" }, number)),
+    h("span", { class: "lines" },
+      h("span", { class: "title" }, h("b", {}, named(place)), expectedStars(place)),
+      h("span", { class: "facts" }, categoryOf(place), wayTo(place), hoursOf(place, at)),
+      why(nearby)),
+  ];
+}
+
+export function detailsOf(place) {
+  const details = h("div", { class: "about" });
+  // The card is of use without them, and a server that is down is reported by the list.
+  placeOf(place.place_id).then((whole) => fill(details, about(whole)), () => {});
+  return details;
+}
+
+function hoursOf(place, at) {
+  if (!place.open) return null;
+  const left = place.open_until && minutesBetween(at, place.open_until);
+  if (!place.open_until || left >= 24 * 60) return h("span", { class: "open" }, "Open 24 hours");
+  const time = place.open_until.includes("T00:00") ? "midnight" : clockTime(place.open_until);
+  const soon = left - (place.walk_minutes ?? 0) < SOON_MINUTES;
+  return h("span", { class: soon ? "closing" : "open" }, soon ? `Closes at ${time}` : `Open until ${time}`);
+}

@@ -1,0 +1,179 @@
+// Where next: the question, and the list that answers it.
+import { latestOnly } from "../../shared/api.js";
+import { announce, h, isolated } from "../../shared/dom.js";
+import { clockTime, now } from "../clock.js";
+import { on } from "../data/changes.js";
+import { record, send, unsent } from "../data/outbox.js";
+import { pointOf } from "../data/places.js";
+import { here } from "../data/position.js";
+import { api, guide } from "../data/session.js";
+import { addVisit } from "../history/view.js";
+import { button, keyed, picker, redraw } from "../parts/controls.js";
+import { named, unfolding } from "../parts/place.js";
+import { emptyState, hint, loading, problem } from "../parts/states.js";
+import { toast } from "../parts/toast.js";
+import { markVisited } from "../parts/visit.js";
+import { askWhere } from "../parts/where.js";
+import { addToPlan } from "../plan/edits.js";
+import { highlight, pinOf, stage } from "../stage.js";
+import { counted, nameOf, titleOf } from "../words.js";
+import { detailsOf, summaryOf } from "./card.js";
+import { askWhen, isNight, nextMorning, whenInWords } from "./when.js";
+import { wishControls } from "./wish.js";
+
+const LENGTH = 8;
+const STALE_MS = 5 * 60_000;
+
+const latest = latestOnly();
+const pickers = h("div", { class: "pickers" });
+const results = h("div", { class: "results" });
+const heading = h("h2", { tabindex: -1 }, "Where next?");
+let element, wish;
+let at = "now";
+let passedOver = []; // by "None of these", until the question changes
+let list = null; // { list_id, suggestions, asked, like, fetched, clicked }
+let outdated = true;
+let opened = null;
+
+export function nextView() {
+  wish = wishControls(askAnew);
+  element = h("section", { class: "view explore" }, h("div", { class: "question" }, heading, pickers, wish.element), results);
+  redraw(results, loading("Looking for places…"));
+  on("position", askAnew);
+  on("history", refresh);
+  on("ruled-out", drop);
+  document.addEventListener("visibilitychange", () => document.hidden || element.hidden || show());
+  return { element, show };
+}
+
+function show() {
+  if (outdated || Date.now() - list.fetched > STALE_MS) refresh();
+  stageList();
+}
+
+function askAnew() {
+  passedOver = [];
+  opened = null;
+  refresh();
+}
+
+async function refresh() {
+  outdated = true;
+  drawPickers();
+  if (element.hidden) return latest(null); // a list that nobody sees must not be logged as shown
+  results.ariaBusy = "true";
+  await latest(send());
+  const ruledOut = unsent().filter(({ kind }) => kind !== "click").map(({ place_id }) => place_id);
+  const question = { near: here?.point, at, ...wish.value(), exclude: [...passedOver, ...ruledOut], k: LENGTH };
+  try {
+    const answer = await latest(api.post("recommend", question));
+    list = { ...answer, asked: at === "now" ? now() : at, like: question.like, fetched: Date.now(), clicked: new Set() };
+    outdated = false;
+    draw();
+    const [first] = list.suggestions;
+    announce(first ? `${counted(list.suggestions.length, "place")}, starting with ${nameOf(first)}.` : "No places to suggest.");
+  } catch (error) {
+    list = null;
+    redraw(results, problem(error, refresh));
+    stageList();
+    if (error.retryAfter) latest(new Promise((waited) => setTimeout(waited, 1000 * error.retryAfter))).then(refresh);
+  }
+  results.ariaBusy = null;
+}
+
+function setTime(time) {
+  if (time === undefined) return;
+  at = time;
+  askAnew();
+}
+
+function drawPickers() {
+  redraw(pickers,
+    here ? picker("place", ["From ", isolated(here.label)], askWhere, "where") : picker("check", "Add a visit", addVisit, "where"),
+    picker("clock", whenInWords(at), async () => setTime(await askWhen(at)), "when"));
+}
+
+function draw() {
+  const { suggestions } = list;
+  const others = button("None of these", passOver, { icon: "again", look: "wide", "data-key": "others" });
+  redraw(results, suggestions.length ? [hints(), h("ol", { class: "cards", "aria-label": "Suggestions" }, suggestions.map(card)), others] : nothing());
+  stageList();
+}
+
+function stageList() {
+  if (element.hidden) return;
+  const pins = (list?.suggestions ?? []).map((place, position) => pinOf(place, position + 1));
+  stage({ pins, also: [here?.point], chosen: opened, onPin: (id) => open(id, { focus: true }) });
+}
+
+function card(place, position) {
+  const id = place.place_id;
+  const { list_id } = list;
+  const details = () => [
+    detailsOf(place),
+    h("div", { class: "actions" },
+      button("Been here", () => markVisited(place, { list_id }), { icon: "check", look: "primary", "data-key": `visit ${id}` }),
+      pointOf(place) && button("Add to plan", () => addToPlan(place), { icon: "plus", "data-key": `plan ${id}` }),
+      button("Not for me", () => dismiss(place, list_id), { icon: "close", "data-key": `dismiss ${id}` })),
+  ];
+  return h("li", { class: "place", onmouseenter: () => highlight(id), onmouseleave: () => highlight(opened) },
+    unfolding(id, summaryOf(place, position + 1, list.asked), details, id === opened, (opening) => open(opening ? id : null)));
+}
+
+function open(id, { focus = false } = {}) {
+  opened = id;
+  if (id !== null && !list.clicked.has(id)) {
+    list.clicked.add(id);
+    record({ kind: "click", place_id: id, list_id: list.list_id });
+  }
+  draw();
+  const summary = keyed(results, id);
+  if (focus) summary.focus({ preventScroll: true });
+  summary?.parentElement.scrollIntoView({ block: "nearest", behavior: "smooth" });
+}
+
+function dismiss(place, list_id) {
+  record({ kind: "dismiss", place_id: place.place_id, list_id });
+  drop(place.place_id);
+  toast([named(place), " will not be suggested again."], ["Undo", () => record({ kind: "click", place_id: place.place_id })]);
+}
+
+/** Take a place out without waiting for the server, and hand the focus to the card that takes its place. */
+function drop(id) {
+  const position = list?.suggestions.findIndex(({ place_id }) => place_id === id) ?? -1;
+  if (position < 0) return;
+  const focused = results.contains(document.activeElement);
+  list.suggestions.splice(position, 1);
+  opened = null;
+  draw();
+  if (focused) keyed(results, (list.suggestions[position] ?? list.suggestions.at(-1))?.place_id)?.focus();
+  refresh();
+}
+
+function passOver() {
+  passedOver = [...new Set([...passedOver, ...list.suggestions.map(({ place_id }) => place_id)])];
+  opened = null;
+  heading.focus();
+  element.parentElement.scrollTop = 0;
+  refresh();
+}
+
+function hints() {
+  const matched = list.suggestions.some(({ reasons }) => reasons[0]?.startsWith('matches "'));
+  const morning = button(`Show ${clockTime(nextMorning())}`, () => setTime(nextMorning()), { "data-key": "morning" });
+  return [
+    list.like && !matched && hint("search", ["Nothing fits “", isolated(list.like), "” well. Try other words or a category, or one of these."]),
+    at === "now" && isNight() && hint("moon", `It is ${clockTime(now())} in ${titleOf(guide.name)}, and most places are closed.`, morning),
+  ];
+}
+
+function nothing() {
+  if (passedOver.length) {
+    return emptyState("check", "That was all of them", "Go through them again, or ask for something else.", button("Start over", askAnew, { look: "primary" }));
+  }
+  const filtered = Object.values(wish.value()).some(Boolean);
+  return emptyState("moon", "Nothing to suggest",
+    "Every such place is closed at this time, or you have been there or dismissed it. Try another time or category.",
+    at !== null && button("Show any time", () => setTime(null), { look: "primary" }),
+    filtered && button("Show all kinds", wish.clear));
+}

@@ -1,0 +1,41 @@
+// How each of the planner's kinds of place is drawn, and the groups in which they are offered.
+import { h } from "../../shared/dom.js";
+import { guide } from "../data/session.js";
+import { icon } from "./icons.js";
+
+const GROUPS = [
+  {
+    label: "Sights",
+    tint: "amber",
+    icons: { sight: "camera", "castle or palace": "castle", "place of worship": "dome", view: "view", square: "square", monument: "monument" },
+  },
+  { label: "Museums", tint: "violet", icons: { museum: "museum", gallery: "frame" } },
+  { label: "Eat", tint: "red", icons: { restaurant: "fork", "quick meal": "fork" } },
+  { label: "Coffee", tint: "amber", icons: { café: "cup" } },
+  { label: "Parks", tint: "green", icons: { park: "tree", "zoo or amusement park": "ticket" } },
+  { label: "Drinks", tint: "pink", icons: { bar: "bar" } },
+  { label: "Shopping", tint: "blue", icons: { shopping: "shop", market: "shop" } },
+  { label: "Shows", tint: "pink", icons: { "theatre or stadium": "ticket" } },
+];
+
+const kindOf = (category) => guide.categories.find(({ name }) => name === category)?.kind;
+const groupOf = (kind) => GROUPS.find(({ icons }) => kind in icons);
+const categoriesIn = (group) => guide.categories.filter(({ kind }) => kind in group.icons).map(({ name }) => name);
+
+/** The groups that this guide has places in. */
+export function groups() {
+  const offered = (group) => ({ label: group.label, icon: Object.values(group.icons)[0], categories: categoriesIn(group) });
+  return GROUPS.map(offered).filter(({ categories }) => categories.length);
+}
+
+export function categoriesLike(category) {
+  const group = groupOf(kindOf(category));
+  return group && categoriesIn(group);
+}
+
+/** A tinted square with the category's icon. */
+export function tile(category, ...badges) {
+  const kind = kindOf(category);
+  const group = groupOf(kind);
+  return h("span", { class: `tile tint-${group?.tint ?? "grey"}` }, icon(group?.icons[kind] ?? "place"), badges);
+}

@@ -1,0 +1,52 @@
+// Marking a place as visited, with stars and a line if the traveller likes.
+import { fill, h } from "../../shared/dom.js";
+import { emit } from "../data/changes.js";
+import { record } from "../data/outbox.js";
+import { here, moveToPlace } from "../data/position.js";
+import { field } from "./controls.js";
+import { ask } from "./dialog.js";
+import { icon } from "./icons.js";
+import { named } from "./place.js";
+import { toast } from "./toast.js";
+
+const VERDICTS = ["Not for me", "So-so", "Good", "Very good", "Loved it"];
+const LONGEST_LINE = 2000;
+
+/** With `justNow`, the traveller goes on from there. */
+export async function markVisited(place, { list_id, justNow = true } = {}) {
+  const opinion = await askOpinion(place, "Mark as visited");
+  if (!opinion) return;
+  record({ kind: "visit", place_id: place.place_id, list_id, ...opinion });
+  emit("ruled-out", place.place_id);
+  if (justNow && !here?.device) moveToPlace(place);
+  toast([named(place), " is in your history."]);
+}
+
+export async function amendVisit(visit) {
+  const opinion = await askOpinion(visit, "Save");
+  if (opinion?.rating || opinion?.text) record({ kind: "click", place_id: visit.place_id, ...opinion });
+}
+
+function askOpinion(place, verb) {
+  return ask(["How was ", named(place), "?"], (close) => {
+    const verdict = h("p", { class: "muted", "aria-hidden": true }, VERDICTS[place.rating - 1] ?? "Stars sharpen your suggestions");
+    const star = (words, position) =>
+      h("label", {},
+        h("input", {
+          type: "radio", name: "rating", value: position + 1, checked: place.rating === position + 1,
+          "aria-label": `${position + 1} of 5: ${words}`, onchange: () => fill(verdict, words),
+        }),
+        icon("star"));
+    const line = h("textarea", { class: "input", dir: "auto", rows: 3, maxlength: LONGEST_LINE }, place.text);
+
+    function save(event) {
+      event.preventDefault();
+      close({ rating: Number(new FormData(event.target).get("rating")) || undefined, text: line.value.trim() || undefined });
+    }
+
+    return h("form", { class: "stack", onsubmit: save },
+      h("fieldset", { class: "rating", "aria-label": "Your rating" }, h("div", {}, VERDICTS.map(star)), verdict),
+      field("A line about it, if you like", line),
+      h("button", { class: "button primary" }, icon("check"), verb));
+  });
+}
