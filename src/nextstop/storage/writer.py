@@ -16,6 +16,7 @@ from nextstop.storage.checksums import checksum
 from nextstop.storage.manifest import MANIFEST, PARTS, PUBLISHED, Manifest
 
 _PART_NAME = re.compile(r"[a-z]+-[0-9a-f]{16}")
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, None)  # NumPy gives no number for a write that was cut short
 
 
 class Draft:
@@ -74,7 +75,7 @@ def writing(guide: Path) -> Iterator[Draft]:
             finally:
                 _remove_unused_parts(guide)
     except OSError as error:
-        raise (UnavailableError if error.errno in (errno.ENOSPC, errno.EDQUOT) else GuideError)(
+        raise (UnavailableError if error.errno in _NO_ROOM else GuideError)(
             f"Cannot write to {guide}: {error.strerror or error}. Check the path, its permissions and the free space."
         ) from error
 

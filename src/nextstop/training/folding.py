@@ -50,11 +50,12 @@ def fold_into(draft: Draft, log: EventLog, progress: Progress = silent) -> bool:
         shutil.rmtree(draft.guide / CHECKPOINTS, ignore_errors=True)
     if erased or backlog.visits or backlog.places:
         store_tables(draft, after)
+        crowd = manifest.parts["crowd"]
         same_text = after.places.equals(before.places) and after.reviews().equals(before.reviews())
         # Text goes into the same draft, so that erased reviews do not outlive their visits.
         if not same_text and (encoding := Encoding.refreshed(Snapshot.load(draft.guide, manifest), progress)):
             encoding.publish(draft)
-        else:
+        if manifest.parts["crowd"] == crowd:
             rebuild_crowd(draft)
     return True
 

@@ -44,7 +44,7 @@ class Database(ABC):
         """For a transaction that may rightly take long."""
 
     @abstractmethod
-    def has_tables(self) -> bool: ...
+    def has_table(self, name: str) -> bool: ...
 
     @abstractmethod
     def migrate(self) -> None:
@@ -91,7 +91,11 @@ class Database(ABC):
             raise self.explained(getattr(failure, "orig", failure)) from None
 
     def bring_up_to_date(self) -> None:
-        found = self.query("SELECT version_num FROM {log}alembic_version") if self.has_tables() else [("0",)]
+        found = (
+            self.query("SELECT version_num FROM {log}alembic_version")
+            if self.has_table("alembic_version")
+            else [("0",)]
+        )
         if len(found) != 1 or not found[0][0].isdecimal():
             raise GuideError(f"The event log in {self.name} is damaged: it has no version. Restore it from a copy.")
         if (revision := int(found[0][0])) > REVISION:

@@ -1,11 +1,12 @@
 """Moving a guide's log from its folder to a server."""
 
-from sqlalchemy import Connection, Table, func, select, update
+from sqlalchemy import Connection, func, select, update
 from sqlalchemy.dialects.postgresql import insert
 
 from nextstop.storage.log import schema
 from nextstop.storage.log.database import Database
-from nextstop.storage.log.statements import take_ids, take_turn, unless_erased
+from nextstop.storage.log.statements import Erasures, take_ids, take_turn
+from nextstop.storage.log.tombstones import tombstone_name
 from nextstop.storage.writer import Draft
 
 _CLOCKED = (schema.events, schema.tombstones, schema.place_changes)
@@ -24,8 +25,7 @@ def move(source: Database, target: Database, draft: Draft) -> None:
                 _copy(old, new)
         draft.manifest.log = target.kind
         draft.commit()
-        old.execute(schema.clock.delete())
-    source.close()
+        schema.metadata.drop_all(old)  # processes that still have the file open must fail, and not read on
 
 
 def _copy(old: Connection, new: Connection) -> None:
@@ -42,18 +42,23 @@ def _copy(old: Connection, new: Connection) -> None:
 def _merge(old: Connection, new: Connection, identity: str) -> int:
     """Add what the server lacks under new ids, so that every replica takes it up. Returns how far both agreed."""
     ours, theirs = ({id: table for table in _CLOCKED for id in log.scalars(select(table.c.id))} for log in (old, new))
+    erasures = Erasures(new, identity)
+    _erase(new, identity, set(old.scalars(select(schema.tombstones.c.visitor))), erasures)
     for id in sorted(ours.keys() - theirs.keys()):
-        table = ours[id]
-        row = dict(old.execute(select(table).where(table.c.id == id)).one()._mapping)
-        if table is not schema.events or unless_erased(new, identity, [row], "received"):
-            new.execute(insert(table).on_conflict_do_nothing(), row | {"id": take_ids(new, 1)[0]})
+        row = dict(old.execute(select(ours[id]).filter_by(id=id)).one()._mapping)
+        if not erasures.cover(row.get("user"), row.get("received", 0)):
+            new.execute(insert(ours[id]).on_conflict_do_nothing(), row | {"id": take_ids(new, 1)[0]})
     for table in (schema.dismissals, schema.plans, schema.lists):
-        _add_personal(old, new, table, identity)
+        columns = [column for column in table.c if column.name != "id"]
+        for rows in old.execute(select(*columns)).mappings().partitions(_BATCH):
+            if kept := [dict(row) for row in rows if not erasures.cover(row["user"], row.get("time", 0))]:
+                new.execute(insert(table).on_conflict_do_nothing(), kept)
     return min(theirs.keys() - ours.keys(), default=2**62) - 1
 
 
-def _add_personal(old: Connection, new: Connection, table: Table, identity: str) -> None:
-    columns = [column for column in table.c if column.name != "id"]
-    for rows in old.execute(select(*columns)).mappings().partitions(_BATCH):
-        if kept := unless_erased(new, identity, list(map(dict, rows)), "time"):
-            new.execute(insert(table).on_conflict_do_nothing(), kept)
+def _erase(new: Connection, identity: str, names: set[str], known: Erasures) -> None:
+    """Carry out on the server the erasures that only this copy knows of."""
+    for table in schema.PERSONAL if names else ():
+        users = new.scalars(select(table.c.user).distinct().where(table.c.user.is_not(None)))
+        erased = [user for user in users if tombstone_name(identity, user) in names and not known.cover(user)]
+        new.execute(table.delete().where(table.c.user.in_(erased)))

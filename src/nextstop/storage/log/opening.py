@@ -1,5 +1,7 @@
 """Finding the database in which a guide logs, and making sure that it is never used without it."""
 
+import os
+from contextlib import closing
 from pathlib import Path
 
 from nextstop.core.errors import GuideError
@@ -7,7 +9,7 @@ from nextstop.core.extras import import_extra
 from nextstop.storage.log.database import Database
 from nextstop.storage.log.sqlite import LOG, Sqlite
 from nextstop.storage.manifest import Manifest
-from nextstop.storage.writer import writing
+from nextstop.storage.writer import Draft, writing
 
 
 def open_database(guide: Path, url: str | None) -> Database:
@@ -15,19 +17,14 @@ def open_database(guide: Path, url: str | None) -> Database:
     manifest = Manifest.read(guide)
     database = database_of(guide, manifest, url)
     try:
-        if manifest.log == database.kind and not database.has_tables():
-            raise GuideError(
-                f"The guide at {guide} has an event log, and it is not in {database.name}. "
-                + ("Give the database that it logs to." if url else f"Restore {LOG} from a copy.")
-            )
-        database.bring_up_to_date()
-        if manifest.log != database.kind:
+        _bring_up(database, guide, manifest)
+        has_file = (guide / LOG).exists()
+        # A folder that cannot be written needs no mark: nothing can be trained or folded there.
+        if (url and has_file) or (manifest.log != database.kind and (manifest.log or os.access(guide, os.W_OK))):
             _adopt(guide, database)
     except BaseException:
         database.close()
         raise
-    if url and (guide / LOG).exists():
-        Sqlite(guide).remove()
     return database
 
 
@@ -48,9 +45,24 @@ def database_of(guide: Path, manifest: Manifest, url: str | None) -> Database:
 
 def _adopt(guide: Path, database: Database) -> None:
     with writing(guide) as draft:
-        if draft.manifest.log == Sqlite.kind != database.kind:
-            from nextstop.storage.log.moving import move
+        if database.kind != Sqlite.kind:
+            _move_in(guide, database, draft)
+        draft.manifest.log = draft.manifest.log or database.kind
 
-            move(open_database(guide, None), database, draft)
-        elif draft.manifest.log is None:
-            draft.manifest.log = database.kind
+
+def _move_in(guide: Path, server: Database, draft: Draft) -> None:
+    """A move that was cut short is finished too."""
+    from nextstop.storage.log.moving import move
+
+    with closing(Sqlite(guide)) as file:
+        if draft.manifest.log == file.kind or file.has_table("clock"):
+            _bring_up(file, guide, draft.manifest)
+            move(file, server, draft)
+        file.remove()
+
+
+def _bring_up(database: Database, guide: Path, manifest: Manifest) -> None:
+    if manifest.log == database.kind and not database.has_table("alembic_version"):
+        mend = f"Restore {LOG} from a copy." if database.kind == Sqlite.kind else "Give the database that it logs to."
+        raise GuideError(f"The guide at {guide} has an event log, and it is not in {database.name}. {mend}")
+    database.bring_up_to_date()

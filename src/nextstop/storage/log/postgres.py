@@ -73,8 +73,8 @@ class Postgres(Database):
     def allow_time(self, connection: Any) -> None:
         connection.connection.driver_connection.patience = _LONG
 
-    def has_tables(self) -> bool:
-        return bool(self.query("SELECT to_regclass(?)", (f"{self._schema}.alembic_version",))[0][0])
+    def has_table(self, name: str) -> bool:
+        return bool(self.query("SELECT to_regclass(?)", (f"{self._schema}.{name}",))[0][0])
 
     def migrate(self) -> None:
         from nextstop.storage.log.migrating import upgrade

@@ -44,6 +44,11 @@ class Sqlite(Database):
     def explained(self, failure: BaseException) -> NextstopError:
         if getattr(failure, "sqlite_errorcode", 0) & 0xFF in _DAMAGE:
             return GuideError(f"The event log in {self.name} is damaged: {failure}. Restore it from a copy.")
+        if "no such table" in str(failure):
+            return GuideError(
+                f"The event log in {self.name} has lost its tables. If it has moved to PostgreSQL, open the guide "
+                "again with that database. Otherwise restore it from a copy."
+            )
         return UnavailableError(
             f"Cannot use the event log in {self.name}: {failure}. Check the free space and the permissions."
         )
@@ -61,8 +66,8 @@ class Sqlite(Database):
     def allow_time(self, connection: "Connection") -> None:
         """A statement on a file has no time limit."""
 
-    def has_tables(self) -> bool:
-        return self.file.exists() and bool(self.query("SELECT 1 FROM sqlite_master WHERE name = 'alembic_version'"))
+    def has_table(self, name: str) -> bool:
+        return self.file.exists() and bool(self.query("SELECT 1 FROM sqlite_master WHERE name = ?", (name,)))
 
     def migrate(self) -> None:
         from nextstop.storage.log.migrating import upgrade

@@ -7,7 +7,6 @@ from typing import Any
 from sqlalchemy import Connection, Table, bindparam, delete, func, insert, select, update
 from sqlalchemy.dialects import postgresql, sqlite
 
-from nextstop.core.errors import GuideError
 from nextstop.core.feedback import MICROS, Event, ShownList
 from nextstop.storage.log.schema import (
     PERSONAL,
@@ -32,10 +31,7 @@ _MOST_EXPIRED = 10_000  # lists deleted in one turn
 
 def take_turn(connection: Connection) -> int:
     """Keep other writers waiting until this transaction ends, so that ids commit in order. Returns the last id."""
-    last = connection.scalar(_TAKE_TURN)
-    if last is None:
-        raise GuideError("The guide's event log has moved to PostgreSQL. Open the guide again, with that database.")
-    return last
+    return connection.execute(_TAKE_TURN).scalar_one()
 
 
 def take_ids(connection: Connection, count: int) -> range:
@@ -58,22 +54,28 @@ def add_events(connection: Connection, batch: Sequence[Event]) -> list[bool]:
 
 
 def add_lists(connection: Connection, identity: str, batch: Sequence[ShownList]) -> None:
-    rows = [shown._asdict() for shown in batch]
-    for row in rows:
-        known = [km for km in row["km"] if km is not None]
-        row["length"], row["mean_km"] = len(row["places"]), sum(known) / len(known) if known else None
-    if rows := unless_erased(connection, identity, rows, "time"):
+    erasures = Erasures(connection, identity, min(shown.time for shown in batch))  # while the lists waited
+    if rows := [_list_row(shown) for shown in batch if not erasures.cover(shown.user, shown.time)]:
         connection.execute(_insert_new(connection, lists), rows)
 
 
-def unless_erased(connection: Connection, identity: str, rows: list[dict[str, Any]], when: str) -> list[dict[str, Any]]:
-    """The rows whose visitor has not been erased since the time in their column `when`, or ever if they lack it."""
-    since = min(row.get(when, 0) for row in rows) * MICROS
-    erased = dict(connection.execute(_ERASED.where(tombstones.c.id >= int(since))).all())
-    if not erased:
-        return rows
-    ids = (erased.get(tombstone_name(identity, row["user"] or ""), -1) for row in rows)
-    return [row for row, id in zip(rows, ids, strict=True) if id < row.get(when, 0) * MICROS]
+def _list_row(shown: ShownList) -> dict[str, Any]:
+    known = [km for km in shown.km if km is not None]
+    return shown._asdict() | {"length": len(shown.places), "mean_km": sum(known) / len(known) if known else None}
+
+
+class Erasures:
+    """The visitors who were erased since some time."""
+
+    def __init__(self, connection: Connection, identity: str, since: float = 0) -> None:
+        self._ids = dict(connection.execute(_ERASED.where(tombstones.c.id >= int(since * MICROS))).all())
+        self._identity = identity
+
+    def cover(self, user: str | None, when: float = 0) -> bool:
+        """Whether what a visitor left at that time has been erased."""
+        return (
+            bool(self._ids and user) and self._ids.get(tombstone_name(self._identity, user or ""), -1) >= when * MICROS
+        )
 
 
 def expire_lists(connection: Connection, before: float, most: int) -> None:

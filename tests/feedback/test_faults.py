@@ -1,0 +1,187 @@
+"""Kills, full disks, outages and folders that cannot be written."""
+
+import os
+import shutil
+import stat
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import pytest
+from relay import relayed
+from tables import ids
+
+from nextstop import UnavailableError
+
+pytestmark = pytest.mark.skipif(os.name == "nt", reason="uses POSIX signals, limits and permissions")
+
+# Forks, so that twenty writers do not each import the libraries.
+_KILLING = """
+import itertools, os, random, signal, sys, threading, time
+import alembic.command, nextstop.guide, nextstop.live, nextstop.storage.log.statements, nextstop.storage.log.postgres
+path, database, acks = sys.argv[1], sys.argv[2] or None, os.open(sys.argv[3], os.O_WRONLY | os.O_CREAT | os.O_APPEND)
+
+def write(guide, thread):
+    done = [int(n) for t, n, _ in map(str.split, open(sys.argv[3])) if t == thread]
+    for number in itertools.count(max(done, default=0)):  # begins by sending the last one again
+        is_new = guide.record("ann", "p1", event_id=f"{thread} {number}")
+        os.write(acks, f"{thread} {number} {is_new}\\n".encode())
+
+def start(name):
+    if pid := os.fork():
+        return pid
+    guide = nextstop.Guide.open(path, database)
+    guide.live.automatic = False
+    threading.Thread(target=write, args=(guide, name + "1")).start()
+    write(guide, name + "2")
+
+random.seed(0)
+writers = {name: start(name) for name in "ab"}  # both make the log at the same moment
+for kill in range(20):
+    size = os.fstat(acks).st_size
+    while os.fstat(acks).st_size == size:
+        time.sleep(0.005)
+    time.sleep(random.random() * 0.06)
+    os.kill(writers[name := "ab"[kill % 2]], signal.SIGKILL)
+    assert os.WIFSIGNALED(os.waitpid(writers.pop(name), 0)[1])
+    if kill < 18:
+        writers[name] = start(name)
+"""
+_FULL_DISK = """
+import resource, sys, nextstop, pytest
+guide = nextstop.Guide.open(sys.argv[1])
+guide.record("ann", "p1")
+before = guide.recommend("ann", at=None)
+resource.setrlimit(resource.RLIMIT_FSIZE, (1000, resource.RLIM_INFINITY))
+for write in (lambda: guide.record("ann", "p2", event_id="e"), guide.refresh, lambda: guide.forget("ann")):
+    with pytest.raises(nextstop.UnavailableError, match="free space"):
+        write()
+guide.live.exploration = 0
+assert guide.live.offer("ann", at=None).suggestions == before
+resource.setrlimit(resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
+assert guide.record("ann", "p2", event_id="e")
+assert guide.refresh()
+"""
+_READ_ONLY = """
+import os, sys, nextstop
+before = nextstop.Guide.open(sys.argv[1]).recommend("ann", at=None)
+assert not {"sqlalchemy", "alembic", "polars"} & set(sys.modules)
+import nextstop.storage.log.statements, pytest
+if os.geteuid() == 0:  # who may write anywhere
+    os.setuid(65534)
+guide = nextstop.Guide.open(sys.argv[2])
+assert guide.knows("ann") and guide.recommend("ann", at=None) == before
+with pytest.raises(nextstop.UnavailableError, match="permissions"):
+    guide.record("ann", "p2")
+"""
+
+
+def run(script, *arguments):
+    done = subprocess.run([sys.executable, "-c", script, *map(str, arguments)], capture_output=True, timeout=200)
+    assert (done.returncode, b"Traceback" in done.stderr) == (0, False), done.stderr.decode()
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 30
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def test_twenty_kills_lose_no_acknowledged_event_and_count_none_twice(guide, database, tmp_path):
+    stored = guide.edition().snapshot.manifest.summary["visits"]
+    run(_KILLING, guide.path, database or "", tmp_path / "acks")
+
+    acks = [line.rsplit(" ", 1) for line in (tmp_path / "acks").read_text().splitlines()]
+    logged = [event["event_id"] for event in guide.history("ann")["events"]]
+    new = [event for event, is_new in acks if is_new == "True"]
+    assert len(new) == len(set(new)) > 10
+    assert {event for event, _ in acks} <= set(logged)
+    assert len(logged) == len(set(logged)) == guide.info()["visits"] - stored
+
+
+def test_a_full_disk_refuses_writes_while_lists_go_on(copy):
+    run(_FULL_DISK, copy.path)
+
+    assert [visit["place_id"] for visit in copy.history("ann")["visits"]] == ["p1", "p2"]
+    assert len(copy.log.query("SELECT id FROM {log}lists")) == 1  # written when the process ended
+
+
+def test_a_server_s_full_disk_refuses_writes_while_lists_go_on(replicas):
+    guide = replicas[0]
+    guide.record("ann", "p1")
+    schema = f"nextstop_{guide.log.identity}"
+    with guide.log.writing() as connection:
+        connection.exec_driver_sql(
+            f"CREATE FUNCTION {schema}.full() RETURNS trigger AS 'BEGIN RAISE disk_full; END' LANGUAGE plpgsql;"
+            f"CREATE TRIGGER is_full BEFORE INSERT ON {schema}.events EXECUTE FUNCTION {schema}.full()"
+        )
+
+    with pytest.raises(UnavailableError, match="disk_full"):
+        guide.record("ann", "p2", event_id="e")
+
+    assert guide.knows("ann")
+    with guide.log.writing() as connection:
+        connection.exec_driver_sql(f"DROP TRIGGER is_full ON {schema}.events")
+    assert guide.record("ann", "p2", event_id="e")
+
+
+@pytest.mark.parametrize("state", ["down", "hung"])
+def test_an_outage_refuses_writes_while_lists_go_on_and_erasures_hold(replicas, postgres, opened, regular, state):
+    with relayed(postgres) as relay:
+        guide = opened(replicas[0].path, relay.url)
+        stored = guide.recommend("u1", at=None)
+        guide.record("ann", "p1")
+        replicas[1].forget(regular)
+        assert guide.knows("ann")  # any visitor's request brings word of erasures
+
+        relay.state = state
+        with pytest.raises(UnavailableError, match=r"Cannot use the event log in the database .* at 127.0.0.1"):
+            guide.record("ann", "p2", event_id="e")
+        assert [guide.recommend("u1", at=None) for _ in range(500)] == [stored] * 500  # none of which waits
+        assert not guide.knows(regular)
+        assert ids(guide.live.offer("u1").suggestions)
+        if state == "down":
+            assert not opened(guide.path, relay.url).knows(regular)
+            for needs_the_log in (guide.train, guide.info, lambda: guide.forget("u1"), lambda: guide.history("u1")):
+                with pytest.raises(UnavailableError):
+                    needs_the_log()
+
+        relay.state = "up"
+        eventually(lambda: guide.knows("ann"))
+        assert guide.record("ann", "p2", event_id="e")
+        eventually(lambda: guide.log.query("SELECT id FROM {log}lists"))
+
+
+def test_a_restart_of_the_server_costs_no_request(replicas, postgres):
+    guide = replicas[0]
+    guide.record("ann", "p1")
+    replicas[1].log.query(
+        "SELECT pg_terminate_backend(pid) FROM pg_stat_activity "
+        "WHERE datname = current_database() AND pid <> pg_backend_pid()"
+    )
+    time.sleep(0.1)
+
+    assert guide.knows("ann")
+    assert guide.record("ann", "p2")
+
+
+def test_a_copy_that_cannot_be_written_answers_from_its_log_without_heavy_libraries(copy):
+    copy.record("ann", "p1")
+    copy.close()
+    with tempfile.TemporaryDirectory() as folder:  # pytest's own is closed to other accounts
+        frozen = shutil.copytree(copy.path, Path(folder) / "town")
+        for path in (Path(folder), frozen, *frozen.rglob("*")):
+            path.chmod(0o555)
+        run(_READ_ONLY, copy.path, frozen)
+
+
+def test_only_the_owner_can_read_the_log(copy):
+    copy.record("ann", "p1")
+
+    modes = {file.name: stat.S_IMODE(file.stat().st_mode) for file in (copy.path / "log").glob("events*")}
+
+    assert modes == dict.fromkeys(["events.sqlite", "events.sqlite-wal", "events.sqlite-shm"], 0o600)
+    assert stat.S_IMODE((copy.path / "log").stat().st_mode) == 0o700
