@@ -1,9 +1,97 @@
+import json
+import os
+import re
+import signal
+import socket
+import subprocess
+import sys
+
+import httpx
+import psutil
+import pytest
+from serving import eventually
+
 import nextstop
+from nextstop.cli.demo_samples import print_samples
 
 
-def test_the_demo_suggests_sensibly_and_its_guide_says_that_visitors_are_simulated(cli, tmp_path):
+class Demo:
+    """`nextstop demo` in a process of its own, with a temporary folder and a stand-in for the browser."""
+
+    def __init__(self, folder, *arguments, **options):
+        self.scratch, self.opened, self._log = folder / "tmp", folder / "opened", folder / "output"
+        self.scratch.mkdir()
+        browser = folder / "browser"
+        browser.write_text(f'#!/bin/sh\necho "$1" > "{self.opened}"\n')
+        browser.chmod(0o700)
+        # No database answers on this socket, so the demo would fail if it used the operator's.
+        database = f"postgresql:///real?host={folder}"
+        environment = {"TMPDIR": str(self.scratch), "BROWSER": str(browser), "NEXTSTOP_DATABASE": database}
+        with self._log.open("w") as log:
+            self.process = subprocess.Popen(
+                [sys.executable, "-m", "nextstop", "demo", *map(str, arguments)],
+                **{"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log} | options,
+                env=os.environ | environment,
+                start_new_session=True,
+            )
+
+    @property
+    def output(self):
+        return self._log.read_text()
+
+    def wait_for(self, text):
+        eventually(lambda: text in self.output or self.process.poll() is not None, 400)
+        assert text in self.output
+
+    def stop(self, how):
+        """Returns its exit status, having checked that it left nothing behind."""
+        family = psutil.Process(self.process.pid).children(recursive=True)
+        (os.killpg if how == signal.SIGINT else os.kill)(self.process.pid, how)  # a terminal tells the whole group
+        status = self.process.wait(60)
+        eventually(lambda: not any(each.is_running() and each.status() != "zombie" for each in family))
+        assert not list(self.scratch.glob("nextstop-*"))
+        assert "Traceback" not in self.output
+        return status
+
+
+@pytest.fixture
+def start(tmp_path):
+    started = []
+    yield lambda *arguments, **options: started.append(Demo(tmp_path, *arguments, **options)) or started[0]
+    started[0].process.kill()
+
+
+def test_from_a_terminal_it_opens_the_map_even_if_its_port_is_taken_and_ctrl_c_cleans_up(start):
+    keyboard, terminal = os.openpty()
+    with socket.create_server(("127.0.0.1", 0)) as taken, os.fdopen(keyboard), os.fdopen(terminal):
+        demo = start("--port", taken.getsockname()[1], stdin=terminal)
+        demo.wait_for("Ctrl-C")
+        address, key = re.search(r"(http://127.0.0.1:\d+)/operator +\(key: (\w+)\)", demo.output).groups()
+        eventually(lambda: demo.opened.exists() and demo.opened.read_text().strip() == address)
+        with httpx.Client(
+            base_url=address, headers={"Authorization": f"Bearer {key}"}, trust_env=False, timeout=60
+        ) as client:
+            assert "<html" in client.get("/").text
+            assert "simulated" in client.get("/v1/guides/helsinki").json()["notice"]
+            assert "water" in client.get("/v1/guides/helsinki/map/scenery/12/2331/1185").json()["shapes"]
+            periods = client.get("/v1/guides/helsinki/activity").json()["periods"]
+            assert sum(period["lists"] > 0 for period in periods) > 10
+            arms = client.get("/v1/guides/helsinki/experiment").json()["arms"]
+            assert [arm["visitors"] > 50 for arm in arms] == [True, True]
+        assert demo.stop(signal.SIGINT) == 0
+
+
+def test_without_a_terminal_it_prints_sensible_answers_and_ends(start, cli, capsys, tmp_path):
     kept = tmp_path / "helsinki"
-    demo = cli("demo", "--keep", kept, "--json").json
+    run = start("--keep", kept)
+    assert run.process.wait(400) == 0
+    assert "Where next?" in run.output
+    assert "nextstop demo --serve" in run.output
+    assert not run.opened.exists()
+    assert not list(run.scratch.glob("nextstop-*"))
+
+    print_samples(nextstop.Guide.open(kept), as_json=True)
+    demo = json.loads(capsys.readouterr().out)
     assert "simulated" in demo["notice"]
     assert "OpenStreetMap contributors" in demo["notice"]
     sights, dinner, walk = (answer["suggestions"] for answer in demo["answers"])
@@ -18,7 +106,15 @@ def test_the_demo_suggests_sensibly_and_its_guide_says_that_visitors_are_simulat
     assert "simulated" in cli("info", kept).out
     assert "simulated" in cli("next", kept, "--json").err
     assert "simulated" in cli("route", kept, "Kiasma", "Ateneum").err
-    assert any((kept / "parts").glob("streets-*"))
+    assert {"streets", "scenery"} <= {part.name.split("-")[0] for part in (kept / "parts").iterdir()}
     before = nextstop.Guide.open(kept).info()
     assert cli("demo", "--keep", kept).status == 2
     assert nextstop.Guide.open(kept).info() == before
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
+def test_stopped_while_it_builds_it_leaves_nothing(start, tmp_path, how):
+    demo = start("--keep", tmp_path / "kept")
+    demo.wait_for("Reading places")
+    assert demo.stop(how) == 130
+    assert not (tmp_path / "kept").exists()

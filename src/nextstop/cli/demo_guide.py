@@ -1,5 +1,6 @@
 """Making the demo's guide. On a first run most of the time goes on compiling, which two processes share."""
 
+import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -36,7 +37,9 @@ def build(scratch: Path, progress: Progress) -> Path:
 @contextmanager
 def _rehearsing(folder: Path) -> Iterator[None]:
     helper = SPAWN.Process(target=_rehearse, args=(folder,))
+    interrupt = signal.signal(signal.SIGINT, signal.SIG_IGN)  # it inherits this, and so hears no Ctrl-C as it starts
     helper.start()
+    signal.signal(signal.SIGINT, interrupt)
     try:
         yield
         helper.join()

@@ -28,12 +28,19 @@ NOTICE = (
 )
 _VISITORS, _RECENT_VISITORS, _LISTS_EACH = 600, 240, 4
 _SIGHTSEERS = Behaviour(order=1.5, theme=1.0, returns=0.05)
+# Simulated visitors go by a place's importance, which the map's tags misjudge for these.
+_FAME = {
+    "Senaatintori": 0.85, "Kauppatori": 0.85, "Esplanadinpuisto": 0.8, "Helsingin keskustakirjasto Oodi": 0.8,
+    "Amos Rex": 0.72, "Kampin kappeli": 0.72, "Päivälehden museo": 0.45, "Amos Anderson taidemuseo": 0.4,
+    "Suomen Pankin rahamuseo": 0.4,
+}  # fmt: skip
+_AS_KNOWN = pl.col("name").replace_strict(_FAME, default=pl.col("importance")).alias("importance")
 _IS_TOURED = ~pl.col("category").is_in(["Hotel", "Hostel", "Guest House", "Station"])
 _SETTING_OUT_HOUR, _SPREAD_HOURS, _HOURS_APART = 12.0, 2.2, 1.0
 
 
 def simulated_visits(places: pl.DataFrame) -> pl.DataFrame:
-    visits = simulate_visits(places.filter(_IS_TOURED), _VISITORS, behaviour=_SIGHTSEERS)
+    visits = simulate_visits(places.filter(_IS_TOURED).with_columns(_AS_KNOWN), _VISITORS, behaviour=_SIGHTSEERS)
     return visits.with_columns(user_id="simulated-" + pl.col("user_id"))
 
 
@@ -47,7 +54,7 @@ def simulate_last_day(places: pl.DataFrame, zone: ZoneInfo, offer: Callable[...,
     rng, ids = np.random.default_rng(1), places["place_id"].to_list()
     number = {place_id: at for at, place_id in enumerate(ids)}
     positions = places.select("lat", "lon").rows()
-    party = Party.draw(Town.draw(places, _SIGHTSEERS, rng), _SIGHTSEERS, _RECENT_VISITORS, rng)
+    party = Party.draw(Town.draw(places.with_columns(_AS_KNOWN), _SIGHTSEERS, rng), _SIGHTSEERS, _RECENT_VISITORS, rng)
     audience = Audience(party, places.select(_IS_TOURED).to_series().to_numpy(), seed=1)
     visitors = {f"simulated-recent-{who}": audience.visitor(who) for who in range(_RECENT_VISITORS)}
     starts, shown_at = _starts(zone, rng), []

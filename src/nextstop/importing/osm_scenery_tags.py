@@ -40,7 +40,7 @@ _LINES = {
         "secondary": Look("road", 9, "road", 12),
         "tertiary": Look("avenue", 10, "street", 14),
         "pedestrian": Look("promenade", 12, "street", 14),
-        "service": Look("lane", 14, "path", 15),
+        "service": Look("lane", 14, "street", 14),
         "steps": Look("steps", 15, "path", 16),
     }
     | dict.fromkeys(("residential", "unclassified", "living_street", "road"), Look("street", 11, "street", 14))

@@ -51,11 +51,12 @@ class _PublicPlaces:
 
     def tile(self, tile: Tile) -> dict[str, Any]:
         ranks, steps, named = self._dots.tile(tile)
-        groups = self._groups[ranks]
+        groups, ids = self._groups[ranks], self.places.ids
+        columns = (column[named].tolist() for column in (groups, self._order[ranks], ranks, steps))
         labels = [
-            {"kind": group, "name": name[:LONGEST_NAME], "rank": rank, "path": point}
-            for group, rank, point in zip(*(each[named].tolist() for each in (groups, ranks, steps)), strict=True)
-            if (name := self.places.names[self._order[rank]])
+            {"kind": group, "name": name[:LONGEST_NAME], "place_id": ids[place], "rank": rank, "path": point}
+            for group, place, rank, point in zip(*columns, strict=True)
+            if (name := self.places.names[place])
         ]
         dots = {group: steps[groups == group].ravel().tolist() for group in _PROMINENCE}
         return {"extent": EXTENT, "dots": dots, "labels": labels}

@@ -38,8 +38,7 @@ class Room {
   }
 
   isFree(box) {
-    const meets = (other) => other[0] < box[2] && box[0] < other[2] && other[1] < box[3] && box[1] < other[3];
-    for (const cell of this.#near(box)) if (this.#cells.get(cell)?.some(meets)) return false;
+    for (const cell of this.#near(box)) if (this.#cells.get(cell)?.some((other) => overlap(box, other))) return false;
     return true;
   }
 
@@ -50,7 +49,7 @@ class Room {
 
 /**
  * Each of the `pins` is for a `place` in the view, and covers a `radius` round its `point`. Its place is named beside it.
- * Other names keep off the `routes`.
+ * Other names keep off the `routes`. Returns a function from a point of the view to the id of the place named there.
  */
 export function paintLabels(paint, tiles, { view, pins, routes, colour, font }) {
   const room = new Room();
@@ -59,10 +58,11 @@ export function paintLabels(paint, tiles, { view, pins, routes, colour, font }) 
   const growth = Math.max(0, Math.min(2.5, view.zoom - 16.5));
   const seenFirst = (ways) => ways.sort((a, b) => isWithin(view, b.boxes[0], view.margin) - isWithin(view, a.boxes[0], view.margin));
   const written = new Map();
+  const named = [];
   paint.save();
   Object.assign(paint, { textAlign: "center", textBaseline: "middle", lineJoin: "round", lineWidth: 3 });
 
-  for (const { name, style, points, pin } of inTurn(tiles, view, pins)) {
+  for (const { name, place_id: id, style, points, pin } of inTurn(tiles, view, pins)) {
     const size = style.size + growth * (style.mark ? 0.4 : 0.8);
     const marked = style.mark && !pin && boxAt(...points[0], style.mark.radius + 2);
     if (marked && !room.isFree(marked)) continue;
@@ -79,7 +79,10 @@ export function paintLabels(paint, tiles, { view, pins, routes, colour, font }) 
     for (const { pieces, middle, boxes } of [...ways.filter(isClear), ...(pin ? ways : [])]) {
       if (elsewhere.some((other) => distance(other, middle) < REPEAT_PIXELS)) continue;
       if (!boxes.every((box) => isWithin(view, box, 0) && room.isFree(box))) continue;
-      for (const box of marked ? [marked, ...boxes] : boxes) room.take(box);
+      for (const box of marked ? [marked, ...boxes] : boxes) {
+        room.take(box);
+        if (id) named.push({ id, box });
+      }
       elsewhere.push(middle);
       paint.strokeStyle = colour(style.slant ? "water" : "halo");
       paint.fillStyle = colour(style.colour);
@@ -89,6 +92,7 @@ export function paintLabels(paint, tiles, { view, pins, routes, colour, font }) 
     }
   }
   paint.restore();
+  return (point) => named.find(({ box }) => overlap(box, boxAt(...point, 1)))?.id;
 }
 
 function roomBeside(routes, view) {
@@ -117,7 +121,7 @@ function inTurn(tiles, view, pins) {
       points: label.points.map(([x, y]) => [left + x * scale, top + y * scale]),
     })),
   );
-  const isPlace = (label) => label.rank !== undefined;
+  const isPlace = (label) => "place_id" in label;
   const [better, landmarks] = [new Room(), new Room()];
   const claim = (room, point, pixels) => {
     const box = boxAt(...point, pixels / 2);
@@ -137,6 +141,10 @@ function inTurn(tiles, view, pins) {
     });
   const scenery = labels.filter((label) => !isPlace(label) && !(view.zoom > label.style.until));
   return [...places, ...scenery].sort((a, b) => a.turn - b.turn);
+}
+
+function overlap(a, b) {
+  return a[0] < b[2] && b[0] < a[2] && a[1] < b[3] && b[1] < a[3];
 }
 
 function isWithin(view, [left, top, right, bottom], inset) {

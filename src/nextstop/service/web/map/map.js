@@ -14,8 +14,6 @@ const OSM_CREDIT = '© <a href="https://www.openstreetmap.org/copyright" target=
 export function createMap(element, guide, { onTap, onPlace } = {}) {
   const api = guideApi(guide.name);
   const map = framedMap(element, guide);
-  map.on("click", ({ latlng }) => onTap?.(latlng.lat, latlng.wrap().lng));
-
   const pins = addPins(map, onPlace);
   const routes = L.layerGroup().addTo(map);
   const here = L.marker([0, 0], { icon: L.divIcon({ className: "map-here", iconSize: null }), keyboard: false, interactive: false });
@@ -24,8 +22,15 @@ export function createMap(element, guide, { onTap, onPlace } = {}) {
     pins: () => [...pins.covered(), ...(map.hasLayer(here) ? [{ at: here.getLatLng(), radius: HERE_RADIUS }] : [])],
     routes: () => ways.filter((way) => !way.isStraight).map((way) => way.points),
   };
-  const makeRoom = guide.tiles ? addTiles(map, guide.tiles) : addPicture(map, api.url, guide.has_streets, covered);
+  const picture = guide.tiles ? null : addPicture(map, api.url, guide.has_streets, covered);
+  if (guide.tiles) addTiles(map, guide.tiles);
   const latest = latestOnly();
+
+  map.on("click", ({ latlng }) => {
+    const id = picture?.placeAt(latlng);
+    if (id && onPlace) onPlace(id);
+    else onTap?.(latlng.lat, latlng.wrap().lng);
+  });
 
   /** Straight, and dashed to say so, where the streets are not known or the server does not answer. */
   async function wayOf({ points, colour, mode }) {
@@ -38,11 +43,11 @@ export function createMap(element, guide, { onTap, onPlace } = {}) {
     setHere(point) {
       if (point) here.setLatLng(point).addTo(map);
       else here.remove();
-      makeRoom?.();
+      picture?.makeRoom();
     },
     setPins(wanted) {
       pins.set(wanted);
-      makeRoom?.();
+      picture?.makeRoom();
     },
     highlight: pins.highlight,
     /** Each route's `points` are its stops. */
@@ -54,7 +59,7 @@ export function createMap(element, guide, { onTap, onPlace } = {}) {
         const line = L.polyline(points, { className: isStraight ? "map-route map-route-straight" : "map-route", interactive: false });
         line.addTo(routes).getElement().style.setProperty("--pin", colour ?? "");
       }
-      makeRoom?.();
+      picture?.makeRoom();
     },
     /** `padding` is in pixels: one number, or `{ top, right, bottom, left }`. */
     fit(points, padding = 40) {

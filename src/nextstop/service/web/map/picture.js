@@ -12,13 +12,13 @@ const RETRY_MS = 4000;
 
 /**
  * `covered.pins()` gives the `{ at, radius, shift }` of each pin, and `covered.routes()` the points of each route.
- * Returns a function to call when they have changed.
+ * Call `makeRoom()` when they have changed. `placeAt(position)` gives the id of the place that is named there.
  */
 export function addPicture(map, url, hasStreets, covered) {
   const element = map.getContainer();
   const sources = [hasStreets ? tileSource(url("map/scenery")) : async () => [], tileSource(url("map/places"))];
   const [ground, names] = ["tilePane", "shadowPane"].map((pane) => sheet(map, pane));
-  let wanted, shown, retry;
+  let wanted, shown, retry, placeAt;
 
   async function update() {
     if (!map.getSize().x) return;
@@ -51,14 +51,16 @@ export function addPicture(map, url, hasStreets, covered) {
     };
     const pins = covered.pins().map(({ at, radius, shift }) => ({ place: inView(at), point: inView(at, shift), radius }));
     const routes = covered.routes().map((points) => points.map((at) => inView(at)));
-    paintLabels(names(view), [...scenery, ...places], { view, pins, routes, ...palette(element) });
+    const namedAt = paintLabels(names(view), [...scenery, ...places], { view, pins, routes, ...palette(element) });
+    placeAt = (at) => namedAt(inView(at));
   }
 
+  map.on("mousemove", ({ latlng }) => element.classList.toggle("map-pointing", Boolean(placeAt?.(latlng))));
   map.on("moveend resize", update);
   map.on("drag", () => wanted === shown?.view && !wanted.bounds.contains(map.getBounds()) && update());
   for (const media of ["(prefers-color-scheme: dark)", "print"]) matchMedia(media).addEventListener("change", paintAll);
   update();
-  return paintNames;
+  return { makeRoom: paintNames, placeAt: (at) => placeAt?.(at) };
 }
 
 function viewOf(map) {

@@ -1,0 +1,131 @@
+import io
+
+import pytest
+from browsing import faint_text, unnamed_controls
+from maps.harbour import ODD_NAMES, harbour_guide
+from maps.map_files import point
+from pages.bare_map import look_at, open_map
+from PIL import Image, ImageColor
+from playwright.sync_api import expect
+from serving import serving
+
+import nextstop
+from nextstop.synthetic.city import CENTRE, generate_places
+
+
+@pytest.fixture(scope="module")
+def harbour(tmp_path_factory):
+    return harbour_guide(tmp_path_factory.mktemp("map")).path
+
+
+@pytest.fixture(scope="module")
+def server(harbour):
+    plain = nextstop.Guide.create(harbour.parent / "plain", generate_places(3000))
+    with serving(harbour, plain.path) as started:
+        yield started
+
+
+def on_screen(page, at):
+    return page.evaluate("(at) => Object.values(leaflet.latLngToContainerPoint(at))", at)
+
+
+def shows(page, at, name):
+    """Whether the screen has one of the map's colours at a position."""
+    wanted = page.evaluate("(name) => getComputedStyle(element).getPropertyValue(`--map-${name}`)", name)
+    screen = Image.open(io.BytesIO(page.screenshot(scale="css"))).convert("RGB")
+    return screen.getpixel(on_screen(page, at)) == ImageColor.getrgb(wanted)
+
+
+def pin(number, north, east, title="A place"):
+    return dict(zip(["lat", "lon"], point(north, east), strict=True), id=f"p{number}", label=str(number), title=title)
+
+
+def test_sea_land_park_and_street_are_where_they_belong_in_light_and_dark(open_page, server):
+    page = open_page("phone", device_scale_factor=2)
+    open_map(page, server)
+    look_at(page, point(200, 0), 16)
+    for scheme in ("light", "dark"):
+        page.emulate_media(color_scheme=scheme)
+        page.evaluate("new Promise(requestAnimationFrame)")
+        where = {"water": (-150, 0), "land": (300, -250), "park": (300, 0), "road": (150, 400)}
+        assert [name for name, at in where.items() if not shows(page, point(*at), name)] == []
+        assert faint_text(page) == []
+    assert page.evaluate("[...document.querySelectorAll('canvas')].map((it) => it.width / it.clientWidth)") == [2, 2]
+    expect(page.get_by_text("© OpenStreetMap contributors")).to_be_visible()
+    expect(page.locator(".leaflet-control-scale")).to_have_text("200 m")
+
+
+def test_names_are_painted_whole_as_text_and_private_places_are_not(open_page, server):
+    page = open_page()
+    open_map(page, server)
+    written = set(look_at(page, point(350, 0), 17))
+    assert written == {"Quay <b>Street</b>", "شارع الميناء", "East Road", "Sea Museum", *ODD_NAMES}
+
+
+def test_a_tap_gives_a_position_unless_it_is_on_a_place_s_name(open_page, server):
+    page = open_page()
+    open_map(page, server)
+    look_at(page, point(350, 0), 17)
+    page.mouse.click(*on_screen(page, point(300, -300)))
+    page.mouse.click(*on_screen(page, point(650, 100)))
+    assert page.evaluate("taps") == [pytest.approx(point(300, -300), abs=2e-5)]
+    assert page.evaluate("chosen") == ["金閣寺"]
+
+
+def test_pins_on_one_spot_stand_apart_and_work_by_keyboard(page, server):
+    open_map(page, server)
+    page.evaluate("(pins) => map.setPins(pins)", [pin(1, 300, 0, ODD_NAMES[0]), pin(2, 300, 0), pin(3, 301, 0)])
+    for number in (2, 3):
+        page.get_by_role("button", name=f"{number}. A place").click()  # fails if another covers it
+    page.locator("#element").focus()
+    page.keyboard.press("Tab")
+    expect(page.get_by_role("button", name=f"1. {ODD_NAMES[0]}")).to_be_focused()
+    expect(page.get_by_text(ODD_NAMES[0])).to_be_visible()
+    page.keyboard.press("Enter")
+    assert page.evaluate("[chosen, taps]") == [["p2", "p3", "p1"], []]
+    assert unnamed_controls(page) == []
+
+
+def test_a_route_follows_the_streets(open_page, server):
+    page = open_page()
+    open_map(page, server)
+    look_at(page, point(300, 0), 16)
+    page.evaluate("(points) => map.setRoutes([{ points }])", [point(100, 0), point(500, 0)])
+    width = page.evaluate("document.querySelector('.map-route').getBBox().width")
+    assert width == pytest.approx(400 / (40_030_000 / 256 / 2**16), abs=2)  # round by the road, 400 m to the east
+
+
+def test_without_streets_there_are_dots_and_a_readable_number_of_names(open_page, server):
+    page = open_page()
+    open_map(page, server, "plain")
+    assert 20 < len(look_at(page, CENTRE, 12)) < 250
+    expect(page.get_by_text("OpenStreetMap")).to_have_count(0)
+    page.evaluate("(points) => map.setRoutes([{ points }])", [CENTRE, [60.2, 25.0]])
+    expect(page.locator(".map-route-straight")).to_have_count(1)
+
+
+def test_tiles_that_failed_are_fetched_again_by_themselves(open_page, server):
+    page = open_page(failures="ERR_")
+    page.clock.install()
+    page.route("**/map/scenery/**", lambda route: route.abort())
+    open_map(page, server)
+    assert "East Road" not in look_at(page, point(350, 0), 17)
+    page.unroute("**/map/scenery/**")
+    page.clock.fast_forward(5000)
+    page.wait_for_function("() => written.includes('East Road')")
+
+
+def test_a_tile_server_takes_the_place_of_the_scenery_and_its_credit_is_text(open_page, harbour):
+    page, asked = open_page(), []
+    page.route(
+        "**/pictures/**",
+        lambda route: route.fulfill(body="<svg xmlns='http://www.w3.org/2000/svg'/>", content_type="image/svg+xml"),
+    )
+    page.on("request", lambda request: asked.append(request.url))
+    with serving(
+        harbour, "--tiles", "http://127.0.0.1:8099/pictures/{z}/{x}/{y}", "--tiles-credit", "<i>Ours</i>"
+    ) as server:
+        open_map(page, server, painted=False)
+        expect(page.locator(".leaflet-tile-loaded").first).to_be_visible()
+        expect(page.get_by_text("<i>Ours</i>")).to_be_visible()
+    assert not [url for url in asked if "map/scenery/" in url]
