@@ -43,3 +43,7 @@ def warm_planner(settings: Settings) -> None:
 def change_place(guide: Guide, place_id: str, fields: dict[str, Any]) -> object:
     guide.update_place(place_id, **fields)
     return guide.place(place_id)
+
+
+def experiment_report(guide: Guide, k: int, experiment: int | None) -> dict[str, Any] | None:
+    return guide.live.experiment_report(k, experiment)
