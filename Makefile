@@ -9,7 +9,7 @@ demo: $(INSTALLED)
 	$(BIN)/nextstop demo
 
 test: $(INSTALLED)
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
