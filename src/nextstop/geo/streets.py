@@ -1,25 +1,21 @@
 """A destination's streets as arrays, with a network for each way of getting about."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple, Self, TypeAlias, get_args
 
 import numpy as np
 from numba import njit
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components, dijkstra
 
-from nextstop.core.arrays import Bundle, Floats, Ints, Mask, frozen, nested, within
+from nextstop.core.arrays import Bundle, Floats, Ints, nested, within
 from nextstop.geo.distance import EARTH_RADIUS_KM, in_space
 from nextstop.geo.streets_hierarchy import Hierarchy
 
 Mode: TypeAlias = Literal["walk", "cycle", "drive"]
 MODES: tuple[Mode, ...] = get_args(Mode)
 NOWHERE = -1
+TICKS_PER_MINUTE = 1200  # networks count in whole ticks, so that equal paths compare equal
 
-_TICKS_PER_MINUTE = 1200  # networks count in whole ticks, so that equal paths compare equal
-_SMALLEST_LAND = 40  # nodes; fewer are a courtyard's or a mall's loose paths
 _ON_THE_MAP_KM = 0.5
 # Paths this near the main network are more likely badly joined than an island, unless they spread as widely as one.
 _LOOSE_PATHS_LEEWAY_KM, _ISLAND_LEEWAY_KM, _ISLAND_KM = 0.15, 0.03, 0.5
@@ -38,7 +34,7 @@ class Network(NamedTuple):
         parked = parking != NOWHERE
         minutes = np.full((len(nodes), len(nodes)), np.inf)
         if parked.any():
-            minutes[np.ix_(parked, parked)] = self.paths.costs(parking[parked]) / _TICKS_PER_MINUTE
+            minutes[np.ix_(parked, parked)] = self.paths.costs(parking[parked]) / TICKS_PER_MINUTE
         return minutes + self.walk_minutes[nodes, None] + self.walk_minutes[nodes]
 
 
@@ -50,21 +46,6 @@ class Streets:
     lon: Floats
     land: Ints  # parts that can be crossed on foot, 0 being the largest; NOWHERE for tunnels, motorways, loose ends
     networks: dict[Mode, Network]
-
-    @classmethod
-    def of(cls, lat: Floats, lon: Floats, tails: Ints, heads: Ints, minutes: dict[Mode, Floats], buried: Mask) -> Self:
-        """From directed segments between nodes. A segment's minutes are infinite in a mode that may not use it.
-
-        One can pass through a `buried` node, but not join the streets there.
-        """
-        order = np.argsort(lat, kind="stable")
-        number = np.argsort(order)
-        graphs = {mode: _graph(len(lat), number[tails], number[heads], minutes[mode]) for mode in MODES}
-        land = _lands(graphs["walk"])
-        land[buried[order]] = NOWHERE
-        with ThreadPoolExecutor() as pool:
-            networks = pool.map(lambda graph: _network(graph, graphs["walk"], land), graphs.values())
-            return cls(frozen(lat[order]), frozen(lon[order]), frozen(land), dict(zip(MODES, networks, strict=True)))
 
     def to_bundle(self) -> Bundle:
         bundle: Bundle = {"lat": self.lat, "lon": self.lon, "land": self.land}
@@ -104,33 +85,6 @@ class Streets:
         walking, riding = self.networks["walk"].paths, self.networks[mode]
         start, end = riding.parking[[origin, destination]].tolist()
         return walking.path(origin, start)[:-1] + riding.paths.path(start, end) + walking.path(end, destination)[1:]
-
-
-def _graph(count: int, tails: Ints, heads: Ints, minutes: Floats) -> csr_array:
-    """The quickest usable segment between each two nodes."""
-    usable = np.flatnonzero(np.isfinite(minutes) & (tails != heads))
-    usable = usable[np.argsort(minutes[usable], kind="stable")]
-    kept = usable[np.unique(tails[usable] * count + heads[usable], return_index=True)[1]]
-    ticks = (minutes[kept] * _TICKS_PER_MINUTE).round().clip(1).astype(np.int32)
-    return csr_array((ticks, (tails[kept], heads[kept])), shape=(count, count))
-
-
-def _lands(walking: csr_array) -> Ints:
-    part = connected_components(walking, connection="strong")[1]
-    sizes = np.bincount(part)
-    by_size = np.argsort(np.argsort(-sizes, kind="stable"))
-    return np.where(sizes >= min(_SMALLEST_LAND, max(sizes.max(), 2)), by_size, NOWHERE).astype(np.int32)[part]
-
-
-def _network(graph: csr_array, walking: csr_array, land: Ints) -> Network:
-    """One parks only in each land's largest network, so that no journey starts up a one-way street with no way out."""
-    part = connected_components(graph, connection="strong")[1]
-    size = np.bincount(part)[part]
-    largest = np.full(land.max() + 2, 2)  # the last entry is NOWHERE's
-    np.maximum.at(largest, land, size)
-    spots = np.flatnonzero((size == largest[land]) & (land != NOWHERE))
-    ticks, _, nearest = dijkstra(walking, indices=spots, min_only=True, return_predecessors=True)
-    return Network(Hierarchy.of(graph), nearest.clip(NOWHERE), (ticks / _TICKS_PER_MINUTE).astype(np.float32))
 
 
 @njit(cache=True, nogil=True)

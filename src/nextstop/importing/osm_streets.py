@@ -9,6 +9,7 @@ import osmium
 
 from nextstop.geo.distance import distance_km
 from nextstop.geo.streets import MODES, Mode, Streets
+from nextstop.geo.streets_preparing import prepare_streets
 from nextstop.geo.travel import CYCLING_KMH, WALKING_KMH
 from nextstop.importing.osm_file import STREETS_MARGIN_KM, Around, Tags, open_map
 
@@ -54,7 +55,7 @@ def read_streets(path: Path, around: Around | None = None) -> Streets | None:
     opposite = node.reshape(-1, 2)[:, ::-1].ravel()
     buried = np.bincount(node, np.repeat(np.logical_not(in_tunnel), 2)) == 0
     by_mode = {mode: minutes[:, at].ravel() for at, mode in enumerate(MODES)}
-    return Streets.of(lat, lon, node, opposite, by_mode, buried)
+    return prepare_streets(lat, lon, node, opposite, by_mode, buried)
 
 
 def _is_ferry(tags: Tags) -> bool:
