@@ -1,5 +1,7 @@
 """The `nextstop` command. Each subcommand's module is imported only when it runs."""
 
+import atexit
+import gc
 import os
 import sys
 
@@ -29,6 +31,7 @@ _COMMANDS = {
     "export": ("export", "Write out the tables, or a list for every visitor."),
 }
 _USER_ERROR, _INTERRUPTED = 2, 130
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 def build_app() -> App:
@@ -44,6 +47,8 @@ def build_app() -> App:
 
 
 def main(arguments: list[str] | None = None) -> int:
+    if arguments is None:  # this process is the command's alone
+        _collect_less()
     try:
         build_app()(arguments, exit_on_error=False, print_error=False)
         sys.stdout.flush()
@@ -57,3 +62,9 @@ def main(arguments: list[str] | None = None) -> int:
     except BrokenPipeError:  # as with `| head`; keep Python from complaining again at exit
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return 0
+
+
+def _collect_less() -> None:
+    """Libraries make many objects and free none. Looking through them took a third of a short command's time."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
