@@ -10,7 +10,7 @@ export function now() {
   return new Date().toLocaleString("sv", { timeZone: guide.timezone }).replace(" ", "T").slice(0, 16);
 }
 
-export const dateOf = (iso) => iso.slice(0, 10);
+const dateOf = (iso) => iso.slice(0, 10);
 export const hourOf = (iso) => Number(iso.slice(11, 13));
 export const today = () => dateOf(now());
 export const tomorrow = () => dateOf(new Date(wall(today()) + DAY_MS).toISOString());

@@ -14,7 +14,7 @@ async function start() {
     const { names, chosen } = await findGuides();
     if (chosen === null) return welcome("Where are you going?", guideLinks(names));
     await connect(chosen);
-    await openShell(page, { severalGuides: names.length > 1 });
+    openShell(page, { severalGuides: names.length > 1 });
   } catch (error) {
     if (!(error instanceof ApiError)) throw error;
     welcome("nextstop", problem(error, start));

@@ -14,9 +14,9 @@ import { sheetHandle } from "./sheet.js";
 import { openMap, stageElement } from "./stage.js";
 import { counted, titleOf } from "./words.js";
 
-export async function openShell(page, { severalGuides }) {
+export function openShell(page, { severalGuides }) {
   const mapped = guide.bounds !== null;
-  await restorePosition();
+  restorePosition();
   const tabs = [
     tab("next", "Explore", "compass", nextView()),
     mapped && tab("plan", "Plan", "route", planView()),
@@ -30,7 +30,7 @@ export async function openShell(page, { severalGuides }) {
     h("nav", { class: "tabs", "aria-label": "Sections" }, tabs.map(({ link }) => link)),
     h("div", { class: "sheet" }, mapped && sheetHandle(app), main, toasts, footer(mapped)),
     mapped && stageElement()));
-  if (mapped) await openMap();
+  if (mapped) openMap();
 
   function openTab() {
     const open = tabs.find(({ link }) => link.hash === location.hash) ?? tabs[0];
@@ -77,5 +77,6 @@ function unsentNotice() {
 
 function footer(mapped) {
   const lines = [guide.notice, !mapped && "This guide has no coordinates, so it has no map, walking times or plans."].filter(Boolean);
-  return lines.length > 0 && h("footer", { class: "notice", dir: "auto" }, lines.join(" "));
+  // On a phone it is cut short until it is tapped.
+  return lines.length > 0 && h("footer", { class: "notice", tabindex: 0 }, h("p", { dir: "auto" }, lines.join(" ")));
 }

@@ -20,12 +20,19 @@ export function moveToPlace(place) {
   if (pointOf(place)) moveTo({ point: pointOf(place), label: nameOf(place), place: place.place_id });
 }
 
-/** Go on from last time. The device is asked only if that needs no prompt. */
-export async function restorePosition() {
+/** Go on from last time, and keep up with a traveller who walks on with the page put away. */
+export function restorePosition() {
   if (!guide.centre) return;
   const last = recall("here");
   here = last?.point ? last : { point: guide.centre, label: "the centre" };
-  if (last?.device && (await navigator.permissions?.query({ name: "geolocation" }))?.state === "granted") locate();
+  if (last?.device) followDevice();
+  document.addEventListener("visibilitychange", () => !document.hidden && here.device && followDevice());
+}
+
+/** Only if that needs no prompt. */
+async function followDevice() {
+  const permission = await navigator.permissions.query({ name: "geolocation" });
+  if (permission.state === "granted") locate();
 }
 
 /** Move to the device's position, or give the reason why not. */
@@ -34,7 +41,7 @@ export async function locate() {
   const before = here;
   let point;
   try {
-    const options = { enableHighAccuracy: true, timeout: 15_000, maximumAge: 30_000 };
+    const options = { enableHighAccuracy: true, timeout: 15_000 };
     const { coords } = await new Promise((found, failed) => navigator.geolocation.getCurrentPosition(found, failed, options));
     point = [coords.latitude, coords.longitude];
   } catch (error) {

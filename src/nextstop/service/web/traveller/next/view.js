@@ -96,25 +96,36 @@ function drawPickers() {
 function draw() {
   const { suggestions } = list;
   const others = button("None of these", passOver, { icon: "again", look: "wide", "data-key": "others" });
-  redraw(results, suggestions.length ? [hints(), h("ol", { class: "cards", "aria-label": "Suggestions" }, suggestions.map(card)), others] : nothing());
+  const cards = h("ol", { class: "cards", "aria-label": "Suggestions" }, suggestions.map(card));
+  const legend = suggestions.some(({ stars }) => stars !== null) && h("p", { class: "legend" }, "Stars are what we expect you to give.");
+  redraw(results, suggestions.length ? [hints(), cards, others, legend] : nothing());
   stageList();
 }
 
 function stageList() {
   if (element.hidden) return;
-  const pins = (list?.suggestions ?? []).map((place, position) => pinOf(place, position + 1));
-  stage({ pins, also: [here?.point], chosen: opened, onPin: (id) => open(id, { focus: true }) });
+  const places = list?.suggestions ?? [];
+  const target = places.find(({ place_id }) => place_id === opened);
+  const way = target && pointOf(target) && [here.point, pointOf(target)];
+  stage({
+    pins: places.map((place, position) => pinOf(place, position + 1)),
+    routes: way ? [{ points: way }] : [],
+    also: [here?.point],
+    closeUp: way,
+    chosen: opened,
+    onPin: (id) => open(id, { focus: true }),
+  });
 }
 
 function card(place, position) {
   const id = place.place_id;
   const { list_id } = list;
   const details = () => [
-    detailsOf(place),
     h("div", { class: "actions" },
       button("Been here", () => markVisited(place, { list_id }), { icon: "check", look: "primary", "data-key": `visit ${id}` }),
       pointOf(place) && button("Add to plan", () => addToPlan(place), { icon: "plus", "data-key": `plan ${id}` }),
       button("Not for me", () => dismiss(place, list_id), { icon: "close", "data-key": `dismiss ${id}` })),
+    detailsOf(place), // last, so that no button moves from under a finger when they arrive
   ];
   return h("li", { class: "place", onmouseenter: () => highlight(id), onmouseleave: () => highlight(opened) },
     unfolding(id, summaryOf(place, position + 1, list.asked), details, id === opened, (opening) => open(opening ? id : null)));

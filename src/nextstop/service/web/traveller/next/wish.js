@@ -12,7 +12,7 @@ const MOST_LISTED = 60;
 
 export function wishControls(onChange) {
   const offered = groups();
-  const chips = h("div", { class: "chips", role: "group", "aria-label": "Categories" });
+  const chips = h("div", { class: "chips categories", role: "group", "aria-label": "Categories" });
   const { input, element: box } = searchBox("What do you feel like?", { enterkeyhint: "search", oninput: typed });
   let [like, chosen, timer] = ["", null, null];
 
@@ -21,8 +21,13 @@ export function wishControls(onChange) {
     timer = setTimeout(takeWords, TYPING_MS);
   }
 
-  function takeWords(event) {
-    event?.preventDefault();
+  function submit(event) {
+    event.preventDefault();
+    if (matchMedia("(pointer: coarse)").matches) input.blur(); // the keyboard would hide the answer
+    takeWords();
+  }
+
+  function takeWords() {
     if (like === input.value.trim()) return;
     like = input.value.trim();
     onChange();
@@ -37,23 +42,28 @@ export function wishControls(onChange) {
 
   async function chooseOther() {
     const category = await askCategory();
-    if (category) choose({ label: category, icon: "check", categories: [category] });
+    if (category) choose({ label: category, icon: "check", tint: "grey", categories: [category] });
   }
 
   function drawChips() {
     const chip = (drawing, label, attributes) =>
-      h("button", { type: "button", class: "chip", "data-key": label, ...attributes }, icon(drawing), isolated(label));
+      h("button", { type: "button", class: "chip", "data-key": offered.some((group) => group.label === label) ? label : "other", ...attributes }, icon(drawing), isolated(label));
     const toggle = (group) =>
-      chip(group.icon, group.label, { "aria-pressed": group === chosen, onclick: () => choose(group === chosen ? null : group) });
+      chip(group.icon, group.label, {
+        class: `chip tint-${group.tint}`,
+        "aria-pressed": group === chosen,
+        onclick: () => choose(group === chosen ? null : group),
+      });
     redraw(chips,
-      chosen && !offered.includes(chosen) && toggle(chosen),
       offered.map(toggle),
-      guide.categories.length > 1 && chip("more", "More", { "aria-haspopup": "dialog", onclick: chooseOther }));
+      chosen && !offered.includes(chosen)
+        ? toggle(chosen)
+        : guide.categories.length > 1 && chip("more", "More", { "aria-haspopup": "dialog", onclick: chooseOther }));
   }
 
   drawChips();
   return {
-    element: [h("form", { role: "search", onsubmit: takeWords }, box), chips],
+    element: [h("form", { role: "search", onsubmit: submit }, box), chips],
     value: () => ({ like: like || undefined, categories: chosen?.categories }),
     clear() {
       like = input.value = "";

@@ -6,16 +6,18 @@ import { icon } from "./icons.js";
 const GROUPS = [
   {
     label: "Sights",
-    tint: "amber",
-    icons: { sight: "camera", "castle or palace": "castle", "place of worship": "dome", view: "view", square: "square", monument: "monument" },
+    tint: "teal",
+    icons: {
+      sight: "camera", "castle or palace": "castle", "place of worship": "dome", view: "view", square: "square",
+      monument: "monument", "theatre or stadium": "ticket",
+    },
   },
   { label: "Museums", tint: "violet", icons: { museum: "museum", gallery: "frame" } },
   { label: "Eat", tint: "red", icons: { restaurant: "fork", "quick meal": "fork" } },
   { label: "Coffee", tint: "amber", icons: { café: "cup" } },
   { label: "Parks", tint: "green", icons: { park: "tree", "zoo or amusement park": "ticket" } },
   { label: "Drinks", tint: "pink", icons: { bar: "bar" } },
-  { label: "Shopping", tint: "blue", icons: { shopping: "shop", market: "shop" } },
-  { label: "Shows", tint: "pink", icons: { "theatre or stadium": "ticket" } },
+  { label: "Shops", tint: "blue", icons: { shopping: "shop", market: "shop" } },
 ];
 
 const kindOf = (category) => guide.categories.find(({ name }) => name === category)?.kind;
@@ -24,7 +26,7 @@ const categoriesIn = (group) => guide.categories.filter(({ kind }) => kind in gr
 
 /** The groups that this guide has places in. */
 export function groups() {
-  const offered = (group) => ({ label: group.label, icon: Object.values(group.icons)[0], categories: categoriesIn(group) });
+  const offered = (group) => ({ ...group, icon: Object.values(group.icons)[0], categories: categoriesIn(group) });
   return GROUPS.map(offered).filter(({ categories }) => categories.length);
 }
 
@@ -32,6 +34,9 @@ export function categoriesLike(category) {
   const group = groupOf(kindOf(category));
   return group && categoriesIn(group);
 }
+
+/** Whether it is a place with a door, whose hours are worth checking. */
+export const hasDoor = (category) => !["park", "view", "square", "monument"].includes(kindOf(category));
 
 /** A tinted square with the category's icon. */
 export function tile(category, ...badges) {

@@ -39,10 +39,11 @@ export function why(reasons) {
 
 export function about(place) {
   const { description, opening_hours: hours, extra } = place;
-  const website = /^https?:\/\//i.test(extra.website) && h("a", { href: extra.website, target: "_blank", rel: "noreferrer" }, "Website");
+  const website = /^https?:\/\//i.test(extra.website) && h("a", { href: extra.website, target: "_blank", rel: "noreferrer" }, "Website", icon("out"));
+  const rules = hours?.split(/;\s*/).map((rule) => isolated(rule.replaceAll("-", "–")));
   return [
     description && h("p", { class: "description", dir: "auto" }, description),
-    (hours || website) && h("p", { class: "small-print" }, hours && h("span", {}, icon("clock"), isolated(hours)), website),
+    (hours || website) && h("p", { class: "small-print" }, hours && [icon("clock"), h("span", { class: "rules" }, rules)], website),
   ];
 }
 

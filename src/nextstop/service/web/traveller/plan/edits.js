@@ -1,6 +1,6 @@
 // Changing a plan. Each change plans again, says what came of it, and can be undone.
 import { h } from "../../shared/dom.js";
-import { dateOf, now } from "../clock.js";
+import { minutesBetween, now } from "../clock.js";
 import { emit } from "../data/changes.js";
 import { record } from "../data/outbox.js";
 import { pointOf } from "../data/places.js";
@@ -37,8 +37,9 @@ export const release = (id) => replan((request) => freeing(request, id));
 export const remove = (place) => replan((request) => avoiding(request, place.place_id), () => [named(place), " is out of the plan."]);
 export const planAgain = () => replan((request) => ({ ...request, seed: (request.seed ?? 0) + 1 }), difference);
 
-/** Today's plan, if the day is under way. */
-export const isUnderWay = (day) => dateOf(now()) === day.date && day.depart.slice(0, 16) < now() && now() < day.back.slice(0, 16);
+export function isUnderWay({ stops, back }) {
+  return stops.length > 0 && minutesBetween(stops[0].arrive, now()) > 0 && minutesBetween(now(), back) > 0;
+}
 
 export function goOnFromHere() {
   return replan((request) => ({ ...request, previous: trip.plan, now: now(), here: here.place ?? here.point }), difference);

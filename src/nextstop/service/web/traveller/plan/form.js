@@ -12,25 +12,34 @@ import { namedById } from "../parts/place.js";
 import { askWhere } from "../parts/where.js";
 import { capitalised, MODES } from "../words.js";
 
+const TOO_LATE_FOR_TODAY = 14; // o'clock
+
+let unfinished; // the form as it was left, so that a look at another tab loses nothing
 let onMove;
 on("position", () => onMove?.());
 
 /** `onSubmit` is given the request. */
 export function planForm(onSubmit, onCancel) {
-  const usual = { first_day: hourOf(now()) < 9 ? today() : tomorrow(), days: 1, from: "09:00", until: "18:00", mode: "walk", pace: "full" };
-  const asked = { ...usual, ...trip.request };
+  const usual = { first_day: hourOf(now()) < TOO_LATE_FOR_TODAY ? today() : tomorrow(), days: 1, from: "09:00", until: "18:00", mode: "walk", pace: "full" };
+  const asked = { ...usual, ...trip.request, ...(unfinished && fieldsOf(unfinished)) };
   const input = (name, type, more) => h("input", { class: "input", name, type, value: asked[name], required: true, ...more });
   const [start, mustSees] = [startField(), mustSeeField()];
 
   function submit(event) {
     event.preventDefault();
-    const fields = Object.fromEntries(new FormData(event.target));
+    const fields = fieldsOf(event.target);
     const must = mustSees.value();
     const avoid = (asked.avoid ?? []).filter((id) => !must.includes(id));
-    onSubmit({ ...fields, days: Number(fields.days), start: start.value(), must, avoid });
+    const begun = fields.first_day === today() ? now() : undefined; // so that no stop is in the past
+    onSubmit({ ...fields, days: Number(fields.days), start: start.value(), must, avoid, now: begun });
   }
 
-  return h("form", { class: "stack plan-form", onsubmit: submit },
+  function cancel() {
+    unfinished = null;
+    onCancel();
+  }
+
+  return (unfinished = h("form", { class: "stack plan-form", onsubmit: submit },
     start.element,
     h("div", { class: "row even" },
       field("First day", input("first_day", "date", { max: "2099-12-31" })),
@@ -40,10 +49,11 @@ export function planForm(onSubmit, onCancel) {
     segmented("Pace", "pace", [["relaxed", "Relaxed"], ["full", "Full days"]], asked.pace),
     mustSees.element,
     h("div", { class: "row even submit" },
-      onCancel && button("Cancel", onCancel),
-      h("button", { class: "button primary" }, icon("spark"), trip.plan ? "Plan again" : "Make my plan")));
+      onCancel && button("Cancel", cancel),
+      h("button", { class: "button primary" }, icon("spark"), trip.plan ? "Plan again" : "Make my plan"))));
 }
 
+const fieldsOf = (form) => Object.fromEntries(new FormData(form));
 const group = (legend, content) => h("fieldset", {}, h("legend", {}, legend), content);
 
 /** A plan keeps its start until the traveller moves while the form is open. */

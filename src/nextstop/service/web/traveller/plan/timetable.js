@@ -4,6 +4,7 @@ import { clockTime, longDate, minutesBetween } from "../clock.js";
 import { trip, wanted } from "../data/trip.js";
 import { button } from "../parts/controls.js";
 import { icon } from "../parts/icons.js";
+import { hasDoor } from "../parts/kinds.js";
 import { categoryOf, expectedStars, named, unfolding, why } from "../parts/place.js";
 import { hint } from "../parts/states.js";
 import { highlight } from "../stage.js";
@@ -51,7 +52,7 @@ function stopRow(stop, number, opened, onOpen) {
       stop.meal ? h("span", { class: "meal" }, capitalised(stop.meal)) : categoryOf(stop),
       h("span", {}, duration(minutesBetween(stop.arrive, stop.leave))),
       pinned && h("span", { class: "pinned" }, icon("pin"), "Pinned"),
-      stop.done ? h("span", {}, "Done") : stop.open === null && h("span", {}, "Hours not known")),
+      stop.done ? h("span", {}, "Done") : stop.open === null && hasDoor(stop.category) && h("span", {}, "Check its hours")),
     why(stop.reasons.filter((reason) => reason !== stop.meal && reason !== "a must-see")));
   const actions = () => stop.done
     ? h("p", { class: "muted" }, "This stop is behind you, so it stays as it is.")

@@ -15,6 +15,7 @@ import { planForm } from "./form.js";
 import { timetable } from "./timetable.js";
 
 const COLOURS = 7;
+const START = ""; // the id of the start's pin, which no place can have
 
 const heading = h("h2", { tabindex: -1 }, "Your plan");
 const tools = h("div", { class: "row" });
@@ -102,10 +103,13 @@ function stagePlan(everyDay = false) {
   if (!trip.plan) return stage({ also: [here.point] });
   const days = everyDay ? trip.plan.days : [shownDay()];
   const colour = (day) => `var(--${seriesOf(day)})`;
+  const way = (day) => [day.start, ...day.stops, day.end].map(pointOf);
+  const start = pinOf({ ...shownDay().start, place_id: START, name: "Start" }, "", "var(--ink)");
+  const position = shownDay().stops.findIndex(({ place_id }) => place_id === opened);
   stage({
-    pins: days.flatMap((day) => day.stops.map((stop, position) => pinOf(stop, position + 1, colour(day)))),
-    routes: days.map((day) => ({ points: [day.start, ...day.stops, day.end].map(pointOf), colour: colour(day), mode: trip.request.mode })),
-    also: days.flatMap((day) => [day.start, day.end].map(pointOf)),
+    pins: [start, ...days.flatMap((day) => day.stops.map((stop, before) => pinOf(stop, before + 1, colour(day))))],
+    routes: days.map((day) => ({ points: way(day), colour: colour(day), mode: trip.request.mode })),
+    closeUp: position >= 0 && !everyDay && way(shownDay()).slice(position, position + 2),
     chosen: opened,
     onPin: editing ? null : open,
   });
