@@ -3,10 +3,16 @@
 import numpy as np
 
 from nextstop.core.arrays import Bundle, Floats, Ints
+from nextstop.core.context import Context
 from nextstop.models.base import Features, Judgement
 from nextstop.models.network import in_blocks
 
 POOL = 200  # the ranker's best places, which the actor may reorder
+TASKS = FIRST_STOP, DISCOVER, RETURN = range(3)  # where people start is not where they go on to
+
+
+def task_of(context: Context) -> int:
+    return RETURN if context.revisits else DISCOVER if len(context.history) else FIRST_STOP
 
 
 class Actor:
@@ -15,24 +21,24 @@ class Actor:
     def __init__(self, weights: Bundle, update: int | None = None) -> None:
         self.weights, self.update = weights, update
 
-    def steer(self, judgement: Judgement, places: Ints, revisits: bool) -> Judgement:
+    def steer(self, judgement: Judgement, places: Ints, context: Context) -> Judgement:
         if judgement.features is None or not len(places):
             return judgement
         scores = judgement.scores
         pool = pool_of(scores)
-        residual = self.residual(judgement.features(pool), log_chances(scores[pool]), places[pool], revisits)
+        residual = self.residual(judgement.features(pool), log_chances(scores[pool]), places[pool], task_of(context))
         shift = np.full(len(scores), residual.min())  # so the rest stay below the pool
         shift[pool] = residual
         return judgement._replace(scores=scores + shift)
 
-    def residual(self, features: Features, chances: Floats, places: Ints, revisits: bool) -> Floats:
+    def residual(self, features: Features, chances: Floats, places: Ints, task: int) -> Floats:
         w = self.weights
         hidden = (in_blocks(features.actions) @ w["of_action"]).reshape(-1, len(w["out"]))[: len(places)]
-        hidden += features.state @ w["of_state"] + w["by_task"][int(revisits)]
+        hidden += features.state @ w["of_state"] + w["by_task"][task]
         hidden += np.exp(chances, dtype=np.float32)[:, None] * w["of_chance"]
         residual = np.maximum(hidden, 0, out=hidden) @ w["out"]
         # The last pull is 0, and stands for any newer place.
-        return residual if revisits else residual + w["pulls"].take(places, mode="clip")
+        return residual + w["pulls"][task].take(places, mode="clip")
 
 
 def pool_of(scores: Floats) -> Ints:

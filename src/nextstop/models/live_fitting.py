@@ -12,13 +12,14 @@ from nextstop.core.arrays import Bundle, Floats, Ints, Mask, nested, within
 from nextstop.models.actor_critic import THE_END, ActorCritic, Offers, Replay, follow, reward
 from nextstop.models.base import Run
 from nextstop.models.descent import Schedule, descend, seeded, weights_of, with_weights
+from nextstop.models.live_actor import TASKS
 from nextstop.models.sequence.scorer import Dial
 
 GAMMA = 0.4
 USUAL_REWARD = 4.0
 SCHEDULE = Schedule(epochs=3, batch=64, rate=0.003, decay=0.3)
-CAUTION = 0.1
-DOUBT = 5.0  # choices' worth of belief that the ranker is right about a place
+CAUTION = 0.5
+LEAST_DOUBT = 3.0  # choices' worth of belief that the ranker is right about a place
 MEMORY = 20_000  # choices, after which a place's count has faded to 1/e
 _LEAST_SPREAD = 0.3  # of a feature, so that one that was constant at first cannot swamp the rest later
 
@@ -32,7 +33,7 @@ class Lessons(NamedTuple):
     offsets: Floats  # added to those, they undo the sampling of rivals and rule out padding
     depths: Floats  # the logarithm of the position in the list; 0 without a list
     places: Ints
-    revisits: Mask
+    tasks: Ints
     clicked: Mask  # False: dismissed
     ratings: Floats  # NaN where none was given
     expected: Floats  # stars
@@ -50,7 +51,7 @@ class Lessons(NamedTuple):
     @property
     def following(self) -> Ints:
         """The same visitor's next lesson of the same task."""
-        keys = 2 * self.visitors + self.revisits
+        keys = len(TASKS) * self.visitors + self.tasks
         order, following = np.argsort(keys, kind="stable"), np.full(len(keys), THE_END)
         following[order[:-1]] = np.where(keys[order[1:]] == keys[order[:-1]], order[1:], THE_END)
         return following
@@ -58,7 +59,7 @@ class Lessons(NamedTuple):
 
 class Heads(ActorCritic):
     def __init__(self, states: int, actions: int) -> None:
-        super().__init__(states + 1, actions)  # the last of a state says whether returns are allowed
+        super().__init__(states + len(TASKS), actions)
         self.fatigue = Dial(0.5)  # how fast attention falls down a list
 
     def choices(self, offers: Offers, offsets: Tensor, depths: Tensor) -> Tensor:
@@ -67,18 +68,20 @@ class Heads(ActorCritic):
 
 
 class Student:
-    """All that one round hands to the next: the heads, their features' scales, and two counts for each place."""
+    """All that one round hands to the next: the heads, their features' scales, and counts for each place."""
 
     def __init__(self, state: Bundle, lessons: Lessons, places: int, run: Run) -> None:
         """An empty `state` starts afresh, with the scales of these lessons."""
         self._run = run
         with seeded(run):
             self._heads = Heads(lessons.states.shape[1], lessons.actions.shape[2])
-        self._counts = np.zeros((2, places + 1), np.float32)  # the reward earned, and what was expected
+        self._counts = np.zeros(
+            (len(TASKS), 3, places + 1), np.float32
+        )  # the reward earned, what was expected, and its variance
         if state:
             with_weights(self._heads, within("heads", state))
             self._scales = within("scales", state)
-            self._counts[:, : state["counts"].shape[1]] = state["counts"]
+            self._counts[..., : state["counts"].shape[2]] = state["counts"]
         else:
             self._scales = {"states": _scale_of(lessons.states), "actions": _scale_of(lessons.actions[:, 0])}
 
@@ -91,34 +94,33 @@ class Student:
 
     @property
     def pulls(self) -> Floats:
-        earned, expected = self._counts + np.float32(DOUBT)
-        return np.log(earned / expected)
+        return np.stack([_pulls(*counts) for counts in self._counts])
 
     def actor(self) -> Bundle:
         """The weights of `live_actor.Actor`, with the scales folded in."""
         head = weights_of(self._heads.actor)
         of_state, of_action = head["of_state.weight"].T, head["of_action.weight"].T
         (state_mean, state_spread), (action_mean, action_spread) = self._scales["states"], self._scales["actions"]
-        by_state, by_action = of_state[:-1] / state_spread[:, None], of_action[:-1] / action_spread[:, None]
+        by_state, by_action = of_state[: -len(TASKS)] / state_spread[:, None], of_action[:-1] / action_spread[:, None]
         bias = head["of_state.bias"] - state_mean @ by_state - action_mean @ by_action
         weights = {
             "of_state": by_state,
             "of_action": by_action,
             "of_chance": of_action[-1],
-            "by_task": np.stack([bias, bias + of_state[-1]]),
+            "by_task": bias + of_state[-len(TASKS) :],
             "out": head["out"],
             "pulls": self.pulls,
         }
         return {name: np.array(array, np.float32, order="C") for name, array in weights.items()}
 
     def offers(self, lessons: Lessons) -> Offers:
-        states = np.column_stack([_scaled(lessons.states, self._scales["states"]), lessons.revisits])
+        states = np.column_stack([_scaled(lessons.states, self._scales["states"]), np.eye(len(TASKS))[lessons.tasks]])
         actions = _scaled(lessons.actions, self._scales["actions"])
         return Offers(*(torch.tensor(array, dtype=torch.float32) for array in (states, actions, lessons.chances)))
 
     def learn(self, lessons: Lessons) -> None:
         """The heads learn beside the pulls of earlier rounds, which know nothing of these lessons; then the pulls."""
-        pulls = self.pulls[lessons.places] * ~lessons.revisits[:, None]
+        pulls = self.pulls[lessons.tasks[:, None], lessons.places]
         offers, offsets, depths = (
             self.offers(lessons),
             torch.tensor(lessons.offsets + pulls),
@@ -155,10 +157,22 @@ class Student:
         """A pull is the logarithm of the reward that a place earned over what it would have earned without one."""
         weights = lessons.weights * lessons.votes
         worth = weights * lessons.rewards / USUAL_REWARD
-        self._counts *= np.exp(-weights.sum() / MEMORY)
-        np.add.at(self._counts[0], lessons.places[:, 0], worth)
-        np.add.at(self._counts[1], lessons.places, worth[:, None] * exposure)
-        np.add.at(self._counts[1], lessons.places[:, 0], weights * ~lessons.clicked)
+        self._counts *= np.exp(-weights.sum() / MEMORY) ** np.array([[1], [1], [2]], np.float32)
+        earned, expected, variance = self._counts.transpose(1, 0, 2)
+        chosen, candidates = (lessons.tasks, lessons.places[:, 0]), (lessons.tasks[:, None], lessons.places)
+        np.add.at(earned, chosen, worth)
+        np.add.at(expected, chosen, weights * ~lessons.clicked)  # a dismissal counts as a choice that did not come
+        np.add.at(expected, candidates, worth[:, None] * exposure)
+        np.add.at(variance, candidates, worth[:, None] ** 2 * exposure)
+
+
+def _pulls(earned: Floats, expected: Floats, variance: Floats) -> Floats:
+    """Shrunk toward 0, and the more so the less that places differ from expectation beyond mere chance."""
+    spread = (((earned - expected) ** 2 - variance) / (expected + 1)).sum()
+    if spread <= 0:
+        return np.zeros_like(earned)
+    doubt = max(LEAST_DOUBT, (variance * expected / (expected + 1)).sum() / spread)
+    return np.log((earned + doubt) / (expected + doubt), dtype=np.float32)
 
 
 def _scale_of(rows: Floats) -> Floats:

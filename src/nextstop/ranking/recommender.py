@@ -124,7 +124,7 @@ class Recommender:
         judgement = judgement._replace(scores=scores)
         if self.rater and judgement.per_star:
             judgement = _favouring_stars(judgement, self.stars(context, places))
-        return self.actor.steer(judgement, places, context.revisits) if self.actor else judgement
+        return self.actor.steer(judgement, places, context) if self.actor else judgement
 
     def best(
         self, context: Context, eligible: Mask, k: int, wish: Wish | None = None, choose: Choice = best_first

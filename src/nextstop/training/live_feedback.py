@@ -1,6 +1,6 @@
 """Reading a round's feedback from the log, each piece in the situation that it was given in."""
 
-from collections import defaultdict
+from collections import Counter
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeAlias
 
@@ -19,7 +19,7 @@ from nextstop.training.edition import Edition
 from nextstop.training.live_lessons import Reaction
 from nextstop.training.live_schedule import scanned_after
 
-MOST_REACTIONS, MOST_BY_ONE_VISITOR = 5000, 30
+MOST_EVENTS, MOST_BY_ONE_VISITOR = 5000, 50  # in a round, the latest
 MOST_RECOUNTED = 2_000_000  # stored visits; in a larger guide, feedback that the crowd holds already is passed over
 
 Said: TypeAlias = list[Row[Any]]  # one visitor's events about one place, in order of arrival
@@ -34,16 +34,17 @@ def read_feedback(log: EventLog, edition: Edition, after: int, through: int) -> 
     long_ago = scanned_after(log, after)
     with log.reading() as connection:
         said = _latest(connection, after, through)
-        users = list(dict.fromkeys(user for user, _ in said))
+        users = list(dict.fromkeys(each[0].user for each in said))
         earlier = events.c.id.between(long_ago, after) & events.c.user.in_(users)
         repeated = {tuple(row) for row in connection.execute(select(events.c["user", "place_id"]).where(earlier))}
-        named = {event.list_id for each in said.values() if (event := _listed(each))}
+        named = {event.list_id for each in said if (event := _listed(each))}
         query = select(lists.c["user", "list_id", "request", "places"]).where(lists.c.list_id.in_(named))
         shown = {(row.user, row.list_id): row for row in connection.execute(query)}
     snapshot, find = edition.snapshot, edition.snapshot.places.ids.find
     visitors = {user: (number, edition.context(user)) for number, user in enumerate(users)}
     reactions, counted = [], []
-    for (user, place_id), each in said.items():
+    for each in said:
+        user, place_id = each[0][:2]
         if (place := find(place_id)) is None:
             continue
         number, whole = visitors[user]
@@ -57,24 +58,30 @@ def read_feedback(log: EventLog, edition: Edition, after: int, through: int) -> 
         counted.append(stored)
         rating = next((event.rating for event in reversed(each) if event.rating is not None), np.nan)
         first = (user, place_id) not in repeated
+        repeated.add((user, place_id))
         reactions.append(Reaction(number, context, place, each[-1].kind != "dismiss", rating, places, first))
     return Feedback(_unaware(edition, np.concatenate([np.zeros(0, np.int64), *counted])), reactions)
 
 
-def _latest(connection: Connection, after: int, through: int) -> dict[tuple[str, str], Said]:
-    """By visitor and place, earliest first."""
-    columns = *events.c["user", "place_id", "kind", "rating", "instant", "has_clock", "list_id"], events.c.id
-    fresh = events.c.id.between(after + 1, through)
-    query = select(*columns, events.c.text.is_not(None).label("wrote")).where(fresh)
-    said: dict[tuple[str, str], Said] = {}
-    places_by: dict[str, int] = defaultdict(int)
+def _latest(connection: Connection, after: int, through: int) -> list[Said]:
+    """Earliest first. Each visit stands by itself, with the clicks and opinions around it."""
+    columns = events.c["user", "place_id", "kind", "rating", "instant", "has_clock", "list_id"]
+    query = select(*columns, events.c.text.is_not(None).label("wrote")).where(events.c.id.between(after + 1, through))
+    kept: list[Row[Any]] = []
+    by_visitor: Counter[str] = Counter()
     for event in connection.execute(query.order_by(events.c.id.desc())):
-        if (key := (event.user, event.place_id)) in said:
-            said[key].append(event)
-        elif places_by[event.user] < MOST_BY_ONE_VISITOR and len(said) < MOST_REACTIONS:
-            places_by[event.user] += 1
-            said[key] = [event]
-    return {key: said[key][::-1] for key in sorted(said, key=lambda key: said[key][-1].id)}
+        by_visitor[event.user] += 1
+        if by_visitor[event.user] <= MOST_BY_ONE_VISITOR and len(kept) < MOST_EVENTS:
+            kept.append(event)
+    groups: list[Said] = []
+    latest: dict[tuple[str, str], Said] = {}
+    for event in reversed(kept):
+        said = latest.get(key := (event.user, event.place_id))
+        if said is None or (event.kind == "visit" and any(earlier.kind == "visit" for earlier in said)):
+            said = latest[key] = []
+            groups.append(said)
+        said.append(event)
+    return groups
 
 
 def _listed(said: Said) -> Row[Any] | None:

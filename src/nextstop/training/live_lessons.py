@@ -8,7 +8,7 @@ import numpy as np
 
 from nextstop.core.arrays import Floats, Ints
 from nextstop.core.context import Context
-from nextstop.models.live_actor import log_chances, pool_of
+from nextstop.models.live_actor import log_chances, pool_of, task_of
 from nextstop.models.live_fitting import Lessons
 from nextstop.models.sequence.cases import MIDDLE_RATING
 from nextstop.models.sequence.ranker import RULED_OUT
@@ -17,10 +17,11 @@ from nextstop.ranking.recommender import Recommender
 CANDIDATES = 40
 WEAK = 0.5  # the weight of a lesson whose reward is the expected stars, since no rating was given
 _ALWAYS_RIVALS = 20  # the likeliest; the others are sampled
+_READ_AS_RETURN = 0.15  # the share of the feedback, of visitors who have never gone back, that teaches that task too
 
 
 class Reaction(NamedTuple):
-    """All that one visitor did about one place in one round."""
+    """A visitor's choice or dismissal of a place."""
 
     visitor: int
     context: Context  # as it was just before
@@ -28,17 +29,17 @@ class Reaction(NamedTuple):
     clicked: bool = True  # or visited; False: dismissed
     rating: float = np.nan
     shown: Ints | None = None  # the list that it came from
-    first: bool = True  # False: this visitor has had their say on this place in an earlier round
+    first: bool = True  # False: this visitor has had their say on this place before
 
 
 def lessons_of(frozen: Recommender, reactions: Sequence[Reaction]) -> Lessons | None:
     """The recommender's crowd must hold none of the reactions."""
     rng = np.random.default_rng(0)
-    rows = [row for each in reactions for task in _tasks(each) if (row := _lesson(frozen, task, rng))]
+    rows = [row for each in reactions for read in _readings(each, rng) if (row := _lesson(frozen, read, rng))]
     return Lessons(*map(np.array, zip(*rows, strict=True))) if rows else None
 
 
-def _tasks(reaction: Reaction) -> Iterator[Reaction]:
+def _readings(reaction: Reaction, rng: np.random.Generator) -> Iterator[Reaction]:
     """Without a list, nobody knows whether returns were allowed. Whether this was one must not decide it."""
     if reaction.shown is not None:
         yield reaction
@@ -46,7 +47,7 @@ def _tasks(reaction: Reaction) -> Iterator[Reaction]:
     known = reaction.context.history["place"]
     if reaction.place not in known:
         yield reaction._replace(context=replace(reaction.context, revisits=False))
-    if len(np.unique(known)) < len(known):
+    if len(np.unique(known)) < len(known) or rng.random() < _READ_AS_RETURN:
         yield reaction._replace(context=replace(reaction.context, revisits=True))
 
 
@@ -82,7 +83,7 @@ def _lesson(frozen: Recommender, reaction: Reaction, rng: np.random.Generator) -
         chances.astype(np.float32),
         *padded,
         places[candidates],
-        context.revisits,
+        task_of(context),
         reaction.clicked,
         np.float32(reaction.rating),
         np.float32(expected),

@@ -67,7 +67,7 @@ def _measure(actor: Actor | None, lessons: Lessons, fatigue: float) -> tuple[Flo
     for row in range(len(scores)) if actor else ():
         assert actor is not None
         features = Features(lessons.states[row], lessons.actions[row])
-        scores[row] += actor.residual(features, lessons.chances[row], lessons.places[row], lessons.revisits[row])
+        scores[row] += actor.residual(features, lessons.chances[row], lessons.places[row], lessons.tasks[row])
     chance = log_softmax(scores + lessons.offsets, axis=1)[:, 0]
     fit = np.where(lessons.clicked, chance, np.log1p(-np.exp(chance).clip(max=0.999)))
     above = ((scores > scores[:, :1]) * np.exp(lessons.offsets)).sum(axis=1).round().astype(int)
