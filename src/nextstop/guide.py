@@ -201,7 +201,7 @@ class Guide:
 
         for guide in guides:
             guide.refresh(progress=progress)
-        usual = {"activate": False, "device": "cpu", "encoder": None}
+        usual: dict[str, Any] = {"activate": False, "device": "cpu", "encoder": None}
         trained = train_guides([guide.path for guide in guides], model, seed, progress=progress, **usual | options)
         for guide in guides:
             unlearn(guide.path, guide.log)
@@ -215,7 +215,7 @@ class Guide:
         activate(self.path, model)
 
     def knows(self, user: str) -> bool:
-        """Whether a visitor has a stored history. One who has none is answered as a new visitor."""
+        """Whether a visitor has any visits. One who has none is answered as a new visitor."""
         return len(self._latest.get().context(user).history) > 0
 
     def recommend(
@@ -295,7 +295,7 @@ class Guide:
         self,
         query: str | None = None,
         *,
-        category: str | None = None,
+        category: Iterable[str] | None = None,
         near: tuple[float, float] | str | None = None,
         limit: int = 20,
     ) -> "list[Place]":

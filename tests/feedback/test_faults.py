@@ -178,6 +178,19 @@ def test_a_copy_that_cannot_be_written_answers_from_its_log_without_heavy_librar
         run(_READ_ONLY, copy.path, frozen)
 
 
+def test_a_folder_put_in_the_guide_s_place_gets_the_next_events(copy, tmp_path, opened):
+    copy.record("ann", "p1")
+    copy.close()
+    spare = shutil.copytree(copy.path, tmp_path / "spare")
+    assert copy.knows("ann")
+    copy.path.rename(tmp_path / "old")
+    spare.rename(copy.path)
+
+    copy.record("bob", "p1")
+
+    assert [opened(copy.path).knows(user) for user in ("ann", "bob")] == [True, True]
+
+
 def test_only_the_owner_can_read_the_log(copy):
     copy.record("ann", "p1")
 

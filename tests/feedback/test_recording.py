@@ -189,6 +189,9 @@ def test_odd_text_is_kept_and_odd_ids_are_new_visitors(guide):
 
     assert guide.history(user)["visits"][0]["text"] == "100% 🙂 a b ?"
     assert guide.recommend("a\0\ud800", at=None) == guide.recommend(at=None)
+    offer = guide.live.offer("a\0\ud800")
+    guide.log.flush()
+    assert listed(guide) == [offer.list_id]
 
 
 def test_one_plan_is_kept_for_each_visitor(guide):
@@ -196,6 +199,8 @@ def test_one_plan_is_kept_for_each_visitor(guide):
     guide.save_plan("ann", {"days": [1]})
     guide.save_plan("ann", {"days": ["Töölö"]})
     assert (guide.saved_plan("ann"), guide.saved_plan("bob")) == ({"days": ["Töölö"]}, None)
+    with pytest.raises(RequestError, match="kept as JSON"):
+        guide.save_plan("ann", {"day": LATER})
     guide.save_plan("ann", None)
     assert guide.saved_plan("ann") is None
 

@@ -1,10 +1,16 @@
 """What the event log holds: what visitors did, and what they were shown."""
 
+import re
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 Kind: TypeAlias = Literal["visit", "click", "dismiss"]
 MICROS = 1_000_000
 LONGEST_ID, LONGEST_TEXT = 200, 10_000  # characters
+_LOGGABLE = re.compile(f"[^\0\ud800-\udfff]{{1,{LONGEST_ID}}}")  # databases refuse these characters
+
+
+def is_loggable(outside_id: str) -> bool:
+    return _LOGGABLE.fullmatch(outside_id) is not None
 
 
 class Event(NamedTuple):

@@ -8,10 +8,10 @@ from zoneinfo import ZoneInfo
 import numpy as np
 
 from nextstop.core.errors import RequestError
-from nextstop.core.feedback import LONGEST_ID, LONGEST_TEXT, Event, Kind
+from nextstop.core.feedback import LONGEST_ID, LONGEST_TEXT, Event, Kind, is_loggable
 from nextstop.core.moments import CLOCK, DAY, Moment
 from nextstop.core.visits import Visit
-from nextstop.ranking.request import When, checked_rating, checked_text, checked_time, is_loggable
+from nextstop.ranking.request import When, checked_rating, checked_text, checked_time
 
 MOST_DAYS_AHEAD = 366
 

@@ -1,6 +1,5 @@
 """A request's arguments, checked and turned into a context. This is the one place where a history is built."""
 
-import re
 from datetime import date, datetime
 from numbers import Real
 from typing import Any, Literal, TypeAlias
@@ -11,7 +10,7 @@ import numpy as np
 from nextstop.core.arrays import frozen
 from nextstop.core.context import Context
 from nextstop.core.errors import RequestError
-from nextstop.core.feedback import LONGEST_ID
+from nextstop.core.feedback import is_loggable
 from nextstop.core.moments import CLOCK, HOUR, UNKNOWN, Moment, local_time
 from nextstop.core.text_vectors import TextVectors, readable
 from nextstop.core.visits import RECORD, Records, Visit
@@ -23,7 +22,6 @@ from nextstop.storage.snapshot import Snapshot
 When: TypeAlias = date | Literal["now"] | str | None
 MOST_VISITED = 50_000
 _YEARS = range(1800, 2200)
-_LOGGABLE = re.compile(f"[^\0\ud800-\udfff]{{1,{LONGEST_ID}}}")  # databases refuse these characters
 _NO_NEWS = News()
 
 
@@ -55,10 +53,6 @@ def build_context(
         texts += (readable(checked_text(visit)) for visit in given)
     dismissed = tuple(place for place in map(snapshot.places.ids.find, news.dismissed) if place is not None)
     return Context(history, moment, checked_position(near), bool(revisits), number, text, tuple(texts), dismissed)
-
-
-def is_loggable(outside_id: str) -> bool:
-    return _LOGGABLE.fullmatch(outside_id) is not None
 
 
 def checked_time(when: object, zone: ZoneInfo, name: str) -> date | None:

@@ -77,7 +77,10 @@ class Snapshot:
     def tables(self) -> "Tables":
         from nextstop.storage.tables import Tables  # requests do without Polars
 
-        verify(self.guide, self.manifest, ".parquet")  # all else is made from these, and would carry their damage on
+        try:  # all else is made from these files, and would carry their damage on
+            verify(self.guide, self.manifest, ".parquet")
+        except ValueError as error:
+            raise _damaged(self.guide, error) from error
         return Tables.read(self.required_part("tables"), self.manifest.timezone)
 
 
@@ -91,7 +94,7 @@ def read_latest(guide: Path, read: Callable[[Snapshot], Result]) -> Result:
             raise GuideError(f"Cannot read {error.filename}. Run as the guide's owner, or grant access.") from error
         except (OSError, ValueError, KeyError) as error:
             if Manifest.read(guide).revision == manifest.revision:
-                raise GuideError(f"The guide at {guide} is damaged: {error}. Restore it from a copy.") from error
+                raise _damaged(guide, error) from error
 
 
 def sound_manifest(guide: Path, most_bytes: float = math.inf) -> Manifest:
@@ -102,3 +105,7 @@ def sound_manifest(guide: Path, most_bytes: float = math.inf) -> Manifest:
         return snapshot.manifest
 
     return read_latest(guide, read)
+
+
+def _damaged(guide: Path, cause: Exception) -> GuideError:
+    return GuideError(f"The guide at {guide} is damaged: {cause}. Restore it from a copy.")

@@ -42,6 +42,8 @@ class Edition:
 
     @classmethod
     def load(cls, snapshot: Snapshot, log: EventLog | None = None) -> Self:
+        if log:
+            log.follow(snapshot.manifest)
         crowd = Crowd.from_bundle(load_bundle(snapshot.required_part("crowd")))
         models = {job: _active_model(snapshot, job) for job in snapshot.manifest.active}
         ranker = cast(Ranker, models.get("ranker") or Blend())

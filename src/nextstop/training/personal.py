@@ -45,7 +45,7 @@ def _described_visit(snapshot: Snapshot, visit: Row) -> Row:
     return {
         "place_id": places.ids[place],
         "name": places.names[place] or None,
-        "category": places.categories[places.category[place]] or None,
+        "category": places.categories[int(places.category[place])] or None,
         "lat": float(places.lat[place]) if places.located[place] else None,
         "lon": float(places.lon[place]) if places.located[place] else None,
         "time": _written(snapshot, visit["instant"], visit["has_clock"]),

@@ -29,7 +29,9 @@ class Backlog(NamedTuple):
                 visits[row[0]].append(Event(*row))
             for _, place, fields in connection.execute(select(place_changes).where(due[place_changes]).order_by("id")):
                 places[place] |= fields
-            erased = connection.execute(select(tombstones.c["visitor", "id"]).where(due[tombstones]).order_by("id"))
+            erased = connection.execute(
+                select(tombstones.c.visitor, tombstones.c.id).where(due[tombstones]).order_by("id")
+            )
             return cls(max(through, folded), visits, places=places, erased=dict(erased.all()))
 
 

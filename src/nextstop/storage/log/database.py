@@ -54,6 +54,9 @@ class Database(ABC):
     def shred(self) -> None:
         """Leave no trace of deleted rows in the guide's folder."""
 
+    def is_replaced(self) -> bool:
+        return False
+
     @cached_property
     def engine(self) -> "Engine":
         return self.make_engine()
@@ -84,10 +87,11 @@ class Database(ABC):
     def transaction(self) -> Iterator["Connection"]:
         from sqlalchemy import exc
 
+        failures: tuple[type[Exception], ...] = (exc.DBAPIError, exc.TimeoutError, *self.failures)
         try:
             with self.engine.begin() as connection:
                 yield connection
-        except (exc.DBAPIError, exc.TimeoutError, *self.failures) as failure:
+        except failures as failure:
             raise self.explained(getattr(failure, "orig", failure)) from None
 
     def bring_up_to_date(self) -> None:

@@ -6,17 +6,15 @@ import secrets
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from nextstop.core.errors import UnavailableError
-from nextstop.core.feedback import MICROS, Event, ShownList
+from nextstop.core.errors import RequestError, UnavailableError
+from nextstop.core.feedback import MICROS, Event, ShownList, is_loggable
 from nextstop.core.moments import DAY
 from nextstop.storage.log.batching import GroupCommit, WriteBehind
 from nextstop.storage.log.link import Link
 from nextstop.storage.log.tombstones import tombstone_name
-from nextstop.storage.manifest import Manifest
 
 LIST_DAYS = 90
 _EXPIRY_SECONDS = 2.0
@@ -50,10 +48,6 @@ class EventLog(Link):
         self._events = GroupCommit(self.append_all)
         self._lists = WriteBehind(self._write_lists, "lists")
 
-    @cached_property
-    def identity(self) -> str:
-        return Manifest.read(self._guide).identity
-
     def append(self, event: Event) -> bool:
         """On disk when this returns. False if the visitor has sent its id before."""
         return self._events.submit(event)
@@ -66,7 +60,7 @@ class EventLog(Link):
 
     def note_list(self, shown: ShownList) -> None:
         """Written within a moment, in the background. Never waits and never fails."""
-        self._lists.add(shown)
+        self._lists.add(shown if is_loggable(shown.user or "") else shown._replace(user=None))
 
     def flush(self) -> None:
         """Write the lists that were noted."""
@@ -122,6 +116,10 @@ class EventLog(Link):
     def keep_plan(self, user: str, plan: dict[str, Any] | None) -> None:
         from nextstop.storage.log.statements import keep_plan
 
+        try:
+            json.dumps(plan, allow_nan=False)
+        except (TypeError, ValueError) as error:
+            raise RequestError(f"A plan is kept as JSON, and this one cannot be: {error}.") from None
         with self.writing() as connection:
             keep_plan(connection, user, plan)
 

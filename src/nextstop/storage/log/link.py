@@ -5,6 +5,7 @@ import time
 import weakref
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
 from threading import Lock, RLock, Thread
 from typing import TYPE_CHECKING, Any
@@ -36,6 +37,16 @@ class Link:
         if manifest.log and not self._url:
             with suppress(UnavailableError):
                 self.query("SELECT id FROM {log}clock")
+
+    @cached_property
+    def identity(self) -> str:
+        return Manifest.read(self._guide).identity
+
+    def follow(self, manifest: Manifest) -> None:
+        """If another folder has been put in the guide's place, its log takes over, or writes would be lost."""
+        if manifest.identity != self.identity or (self._open and self._open.is_replaced()):
+            self.identity = manifest.identity
+            Link.close(self)
 
     def exists(self) -> bool:
         """A guide has no log until something is recorded, or a database is named."""

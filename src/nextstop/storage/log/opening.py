@@ -3,13 +3,16 @@
 import os
 from contextlib import closing
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from nextstop.core.errors import GuideError
 from nextstop.core.extras import import_extra
 from nextstop.storage.log.database import Database
 from nextstop.storage.log.sqlite import LOG, Sqlite
 from nextstop.storage.manifest import Manifest
-from nextstop.storage.writer import Draft, writing
+
+if TYPE_CHECKING:
+    from nextstop.storage.writer import Draft
 
 
 def open_database(guide: Path, url: str | None) -> Database:
@@ -44,13 +47,15 @@ def database_of(guide: Path, manifest: Manifest, url: str | None) -> Database:
 
 
 def _adopt(guide: Path, database: Database) -> None:
+    from nextstop.storage.writer import writing  # requests do without the lock's library
+
     with writing(guide) as draft:
         if database.kind != Sqlite.kind:
             _move_in(guide, database, draft)
         draft.manifest.log = draft.manifest.log or database.kind
 
 
-def _move_in(guide: Path, server: Database, draft: Draft) -> None:
+def _move_in(guide: Path, server: Database, draft: "Draft") -> None:
     """A move that was cut short is finished too."""
     from nextstop.storage.log.moving import move
 

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import psycopg
@@ -52,6 +53,8 @@ class Postgres(Database):
 
     def explained(self, failure: BaseException) -> NextstopError:
         cause = str(failure).partition("\n")[0]  # later lines may quote rows
+        if isinstance(failure, psycopg.DataError):  # which trying again would not mend
+            return RequestError(f"The event log cannot hold this value: {cause}.")
         return UnavailableError(f"Cannot use the event log in {self.name}: {cause}. Check the server and its URL.")
 
     def make_engine(self) -> "Engine":
@@ -66,8 +69,8 @@ class Postgres(Database):
             hide_parameters=True,
             execution_options={"schema_translate_map": {None: self._schema}},
         )
-        event.listen(engine, "checkout", lambda connection, *_: setattr(connection, "patience", _WRITE))
-        event.listen(engine, "checkin", lambda connection, _: connection and setattr(connection, "patience", _QUICK))
+        event.listen(engine, "checkout", partial(_set_patience, _WRITE))
+        event.listen(engine, "checkin", partial(_set_patience, _QUICK))  # for the ping before it is next used
         return engine
 
     def allow_time(self, connection: Any) -> None:
@@ -88,6 +91,11 @@ class Postgres(Database):
 
     def shred(self) -> None:
         """Nothing is in the folder."""
+
+
+def _set_patience(seconds: float, connection: _Impatient | None, *_: object) -> None:
+    if connection:
+        connection.patience = seconds
 
 
 def _settings(url: str) -> dict[str, Any]:

@@ -5,11 +5,8 @@ import sqlite3
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from filelock import FileLock
-
 from nextstop.core.errors import GuideError, NextstopError, UnavailableError
 from nextstop.storage.log.database import Database
-from nextstop.storage.writer import flush
 
 if TYPE_CHECKING:
     from sqlalchemy import Connection, Engine
@@ -28,6 +25,7 @@ class Sqlite(Database):
         super().__init__()
         self.file = guide / LOG
         self.name = str(self.file)
+        self._inode: int | None = None
 
     def connect(self) -> sqlite3.Connection:
         # Where nothing can be written, SQLite cannot make the index that it shares between processes.
@@ -36,7 +34,11 @@ class Sqlite(Database):
         connection = sqlite3.connect(address, _PATIENCE, isolation_level=None, check_same_thread=False, uri=True)
         for setting in ("synchronous = FULL", "journal_size_limit = 16000000"):
             connection.execute(f"PRAGMA {setting}")
+        self._inode = self._inode or self.file.stat().st_ino
         return connection
+
+    def is_replaced(self) -> bool:
+        return not self.file.exists() or self.file.stat().st_ino != self._inode
 
     def spelled(self, sql: str) -> str:
         return sql.replace("{log}", "")
@@ -70,7 +72,10 @@ class Sqlite(Database):
         return self.file.exists() and bool(self.query("SELECT 1 FROM sqlite_master WHERE name = ?", (name,)))
 
     def migrate(self) -> None:
+        from filelock import FileLock
+
         from nextstop.storage.log.migrating import upgrade
+        from nextstop.storage.writer import flush
 
         try:
             self.file.parent.mkdir(mode=0o700, exist_ok=True)

@@ -1,0 +1,96 @@
+"""A guide that an earlier version wrote still opens. A newer or a damaged one is refused with the cause."""
+
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+
+import pytest
+from format_1 import ARCHIVE, answers
+
+import nextstop
+from nextstop import GuideError
+
+
+@pytest.fixture
+def kept(tmp_path):
+    shutil.unpack_archive(ARCHIVE, tmp_path)
+    return tmp_path / "town"
+
+
+def flipped(content):
+    return content[:-9] + bytes([content[-9] ^ 1]) + content[-8:]
+
+
+def test_a_guide_of_format_1_gives_the_answers_that_it_gave(kept, database):
+    expected = json.loads((kept.parent / "answers.json").read_text())
+
+    found = answers(nextstop.Guide.open(kept, database))
+
+    assert found == expected | {"numbers": pytest.approx(expected["numbers"], abs=1e-3)}
+
+
+def test_a_guide_of_format_1_goes_on_learning(kept):
+    guide = nextstop.Guide.open(kept)
+    assert not guide.record("ann", "p1", event_id="folded")
+    assert guide.record("ann", "p4")
+
+    assert guide.train("popular")[0]["visits"] == guide.models()[0]["visits"] + 2
+    assert [visit["place_id"] for visit in guide.history("ann")["visits"]] == ["p1", "p3", "p4"]
+
+
+def test_a_newer_log_is_refused_and_left_alone(kept):
+    with closing(sqlite3.connect(kept / "log/events.sqlite")) as connection, connection:
+        connection.execute("UPDATE alembic_version SET version_num = '7'")
+    before = (kept / "log/events.sqlite").read_bytes()
+
+    with pytest.raises(GuideError, match=r"has schema 7, and this nextstop reads up to schema 1\. Upgrade"):
+        nextstop.Guide.open(kept)
+    assert (kept / "log/events.sqlite").read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("pattern", "damage", "message"),
+    [
+        ("parts/model-*/weights.safetensors", flipped, "weights.safetensors is not as it was written"),
+        ("parts/tables-*/visits.parquet", flipped, "visits.parquet is not as it was written"),
+        ("parts/crowd-*/facts.npy", flipped, "facts.npy is not as it was written"),
+        ("parts/tables-*/visits/records.npy", lambda content: content[:-40], r"records.npy has \d+ bytes instead of"),
+        ("parts/text-*/fields.npy", None, "damaged.*fields.npy"),
+        ("manifest.json", lambda content: content[:-40], "manifest.json is damaged"),
+        ("log/events.sqlite", lambda content: content[:20_000], "events.sqlite is damaged"),
+        ("log/events.sqlite", lambda content: b"junk" + content[4:], "events.sqlite is damaged"),
+        ("log/events.sqlite", lambda content: b"", "has an event log, and it is not in"),
+        ("log/events.sqlite", None, "has an event log, and it is not in"),
+    ],
+)
+def test_a_damaged_file_is_named(kept, cli, pattern, damage, message):
+    file = next(kept.glob(pattern))
+    file.write_bytes(damage(file.read_bytes())) if damage else file.unlink()
+
+    with pytest.raises(GuideError, match=f"{message}.*Restore"):
+        nextstop.Guide.open(kept)
+    assert cli("info", kept).status == 2
+
+
+def test_damage_that_opening_does_not_reach_is_found_before_it_spreads(kept, cli, monkeypatch):
+    monkeypatch.setattr("nextstop.guide.CHECKED_ON_OPENING", 0)
+    file = next(kept.glob("parts/tables-*/visits.parquet"))
+    file.write_bytes(flipped(file.read_bytes()))
+    guide = nextstop.Guide.open(kept)
+
+    with pytest.raises(GuideError, match=r"visits\.parquet is not as it was written"):
+        guide.refresh()
+    assert "visits.parquet" in cli("info", kept).err
+
+
+def test_a_damaged_page_of_the_log_is_refused_when_it_is_read(kept):
+    file = kept / "log/events.sqlite"
+    with closing(sqlite3.connect(file)) as connection:
+        (page,) = connection.execute("SELECT rootpage FROM sqlite_master WHERE name = 'events'").fetchone()
+    with file.open("r+b") as stream:
+        stream.seek((page - 1) * 4096)
+        stream.write(b"\xff" * 100)
+
+    with pytest.raises(GuideError, match=r"events\.sqlite is damaged"):
+        nextstop.Guide.open(kept).recommend("ann")
