@@ -5,6 +5,7 @@ import numpy as np
 from nextstop.core.arrays import Bundle, Floats, Ints, frozen
 from nextstop.core.context import Context, Dataset
 from nextstop.models.base import Rater, Run
+from nextstop.models.layers import layer
 from nextstop.signals.compiled import kernel
 from nextstop.signals.crowd import Crowd
 from nextstop.signals.opinions import GENEROSITY, Known, opinion_signals
@@ -49,10 +50,8 @@ class DefaultRater(Rater):
         if "layers.0" in weights:
             # A signal beyond any seen in training counts as the nearest one seen.
             hidden = np.minimum(np.maximum(signals, weights["low"], out=signals), weights["high"], out=signals)
-            for layer in "01":
-                hidden = hidden @ weights[f"layers.{layer}"]
-                hidden += weights[f"biases.{layer}"]
-                np.maximum(hidden, 0, out=hidden)
+            for depth in "01":
+                hidden = layer(hidden, weights[f"layers.{depth}"], weights[f"biases.{depth}"])
             stars += hidden @ weights["layers.2"][:, 0] + weights["biases.2"]
         return _within_scale(stars)
 

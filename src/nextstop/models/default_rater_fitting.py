@@ -11,6 +11,7 @@ from nextstop.core.visits import Records
 from nextstop.models.base import Run
 from nextstop.models.default_rater import by_rule, tones_of
 from nextstop.models.descent import Schedule, descend, seeded
+from nextstop.models.torch_setup import one_thread_each
 from nextstop.signals.compiled import kernel
 from nextstop.signals.opinions import WIDTH, Known, opinion_signals
 from nextstop.signals.reputation import Standing, rated_blocks, reputations
@@ -26,7 +27,8 @@ def fit_weights(data: Dataset, run: Run) -> Bundle:
     """Only the parts that there is enough to learn from."""
     if np.isnan(data.visits.records["rating"]).all():
         return {}
-    tone, tones = _fit_tone(data)
+    with one_thread_each(run.device):
+        tone, tones = _fit_tone(data)
     weights = {"tone": tone} if len(tone) else {}
     by_row = np.zeros(data.visits.records["row"].max() + 1, np.float32)
     by_row[data.visits.records["row"]] = tones

@@ -118,6 +118,7 @@ def _by_length(journey: Journey) -> Floats:
 
 def _likeliest_weights(cases: list[_Case]) -> Floats:
     from scipy.optimize import minimize
+    from threadpoolctl import threadpool_limits
 
     signals, log_chance, truth = map(np.concatenate, zip(*cases, strict=True))
     sizes = np.array([len(case.truth) for case in cases])
@@ -133,5 +134,6 @@ def _likeliest_weights(cases: list[_Case]) -> Floats:
         value = np.log(totals).sum() - truth @ logits + _PRIOR_STRENGTH / 2 * stray @ stray
         return value, (odds / np.repeat(totals, sizes) - truth) @ signals + _PRIOR_STRENGTH * stray
 
-    found = minimize(loss, _PRIOR.ravel(), jac=True, method="L-BFGS-B", options={"ftol": 1e-6, "maxcor": 30})
+    with threadpool_limits(1, "blas"):  # so that the weights do not depend on the number of cores
+        found = minimize(loss, _PRIOR.ravel(), jac=True, method="L-BFGS-B", options={"ftol": 1e-6, "maxcor": 30})
     return found.x.reshape(_PRIOR.shape)

@@ -1,7 +1,7 @@
 """Reasons in a traveller's words. One is given only if it raised the score and the signals bear it out."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from nextstop.core.context import Context
 from nextstop.core.moments import UNKNOWN
 from nextstop.core.places import Places
 from nextstop.models.base import Evidence
-from nextstop.signals.catalog import CANDIDATE_ROW, Reason
+from nextstop.signals.catalog import CANDIDATE, Reason
 
 MOST_REASONS = 3
 FEWEST_VISITORS = 3  # behind any reason drawn from the crowd, so that none tells of one person's visits
@@ -18,19 +18,53 @@ _NEAR_KM = 10
 _LEAST_SHARE = 0.2  # of the credit of the first reason given
 
 
+class _Quoted(NamedTuple):
+    """The signals that wordings read, as Python's own numbers, which are several times quicker than NumPy's."""
+
+    located: float
+    distance_km: float
+    moves: float
+    shared_visitors: float
+    visits: float
+    after_last: float
+    at_hour: float
+    on_street: float
+    nearest_known_km: float
+    category_places: float
+    theme_written: float
+    theme_liked: float
+    visitors: float
+    fame: float
+    fame_this_quarter: float
+    importance: float
+    rating: float
+    raters: float
+    hour_lift: float
+    visitors_at_hour: float
+    month_lift: float
+
+
+_COLUMNS = np.array([[signal.name for signal in CANDIDATE].index(name) for name in _Quoted._fields])
+
+
 def explain(places: Places, context: Context, chosen: Ints, evidence: Evidence) -> list[list[str]]:
     wording = _Wording(places, context)
-    rows, orders = evidence.signals.view(CANDIDATE_ROW)[:, 0], np.argsort(-evidence.credit).tolist()
+    rows, orders = (
+        map(_Quoted._make, evidence.signals.take(_COLUMNS, axis=1).tolist()),
+        (-evidence.credit).argsort().tolist(),
+    )
     lists = []
     for place, row, credits, order in zip(chosen.tolist(), rows, evidence.credit.tolist(), orders, strict=True):
         reasons: list[str] = []
         least = 1e-3
         for reason in order:
-            if credits[reason] < least or len(reasons) == MOST_REASONS:
+            if credits[reason] < least:
                 break
             if words := _WORDINGS[reason](wording, row, place):
-                least = max(least, credits[reason] * _LEAST_SHARE)
+                least = least if reasons else max(least, credits[reason] * _LEAST_SHARE)
                 reasons.append(words)
+                if len(reasons) == MOST_REASONS:
+                    break
         lists.append(reasons)
     return lists
 
@@ -55,71 +89,70 @@ class _Wording:
     def __init__(self, places: Places, context: Context) -> None:
         self._places, self._context = places, context
         self._last = last = int(context.history["place"][-1]) if len(context.history) else None
-        self._visited = np.ascontiguousarray(context.history["place"])
         self._last_name = "" if last is None else places.label(last)
         self._placed = context.near is not None or (last is not None and places.located[last])
 
-    def near(self, row: Any, place: int) -> str | None:
-        if not (self._placed and row["located"]) or (place == self._last and not self._context.near):
+    def near(self, row: _Quoted, place: int) -> str | None:
+        if not (self._placed and row.located) or (place == self._last and not self._context.near):
             return None
-        km = float(row["distance_km"])
-        return f"{distance_in_words(km)} away" if km < _NEAR_KM else None
+        return f"{distance_in_words(row.distance_km)} away" if row.distance_km < _NEAR_KM else None
 
-    def follows(self, row: Any, place: int) -> str | None:
-        return f"often follows {self._last_name}" if row["moves"] >= FEWEST_VISITORS else None
+    def follows(self, row: _Quoted, place: int) -> str | None:
+        return f"often follows {self._last_name}" if row.moves >= FEWEST_VISITORS else None
 
-    def together(self, row: Any, place: int) -> str | None:
-        return "people who go where you go come here too" if row["shared_visitors"] >= FEWEST_VISITORS else None
+    def together(self, row: _Quoted, place: int) -> str | None:
+        return "people who go where you go come here too" if row.shared_visitors >= FEWEST_VISITORS else None
 
-    def habit(self, row: Any, place: int) -> str | None:
-        if not row["visits"]:
+    def habit(self, row: _Quoted, place: int) -> str | None:
+        if not row.visits:
             return None
-        visits = np.count_nonzero(self._visited == place)
+        visits = np.count_nonzero(self._context.history["place"] == place)
         return f"you have been here {visits} times" if visits > 1 else "you have been here before"
 
-    def own_order(self, row: Any, place: int) -> str | None:
-        if place == self._last or not row["after_last"]:
+    def own_order(self, row: _Quoted, place: int) -> str | None:
+        if place == self._last or not row.after_last:
             return None
         return f"you have come here from {self._last_name} before"
 
-    def own_hour(self, row: Any, place: int) -> str | None:
-        return "you often come here at about this time" if row["at_hour"] >= 1.5 else None
+    def own_hour(self, row: _Quoted, place: int) -> str | None:
+        return "you often come here at about this time" if row.at_hour >= 1.5 else None
 
-    def own_area(self, row: Any, place: int) -> str | None:
-        return "close to places you have been" if row["on_street"] and row["nearest_known_km"] < 0.8 else None
+    def own_area(self, row: _Quoted, place: int) -> str | None:
+        return "close to places you have been" if row.on_street and row.nearest_known_km < 0.8 else None
 
-    def taste(self, row: Any, place: int) -> str | None:
-        if row["category_places"] <= bool(row["visits"]):
+    def taste(self, row: _Quoted, place: int) -> str | None:
+        if row.category_places <= bool(row.visits):
             return None
         return f"like other places you have visited ({self._places.categories[self._places.category[place]]})"
 
-    def theme(self, row: Any, place: int) -> str | None:
-        if row["theme_written"] >= 1.3:
+    def theme(self, row: _Quoted, place: int) -> str | None:
+        if row.theme_written >= 1.3:
             return "fits what you have written"
-        return "similar to places you have been" if row["theme_liked"] >= 1.3 and not row["visits"] else None
+        return "similar to places you have been" if row.theme_liked >= 1.3 and not row.visits else None
 
-    def popular(self, row: Any, place: int) -> str | None:
-        if row["visitors"] < FEWEST_VISITORS or max(row["fame"], row["fame_this_quarter"]) < 1:
+    def popular(self, row: _Quoted, place: int) -> str | None:
+        if row.visitors < FEWEST_VISITORS or (row.fame < 1 and row.fame_this_quarter < 1):
             return None
-        return popularity_in_words(row["visitors"])
+        return popularity_in_words(row.visitors)
 
-    def notable(self, row: Any, place: int) -> str | None:
-        return importance_in_words(row["importance"]) if row["importance"] >= 0.3 else None
+    def notable(self, row: _Quoted, place: int) -> str | None:
+        return importance_in_words(row.importance) if row.importance >= 0.3 else None
 
-    def rated(self, row: Any, place: int) -> str | None:
-        return "well rated" if row["rating"] >= 4 and row["raters"] >= FEWEST_VISITORS else None
+    def rated(self, row: _Quoted, place: int) -> str | None:
+        return "well rated" if row.rating >= 4 and row.raters >= FEWEST_VISITORS else None
 
-    def hour(self, row: Any, place: int) -> str | None:
-        if row["hour_lift"] < 1.5 or row["visitors_at_hour"] < FEWEST_VISITORS:
+    def hour(self, row: _Quoted, place: int) -> str | None:
+        if row.hour_lift < 1.5 or row.visitors_at_hour < FEWEST_VISITORS:
             return None
         return "a usual choice at this time of day"
 
-    def season(self, row: Any, place: int) -> str | None:
-        if self._context.at.precision == UNKNOWN or row["month_lift"] < 1.3 or row["visitors"] < FEWEST_VISITORS:
+    def season(self, row: _Quoted, place: int) -> str | None:
+        in_this_month = row.visitors * row.month_lift / 12  # about
+        if self._context.at.precision == UNKNOWN or row.month_lift < 1.3 or in_this_month < FEWEST_VISITORS:
             return None
         return "in season"
 
 
-_WORDINGS: list[Callable[[_Wording, Any, int], str | None]] = [
+_WORDINGS: list[Callable[[_Wording, _Quoted, int], str | None]] = [
     getattr(_Wording, reason.name.lower()) for reason in Reason
 ]

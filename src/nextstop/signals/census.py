@@ -6,21 +6,24 @@ from contextlib import suppress
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 from scipy.spatial import KDTree
+from threadpoolctl import threadpool_limits
 
 from nextstop.core.arrays import Array, Floats, Ints
 from nextstop.core.moments import CLOCK, DATE, DAY, HOUR
 from nextstop.core.places import Places
-from nextstop.core.text_vectors import TextVectors, unit
+from nextstop.core.text_vectors import TextVectors, blocks_of, unit
 from nextstop.core.visits import Visits
 from nextstop.geo.distance import in_space
 from nextstop.signals.catalog import PLACE, PLACE_ROW
 from nextstop.signals.clock import THURSDAY, month_of
 from nextstop.signals.crowd import NOWHERE, Crowd
 from nextstop.signals.links import find_links
+from nextstop.signals.regions import Cells
 from nextstop.signals.reputation import Standing
 from nextstop.signals.themes import find_themes
 
 MOST_CATEGORIES = 400
+LARGE = 10_000  # places; fewer are quicker to weigh all than to choose from
 _AROUND = 10  # the density around a place is read from the distance to this many neighbours
 
 
@@ -37,10 +40,13 @@ class Census:
         self._centre = np.median(points, axis=1) if points.size else np.zeros(3)
         self._xyz = np.full((3, self._size), NOWHERE, np.float32)
         self._xyz[:, places.located] = points - self._centre[:, None]
+        self._cells = Cells(self._xyz, places.located) if self._size > LARGE else None
         self._text, self._content = text, np.zeros((self._size, 0), np.float32)
         if text is not None:
             content = text.of_places(np.arange(self._size))
-            self._content = unit(content - content.mean(axis=0)) * content.any(axis=1, keepdims=True)
+            self._content, usual = content, content.mean(axis=0)
+            for block in blocks_of(content):
+                block[:] = unit(block - usual) * block.any(axis=1, keepdims=True)
         self._density, self._around = np.zeros(self._size), np.tile(np.arange(self._size)[:, None], _AROUND)
         if points.shape[1] > _AROUND:
             distances, nearest = KDTree(points.T).query(points.T, k=range(2, _AROUND + 2))
@@ -48,6 +54,11 @@ class Census:
             self._density[places.located] = _AROUND / (np.pi * (radius + 0.01) ** 2)
 
     def crowd(self, visits: Visits) -> Crowd:
+        # BLAS's threads gain little here, stall on a busy machine, and would round by the number of cores.
+        with threadpool_limits(1, "blas"):
+            return self._crowd(visits)
+
+    def _crowd(self, visits: Visits) -> Crowd:
         facts = self._facts(visits)
         appeal = (facts["expected_fame"] + facts["fame_this_quarter"] + 0.2) * (0.1 + self._importance) ** 2
         appeal /= appeal.sum()
@@ -64,6 +75,7 @@ class Census:
                 "category_moves": self._category_moves(visits),
                 **find_themes(self._content, self._text, visits),
                 **find_links(visits, self._size),
+                **(self._cells.regions(appeal)._asdict() if self._cells else {}),
                 "public": self._places.public.copy(),
                 "closed": self._places.closed.copy(),
                 "precision": np.array([CLOCK if clocked else DATE]),
@@ -71,8 +83,7 @@ class Census:
         )
 
     def _facts(self, visits: Visits) -> Array:
-        place, instant = (np.ascontiguousarray(visits.records[name]) for name in ("place", "instant"))
-        new, days_ago = visits.is_discovery, (instant.max(initial=-np.inf) - instant) / DAY
+        place, new, days_ago = visits.records["place"].astype(np.intp), visits.is_discovery, visits.days_ago
 
         def total(weights: Array | None) -> Floats:
             return np.bincount(place, weights, self._size).astype(np.float64)
@@ -112,7 +123,7 @@ class Census:
         """How far and how soon people go on from each place, and how they first came to it."""
         arrivals = np.flatnonzero(visits.steps > 0)
         origin, place = visits.records["place"][arrivals - 1], visits.records["place"][arrivals]
-        log_km = np.log(np.linalg.norm(self._xyz[:, place] - self._xyz[:, origin], axis=0).clip(0.03, 50))
+        log_km = np.log(np.sqrt(sum((axis[place] - axis[origin]) ** 2 for axis in self._xyz)).clip(0.03, 50))
         gaps, new = visits.gaps[arrivals], visits.is_discovery[arrivals]
         facts["repeats"] = self._mean_by_place(origin, (place == origin) & (gaps <= DAY))
         facts["onward_km"] = np.exp(self._mean_by_place(origin, log_km))

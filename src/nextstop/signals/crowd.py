@@ -14,6 +14,20 @@ WORKDAY_HOURS, WEEKEND_HOURS, WEEKDAYS, MONTHS, HOURLY_VISITORS = 0, 24, 48, 55,
 NOWHERE = 1e7  # the coordinate, in km, of a place without any
 
 
+class Regions(NamedTuple):
+    """Where a shortlist starts looking. Empty in a guide small enough to weigh every place."""
+
+    by_appeal: Ints  # places, the most appealing first
+    cell_starts: Ints  # a cell of the map holds cell_places[cell_starts[cell] : cell_starts[cell + 1]]
+    cell_places: Ints
+    cells: Floats  # 4 × cells: x, y and z of the centre, and the strongest pull
+
+
+_NO_REGIONS = Regions(
+    np.zeros(0, np.int32), np.zeros(1, np.int64), np.zeros(0, np.int32), np.zeros((4, 0), np.float32)
+)._asdict()
+
+
 class CrowdArrays(NamedTuple):
     """What kernels read. Every array is indexed by place unless it says otherwise."""
 
@@ -41,13 +55,16 @@ class CrowdArrays(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Crowd:
     arrays: CrowdArrays
+    regions: Regions
 
     @classmethod
     def from_bundle(cls, bundle: Bundle) -> Self:
-        return cls(CrowdArrays(**{name: frozen(np.ascontiguousarray(array)) for name, array in bundle.items()}))
+        arrays = {name: frozen(np.ascontiguousarray(array)) for name, array in (_NO_REGIONS | bundle).items()}
+        regions = Regions(*map(arrays.pop, Regions._fields))
+        return cls(CrowdArrays(**arrays), regions)
 
     def to_bundle(self) -> Bundle:
-        return self.arrays._asdict()
+        return self.arrays._asdict() | self.regions._asdict()
 
     def __len__(self) -> int:
         return len(self.arrays.appeal)

@@ -24,6 +24,7 @@ from nextstop.signals.situation import (
     situation_of,
     standing_at,
 )
+from nextstop.signals.slots import empty_table, entry_of, slot_of
 from nextstop.signals.themes import add_themes
 
 
@@ -54,9 +55,9 @@ def fill_signals(
     """`candidates` and `request` must come zeroed."""
     history = history[-LOOK_BACK:]
     rows, asked = candidates.reshape(-1).view(CANDIDATE_ROW), request.view(REQUEST_ROW)
-    slot_of = np.full(len(crowd.appeal), -1, np.int32)
+    table = empty_table(32 * len(places), len(crowd.appeal))
     for slot, place in enumerate(places):
-        slot_of[place] = slot
+        table[entry_of(table, places, place)] = slot
         for column in range(crowd.facts.shape[1]):
             candidates[slot, column] = crowd.facts[place, column]
 
@@ -70,20 +71,21 @@ def fill_signals(
     add_distance(rows, places, crowd, here)
     add_rhythm(rows, places, crowd, now, last)
     if len(history):
-        known, weights = footprint(history, len(slot_of))
-        add_past(asked, crowd, history, known, now)
+        known, weights, which = footprint(history, len(crowd.appeal))
+        add_past(asked, crowd, history, known, which, now)
         if moved:  # the time since the last visit is no longer time in which to have travelled
             asked[0]["gap_days"] = asked[0]["next_day"] = 0
         else:
             add_own_area(rows, places, crowd, known, weights)
-            add_moves(rows, slot_of, crowd, history, now)
-        add_similar(rows, slot_of, crowd, known, weights)
+            add_moves(rows, table, places, crowd, history, now)
+        add_similar(rows, table, places, crowd, known, weights)
         add_taste(rows, places, crowd, history, known, now)
         add_themes(rows, places, crowd, history, written, known, weights)
-        for place in known:
-            if slot_of[place] >= 0:  # when discovering, no candidate is known, and this work is spared
-                add_own_visits(rows, slot_of, history, now)
-                add_own_intervals(rows, slot_of, history, now)
-                if not moved:
-                    add_own_order(rows, slot_of, crowd, history, now)
-                break
+        slots = np.empty(len(history), np.int64)
+        for i in range(len(history)):
+            slots[i] = slot_of(table, places, history[i]["place"])
+        if slots.max() >= 0:  # when discovering, no candidate is known, and this work is spared
+            add_own_visits(rows, slots, history, now)
+            add_own_intervals(rows, slots, history, now)
+            if not moved:
+                add_own_order(rows, slots, which, crowd, history, now)

@@ -10,10 +10,10 @@ from nextstop.core.moments import CLOCK, DAY, HOUR, UNKNOWN
 from nextstop.core.visits import Records, Visits
 from nextstop.signals.catalog import CANDIDATE, REQUEST
 from nextstop.signals.compiled import kernel, step
-from nextstop.signals.crowd import NOWHERE, Crowd, CrowdArrays
+from nextstop.signals.crowd import NOWHERE, Crowd, CrowdArrays, Regions
 from nextstop.signals.describe import fill_signals
 from nextstop.signals.selection import largest
-from nextstop.signals.shortlist import allowed_places, rough_chances
+from nextstop.signals.shortlist import allowed_places, likeliest
 from nextstop.signals.situation import Situation, point_of
 
 QUESTION = np.dtype(
@@ -81,7 +81,9 @@ def make_examples(
     spans = np.searchsorted(
         reviewed, [np.maximum(questions["begin"], questions["end"] - MOST_WRITTEN), questions["end"]]
     )
-    made = _fill(*examples, crowd.arrays, records, crowd.as_themes(written), spans, questions, revisits, shortlist)
+    made = _fill(
+        *examples, crowd.arrays, crowd.regions, records, crowd.as_themes(written), spans, questions, revisits, shortlist
+    )
     return Examples(*(array[:made] for array in examples))
 
 
@@ -91,6 +93,7 @@ def _fill(
     request: Floats,
     inclusion: Floats,
     crowd: CrowdArrays,
+    regions: Regions,
     records: Records,
     written: Floats,
     spans: Ints,
@@ -105,10 +108,9 @@ def _fill(
         if question["standing"] >= 0:
             x, y, z = point_of(crowd, question["standing"])  # type: ignore[assignment]
         situation = Situation(question["instant"], question["offset"], question["precision"], x, y, z)
-        chances = rough_chances(
-            crowd, history, situation, allowed_places(crowd.public, crowd.closed, history, revisits)
-        )
-        places = _draw(largest(chances, shortlist), chances, answer, question["seed"], inclusion[made])
+        allowed = allowed_places(crowd.public, crowd.closed, history, revisits)
+        listed, chances = likeliest(crowd, regions, history, situation, allowed, shortlist)
+        places = _draw(listed, chances, answer, question["seed"], inclusion[made])
         if len(places) > 1:
             reviews = written[spans[0, number] : spans[1, number]]
             fill_signals(candidates[made, : len(places)], request[made], crowd, history, reviews, situation, places)
@@ -119,23 +121,23 @@ def _fill(
 @step
 def _draw(listed: Ints, chances: Floats, answer: int, seed: int, inclusion: Floats) -> Ints:
     """The answer and a priority sample of its rivals, in which the likelier ones are drawn more often."""
-    priority, state, found = np.zeros(len(listed), np.float32), seed, False
+    priority, state, found = np.zeros(len(listed), np.float32), seed, -1
     for i, place in enumerate(listed):
         state = (state * 48271 + 1) % 2147483647  # seeding NumPy's generator would cost more than the whole draw
-        found |= place == answer
-        priority[i] = (place != answer) * chances[place] ** 0.75 * 2147483647 / (state + 1)
-    drawn = largest(priority, len(inclusion) if found else 0)
+        found = i if place == answer else found
+        priority[i] = (place != answer) * chances[i] ** 0.75 * 2147483647 / (state + 1)
+    drawn = largest(priority, len(inclusion) if found >= 0 else 0)
     places = np.empty(min(len(drawn) + 1, len(inclusion)), np.int64)
     weakest, threshold = -1, 0.0
     if len(drawn) == len(inclusion):
         for i in drawn:
             if weakest < 0 or priority[i] < threshold:
                 weakest, threshold = i, priority[i]
-    places[0], filled = answer, 1
+    places[0], filled = found, 1
     for i in drawn:
         if i != weakest:
-            places[filled] = listed[i]
+            places[filled] = i
             filled += 1
-    for slot, place in enumerate(places):
-        inclusion[slot] = min(1.0, chances[place] ** 0.75 / threshold) if threshold > 0 else 1.0
+    for slot, i in enumerate(places if found >= 0 else places[:0]):
+        places[slot], inclusion[slot] = listed[i], min(1.0, chances[i] ** 0.75 / threshold) if threshold > 0 else 1.0
     return places

@@ -20,6 +20,7 @@ from nextstop.signals.crowd import (
 )
 from nextstop.signals.own import time_of, trip_start
 from nextstop.signals.situation import Point, heaviest, is_somewhere, km_if_known, point_of, squared_km
+from nextstop.signals.slots import slot_of
 
 _RANK_SAMPLE = 256  # places by which the number of nearer ones is estimated
 
@@ -64,8 +65,8 @@ def add_own_area(rows: Array, places: Ints, crowd: CrowdArrays, known: Ints, wei
 
 
 @step
-def add_moves(rows: Array, slot_of: Ints, crowd: CrowdArrays, history: Records, now: Local) -> None:
-    size, trip = len(slot_of), trip_start(history, now)
+def add_moves(rows: Array, lookup: Ints, places: Ints, crowd: CrowdArrays, history: Records, now: Local) -> None:
+    size, trip = len(crowd.appeal), trip_start(history, now)
     for steps in range(min(len(history), 6)):
         fading, on_trip = 0.6**steps, len(history) - 1 - steps >= trip
         for table in (MOVES, MOVES_BACK, SAME_TRIP):
@@ -74,7 +75,7 @@ def add_moves(rows: Array, slot_of: Ints, crowd: CrowdArrays, history: Records, 
             source = table * size + history[-1 - steps]["place"]
             scale = 1 / (crowd.link_totals[source] + 5)
             for link in range(crowd.link_starts[source], crowd.link_starts[source + 1]):
-                slot = slot_of[crowd.link_to[link]]
+                slot = slot_of(lookup, places, crowd.link_to[link])
                 if slot < 0:
                     continue
                 row, chance = rows[slot], crowd.link_weights[link] * scale
@@ -91,13 +92,13 @@ def add_moves(rows: Array, slot_of: Ints, crowd: CrowdArrays, history: Records, 
 
 
 @step
-def add_similar(rows: Array, slot_of: Ints, crowd: CrowdArrays, known: Ints, weights: Floats) -> None:
-    places, shares = heaviest(known, weights, 40)
-    for i, place in enumerate(places):
-        source = SIMILAR * len(slot_of) + place
+def add_similar(rows: Array, lookup: Ints, places: Ints, crowd: CrowdArrays, known: Ints, weights: Floats) -> None:
+    seeds, shares = heaviest(known, weights, 40)
+    for i, place in enumerate(seeds):
+        source = SIMILAR * len(crowd.appeal) + place
         norm = crowd.norms[place]
         for link in range(crowd.link_starts[source], crowd.link_starts[source + 1]):
-            slot = slot_of[crowd.link_to[link]]
+            slot = slot_of(lookup, places, crowd.link_to[link])
             if slot >= 0:
                 row, cosine = rows[slot], crowd.link_weights[link]
                 row["like_history"] += shares[i] * cosine

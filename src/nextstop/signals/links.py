@@ -28,12 +28,15 @@ def find_links(visits: Visits, places: int) -> Bundle:
     norms = np.sqrt(by_visitor.sum(axis=0) + SHRINKAGE, dtype=np.float32)
     cosine = by_visitor @ sparse.diags_array(1 / norms)
     factors = [(itself, moves), (itself, moves.T), (by_trip.T, by_trip), (cosine.T, cosine)]
-    links = sparse.vstack([_strongest_product(left.tocsr(), right.tocsr()) for left, right in factors], format="csr")
+    tables = [_strongest_product(left.tocsr(), right.tocsr()) for left, right in factors]
+    weights, linked, counts = map(np.concatenate, zip(*tables, strict=True))
+    starts, totals = np.append(0, counts.cumsum()), np.zeros(len(counts), np.float32)
+    totals[counts > 0] = np.add.reduceat(weights, starts[:-1][counts > 0])
     return {
-        "link_starts": links.indptr.astype(np.int64),
-        "link_to": links.indices.astype(np.int32),
-        "link_weights": links.data.astype(np.float32),
-        "link_totals": links.sum(axis=1).astype(np.float32),
+        "link_starts": starts,
+        "link_to": linked,
+        "link_weights": weights,
+        "link_totals": totals,
         "norms": norms,
     }
 
@@ -41,15 +44,21 @@ def find_links(visits: Visits, places: int) -> Bundle:
 def _membership(group: Ints, place: Ints, places: int) -> sparse.csr_array:
     """Groups × places, 1 for a member. `group` must be ascending."""
     latest = np.cumsum(np.bincount(group))[group] - np.arange(len(group)) <= PLACES_PER_GROUP
-    members = np.divmod(distinct(np.sort(group[latest] * places + place[latest])), max(places, 1))
-    return sparse.csr_array((np.ones(len(members[0]), np.float32), members), shape=(group.max(initial=0) + 1, places))
+    members = distinct(np.sort(group[latest] << 32 | place[latest]))
+    starts = np.append(0, np.bincount(members >> 32, minlength=1).cumsum()).astype(np.int32)
+    return sparse.csr_array(
+        (np.ones(len(members), np.float32), members.astype(np.int32), starts), (len(starts) - 1, places)
+    )
 
 
-def _strongest_product(left: sparse.csr_array, right: sparse.csr_array) -> sparse.csr_array:
-    """The largest entries off the diagonal in each row of `left @ right`, which is never held whole."""
-    arrays = [(m.indptr.astype(np.int64), m.indices.astype(np.int32), m.data.astype(np.float32)) for m in (left, right)]
-    places = left.shape[0]
-    return sparse.csr_array(_multiply(*arrays[0], *arrays[1]), shape=(places, places))
+def _strongest_product(left: sparse.csr_array, right: sparse.csr_array) -> tuple[Floats, Ints, Ints]:
+    """The largest off the diagonal of `left @ right`, which is never held whole, and their number by row."""
+    arrays = [
+        (np.asarray(m.indptr, np.int64), np.asarray(m.indices, np.int32), np.asarray(m.data, np.float32))
+        for m in (left, right)
+    ]
+    weights, linked, starts = _multiply(*arrays[0], *arrays[1])
+    return weights, linked, np.diff(starts)
 
 
 @kernel

@@ -1,4 +1,7 @@
-"""The OWN signals: each past visit votes for its place, as strongly as its circumstances resemble the present."""
+"""The OWN signals: each past visit votes for its place, as strongly as its circumstances resemble the present.
+
+`slots` holds each visit's row among the candidates, or -1, and `which` its number among the visitor's places.
+"""
 
 from typing import Any
 
@@ -27,12 +30,12 @@ def trip_start(history: Records, now: Local) -> int:
 
 
 @step
-def add_own_visits(rows: Array, slot_of: Ints, history: Records, now: Local) -> None:
+def add_own_visits(rows: Array, slots: Ints, history: Records, now: Local) -> None:
     last, trip = time_of(history[-1], now), trip_start(history, now)
     today = now if now.dated else last
     latest_day = np.full(len(rows), np.iinfo(np.int64).min)
     for i in range(len(history)):
-        slot = slot_of[history[i]["place"]]
+        slot = slots[i]
         if slot < 0:
             continue
         row, then = rows[slot], time_of(history[i], now)
@@ -64,15 +67,15 @@ def add_own_visits(rows: Array, slot_of: Ints, history: Records, now: Local) -> 
 
 
 @step
-def add_own_intervals(rows: Array, slot_of: Ints, history: Records, now: Local) -> None:
+def add_own_intervals(rows: Array, slots: Ints, history: Records, now: Local) -> None:
     """Whether a place is due: how the wait since its last visit compares with the waits before its earlier ones."""
     final, earlier = np.full(len(rows), -1), np.full(len(rows), -1)
     for i in range(len(history)):
-        if slot_of[history[i]["place"]] >= 0:
-            final[slot_of[history[i]["place"]]] = i
+        if slots[i] >= 0:
+            final[slots[i]] = i
     last = time_of(history[-1], now)
     for i in range(len(history)):
-        slot = slot_of[history[i]["place"]]
+        slot = slots[i]
         if slot < 0:
             continue
         if earlier[slot] >= 0:
@@ -86,13 +89,13 @@ def add_own_intervals(rows: Array, slot_of: Ints, history: Records, now: Local) 
 
 
 @step
-def add_own_order(rows: Array, slot_of: Ints, crowd: CrowdArrays, history: Records, now: Local) -> None:
+def add_own_order(rows: Array, slots: Ints, which: Ints, crowd: CrowdArrays, history: Records, now: Local) -> None:
     last_place, last = history[-1]["place"], time_of(history[-1], now)
     previous_place = history[-2]["place"] if len(history) > 1 else -1
     here, gap_now = point_of(crowd, last_place), days_between(last, now)
-    on_trip = np.zeros(len(slot_of), np.bool_)
+    on_trip = np.zeros(len(history), np.bool_)
     for i in range(trip_start(history, now), len(history)):
-        on_trip[history[i]["place"]] = True
+        on_trip[which[i]] = True
     after_last, overlap = 0.0, 0.0
     then = time_of(history[0], now)
     for i in range(1, len(history)):
@@ -100,12 +103,12 @@ def add_own_order(rows: Array, slot_of: Ints, crowd: CrowdArrays, history: Recor
         origin, place, gap = history[i - 1]["place"], history[i]["place"], days_between(before, then)
         same_trip = 1.0 if gap <= 1 else 0.0
         after_last = same_trip * (1.0 if origin == last_place else 0.6 * after_last)
-        overlap = same_trip * (0.7 * overlap + on_trip[origin])
-        if place == last_place and slot_of[origin] >= 0:
-            rows[slot_of[origin]]["before_last"] += same_trip
-        if slot_of[place] < 0:
+        overlap = same_trip * (0.7 * overlap + on_trip[which[i - 1]])
+        if place == last_place and slots[i - 1] >= 0:
+            rows[slots[i - 1]]["before_last"] += same_trip
+        if slots[i] < 0:
             continue
-        row = rows[slot_of[place]]
+        row = rows[slots[i]]
         fresh = 1 / (1 + (len(history) - 1 - i) / 100)
         vote = fresh * (0.2 + 0.8 * same_trip)
         like_gap = gap_likeness(gap, gap_now) if now.dated else 0.0

@@ -8,8 +8,8 @@ import numpy as np
 
 from nextstop.core.arrays import Array, Floats, Ints
 from nextstop.core.context import Dataset
-from nextstop.core.moments import DAY
-from nextstop.core.visits import Visits
+from nextstop.core.visits import Records, Visits
+from nextstop.signals.compiled import kernel
 
 REPUTATION = 9  # columns of `reputations`
 _BLOCKS = 16
@@ -25,12 +25,24 @@ class Standing(NamedTuple):
     @classmethod
     def of(cls, visits: Visits, size: int) -> "Standing":
         """A visitor counts once for a place, with the first rating that they gave it."""
-        rated_visits = visits.where(~np.isnan(visits.records["rating"]))
-        first, rated = (each.records.compress(each.is_discovery) for each in (visits, rated_visits))
-        overall = rated["rating"].mean(dtype=np.float64) if len(rated) else 0.0
-        sums, counts = (np.bincount(rated["place"], weights, size) for weights in (rated["rating"], None))
-        visitors = np.bincount(first["place"], minlength=size)
-        return cls(((sums + 5 * overall) / (counts + 5)).astype(np.float32), visitors.astype(np.float32))
+        visitors, raters, sums = _firsts(visits.records, size).T
+        overall = sums.sum() / max(raters.sum(), 1)
+        return cls(((sums + 5 * overall) / (raters + 5)).astype(np.float32), visitors.astype(np.float32))
+
+
+@kernel
+def _firsts(records: Records, size: int) -> Floats:
+    """For each place its visitors, its raters, and the sum of their first ratings. A visitor's records are adjacent."""
+    totals, latest = np.zeros((size, 3)), np.full((size, 2), -1, np.int32)
+    for i in range(len(records)):
+        user, place, rating = records[i]["user"], records[i]["place"], records[i]["rating"]
+        totals[place, 0] += latest[place, 0] != user
+        latest[place, 0] = user
+        if not np.isnan(rating) and latest[place, 1] != user:
+            latest[place, 1] = user
+            totals[place, 1] += 1
+            totals[place, 2] += rating
+    return totals
 
 
 def rated_blocks(data: Dataset, most: int) -> Iterator[tuple[Dataset, Ints]]:
@@ -52,10 +64,11 @@ def reputations(data: Dataset, rating: Floats, tones: Floats | None = None) -> F
     `tones` holds the rating that each record's text suggests, and NaN without a text.
     """
     keep = ~np.isnan(data.visits.records["rating"])
-    records, size = data.visits.records.compress(keep), len(data.places)
-    tones = np.full(len(records), np.nan) if tones is None else tones[keep]
-    place, user, stars = (np.ascontiguousarray(records[name]) for name in ("place", "user", "rating"))
-    days_ago = (records["instant"].max() - records["instant"]) / DAY
+    place, user, stars = (data.visits.records[name][keep] for name in ("place", "user", "rating"))
+    place, user, size = place.astype(np.intp), user.astype(np.intp), len(data.places)  # or each count converts them
+    tones = np.full(len(place), np.nan) if tones is None else tones[keep]
+    days_ago = data.visits.days_ago[keep]
+    days_ago -= days_ago.min()
     surprise = stars - rating[place]
     ratings_given = np.bincount(user)[user]
     generosity = (np.bincount(user, surprise)[user] - surprise) / (ratings_given + 2)  # at the other places

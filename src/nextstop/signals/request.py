@@ -20,7 +20,7 @@ def on_dial(time: Local) -> tuple[float, float]:
 
 
 @step
-def add_past(request: Array, crowd: CrowdArrays, history: Records, known: Ints, now: Local) -> None:
+def add_past(request: Array, crowd: CrowdArrays, history: Records, known: Ints, which: Ints, now: Local) -> None:
     row, facts = request[0], crowd.facts.reshape(-1).view(PLACE_ROW)
     last_place, last, trip = history[-1]["place"], time_of(history[-1], now), trip_start(history, now)
     row["history"], row["known_places"] = len(history), len(known)
@@ -35,10 +35,10 @@ def add_past(request: Array, crowd: CrowdArrays, history: Records, known: Ints, 
     row["last_rating"] = 4.0 if np.isnan(history[-1]["rating"]) else history[-1]["rating"]
     for place in known:
         row["mean_fame"] += np.sqrt(facts[place]["fame"]) / len(known)
-    seen, weights = np.zeros(len(facts), np.bool_), 0.0
+    seen, weights = np.zeros(len(known), np.bool_), 0.0
     for i in range(len(history)):
         place, weight = history[i]["place"], 1 / (1 + (len(history) - 1 - i) / 15) ** 2
-        new, seen[place] = not seen[place], True
+        new, seen[which[i]] = not seen[which[i]], True
         weights += weight
         row["new_of_late"] += weight * new
         row["last_visits"] += place == last_place

@@ -16,7 +16,7 @@ def largest(values: Floats, count: int) -> Ints:
     which makes this several times faster than a partition. Earlier indices win ties.
     """
     bits = values.view(np.int32)
-    low, high, above_high = 0, _INFINITY_BITS, 0
+    low, high, above_high = 0, _INFINITY_BITS if len(bits) > count else 1, 0
     while high - low > 1 and above_high < count:
         middle = np.int32((low + high) // 2)
         above = np.int32(0)

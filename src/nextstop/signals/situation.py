@@ -12,6 +12,7 @@ from nextstop.geo.distance import in_space
 from nextstop.signals.compiled import step
 from nextstop.signals.crowd import NOWHERE, Crowd, CrowdArrays
 from nextstop.signals.selection import largest
+from nextstop.signals.slots import empty_table, enlist, slot_of
 
 LOOK_BACK = 600  # visits; older ones still rule a place out as new, and count for nothing else
 TRIP_BREAK = DAY / 2  # a longer pause starts a new trip
@@ -71,20 +72,18 @@ def has_moved(crowd: CrowdArrays, history: Records, situation: Situation) -> boo
 
 
 @step
-def footprint(history: Records, places: int) -> tuple[Ints, Floats]:
-    """The visitor's distinct places, latest first, each weighted by how often and how lately they went."""
-    sums, known = np.zeros(places, np.float32), np.empty(len(history), np.int64)
-    found = 0
+def footprint(history: Records, places: int) -> tuple[Ints, Floats, Ints]:
+    """The visitor's distinct places, latest first; weights by how often and how lately; and each visit's among them."""
+    table, known, found = empty_table(8 * len(history), places), np.empty(len(history), np.int64), 0
+    weights, which = np.zeros(len(history), np.float32), np.empty(len(history), np.int64)
     for steps in range(len(history)):
         place = history[-1 - steps]["place"]
-        if sums[place] == 0:
-            known[found] = place
-            found += 1
-        sums[place] += 1 / (1 + steps / 30)
-    weights = np.empty(found, np.float32)
+        found = enlist(table, known, found, place)
+        which[-1 - steps] = slot_of(table, known, place)
+        weights[which[-1 - steps]] += 1 / (1 + steps / 30)
     for i in range(found):
-        weights[i] = np.sqrt(sums[known[i]])
-    return known[:found], weights
+        weights[i] = np.sqrt(weights[i])
+    return known[:found], weights[:found], which
 
 
 @step

@@ -1,10 +1,9 @@
 """What each place is about, from its own text and its reviews, as a short vector; and a visitor's taste in those."""
 
 import numpy as np
-from scipy import sparse
 
 from nextstop.core.arrays import Array, Bundle, Floats, Ints
-from nextstop.core.text_vectors import NO_TEXT, TextVectors, unit
+from nextstop.core.text_vectors import NO_TEXT, TextVectors, blocks_of, unit
 from nextstop.core.visits import Records, Visits
 from nextstop.signals.compiled import step
 from nextstop.signals.crowd import CrowdArrays
@@ -20,25 +19,28 @@ def find_themes(of_places: Floats, text: TextVectors | None, visits: Visits) -> 
     """`of_places` holds each place's own text as a centred unit vector."""
     size, width = of_places.shape
     content, usual_review = of_places, np.zeros(width, np.float32)
-    if text is not None and (reviews := _latest_reviews(text, visits, size)).nnz:
-        used = np.unique(reviews.indices)
-        sums, counts = reviews[:, used] @ text.vectors.take(used), reviews.sum(axis=1)[:, None]
-        usual_review = sums.sum(axis=0) / counts.sum()
-        content = of_places + 1.5 * counts / (counts + _DOUBT) * unit(sums - counts * usual_review)
+    if text is not None and len((reviews := _latest_reviews(text, visits))[0]):
+        from nextstop.text.pooling import review_sums  # requests do without SciPy
+
+        content, counts = review_sums(text, *reviews, size)
+        usual_review = content.sum(axis=0) / counts.sum()
+        for sums, count, own in zip(*map(blocks_of, (content, counts, of_places)), strict=True):
+            sums[:] = own + 1.5 * count / (count + _DOUBT) * unit(sums - count * usual_review)
     sample = content[:: max(1, size // _SAMPLE)]
     basis = np.linalg.eigh(sample.T @ sample).eigenvectors[:, -DIMENSIONS:]
     arrays = {"themes": unit(content @ basis), "theme_basis": basis, "usual_review": usual_review @ basis}
     return {name: array.astype(np.float32) for name, array in arrays.items()}
 
 
-def _latest_reviews(text: TextVectors, visits: Visits, places: int) -> sparse.csr_array:
-    """Places × texts."""
-    newest_first = visits.time_order[::-1]
-    texts, place = text.review_indices(visits.records)[newest_first], visits.records["place"][newest_first]
-    texts, place = texts[texts != NO_TEXT], place[texts != NO_TEXT]
+def _latest_reviews(text: TextVectors, visits: Visits) -> tuple[Ints, Ints]:
+    """Their places and their texts."""
+    texts = text.review_indices(visits.records)
+    written = np.flatnonzero(texts != NO_TEXT)
+    newest_first = written[np.argsort(-visits.records["row"][written])]
+    texts, place = texts[newest_first], visits.records["place"][newest_first]
     order = np.argsort(place, kind="stable")
     kept = order[np.arange(len(order)) - np.searchsorted(place[order], place[order]) < REVIEWS_PER_PLACE]
-    return sparse.csr_array((np.ones(len(kept), np.float32), (place[kept], texts[kept])), (places, len(text.texts)))
+    return place[kept], texts[kept]
 
 
 @step
