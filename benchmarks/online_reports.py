@@ -16,6 +16,7 @@ import numpy as np
 import nextstop
 from nextstop.core.feedback import Event, ShownList
 from nextstop.core.moments import DAY
+from nextstop.storage.log.schema import experiments
 from nextstop.storage.log.statements import add_events, add_lists
 from nextstop.synthetic.city import generate_places
 
@@ -23,23 +24,28 @@ LISTS_A_VISITOR, CHOSEN_SHARE, DAYS, BATCH = 10, 0.25, 28, 10_000
 
 
 def fill(path: Path, database: str | None, count: int) -> None:
-    nextstop.Guide.create(path, generate_places(250, seed=0))
-    guide, rng, now = nextstop.Guide.open(path, database), np.random.default_rng(0), time.time()
-    experiment = guide.live.start_experiment(["popular", "nearest"])["id"]
-    for first in range(0, count, BATCH):
-        shown, events = [], []
+    """An interrupted fill goes on where it left off."""
+    if not path.exists():
+        nextstop.Guide.create(path, generate_places(250, seed=0))
+        nextstop.Guide.open(path, database).live.start_experiment(["popular", "nearest"])
+    log, span = nextstop.Guide.open(path, database).log, DAYS * DAY
+    began = time.time() - span
+    with log.writing() as connection:
+        connection.execute(experiments.update().where(experiments.c.started > began).values(started=began))
+    for first in range(log.query("SELECT max(id) FROM {log}lists")[0][0] or 0, count, BATCH):
+        shown, events, rng = [], [], np.random.default_rng(first)
         places, km = rng.integers(250, size=(BATCH, 10)).astype(str).tolist(), rng.gamma(2, 0.5, (BATCH, 10)).round(3)
         for at, number in enumerate(range(first, first + BATCH)):
             visitor = (number + int(rng.integers(BATCH))) // LISTS_A_VISITOR
-            user, when = f"{visitor * 2654435761 % 2**32:032x}", now - DAYS * DAY * (1 - number / count)
-            arm = None, None, experiment, visitor % 2
+            user, when = f"{visitor * 2654435761 % 2**32:032x}", began + span * number / count
+            arm = None, None, 1, visitor % 2
             figures = rng.lognormal(0, 0.5), places[at], [1.0] * 10, km[at].tolist()
-            shown.append(ShownList(f"{number:032x}", user, when, *arm, {}, *figures))
+            shown.append(ShownList(rng.bytes(12).hex(), user, when, *arm, {}, *figures))
             if rng.random() < CHOSEN_SHARE:
                 choice = places[at][rng.integers(10)], "click", float(rng.integers(1, 6)), None
                 events.append(Event(user, str(number), *choice, when, True, when, shown[-1].list_id))
-        with guide.log.writing() as connection:
-            add_lists(connection, guide.log.identity, shown)
+        with log.writing() as connection:
+            add_lists(connection, log.identity, shown)
             add_events(connection, events)
 
 
@@ -59,7 +65,6 @@ if __name__ == "__main__":
     parser.add_argument("--database")
     given = parser.parse_args()
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as fresh:
-        if not given.scratch.exists():
-            fresh.submit(fill, given.scratch, given.database, given.lists).result()
+        fresh.submit(fill, given.scratch, given.database, given.lists).result()
         for call in [("activity", 1), ("activity", 24), ("activity", 720), ("experiment_report", 10)]:
             print(fresh.submit(measure, given.scratch, given.database, *call).result(), flush=True)

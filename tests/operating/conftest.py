@@ -1,31 +1,7 @@
-import time
-from itertools import count
-
 import pytest
+from scribing import Scribe
 
 import nextstop
-from nextstop.core.feedback import Event, ShownList
-
-PLACES = ["007", "7", "NA", 'the "寺"', "e"]
-
-
-class Scribe:
-    """Writes lists and feedback straight into a log, so that a test decides every figure."""
-
-    def __init__(self, log):
-        self._log, self._ids = log, count()
-
-    def shown(self, user, experiment=None, arm=None, km=(None,) * 5, millis=1.0, ago=0.0):
-        list_id, when = f"list-{next(self._ids)}", time.time() - ago
-        self._log.note_list(
-            ShownList(list_id, user, when, None, None, experiment, arm, {}, millis, PLACES, [1.0] * 5, list(km))
-        )
-        return list_id
-
-    def did(self, user, list_id, rank, kind="click", rating=None, ago=0.0):
-        """A rank past 5 is a place that was not on the list."""
-        place, event_id = [*PLACES, "elsewhere"][rank - 1], f"event-{next(self._ids)}"
-        self._log.append(Event(user, event_id, place, kind, rating, None, 0.0, True, time.time() - ago, list_id))
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-from serving import serving
+from serving import eventually, serving
 
 ROUTES = [
     ("GET", "info"),
@@ -26,6 +26,7 @@ def test_the_operator_alone_runs_an_experiment_over_http(guide, database):
         choice = {"place_id": offer["suggestions"][1]["place_id"], "kind": "click", "rating": 5}
         assert visitor.post("feedback", json=choice | {"event_id": "1", "list_id": offer["list_id"]}).is_success
         assert operator.delete("experiment").json()["stopped"]
+        eventually(lambda: guide.live.activity()["total"]["lists"])
         report = operator.get("experiment", params={"k": 5}).json()
         assert report == guide.live.experiment_report(k=5)
         assert {arm["metrics"]["mrr"]["value"] for arm in report["arms"]} == {0.5, None}

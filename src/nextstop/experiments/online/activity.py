@@ -59,17 +59,18 @@ def activity(log: EventLog, hours: float = 24) -> dict[str, Any]:
 
 
 def _count(connection: Connection, tallies: dict[int, _Tally], step: int) -> None:
-    def within(moment: ColumnElement[Any], first: int, last: int) -> ColumnElement[bool]:
-        return (moment >= first * step) & (moment < (last + 1) * step)
-
     millis = _two_digits(lists.c.millis).label("rounded")
-    for period, tally in tallies.items():
-        latencies = select(millis, func.count()).where(within(lists.c.time, period, period)).group_by("rounded")
-        tally.latencies.update(dict(connection.execute(latencies).all()))
-        kinds = select(events.c.kind, func.count()).where(within(events.c.received, period, period))
+    for period, tally in tallies.items():  # one by one, since an index finds each and nothing large is sorted
+        start, end = period * step, (period + 1) * step
+        latencies = select(millis, func.count()).where(lists.c.time >= start, lists.c.time < end)
+        tally.latencies.update(dict(connection.execute(latencies.group_by("rounded")).all()))
+        kinds = select(events.c.kind, func.count()).where(events.c.received >= start, events.c.received < end)
         tally.kinds.update(dict(connection.execute(kinds.group_by(events.c.kind)).all()))
-        chosen = choices(connection, within(lists.c.time, period, period))
-        tally.stars = connection.scalar(select(func.sum(func.coalesce(chosen.c.rating, UNRATED)))) or 0.0
+    chosen = choices(connection, min(tallies) * step).c
+    earned = select(func.floor(chosen.time / step).label("period"), func.sum(func.coalesce(chosen.rating, UNRATED)))
+    for shown_in, stars in connection.execute(earned.group_by("period")):
+        if shown_in in tallies:
+            tallies[shown_in].stars = stars
 
 
 def _two_digits(value: ColumnElement[Any]) -> ColumnElement[float]:

@@ -41,7 +41,7 @@ def report(log: EventLog, edition: Edition, k: int = 10, experiment: int | None 
         return None
     log.flush()
     with log.reading() as connection:
-        visitors = _visitors(connection, found.id, int(k))
+        visitors = _visitors(connection, found, int(k))
     comparison = compare_arms(visitors.means, visitors.arm, len(found.arms))
     result = described(found) | {"k": int(k)}
     for at, arm in enumerate(result["arms"]):
@@ -70,9 +70,9 @@ def _find(log: EventLog, experiment: int | None) -> Row[Any] | None:
     return found
 
 
-def _visitors(connection: Connection, experiment: int, k: int) -> _Visitors:
-    # Lists that arrive between the two queries must be in neither.
-    ours = lists.c.experiment == experiment, lists.c.id <= (connection.scalar(select(func.max(lists.c.id))) or 0)
+def _visitors(connection: Connection, experiment: Row[Any], k: int) -> _Visitors:
+    newest = connection.scalar(select(func.max(lists.c.id))) or 0  # what arrives between the two queries is in neither
+    ours = lists.c.experiment == experiment.id, lists.c.id <= newest
     km = case((lists.c.length <= k, lists.c.mean_km), else_=mean_km_of_first(connection, k))
     shown = select(lists.c.user, func.min(lists.c.arm), func.count(), func.avg(km)).where(*ours).group_by(lists.c.user)
     rows: dict[str, int] = {}
@@ -82,8 +82,9 @@ def _visitors(connection: Connection, experiment: int, k: int) -> _Visitors:
         parts.append(np.array([row[1:] for row in part], float))
     arm, seen, distance = np.concatenate(parts).T
 
-    chosen = choices(connection, *ours).c
-    made = select(chosen.id, chosen.user, chosen.position, chosen.rating).where(chosen.position < k).order_by(chosen.id)
+    chosen = choices(connection, experiment.started).c
+    made = select(chosen.id, chosen.user, chosen.position, chosen.rating).order_by(chosen.id)
+    made = made.where(chosen.experiment == experiment.id, chosen.id <= newest, chosen.position < k)
     sums, counts = np.zeros((len(rows), len(METRICS))), np.zeros(len(rows))
     by_list = (list(own) for _, own in groupby(chain.from_iterable(_parts(connection, made)), itemgetter(0)))
     while batch := list(islice(by_list, _AT_ONCE)):

@@ -5,7 +5,9 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query
 from pydantic import Field, StrictInt
 
-from nextstop.service.access import OperatorGuide
+from nextstop.guide import Guide
+from nextstop.service import jobs
+from nextstop.service.access import Operating, OperatorGuide
 from nextstop.service.bodies import Body
 
 router = APIRouter(tags=["operating"])
@@ -25,10 +27,10 @@ def info(guide: OperatorGuide) -> dict[str, Any]:
 
 
 @router.post("/models/{model}/activate")
-def activate(guide: OperatorGuide, model: int) -> list[dict[str, Any]]:
+async def activate(call: Operating, model: int) -> list[dict[str, Any]]:
     """Make a model active for its job, in this server's copy of the guide. Answers with every model."""
-    guide.activate(model)
-    return guide.models()
+    await call.elsewhere(Guide.activate, model)
+    return call.guide.models()
 
 
 @router.get("/activity")
@@ -50,13 +52,13 @@ def roll_back(guide: OperatorGuide) -> dict[str, Any]:
 
 
 @router.get("/experiment")
-def experiment_report(
-    guide: OperatorGuide,
+async def experiment_report(
+    call: Operating,
     k: int = 10,
     experiment: Annotated[int | None, Query(description="An earlier one's id.")] = None,
 ) -> dict[str, Any] | None:
     """The latest experiment's results, or null if there has been none."""
-    return guide.live.experiment_report(k, experiment)
+    return await call.elsewhere(jobs.experiment_report, k, experiment)
 
 
 @router.put("/experiment")

@@ -1,0 +1,74 @@
+// One guide's page: its data at a glance, and the sections below.
+
+import { announce, fill, h, isolated } from "../shared/dom.js";
+import { activitySection } from "./activity.js";
+import { experimentSection } from "./experiment.js";
+import { calendarDay, CLOCK, count, moment } from "./format.js";
+import { modelsSection } from "./models.js";
+import { section } from "./parts.js";
+import { updatesSection } from "./updates.js";
+
+const COUNTS = { places: "Places", visits: "Visits", users: "Visitors", ratings: "Ratings", reviews: "Reviews" };
+
+/** `refused()` is called if the key stops working. */
+export function dashboard(name, guide, refused) {
+  const watched = (call) => (...given) =>
+    call(...given).catch((error) => {
+      if ([401, 403].includes(error.status)) refused();
+      throw error;
+    });
+  const api = Object.fromEntries(["get", "post", "put", "delete"].map((method) => [method, watched(guide[method])]));
+  const updated = h("span", { class: "note" });
+
+  async function reload() {
+    await Promise.all(sections.map((each) => each.reload()));
+    fill(updated, main.querySelector(".state [role=alert]") ? null : `As of ${moment(Date.now(), CLOCK)}`);
+  }
+
+  const sections = [
+    section("Data", () => api.get("info"), glance),
+    activitySection(api),
+    experimentSection(api),
+    modelsSection(api, reload),
+    updatesSection(api),
+  ];
+  const [data, activity, experiment, models, updates] = sections.map((each) => each.element);
+  data.classList.add("untitled");
+  const main = h(
+    "div",
+    { class: "dashboard" },
+    h(
+      "header",
+      {},
+      h("h1", { tabindex: -1 }, isolated(name)),
+      h(
+        "div",
+        { class: "actions" },
+        updated,
+        h("button", { class: "button", onclick: () => reload().then(() => announce("Refreshed.")) }, "Refresh"),
+        h("a", { class: "button", href: `/?${new URLSearchParams({ guide: name })}` }, "Traveller's page"),
+      ),
+    ),
+    data,
+    activity,
+    experiment,
+    h("div", { class: "columns" }, models, updates),
+  );
+  reload();
+  return main;
+}
+
+function glance(info) {
+  const figure = (name, value) => h("div", {}, h("dt", {}, name), h("dd", {}, value));
+  const facts = [
+    info.visits ? `Visits from ${calendarDay(info.first_day)} to ${calendarDay(info.last_day)}` : "No visits yet",
+    `Time zone ${info.timezone ?? "not known, so UTC"}`,
+    info.encoder && info.encoder !== "none" && `Text encoder ${info.encoder}`,
+  ];
+  return h(
+    "div",
+    { class: "card glance" },
+    h("dl", {}, Object.entries(COUNTS).map(([key, name]) => figure(name, count(info[key])))),
+    h("footer", {}, h("p", { class: "note" }, facts.filter(Boolean).map((fact) => h("span", {}, fact))), info.notice && h("p", { class: "notice" }, isolated(info.notice))),
+  );
+}

@@ -1,0 +1,195 @@
+import re
+import shutil
+
+import pytest
+from browsing import faint_text, overflows, unnamed_controls
+from playwright.sync_api import expect
+from scribing import Scribe
+from serving import KEY, serving
+
+import nextstop
+from nextstop.storage.log.schema import experiments
+from nextstop.storage.writer import writing
+from nextstop.training.live_round import Round
+from nextstop.training.live_updates import Updates, base_of
+
+AWKWARD = '<img src=x onerror="alert(1)"> 東京 🗼 مرحبا'
+HOUR = 3600
+ACTIVITY = re.compile(r"/activity\?")
+
+
+def add_update(guide, accepted):
+    updates, base = Updates(guide.log), base_of(guide.edition().snapshot.manifest)
+    report = {"lessons": 412, "visitors": 96, "before": 0.25, "after": 0.3 if accepted else 0.2}
+    report |= {"fit_before": -1.5, "fit_after": -1.4}
+    return updates.add(base, updates.bookmark(base), guide.log.newest(), Round(accepted, report, {}, {}))
+
+
+@pytest.fixture(scope="module")
+def guides(trained, town, tmp_path_factory):
+    """`busy` is only looked at; `spare` is changed; `bare` has places alone."""
+    folder = tmp_path_factory.mktemp("operator")
+    busy, spare = (nextstop.Guide.open(shutil.copytree(trained.path, folder / name)) for name in ("busy", "spare"))
+    with writing(busy.path) as draft:
+        draft.manifest.notice = AWKWARD
+    scribe = Scribe(busy.log, town[0]["place_id"][:5].to_list())
+    number = busy.live.start_experiment(["live", "nearest"])["id"]
+    with busy.log.writing() as connection:
+        connection.execute(experiments.update().values(started=experiments.c.started - 48 * HOUR))
+    for visitor in range(80):
+        arm, ago = visitor % 2, 30 * HOUR * (visitor >= 60) + 600 * (visitor % 60)
+        shown = scribe.shown(f"v{visitor}", number, arm, km=[2 - arm] * 5, millis=1 + visitor % 3, ago=ago)
+        if visitor // 2 % 4 < (1 if arm else 3):
+            scribe.did(f"v{visitor}", shown, 1, rating=4, ago=ago)
+    busy.log.flush()
+    for accepted in (True, False):
+        add_update(busy, accepted)
+    yield busy, spare, nextstop.Guide.create(folder / "bare", town[0])
+    busy.close()
+    spare.close()
+
+
+@pytest.fixture(scope="module")
+def server(guides):
+    with serving(*(guide.path for guide in guides)) as started:
+        yield started
+
+
+def sign_in(page, server, guide):
+    page.goto(f"{server.url}/operator?guide={guide}")
+    page.get_by_label("Operator's key").fill(f" {KEY} ")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("As of")).to_be_visible()
+
+
+def region(page, name):
+    return page.get_by_role("region", name=name)
+
+
+def figure(part, name):
+    return part.locator("dl > div", has_text=name).locator("dd")
+
+
+def press(part, name):
+    part.get_by_role("button", name=name, exact=True).press("Enter")
+
+
+def assert_usable(page):
+    assert (faint_text(page), unnamed_controls(page), overflows(page)) == ([], [], False)
+
+
+def test_the_dashboard_shows_the_guides_figures(open_page, size, server, guides):
+    page = open_page(size, color_scheme="dark" if size == "phone" else "light")
+    sign_in(page, server, "busy")
+    expect(figure(region(page, "Data"), "Places")).to_have_text("250")
+    expect(page.get_by_text(AWKWARD)).to_be_visible()
+
+    activity = region(page, "Activity")
+    expect(figure(activity, "Lists shown")).to_have_text("60")
+    expect(figure(activity, "Median")).to_have_text("2 ms")
+    expect(activity.get_by_role("img", name="Latency over time. Median: from")).to_be_visible()
+    page.get_by_role("radio", name="Day").press("ArrowRight")
+    expect(figure(activity, "Lists shown")).to_have_text("80")
+    expect(figure(activity, "Stars per list")).to_have_text("2.00")
+    activity.get_by_role("img", name="Traffic").hover(position={"x": 5, "y": 50})
+    expect(figure(activity, "Lists shown")).to_have_text("0")
+    activity.get_by_text("These figures as a table").press("Enter")
+    assert sum(map(int, activity.locator("td:nth-child(2)").all_inner_texts())) == 80
+
+    experiment = region(page, "Experiment")
+    expect(experiment).to_contain_text("40 visitors · 40 lists · 30 choices")
+    expect(experiment).to_contain_text(re.compile(r"Click rate.*75\.0%[\d.% ]+to.*25\.0%.*B is worse.*−50\.0 points"))
+    expect(experiment).to_contain_text(re.compile(r"−50\.0 points−\d+\.\d to −\d+\.\d"))
+    expect(experiment).to_contain_text("B is nearer")
+    checked = guides[0].models()[0]["validation"]["discover"]["ndcg@10"]["popular"]
+    shown = region(page, "Models").get_by_role("listitem").filter(has_text="popular").first.inner_text()
+    assert float(shown.split()[-1]) == pytest.approx(checked, abs=0.00051)
+    expect(region(page, "Live updates")).to_contain_text(re.compile(r"Update 1 Live.*Update 2 Rejected.*−0\.050"))
+    assert_usable(page)
+
+
+def test_an_experiment_is_started_and_stopped_by_keyboard(page, server, guides):
+    live = guides[1].live
+    sign_in(page, server, "spare")
+    press(page, "Add an arm")
+    page.keyboard.type("markov")
+    press(page, "Start experiment")
+    expect(page.get_by_text("No lists yet")).to_be_visible()
+    expect(page.get_by_role("heading", name="Experiment", exact=True)).to_be_focused()
+    assert [arm["name"] for arm in live.experiment_report()["arms"]][::2] == ["live", "markov"]
+
+    press(page, "Stop experiment")
+    assert_usable(page)
+    page.keyboard.press("Enter")  # on Cancel
+    expect(page.get_by_role("button", name="Stop experiment")).to_be_focused()
+    assert live.experiment_report()["stopped"] is None
+    press(page, "Stop experiment")
+    press(page.get_by_role("dialog"), "Stop experiment")
+    expect(page.get_by_text("Start another")).to_be_visible()
+    assert live.experiment_report()["stopped"]
+
+
+def test_a_model_and_an_update_are_rolled_back(page, server, guides):
+    guide = guides[1]
+    guide.train("popular", activate=True)
+    sign_in(page, server, "spare")
+    press(page, "Roll back to model 1")
+    expect(page.get_by_role("dialog")).to_contain_text("It replaces popular")
+    press(page.get_by_role("dialog"), "Roll back")
+    expect(region(page, "Models")).to_contain_text("default (model 1) Active")
+    assert guide.models()[0]["active"]
+
+    first, second = (add_update(guide, accepted=True) for _ in range(2))
+    press(page, "Refresh")
+    press(page, f"Roll back update {second}")
+    press(page.get_by_role("dialog"), "Roll back")
+    press(page, f"Roll back update {first}")
+    assert [update["id"] for update in guide.live.updates() if update["live"]] == [first]
+    newer = add_update(guide, accepted=True)  # as the learner might, meanwhile
+    press(page.get_by_role("dialog"), "Roll back")
+    expect(page.get_by_role("dialog").get_by_role("alert")).to_contain_text("no longer the one in use")
+    assert [update["id"] for update in guide.live.updates() if update["live"]] == [newer]
+
+
+def test_the_key_stays_in_its_tab_until_signing_out(open_page, size, server):
+    page, urls = open_page(size, failures="401|403"), []
+    page.on("request", lambda request: urls.append(request.url))
+    page.goto(f"{server.url}/operator")
+    for wrong in ("not the key", "鍵"):
+        page.get_by_label("Operator's key").fill(wrong)
+        press(page, "Sign in")
+        expect(page.get_by_role("alert")).to_contain_text("not this guide's key")
+    expect(page.get_by_label("Operator's key")).to_be_focused()
+    assert_usable(page)
+
+    sign_in(page, server, "busy")
+    page.get_by_label("Guide").select_option("bare")
+    page.reload()
+    for advice in ("No visits yet", "Nothing in the last 24 hours", "No experiment yet", "Not trained", "No updates"):
+        expect(page.get_by_text(advice)).to_be_visible()
+    assert_usable(page)
+    other = page.context.new_page()
+    other.goto(page.url)
+    expect(other.get_by_label("Operator's key")).to_be_visible()
+    press(page, "Sign out")
+    expect(page.get_by_label("Operator's key")).to_be_empty()
+    assert page.evaluate("sessionStorage.length + localStorage.length + document.cookie.length") == 0
+    assert not any(KEY in url for url in urls)
+
+
+def test_a_slow_server_a_lost_one_and_a_changed_key_each_say_what_to_do(open_page, server):
+    page, held = open_page(failures="ERR_|401"), []
+    sign_in(page, server, "busy")
+    page.route(ACTIVITY, lambda route: held.append(route))
+    page.reload()
+    expect(region(page, "Live updates")).to_contain_text("Update 1")
+    expect(region(page, "Activity")).to_contain_text("Loading…")
+    held.pop().abort()
+    expect(page.get_by_role("alert")).to_contain_text("Check that nextstop serve is running")
+    page.unroute(ACTIVITY)
+    press(page, "Try again")
+    expect(figure(region(page, "Activity"), "Lists shown")).to_have_text("60")
+
+    page.evaluate("for (const name of Object.keys(sessionStorage)) sessionStorage.setItem(name, 'an earlier key')")
+    page.reload()
+    expect(page.get_by_role("alert")).to_contain_text("Enter the guide's own key")

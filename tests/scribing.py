@@ -1,0 +1,27 @@
+"""Made-up traffic."""
+
+import time
+from itertools import count
+
+from nextstop.core.feedback import Event, ShownList
+
+PLACES = ["007", "7", "NA", 'the "寺"', "e"]
+
+
+class Scribe:
+    """Writes lists and feedback straight into a log, so that a test decides every figure."""
+
+    def __init__(self, log, places=PLACES):
+        self._log, self._places, self._ids = log, places, count()
+
+    def shown(self, user, experiment=None, arm=None, km=(None,) * 5, millis=1.0, ago=0.0):
+        list_id, when = f"list-{next(self._ids)}", time.time() - ago
+        self._log.note_list(
+            ShownList(list_id, user, when, None, None, experiment, arm, {}, millis, self._places, [1.0] * 5, list(km))
+        )
+        return list_id
+
+    def did(self, user, list_id, rank, kind="click", rating=None, ago=0.0):
+        """A rank past 5 is a place that was not on the list."""
+        place, event_id = [*self._places, "elsewhere"][rank - 1], f"event-{next(self._ids)}"
+        self._log.append(Event(user, event_id, place, kind, rating, None, 0.0, True, time.time() - ago, list_id))
