@@ -1,22 +1,26 @@
-"""Time reading a map, and travel-time matrices beside SciPy's Dijkstra on the same streets.
+"""Time reading a map, its tiles, and travel-time matrices beside SciPy's Dijkstra on the same streets.
 
 python benchmarks/maps.py FILE.osm.pbf      a real map
 python benchmarks/maps.py --blocks 300      a generated city of 300 by 300 blocks of 90 m
 """
 
 import argparse
+import gzip
 import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
+import orjson
 import osmium
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
 from nextstop.geo.streets import MODES, Streets
 from nextstop.geo.streets_hierarchy import OUT
+from nextstop.geo.tiles import DEEPEST, Tile, projected
 from nextstop.geo.travel import travel_times
+from nextstop.importing.osm_scenery import read_scenery
 from nextstop.importing.osm_streets import read_streets
 
 PLACES = 300
@@ -66,6 +70,22 @@ def measure(path: Path) -> None:
     dijkstra(graph, indices=nodes[:DIJKSTRA_SOURCES])
     seconds = (time.perf_counter() - start) * PLACES / DIJKSTRA_SOURCES
     print(f"SciPy's Dijkstra, walk, scaled from {DIJKSTRA_SOURCES} places: {seconds:.2f} s")
+    measure_scenery(path, projected(lat[:20], lon[:20]))
+
+
+def measure_scenery(path: Path, points: np.ndarray) -> None:
+    start = time.perf_counter()
+    scenery = read_scenery(path)
+    megabytes = sum(array.nbytes for array in scenery.bundle.values()) / 1e6
+    print(f"Scenery read in {time.perf_counter() - start:.1f} s; {megabytes:.0f} MB")
+    tiles = {Tile(zoom, *at) for zoom in range(8, DEEPEST + 1) for at in (points * 2**zoom).astype(int).tolist()}
+    costs = []
+    for tile in tiles:
+        start = time.perf_counter()
+        size = len(gzip.compress(orjson.dumps(scenery.tile(tile)), 4))
+        costs.append((1000 * (time.perf_counter() - start), size / 1000))
+    for name, (millis, kilobytes) in {"median": np.median(costs, axis=0), "worst": np.max(costs, axis=0)}.items():
+        print(f"The {name} of {len(tiles)} tiles: {millis:.1f} ms, {kilobytes:.0f} kB")
 
 
 def main() -> None:

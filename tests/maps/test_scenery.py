@@ -169,6 +169,26 @@ def test_scraps_of_a_map_are_passed_over(tmp_path):
     assert drawn(scenery, "water").area < 500
 
 
+_CORNERS = st.lists(
+    st.tuples(*[st.sampled_from([-1100, -1000, -900, -300, 0, 300, 900, 1100])] * 2), min_size=1, max_size=7
+)
+_TAGS = st.sampled_from(["natural=coastline", "natural=water", "leisure=park", "building=yes", "highway=primary"])
+
+
+@settings(max_examples=30)
+@given(st.lists(st.tuples(_CORNERS, st.booleans(), _TAGS, st.booleans()), max_size=5))
+def test_however_tangled_a_map_is_it_is_drawn_and_stays_in_its_frame(tmp_path_factory, ways):
+    sketch = town()
+    for corners, closed, tag, in_relation in ways:
+        tags = dict([tag.split("=")], name="A name")
+        way = sketch.way(corners + corners[:1] * closed, {} if in_relation else tags)
+        if in_relation:
+            sketch.area(way, tags, holes=range(2, way))
+    scenery = extract(sketch, tmp_path_factory.mktemp("tangle"))
+    everything = shapely.union_all([drawn(scenery, kind, 11) for kind in ("water", "park", "road", "street")])
+    assert shapely.box(-1020, -1020, 1020, 1020).contains(everything)
+
+
 def test_a_large_shape_is_stored_in_pieces_that_leave_no_gap():
     turn = np.linspace(0, 2 * np.pi, 20_000)
     radius = 900 + 50 * np.sin(300 * turn)

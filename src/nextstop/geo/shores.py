@@ -8,6 +8,7 @@ from shapely import Geometry
 from nextstop.core.arrays import Array, Floats
 
 _HAIR = 1e-10  # of the world's width: 4 mm
+_SLIVER = 1e-15  # of the world's area: under 2 m²
 
 
 def sea(coastlines: Array, frame: Geometry) -> Array:
@@ -34,7 +35,8 @@ def lake(banks: Array, frame: Geometry, dry: Floats) -> Array:
     banks = _joined(banks, frame, directed=False)
     if not len(banks):
         return banks
-    faces = _faces(banks, frame)
+    if len(faces := _faces(banks, frame)) < 2:
+        return faces[:0]
     shore = shapely.multilinestrings([*banks, *_mends(banks, frame)])
     inside = shapely.get_coordinates(shapely.point_on_surface(faces))
     sight_lines = shapely.linestrings(np.stack(np.broadcast_arrays(inside[0] + _HAIR, inside), axis=1))
@@ -45,7 +47,7 @@ def lake(banks: Array, frame: Geometry, dry: Floats) -> Array:
         area = shapely.area(side).sum()
         return shapely.contains_xy(shapely.multipolygons(side), dry).sum() / area, area
 
-    return min(faces[across], faces[~across], key=dryness) if across.any() else faces[:0]
+    return min(faces[across], faces[~across], key=dryness) if 0 < across.sum() < len(faces) else faces[:0]
 
 
 def _joined(lines: Array, frame: Geometry, directed: bool) -> Array:
@@ -56,6 +58,7 @@ def _joined(lines: Array, frame: Geometry, directed: bool) -> Array:
 def _faces(shores: Array, frame: Geometry) -> Array:
     edges = shapely.union_all([*shores, *_mends(shores, frame), shapely.boundary(frame)])
     faces = shapely.get_parts(shapely.polygonize(shapely.get_parts(edges)))
+    faces = faces[shapely.area(faces) > _SLIVER]
     return faces[shapely.contains(frame, shapely.point_on_surface(faces))]
 
 

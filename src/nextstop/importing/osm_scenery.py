@@ -66,7 +66,7 @@ def read_scenery(path: Path, around: Around | None = None) -> Scenery | None:
         *_outlined_layers(drawing, frame, dry[:: 1 + len(dry) // _DRY_POINTS]),
         *_line_layers(lines),
         *(
-            Layer(look.kind, look.zoom, shapely.points(projected(lat, lon)), np.array([name], object))
+            Layer(look.kind, look.zoom, np.array([shapely.Point(projected(lat, lon))]), np.array([name], object))
             for look, name, lat, lon in drawing.points
         ),
     ]
@@ -121,7 +121,7 @@ def _polygons(outlines: Array) -> Array:
 
 def _frame(lines: Array, stated: tuple[float, float, float, float] | None, around: Around | None) -> Geometry:
     """Where the map is known. An extract may keep whole ways that run on past the bounds that it states."""
-    frame = shapely.buffer(shapely.box(*shapely.total_bounds(lines)), pixel_at(14), join_style="mitre")
+    frame: Geometry = shapely.buffer(shapely.box(*shapely.total_bounds(lines)), pixel_at(14), join_style="mitre")
     if stated:
         south, west, north, east = stated
         box = shapely.box(*projected([north, south], [west, east]).ravel())

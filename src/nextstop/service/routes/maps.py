@@ -21,7 +21,8 @@ router = APIRouter(prefix="/map", tags=["map"])
 
 _MOST_STOPS = 100
 _TILES_KEPT = 512
-_Lat, _Lon = Annotated[float, Field(ge=-90, le=90)], Annotated[float, Field(ge=-180, le=180)]
+_Lat = Annotated[float, Field(ge=-90, le=90)]
+_Lon = Annotated[float, Field(ge=-180, le=180)]
 
 
 class PathBody(Body):

@@ -31,12 +31,16 @@ export const STATION = {
 /** Every place as a speck. Where there are no streets, a tint round each shows the shape of the town. */
 export function paintSpecks(paint, tiles, view, hasStreets, colour) {
   const specks = (radius, colourOf) => {
+    const [cell, painted] = [radius * 0.7, new Set()]; // a disc that another all but covers is not worth its time
     for (const { dots, left, top, scale } of tiles) {
       for (const [group, steps] of Object.entries(dots)) {
         paint.fillStyle = colour(colourOf(group));
         for (let at = 0; at < steps.length; at += 2) {
           const [x, y] = [left + steps[at] * scale, top + steps[at + 1] * scale];
           if (Math.min(x, y, view.width - x, view.height - y) < -radius) continue;
+          const square = Math.round(x / cell) * 65_536 + Math.round(y / cell);
+          if (painted.has(square)) continue;
+          painted.add(square);
           circle(paint, x, y, radius);
           paint.fill();
         }
