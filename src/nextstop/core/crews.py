@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Executor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -75,6 +75,11 @@ def hired(cluster: Cluster) -> Iterator[Crew | None]:
         raise RequestError(f"`cluster` is a Dask scheduler's address, such as tcp://127.0.0.1:8786, not {cluster!r}.")
 
 
+@cache
+def own_version() -> str:
+    return version("nextstop")
+
+
 def check_version(who: str, found: object, wanted: str) -> None:
     if found != wanted:
         has = f"runs nextstop {found}" if isinstance(found, str) else "does not have nextstop"
@@ -125,7 +130,7 @@ def _check_versions(client: Any) -> None:
     except ImportError as error:
         found["The scheduler"] = error
     for who, it in found.items():
-        check_version(who, it, version("nextstop"))
+        check_version(who, it, own_version())
 
 
 def _allow_many_files() -> None:

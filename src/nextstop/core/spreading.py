@@ -5,13 +5,11 @@ import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, wait
-from functools import cache
-from importlib.metadata import version
 from itertools import chain
 from threading import Lock
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
-from nextstop.core.crews import ClusterError, Crew, check_version, local_crew, room_for_workers
+from nextstop.core.crews import ClusterError, Crew, check_version, local_crew, own_version, room_for_workers
 from nextstop.core.progress import Progress, silent
 
 if TYPE_CHECKING:
@@ -79,7 +77,7 @@ def _hand_out(
                     unfinished.append(job)
                     if sent is None or sent[0] is not job[0]:
                         sent = job[0], crew.deliver(job[0])
-                    futures.append(crew.executor.submit(_perform, _version(), sent[1], Sealed.of((task, job[1]))))
+                    futures.append(crew.executor.submit(_perform, own_version(), sent[1], Sealed.of((task, job[1]))))
                     continue
                 while not wait([futures[0]], _PATIENCE).done:
                     room = _AHEAD * crew.size()
@@ -97,15 +95,10 @@ def _hand_out(
 
 
 def _perform(wanted_version: str, common: "Parcel", job: "Parcel") -> Any:
-    check_version("A worker", _version(), wanted_version)  # it may have joined since the first check
+    check_version("A worker", own_version(), wanted_version)  # it may have joined since the first check
     with _ONE_AT_A_TIME:
         try:
             (task, item), value = job.value, common.value
         except (ImportError, AttributeError) as error:
             raise ClusterError(f"A worker cannot load its task: {error}. Install that on every worker.") from error
         return task(value, item, silent)
-
-
-@cache
-def _version() -> str:
-    return version("nextstop")

@@ -1,7 +1,7 @@
 """A list for every visitor, in one table."""
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 import polars as pl
@@ -35,6 +35,10 @@ class _Order(NamedTuple):
     recommender: Recommender
     k: int
     filters: Filters
+
+    def __reduce__(self) -> tuple[type[Self], tuple[Recommender, int, Filters]]:
+        """Without what the recommender has cached while it worked here."""
+        return type(self), (replace(self.recommender), self.k, self.filters)
 
 
 def lists_for_everyone(

@@ -1,0 +1,134 @@
+"""Work on this machine's cores, and through executors of the caller's own."""
+
+import os
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from polars.testing import assert_frame_equal
+
+import nextstop
+from nextstop.core import spreading
+from nextstop.core.arrays import frozen
+from nextstop.core.parcels import Mapped, Sealed
+from nextstop.storage.manifest import Manifest
+from nextstop.training import crowds, mailing
+
+UNGUARDED = """
+import os, sys
+import nextstop
+from nextstop.core import spreading
+
+spreading.WORTH_WORKERS, spreading.room_for_workers = 0, lambda: 2
+print("started")
+
+class Mine(nextstop.Ranker):
+    def fit(self, data, run):
+        self.shift = run.seed
+        open(os.path.join(os.environ["NOTES"], str(os.getpid())), "w").close()
+
+    def score(self, crowd, context, places):
+        return (places + self.shift) % 7
+
+guide = nextstop.Guide.open(sys.argv[1])
+spread = guide.evaluate(models=[Mine], seeds=range(4))
+spreading.WORTH_WORKERS = 1e9
+assert spread.cases.equals(guide.evaluate(models=[Mine], seeds=range(4)).cases)
+"""
+
+
+@pytest.fixture
+def eager(monkeypatch):
+    """Any work is worth two workers."""
+    monkeypatch.setattr(spreading, "WORTH_WORKERS", 0)
+    monkeypatch.setattr(spreading, "room_for_workers", lambda: 2)
+
+
+def where(common, item, progress):
+    return item, os.getpid()
+
+
+def test_small_jobs_start_no_process():
+    assert list(spreading.spread(None, where, [(None, item) for item in range(9)], 9)) == [
+        (item, os.getpid()) for item in range(9)
+    ]
+
+
+def test_a_script_without_a_main_guard_spreads_its_own_model(trained, tmp_path):
+    script, notes, scratch = tmp_path / "script.py", tmp_path / "notes", tmp_path / "scratch"
+    script.write_text(UNGUARDED), notes.mkdir(), scratch.mkdir()
+    environment = os.environ | {"NOTES": str(notes), "TMPDIR": str(scratch)}
+    ran = subprocess.run([sys.executable, script, trained.path], env=environment, capture_output=True, text=True)
+    assert (ran.stdout, ran.stderr, ran.returncode) == ("started\n", "", 0)
+    assert len(list(notes.iterdir())) > 1
+    assert not list(scratch.glob("nextstop-*"))
+
+
+def test_lists_from_workers_are_those_made_here(trained, eager, monkeypatch, caplog):
+    here = trained.recommend_all(k=3)
+    monkeypatch.setattr(mailing, "BATCH", 60)
+    with caplog.at_level("INFO", "nextstop"):
+        assert_frame_equal(trained.recommend_all(k=3), here, check_exact=True)
+    assert not caplog.messages
+
+
+@pytest.mark.parametrize("fault", ["cannot be sent", "kills its worker"])
+def test_this_process_finishes_what_workers_cannot(eager, fault):
+    caller = os.getpid()
+
+    def task(common, item, progress):
+        if os.getpid() != caller and item == 3:
+            os._exit(1)
+        return item
+
+    common = threading.Lock() if fault == "cannot be sent" else None
+    assert list(spreading.spread(None, task, [(common, item) for item in range(20)], 20)) == list(range(20))
+
+
+def test_models_and_seeds_come_out_the_same_from_threads(village):
+    here, there = village("here"), village("there")
+    models = here.train(["lr", "popular"], seed=[3, 4], activate=True)
+    assert [(each["name"], each["seed"], each["active"]) for each in models] == [
+        ("lr", 3, True),
+        ("lr", 4, False),
+        ("popular", 3, False),
+        ("popular", 4, False),
+    ]
+    with ThreadPoolExecutor(3) as threads:
+        there.train(["lr", "popular"], seed=[3, 4], activate=True, cluster=threads)
+    weights = [
+        [
+            (guide.path / "parts" / each.part / "weights.safetensors").read_bytes()
+            for each in Manifest.read(guide.path).models
+        ]
+        for guide in (here, there)
+    ]
+    assert weights[0] == weights[1]
+    assert weights[0][0] != weights[0][1]
+
+
+def test_a_mistake_in_a_later_guide_is_refused_before_any_work(village, town, tmp_path):
+    rated, unrated = village("rated"), nextstop.Guide.create(tmp_path / "unrated", town[0])
+    with pytest.raises(nextstop.NextstopError, match="no ratings"):
+        nextstop.Guide.train_all([rated, unrated], "means")
+    assert rated.models() == []
+
+
+def test_arrays_arrive_as_they_were_sent(tmp_path):
+    sent = {"fixed": frozen(np.arange(5, dtype=np.int8)), "free": np.arange(6.0).reshape(2, 3), "none": np.zeros(0)}
+    for parcel in (Sealed.of(sent), Mapped.of(sent, tmp_path)):
+        for name, array in parcel.value.items():
+            np.testing.assert_array_equal(array, sent[name], strict=True)
+            assert (array.flags.writeable, array.flags.aligned) == (sent[name].flags.writeable, True)
+
+
+def test_the_crowd_is_built_only_when_it_would_change(copy, town, monkeypatch):
+    built, honest = [], crowds.Census
+    monkeypatch.setattr(crowds, "Census", lambda *given: built.append(1) or honest(*given))
+    copy.train("lr")
+    assert not built
+    copy.add(visits=town[1].head(3).drop("text").with_columns(user_id="another " + town[1]["user_id"].head(3)))
+    assert len(built) == 1
