@@ -20,7 +20,7 @@ def main():
     parser.add_argument("guide", type=Path)
     parser.add_argument("--database", help="the URL of an empty PostgreSQL database")
     parser.add_argument("--kills", type=int, default=20)
-    parser.add_argument("--longest", type=float, default=15, help="seconds of load before a kill")
+    parser.add_argument("--longest", type=float, default=10, help="seconds of load before a kill")
     options = parser.parse_args()
     with TemporaryDirectory() as folder:
         guide = shutil.copytree(options.guide, Path(folder) / "guide")

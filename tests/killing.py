@@ -13,6 +13,7 @@ import psutil
 from serving import KEY, eventually, serving
 
 import nextstop
+from nextstop.storage.manifest import Manifest
 
 SENDERS, EVENTS_A_VISITOR = 8, 50
 
@@ -21,13 +22,14 @@ class Account(NamedTuple):
     acknowledged: int
     cut_off: int  # sent, but killed before the answer; each was sent again
     stored_unanswered: int  # of those, the ones that the second attempt found stored
+    versions: int  # of the guide, published meanwhile
     lost: int
     doubled: int
 
 
 def kill_under_load(path, kills, seconds, database=None, workers=2):
     """Each life lasts a random time within `seconds`. Then every process of the service gets SIGKILL."""
-    rng, numbers = random.Random(0), count()
+    rng, numbers, first_version = random.Random(0), count(), Manifest.read(path).revision
     places = [place.place_id for place in nextstop.Guide.open(path, database).places(limit=100)]
     acknowledged, unanswered, again = [], [], []
 
@@ -66,6 +68,7 @@ def kill_under_load(path, kills, seconds, database=None, workers=2):
             unanswered = [sender.result() for sender in senders]
 
     guide = nextstop.Guide.open(path, database)
+    versions = Manifest.read(path).revision - first_version
     guide.refresh()
     histories = [guide.history(user) for user in {event["user"] for event in acknowledged}]
     events = Counter(event["event_id"] for history in histories for event in history["events"])
@@ -73,4 +76,4 @@ def kill_under_load(path, kills, seconds, database=None, workers=2):
     found = [(events[event["event_id"]], visits[event["event_id"]]) for event in acknowledged]
     lost, doubled = sum(min(each) < 1 for each in found), sum(max(each) > 1 for each in found)
     guide.close()
-    return Account(len(acknowledged), len(again), again.count(False), lost, doubled)
+    return Account(len(acknowledged), len(again), again.count(False), versions, lost, doubled)

@@ -53,9 +53,7 @@ class Lookup:
             ids = ", ".join(places.ids[place] for place in matches[:8]) + ", …" * (len(matches) > 8)
             raise RequestError(f"{len(matches)} places are called {text!r}. Give one of their ids: {ids}.")
         if not matches:
-            listed = np.flatnonzero(places.listed).tolist()
-            known = (column[place] for column in (places.names, places.ids) for place in listed)
-            raise RequestError(_not_found("place", text, known))
+            raise RequestError(_not_found("place", text, self._spellings))
         return matches[0]
 
     def places(self, ids_or_names: object) -> list[int]:
@@ -68,7 +66,7 @@ class Lookup:
             matches = self._by_category.get(folded(name[:_LONGEST_NAME]), [])
             if not (self._listed_categories[matches].any() or self._known_categories()[matches].any()):
                 known = compress(places.categories, self._known_categories())
-                raise RequestError(_not_found("category", name, known))
+                raise RequestError(_not_found("category", name, {each: folded(each) for each in known}))
             wanted[matches] = True
         return wanted.take(places.category)
 
@@ -82,6 +80,11 @@ class Lookup:
     def _listed_categories(self) -> Mask:
         places = self._places
         return np.bincount(places.category[places.listed], minlength=len(places.categories)) > 0
+
+    @cached_property
+    def _spellings(self) -> dict[str, str]:
+        places, listed = self._places, np.flatnonzero(self._places.listed).tolist()
+        return {column[place]: folded(column[place]) for column in (places.names, places.ids) for place in listed}
 
     @cached_property
     def _by_name(self) -> dict[str, list[int]]:
@@ -112,12 +115,15 @@ def _grouped(names: Iterable[tuple[int, str]]) -> dict[str, list[int]]:
     return dict(groups)
 
 
-def _not_found(what: str, text: str, known: Iterable[str]) -> str:
+def _not_found(what: str, text: str, known: dict[str, str]) -> str:
+    """`known` maps names to their folded forms."""
     from rapidfuzz import fuzz, process
 
     text = text[:_LONGEST_NAME]
-    choices = [name for name in dict.fromkeys(known) if 2 * len(name) >= len(text)]
-    near = process.extract(text, choices, scorer=fuzz.WRatio, processor=folded, limit=3, score_cutoff=75)
-    best = [repr(name) for name, score, _ in near if score >= near[0][1] - 3]
+    choices = [name for name in known if 2 * len(name) >= len(text)]
+    # Unlike `extract`, this lets a server's other threads run.
+    [scores] = process.cdist([folded(text)], list(map(known.get, choices)), scorer=fuzz.WRatio, score_cutoff=75)
+    near = np.argsort(-scores, kind="stable")[: min(3, np.count_nonzero(scores))]
+    best = [repr(choices[at]) for at in near if scores[at] >= scores[near[0]] - 3]
     mend = f"Did you mean {' or '.join(best)}?" if best else "Check its spelling, or import it first."
     return f"This guide has no {what} {text!r}. {mend}"

@@ -15,6 +15,7 @@ from nextstop.service.processes import logger
 
 _LONGEST, _MOST_PROBLEMS, _QUIET_SECONDS = 1_000, 3, 10
 _STARLETTES = {
+    "There was an error parsing the body": "The body cannot be read. Send JSON, in UTF-8.",
     "Not Found": "There is nothing at this address. /openapi.json lists what there is.",
     "Method Not Allowed": "This address does not take this method. /openapi.json lists those that it does.",
 }
@@ -45,9 +46,9 @@ def handle_failures(app: FastAPI, folders: list[Path]) -> None:
         problems: dict[str, str] = {}
         for problem in error.errors()[:_MOST_PROBLEMS]:
             steps = [str(step)[:100] for step in problem["loc"][1:] if not _names_a_type(step)]
-            problems.pop(".".join(steps[:-1]), None)  # of a union's members, the one that got furthest was meant
             problems.setdefault(".".join(steps), _in_words(problem, ".".join(steps)))
-        return failure(422, " ".join(problems.values()))
+        passed = {path.rpartition(".")[0] for path in problems if path}  # a union's member that got further was meant
+        return failure(422, " ".join(words for path, words in problems.items() if path not in passed))
 
     @app.exception_handler(NextstopError)
     async def impossible(request: Request, error: NextstopError) -> Json:
@@ -68,6 +69,8 @@ def _in_words(problem: Mapping[str, Any], path: str) -> str:
     match problem["type"]:
         case "json_invalid":
             return f"The body is not JSON: {problem['ctx']['error']}."
+        case "model_attributes_type":
+            return f"{where} must be a JSON object."
         case "missing":
             return f"{where} is missing."
         case "extra_forbidden":

@@ -1,4 +1,4 @@
-"""The OpenAPI document: FastAPI's, with what the routes leave to `Call`."""
+"""The OpenAPI document: FastAPI's, with what it cannot see in the routes' signatures."""
 
 from typing import Any
 
@@ -18,6 +18,8 @@ def document(app: FastAPI, guides: list[str]) -> dict[str, Any]:
     bearer = {"type": "http", "scheme": "bearer", "description": "The operator's key, or a visitor's token."}
     schema["components"]["securitySchemes"] = {"bearer": bearer}
     schema["security"] = [{"bearer": []}, {}]
+    point = {"lat": {"type": "number"}, "lon": {"type": "number"}, "name": {"type": ["string", "null"]}}
+    schema["components"]["schemas"]["Point"] = {"type": "object", "properties": point}  # a tuple, written by its names
     guide = {"name": "guide", "in": "path", "required": True, "schema": {"type": "string", "enum": guides}}
     for path, operations in schema["paths"].items():
         for operation in operations.values() if "{guide}" in path else ():

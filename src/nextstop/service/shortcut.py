@@ -1,5 +1,6 @@
 """A short way to `recommend`, past FastAPI's router and its search for arguments, which would add a third to a list."""
 
+from typing import Any
 from urllib.parse import quote
 
 from fastapi import FastAPI, Request
@@ -33,7 +34,7 @@ class Shortcut:
         try:
             answer = await asking.recommend(Call(request, "requests"), body)
         except Exception as error:
-            handlers = self._app.exception_handlers
+            handlers: dict[Any, Any] = self._app.exception_handlers
             kind = next(kind for kind in type(error).__mro__ if kind in handlers)
             await (await handlers[kind](request, error))(scope, receive, send)
             if kind is Exception:

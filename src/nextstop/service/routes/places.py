@@ -40,7 +40,10 @@ def place(guide: PublicGuide, place_id: PathId) -> Json:
 @router.put("/places/{place_id:id}", response_model=Place)
 async def change_place(call: Operating, place_id: PathId, body: PlaceBody) -> Json:
     """Add a place, or change the columns given. What GET answered can be sent back."""
-    fields = body.extra | body.model_dump(exclude_unset=True, exclude={"extra", "distance_km"})
-    if str(fields.pop("place_id", place_id)) != place_id:
+    others = dict(body.model_extra or {})
+    fields = body.model_dump(exclude_unset=True, exclude=set(others))
+    others.pop("distance_km", None)
+    if str(others.pop("place_id", place_id)) != place_id:
         raise RequestError("`place_id` differs from the id in the address. Leave it out: an id cannot be changed.")
+    fields["extra"] = body.extra | others
     return Json(await call.elsewhere(jobs.change_place, place_id, fields))

@@ -7,6 +7,7 @@ from time import time
 from fastapi import APIRouter
 
 from nextstop.guide import Guide
+from nextstop.ranking.feedback import checked_id
 from nextstop.service.access import Calling, Operating
 from nextstop.service.answers import History, Json, Recorded, Session, Token
 from nextstop.service.bodies import FeedbackBody, TokenBody
@@ -37,7 +38,7 @@ async def session(call: Calling) -> Json:
 async def token(call: Operating, user: PathId, body: TokenBody = _USUAL_TOKEN) -> Json:
     """For the operator's own app: an expiring token that acts only as this visitor."""
     expires = datetime.now(UTC).replace(microsecond=0) + timedelta(seconds=body.seconds + 1)
-    return Json(Token(call.served.keys.token(user, expires.timestamp()), user, expires.isoformat()))
+    return Json(Token(call.served.keys.token(checked_id(user, "user"), expires.timestamp()), user, expires.isoformat()))
 
 
 @router.post("/feedback", response_model=Recorded)
