@@ -36,6 +36,7 @@ def run(
     if (start is not None) + stop + (id is not None) > 1:
         raise RequestError("Give only one of --start, --stop and --id.")
     live = Guide.open(guide, database).live
+    result: dict[str, Any] | None
     if start is not None:
         result = live.start_experiment(start)
     else:
@@ -46,7 +47,7 @@ def run(
         print_text(f"There has been no experiment. Start one with `nextstop experiment {guide} --start live popular`.")
     else:
         since = f"ran from {result['started']} to {result['stopped']}" if result["stopped"] else None
-        print_text(f"Experiment {result['id']} {since or 'is running since ' + result['started']}.\n")
+        print_text(f"Experiment {result['id']} {since or 'has run since ' + result['started']}.\n")
         _print_arms(result)
 
 
@@ -55,22 +56,25 @@ def _print_arms(result: dict[str, Any]) -> None:
     print_table(
         ["arm", "name", *counts], ([letter, arm["name"], *map(arm.get, counts)] for letter, arm in arms.items())
     )
-    if "k" not in result:
-        return
+    for letter, arm in arms.items():
+        if not arm.get("available", True) and not result["stopped"]:
+            print_text(f"This copy of the guide lacks the model of arm {letter}, so it serves the active model to all.")
+    if any(arm.get("lists") for arm in arms.values()):
+        _print_metrics(arms, result["k"])
+
+
+def _print_metrics(arms: dict[str, Any], k: int) -> None:
     rows = {letter: arm["metrics"] for letter, arm in arms.items()}
     rows |= {f"{letter} − A": arm["difference"] for letter, arm in arms.items() if arm["difference"]}
     print_text("")
     print_table(
-        ["arm", "click rate", f"Ave-Rating@{result['k']}", f"MRR@{result['k']}", "mean km"],
+        ["arm", "click rate", f"Ave-Rating@{k}", f"MRR@{k}", "mean km"],
         ([name, *(_written(**estimate) for estimate in row.values())] for name, row in rows.items()),
     )
     print_text(
         f"\nIn brackets, 95% intervals, for arms of {FEWEST_VISITORS} visitors or more. Each visitor counts once. "
         f"An unrated choice counts as {UNRATED:g} stars."
     )
-    for letter, arm in arms.items():
-        if not arm["available"] and not result["stopped"]:
-            print_text(f"This copy of the guide lacks the model of arm {letter}, so it serves the active model to all.")
 
 
 def _written(value: float | None, low: float | None, high: float | None) -> str | None:

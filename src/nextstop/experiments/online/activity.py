@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 from sqlalchemy import ColumnElement, Connection, case, func, select
 
-from nextstop.core.moments import utc_text
+from nextstop.core.moments import HOUR, utc_text
 from nextstop.evaluation.online import UNRATED
 from nextstop.experiments.online.choices import choices
 from nextstop.ranking.numbers import check_number
 from nextstop.storage.log.event_log import LIST_DAYS, EventLog
 from nextstop.storage.log.schema import events, lists
 
-_HOUR = 3600
+_HOUR = int(HOUR)
 _STEPS = (60, 300, 900, 1800, _HOUR, 3 * _HOUR, 6 * _HOUR, 12 * _HOUR, 24 * _HOUR, 48 * _HOUR)
 _MOST_PERIODS = 60
 _KINDS = {"visit": "visits", "click": "clicks", "dismiss": "dismissals"}

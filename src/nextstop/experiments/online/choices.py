@@ -22,7 +22,7 @@ def choices(connection: Connection, since: float) -> Subquery:
     own = lists.c.user + "" == events.c.user + ""  # not by the indexes of visitors, which is quadratic in a flood
     reactions = (
         select(
-            lists.c["id", "user", "time", "experiment"],
+            *lists.c["id", "user", "time", "experiment"],
             select(func.min(position)).where(place == events.c.place_id).scalar_subquery().label("position"),
             events.c.rating,
             turn.label("turn"),

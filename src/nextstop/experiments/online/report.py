@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from itertools import chain, groupby, islice
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
-from sqlalchemy import Connection, Row, Select, case, func, select
+from sqlalchemy import Connection, Executable, Row, case, func, select
 
 from nextstop.core.arrays import Floats, Ints
 from nextstop.core.errors import RequestError
@@ -24,6 +24,7 @@ MOST_K = 100
 _MOST_EXPERIMENTS = 1_000_000
 _AT_ONCE = 5000  # rows, and lists
 _DISTANCE = METRICS.index("distance_km")
+_Row: TypeAlias = Row[*tuple[Any, ...]]
 
 
 class _Visitors(NamedTuple):
@@ -43,7 +44,7 @@ def report(log: EventLog, edition: Edition, k: int = 10, experiment: int | None 
     with log.reading() as connection:
         visitors = _visitors(connection, found, int(k))
     comparison = compare_arms(visitors.means, visitors.arm, len(found.arms))
-    result = described(found) | {"k": int(k)}
+    result: dict[str, Any] = described(found) | {"k": int(k)}
     for at, arm in enumerate(result["arms"]):
         own = visitors.arm == at
         arm |= {
@@ -57,7 +58,7 @@ def report(log: EventLog, edition: Edition, k: int = 10, experiment: int | None 
     return result
 
 
-def _find(log: EventLog, experiment: int | None) -> Row[Any] | None:
+def _find(log: EventLog, experiment: int | None) -> _Row | None:
     latest, found = select(experiments).order_by(experiments.c.id.desc()).limit(1), None
     if experiment is not None:
         check_number(experiment, "experiment", 1, _MOST_EXPERIMENTS, whole=True)
@@ -70,7 +71,7 @@ def _find(log: EventLog, experiment: int | None) -> Row[Any] | None:
     return found
 
 
-def _visitors(connection: Connection, experiment: Row[Any], k: int) -> _Visitors:
+def _visitors(connection: Connection, experiment: _Row, k: int) -> _Visitors:
     newest = connection.scalar(select(func.max(lists.c.id))) or 0  # what arrives between the two queries is in neither
     ours = lists.c.experiment == experiment.id, lists.c.id <= newest
     km = case((lists.c.length <= k, lists.c.mean_km), else_=mean_km_of_first(connection, k))
@@ -96,7 +97,7 @@ def _visitors(connection: Connection, experiment: Row[Any], k: int) -> _Visitors
     return _Visitors(arm.astype(int), seen, counts, means)
 
 
-def _metrics_of(batch: list[list[Row[Any]]], k: int) -> Floats:
+def _metrics_of(batch: list[list[_Row]], k: int) -> Floats:
     chosen, (ratings, km) = np.zeros((len(batch), k), bool), np.full((2, len(batch), k), np.nan)
     cells = [(at, position, rating) for at, own in enumerate(batch) for _, _, position, rating in own]
     at, positions, given = zip(*cells, strict=True)
@@ -104,7 +105,7 @@ def _metrics_of(batch: list[list[Row[Any]]], k: int) -> Floats:
     return list_metrics(chosen, ratings, km, k)
 
 
-def _parts(connection: Connection, query: Select[Any]) -> Iterator[Sequence[Row[Any]]]:
+def _parts(connection: Connection, query: Executable) -> Iterator[Sequence[_Row]]:
     return connection.execute(query.execution_options(yield_per=_AT_ONCE)).partitions()
 
 

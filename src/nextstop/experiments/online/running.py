@@ -44,7 +44,7 @@ def stop(log: EventLog) -> dict[str, Any]:
     raise RequestError("No experiment is running, so there is none to stop.")
 
 
-def described(experiment: Row[Any]) -> dict[str, Any]:
+def described(experiment: Row[*tuple[Any, ...]]) -> dict[str, Any]:
     """What users are told. The salt is not among it."""
     return {
         "id": experiment.id,
