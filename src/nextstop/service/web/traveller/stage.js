@@ -12,9 +12,13 @@ import { nameOf } from "./words.js";
 
 const SMALL_PX = 400;
 const BUTTONS_PX = 76; // that float over the top of the map
+const TITLE_PX = 28; // above the chosen pin
+const PAPER = { width: 680, height: 400 };
+const SETTLING_MS = 400; // longer than the map takes to glide
 
 const canvas = h("div", { class: "canvas", role: "group", "aria-label": "Map. Arrow keys move it; plus and minus zoom." });
-let map;
+let map, routesDrawn;
+let walk = []; // the streets of a route that has a single leg
 let scene = { pins: [], routes: [], also: [] };
 
 export function stageElement() {
@@ -39,24 +43,57 @@ export function stage({ pins = [], routes = [], also = [], closeUp = null, chose
   scene = { pins: pins.filter(Boolean), routes, also: also.filter(Boolean), closeUp, onPin };
   const differs = (part) => JSON.stringify(part(scene)) !== JSON.stringify(part(before));
   if (differs((each) => each.pins)) map?.setPins(scene.pins);
-  if (differs((each) => each.routes)) map?.setRoutes(routes);
+  if (differs((each) => each.routes)) routesDrawn = drawRoutes(routes);
   if (differs(framed)) reframe();
   highlight(chosen);
 }
 
 export const highlight = (id) => map?.highlight(id);
 
+async function drawRoutes(routes) {
+  walk = [];
+  const ways = await map?.setRoutes(routes);
+  if (routes[0]?.points.length !== 2) return;
+  walk = ways?.[0] ?? [];
+  if (framed(scene) === scene.closeUp) reframe();
+}
+
 function framed({ pins, also, closeUp }) {
   return (canvas.clientHeight < SMALL_PX && closeUp) || [...pins.map(pointOf), ...also];
 }
 
-export function reframe() {
+/** Draw the map at a size that suits paper, print the page, and put the map back. */
+export async function printWithMap() {
+  Object.assign(canvas.style, { width: `${PAPER.width}px`, height: `${PAPER.height}px` });
+  reframe();
+  await routesDrawn;
+  do await new Promise((waited) => setTimeout(waited, SETTLING_MS));
+  while (canvas.ariaBusy === "true");
+  const printed = new Promise((done) => addEventListener("afterprint", done, { once: true }));
+  print();
+  await printed;
+  Object.assign(canvas.style, { width: "", height: "" });
+}
+
+/** For the print stylesheet, which cannot measure the screen. */
+function noteSize() {
+  const { clientWidth: width, clientHeight: height } = canvas;
+  const scale = Math.min(PAPER.width / width, PAPER.height / height);
+  for (const [name, value] of Object.entries({ width: `${width}px`, height: `${height}px`, scale })) {
+    canvas.parentElement.style.setProperty(`--${name}`, value);
+  }
+}
+
+function reframe() {
   if (!map || !canvas.clientHeight) return;
   map.resize();
-  const margin = Math.max(24, Math.min(canvas.clientWidth, canvas.clientHeight) / 10);
+  noteSize();
+  const margin = Math.max(42, Math.min(canvas.clientWidth, canvas.clientHeight) / 14);
   const points = framed(scene);
-  const top = Math.max(margin, Math.min(BUTTONS_PX, canvas.clientHeight / 3));
-  map.fit(points.length ? points : [here.point], { top, right: margin + 16, bottom: margin + 16, left: margin + 16 });
+  const close = points === scene.closeUp;
+  const top = Math.max(margin, Math.min(BUTTONS_PX + (close ? TITLE_PX : 0), canvas.clientHeight / 2.4));
+  const padding = { top, right: margin, bottom: margin, left: margin };
+  map.fit(close ? [...points, ...walk] : points.length ? points : [here.point], padding);
 }
 
 function onTap(lat, lon) {

@@ -64,7 +64,8 @@ async function refresh() {
   results.ariaBusy = "true";
   await latest(send());
   const ruledOut = unsent().filter(({ kind }) => kind !== "click").map(({ place_id }) => place_id);
-  const question = { near: here?.point, at, ...wish.value(), exclude: [...passedOver, ...ruledOut], k: LENGTH };
+  const exclude = [...passedOver, ...ruledOut, here?.place].filter(Boolean);
+  const question = { near: here?.point, at, ...wish.value(), exclude, k: LENGTH };
   try {
     const answer = await latest(api.post("recommend", question));
     list = { ...answer, asked: at === "now" ? now() : at, like: question.like, fetched: Date.now(), clicked: new Set() };

@@ -33,8 +33,8 @@ export function wayTo({ walk_minutes: minutes, distance_km: km }) {
 }
 
 export function why(reasons) {
-  const parts = reasons.map((reason, position) => [position > 0 && " · ", isolated(position ? reason : capitalised(reason))]);
-  return parts.length ? h("span", { class: "why" }, parts) : null;
+  const parts = reasons.map((reason, position) => h("span", {}, position ? reason : capitalised(reason)));
+  return parts.length ? h("span", { class: "facts why" }, parts) : null;
 }
 
 export function about(place) {

@@ -21,13 +21,13 @@ export function leftOut() {
     h("h3", {}, "Left out"), h("ul", { class: "entries compact", "aria-label": "Left out" }, skipped, removed));
 }
 
-export function takeAlong() {
+export function takeAlong(onPrint) {
   return h("section", { class: "take-along" },
     h("h3", {}, "Take it with you"),
     h("div", { class: "actions" },
       button("Calendar", () => download("ics"), { icon: "calendar", "data-key": "ics" }),
       button("GPX", () => download("gpx"), { icon: "download", "data-key": "gpx" }),
-      button("Print", () => print(), { icon: "print", "data-key": "print" })));
+      button("Print", onPrint, { icon: "print", "data-key": "print" })));
 }
 
 export function notes() {

@@ -40,6 +40,7 @@ export function planForm(onSubmit, onCancel) {
   }
 
   return (unfinished = h("form", { class: "stack plan-form", onsubmit: submit },
+    !trip.plan && h("p", { class: "muted lead" }, "Sights and meals to your taste, within opening hours."),
     start.element,
     h("div", { class: "row even" },
       field("First day", input("first_day", "date", { max: "2099-12-31" })),

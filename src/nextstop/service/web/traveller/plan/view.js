@@ -7,7 +7,7 @@ import { here } from "../data/position.js";
 import { loadTrip, stopsOf, trip } from "../data/trip.js";
 import { button, iconButton, keyed, redraw } from "../parts/controls.js";
 import { loading, problem } from "../parts/states.js";
-import { pinOf, reframe, stage } from "../stage.js";
+import { pinOf, printWithMap, stage } from "../stage.js";
 import { counted } from "../words.js";
 import { planAgain, replan } from "./edits.js";
 import { leftOut, notes, takeAlong } from "./extras.js";
@@ -33,11 +33,6 @@ export function planView() {
     content.ariaBusy = busy ? "true" : null;
     progress.textContent = busy ? "Planning…" : "";
   });
-  // On paper, the map has every day.
-  matchMedia("print").addEventListener("change", ({ matches }) => {
-    if (!element.hidden) stagePlan(matches);
-    reframe();
-  });
   return { element, show };
 }
 
@@ -58,7 +53,7 @@ function draw() {
     button("Plan again", planAgain, { icon: "again", "data-key": "again" }),
     iconButton("edit", "Change dates, hours or pace", () => edit(true), { look: "" }),
   ]);
-  redraw(content, asking ? planForm(submit, trip.plan && (() => edit(false))) : [dayTabs(), trip.plan.days.map(daySection), takeAlong(), leftOut(), notes()]);
+  redraw(content, asking ? planForm(submit, trip.plan && (() => edit(false))) : [dayTabs(), trip.plan.days.map(daySection), takeAlong(printPlan), leftOut(), notes()]);
   stagePlan();
 }
 
@@ -99,6 +94,12 @@ function open(id) {
   summary?.parentElement.scrollIntoView({ block: "nearest", behavior: "smooth" });
 }
 
+async function printPlan() {
+  stagePlan(true);
+  await printWithMap();
+  if (!element.hidden) stagePlan();
+}
+
 function stagePlan(everyDay = false) {
   if (!trip.plan) return stage({ also: [here.point] });
   const days = everyDay ? trip.plan.days : [shownDay()];
@@ -110,7 +111,7 @@ function stagePlan(everyDay = false) {
     pins: [start, ...days.flatMap((day) => day.stops.map((stop, before) => pinOf(stop, before + 1, colour(day))))],
     routes: days.map((day) => ({ points: way(day), colour: colour(day), mode: trip.request.mode })),
     closeUp: position >= 0 && !everyDay && way(shownDay()).slice(position, position + 2),
-    chosen: opened,
+    chosen: everyDay ? null : opened,
     onPin: editing ? null : open,
   });
 }
