@@ -9,12 +9,11 @@ import numpy as np
 from nextstop.core.errors import RequestError
 from nextstop.core.progress import Progress
 from nextstop.experiments.simulation_results import Simulation, Trial
-from nextstop.experiments.simulation_run import FROZEN, LIVE, Deployment
+from nextstop.experiments.simulation_run import FROZEN, LIVE, Deployment, audience_of
 from nextstop.models.base import Ranker, Run
 from nextstop.models.registry import ModelChoice, make_model
 from nextstop.ranking.lookup import several
 from nextstop.ranking.numbers import check_number
-from nextstop.synthetic.audience import Audience
 from nextstop.training.arms import Arm
 from nextstop.training.edition import Edition, dataset_of
 from nextstop.training.fitting import fit
@@ -38,19 +37,17 @@ def simulate(
         check_number(k, "k", 1, MOST_K, whole=True)
     if np.count_nonzero(snapshot.places.public) < 2:
         raise RequestError("A simulation needs at least two places that may be suggested. Import more places.")
-    places, active = snapshot.tables().places, snapshot.manifest.active_model("ranker")
+    audiences = {seed: audience_of(edition, visitors, seed) for seed in seeds}
+    active = snapshot.manifest.active_model("ranker")
     rankers = dict(_ranker(edition, choice, progress) for choice in several(models))
     rankers = rankers or {active.name if active else "blend": recommender.ranker}
     trials = []
     for name, ranker in rankers.items():
-        settings = list(product(dict.fromkeys(ks), (FROZEN, LIVE), dict.fromkeys(seeds)))
+        settings = list(product(dict.fromkeys(ks), (FROZEN, LIVE), audiences))
         for done, (k, learning, seed) in enumerate(settings):
             progress(f"Simulating {name}", done / len(settings))
-            audience = Audience.draw(
-                places, recommender.crowd.facts["visitors"], snapshot.places.public, visitors, seed
-            )
-            deployment = Deployment(recommender.with_ranker(ranker), snapshot.visits, learning, k, seed)
-            figures = deployment.meet(audience)
+            deployment = Deployment(recommender.with_ranker(ranker), snapshot.visits, learning, k, audiences[seed])
+            figures = deployment.meet()
             trials.append(Trial(name, int(k), learning == LIVE, int(seed), figures, sum(deployment.verdicts)))
         progress(f"Simulating {name}", 1.0)
     return Simulation(snapshot.guide.name, trials)

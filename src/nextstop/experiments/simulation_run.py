@@ -15,6 +15,7 @@ from nextstop.ranking.exploring import USUAL_SHARE, Draw
 from nextstop.ranking.recommender import Recommender
 from nextstop.signals.census import Census
 from nextstop.synthetic.audience import Audience
+from nextstop.training.edition import Edition
 from nextstop.training.live_lessons import Reaction
 from nextstop.training.live_round import learn_round
 from nextstop.training.live_schedule import events_between_rounds
@@ -33,10 +34,17 @@ class Learning(NamedTuple):
 FROZEN, LIVE = Learning(False, False), Learning(True, True)
 
 
+def audience_of(edition: Edition, visitors: int, seed: int) -> Audience:
+    places, past = edition.snapshot.tables().places, edition.recommender.crowd.facts["visitors"]
+    return Audience.draw(places, past, edition.snapshot.places.public, visitors, seed)
+
+
 class Deployment:
-    def __init__(self, recommender: Recommender, visits: Visits, learning: Learning, k: int, seed: int) -> None:
-        self._recommender, self._learning, self._k, self._seed = recommender, learning, k, seed
-        self._draw = Draw(USUAL_SHARE * learning.actor, np.random.default_rng(seed).random)
+    def __init__(
+        self, recommender: Recommender, visits: Visits, learning: Learning, k: int, audience: Audience
+    ) -> None:
+        self._recommender, self._learning, self._k, self._audience = recommender, learning, k, audience
+        self._draw = Draw(USUAL_SHARE * learning.actor, np.random.default_rng(audience.seed).random)
         self._stored, self._users = visits.records[visits.time_order], visits.users
         latest = self._stored[-1] if len(visits) else np.zeros((), RECORD)
         self._offset = int(latest["offset"])
@@ -46,20 +54,20 @@ class Deployment:
         self._state: Bundle = {}
         self.verdicts: list[bool] = []
 
-    def meet(self, audience: Audience) -> Floats:
+    def meet(self) -> Floats:
         """Each visitor's mean of the online metrics, in order of arrival."""
-        count = len(audience.party.theme)
+        count = len(self._audience.party.theme)
         figures = []
         for number in range(count):
-            figures.append(self._day_out(audience, number, self._first_day + number * DAYS // count))
+            figures.append(self._day_out(number, self._first_day + number * DAYS // count))
             if any(self._learning) and sum(map(len, self._waiting)) >= events_between_rounds(len(self._stored)):
                 self._keep_up(self._users + count)
         known = np.isfinite(figures)
         with np.errstate(invalid="ignore"):
             return np.nansum(figures, axis=1) / known.sum(axis=1)
 
-    def _day_out(self, audience: Audience, number: int, day: float) -> Floats:
-        recommender, visitor = self._recommender, audience.visitor(number)
+    def _day_out(self, number: int, day: float) -> Floats:
+        recommender, visitor = self._recommender, self._audience.visitor(number)
         stars, km = np.full((2, LISTS, self._k), np.nan)
         history = self._visit(np.empty(0, RECORD), number, visitor.at, self._moment(day, _FIRST_HOUR - 1), np.nan)
         refused = np.zeros(len(recommender.places), bool)
@@ -94,7 +102,7 @@ class Deployment:
     def _keep_up(self, users: int) -> None:
         """As a guide does: learn while the crowd knows nothing of the feedback, and then count it in."""
         recommender, actor = self._recommender, self._recommender.actor
-        if self._learning.actor and (done := learn_round(recommender, self._reactions, self._state, self._seed)):
+        if self._learning.actor and (done := learn_round(recommender, self._reactions, self._state)):
             self._state, actor = done.state, Actor(done.actor) if done.accepted else actor
             self.verdicts.append(done.accepted)
         self._stored = np.concatenate([self._stored, *self._waiting])

@@ -1,7 +1,7 @@
 """The actor and the critic, learning from feedback a round at a time."""
 
 from copy import deepcopy
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -41,8 +41,8 @@ class Lessons(NamedTuple):
     weights: Floats
     visitors: Ints
 
-    def take(self, rows: Ints | slice) -> Self:
-        return self._make(column[rows] for column in self)
+    def take(self, rows: Ints | slice) -> "Lessons":
+        return Lessons._make(column[rows] for column in self)
 
     @property
     def rewards(self) -> Floats:

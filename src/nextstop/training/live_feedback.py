@@ -22,7 +22,8 @@ from nextstop.training.live_schedule import scanned_after
 MOST_EVENTS, MOST_BY_ONE_VISITOR = 5000, 50  # in a round, the latest
 MOST_RECOUNTED = 2_000_000  # stored visits; in a larger guide, feedback that the crowd holds already is passed over
 
-Said: TypeAlias = list[Row[Any]]  # one visitor's events about one place, in order of arrival
+Logged: TypeAlias = Row[*tuple[Any, ...]]
+Said: TypeAlias = list[Logged]  # one visitor's events about one place, in order of arrival
 
 
 class Feedback(NamedTuple):
@@ -36,15 +37,15 @@ def read_feedback(log: EventLog, edition: Edition, after: int, through: int) -> 
         said = _latest(connection, after, through)
         users = list(dict.fromkeys(each[0].user for each in said))
         earlier = events.c.id.between(long_ago, after) & events.c.user.in_(users)
-        repeated = {tuple(row) for row in connection.execute(select(events.c["user", "place_id"]).where(earlier))}
+        repeated = {tuple(row) for row in connection.execute(select(*events.c["user", "place_id"]).where(earlier))}
         named = {event.list_id for each in said if (event := _listed(each))}
-        query = select(lists.c["user", "list_id", "request", "places"]).where(lists.c.list_id.in_(named))
+        query = select(*lists.c["user", "list_id", "request", "places"]).where(lists.c.list_id.in_(named))
         shown = {(row.user, row.list_id): row for row in connection.execute(query)}
     snapshot, find = edition.snapshot, edition.snapshot.places.ids.find
     visitors = {user: (number, edition.context(user)) for number, user in enumerate(users)}
     reactions, counted = [], []
     for each in said:
-        user, place_id = each[0][:2]
+        user, place_id = each[0].user, each[0].place_id
         if (place := find(place_id)) is None:
             continue
         number, whole = visitors[user]
@@ -67,7 +68,7 @@ def _latest(connection: Connection, after: int, through: int) -> list[Said]:
     """Earliest first. Each visit stands by itself, with the clicks and opinions around it."""
     columns = events.c["user", "place_id", "kind", "rating", "instant", "has_clock", "list_id"]
     query = select(*columns, events.c.text.is_not(None).label("wrote")).where(events.c.id.between(after + 1, through))
-    kept: list[Row[Any]] = []
+    kept: list[Logged] = []
     by_visitor: Counter[str] = Counter()
     for event in connection.execute(query.order_by(events.c.id.desc())):
         by_visitor[event.user] += 1
@@ -84,7 +85,7 @@ def _latest(connection: Connection, after: int, through: int) -> list[Said]:
     return groups
 
 
-def _listed(said: Said) -> Row[Any] | None:
+def _listed(said: Said) -> Logged | None:
     return next((event for event in said if event.list_id), None)
 
 

@@ -1,15 +1,15 @@
 """The one learner among all of a guide's processes and replicas."""
 
+import numpy as np
+
 from nextstop.storage.log.event_log import EventLog
 from nextstop.training.edition import Edition
 from nextstop.training.live_schedule import FEWEST_LESSONS, FEWEST_VISITORS, scanned_after
 from nextstop.training.live_updates import Updates, base_of
 
 _LEASE_SECONDS = 300
-TOO_LITTLE = (
-    f"There is too little new feedback to learn from: a round needs {FEWEST_LESSONS} choices by {FEWEST_VISITORS} "
-    "visitors, and a ranker that learns live (default, blend or trace)."
-)
+_TOO_LITTLE = f"There is too little new feedback: a round needs {FEWEST_LESSONS} choices by {FEWEST_VISITORS} visitors."
+_FIXED = "The active ranker is a rule or a baseline, and learns through the crowd alone. Activate default or trace."
 _BUSY = "Another process is learning, or has just rolled back."
 _PAUSED = "Learning is paused after a rollback."
 _VISITORS = 'SELECT count(DISTINCT "user") FROM {log}events WHERE id > ?'
@@ -24,7 +24,9 @@ def learn(log: EventLog, updates: Updates, edition: Edition, asked: bool) -> int
     ranker = edition.snapshot.manifest.active_model("ranker")  # what it was trained on can teach it nothing
     after = max(bookmark.through, ranker.folded if ranker else 0, scanned_after(log, log.newest()))
     if sum(count for (count,) in log.query(_VISITORS, (after,))) < FEWEST_VISITORS:
-        return TOO_LITTLE  # and PyTorch was not loaded to find that out
+        return _TOO_LITTLE  # and PyTorch was not loaded to find that out
+    if not _has_features(edition):
+        return _FIXED
     from nextstop.training.live_feedback import read_feedback
     from nextstop.training.live_round import learn_round
 
@@ -36,5 +38,10 @@ def learn(log: EventLog, updates: Updates, edition: Edition, asked: bool) -> int
         recommender, reactions = read_feedback(log, edition, after, through)
         done = learn_round(recommender.with_actor(updates.actor(base, now=True)), reactions, updates.state(bookmark))
         if done is None:
-            return TOO_LITTLE
+            return _TOO_LITTLE
         return updates.add(base, bookmark, through, done) or _BUSY
+
+
+def _has_features(edition: Edition) -> bool:
+    contexts = (edition.context(revisits=revisits) for revisits in (False, True))
+    return any(edition.recommender.judge_these(context, np.zeros(1, np.int64)).features for context in contexts)

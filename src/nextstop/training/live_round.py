@@ -17,7 +17,7 @@ from nextstop.training.live_lessons import Reaction, lessons_of
 from nextstop.training.live_schedule import FEWEST_LESSONS, FEWEST_VISITORS
 
 HELD_BACK_SHARE = 0.25
-MOST_WEIGHT = 5.0  # of one visitor's lessons together, among those learned from and among those held back
+MOST_WEIGHT, MOST_SAY = 5.0, 1.0  # of one visitor's lessons together: in learning, and in the verdict
 
 
 class Round(NamedTuple):
@@ -27,20 +27,21 @@ class Round(NamedTuple):
     state: Bundle  # for the next round; it has learned from the held-back feedback too
 
 
-def learn_round(recommender: Recommender, reactions: Sequence[Reaction], state: Bundle, seed: int = 0) -> Round | None:
+def learn_round(recommender: Recommender, reactions: Sequence[Reaction], state: Bundle) -> Round | None:
     """None where there is too little to learn from. The recommender's actor is the one to beat."""
     lessons = lessons_of(recommender.with_actor(None), reactions)
-    return None if lessons is None else study(lessons, recommender.actor, state, len(recommender.places), Run(seed))
+    return None if lessons is None else study(lessons, recommender.actor, state, len(recommender.places), Run())
 
 
 def study(lessons: Lessons, live: Actor | None, state: Bundle, places: int, run: Run) -> Round | None:
-    visitors = len(np.unique(lessons.visitors))
-    weights = _capped(lessons).weights
-    if len(weights) < FEWEST_LESSONS or visitors < FEWEST_VISITORS:
+    by_visitor, weights = np.bincount(lessons.visitors), _capped(lessons, MOST_WEIGHT).weights
+    visitors = int(np.count_nonzero(by_visitor))
+    if by_visitor.clip(max=2 * MOST_WEIGHT).sum() < FEWEST_LESSONS or visitors < FEWEST_VISITORS:
         return None
     # The share is of the weight, so that a flood at the end cannot be all that is held back.
     cut = int(np.searchsorted(weights.cumsum(), (1 - HELD_BACK_SHARE) * weights.sum()))
-    learned, held_back = _capped(lessons.take(slice(cut))), _capped(lessons.take(slice(cut, None)))
+    learned, latest = _capped(lessons.take(slice(cut)), MOST_WEIGHT), lessons.take(slice(cut, None))
+    held_back = _capped(latest, MOST_SAY)
     student = Student(state, learned, places, run)
     student.learn(learned)
     actor = student.actor()
@@ -48,30 +49,38 @@ def study(lessons: Lessons, live: Actor | None, state: Bundle, places: int, run:
         _measure(each, held_back, student.fatigue) for each in (live, Actor(actor))
     )
     accepted = bool(fit_after.sum() >= fit_before.sum()) and winner({"update": after, "live": before}) == "update"
-    student.learn(held_back)
+    student.learn(_capped(latest, MOST_WEIGHT))
     weak = int(np.count_nonzero(lessons.clicked & np.isnan(lessons.ratings)))
     figures = {"before": before, "after": after, "fit_before": fit_before, "fit_after": fit_after}
-    report = {"lessons": len(weights), "weak": weak, "visitors": visitors, "held_back": len(held_back.weights)}
+    report: dict[str, Any] = {
+        "lessons": len(weights),
+        "weak": weak,
+        "visitors": visitors,
+        "held_back": len(held_back.weights),
+    }
     report |= {name: round(float(gains.sum() / held_back.weights.sum()), 4) for name, gains in figures.items()}
     return Round(accepted, report, actor, student.state())
 
 
-def _capped(lessons: Lessons) -> Lessons:
+def _capped(lessons: Lessons, most: float) -> Lessons:
     totals = np.bincount(lessons.visitors, lessons.weights)[lessons.visitors]
-    return lessons._replace(weights=(lessons.weights * np.minimum(1, MOST_WEIGHT / totals)).astype(np.float32))
+    return lessons._replace(weights=(lessons.weights * np.minimum(1, most / totals)).astype(np.float32))
 
 
 def _measure(actor: Actor | None, lessons: Lessons, fatigue: float) -> tuple[Floats, Floats]:
-    """By visitor, and weighed by reward: the log chance of what they did, and the NDCG of what they chose."""
+    """By visitor, and weighed by reward: the log chance of what they did, and the NDCG of what they chose.
+
+    For a dismissed place, it is the lower the better.
+    """
     scores = lessons.chances - fatigue * lessons.depths
-    for row in range(len(scores)) if actor else ():
-        assert actor is not None
-        features = Features(lessons.states[row], lessons.actions[row])
-        scores[row] += actor.residual(features, lessons.chances[row], lessons.places[row], lessons.tasks[row])
+    if actor:
+        features = map(Features, lessons.states, lessons.actions)
+        scores += list(map(actor.residual, features, lessons.chances, lessons.places, lessons.tasks))
     chance = log_softmax(scores + lessons.offsets, axis=1)[:, 0]
     fit = np.where(lessons.clicked, chance, np.log1p(-np.exp(chance).clip(max=0.999)))
     above = ((scores > scores[:, :1]) * np.exp(lessons.offsets)).sum(axis=1).round().astype(int)
-    gain = rank_metrics(above, np.ones_like(above), 10)[METRIC] * lessons.clicked
+    gain = rank_metrics(above, np.ones_like(above), 10)[METRIC]
+    gain = np.where(lessons.clicked, gain, 1 - gain)
     worth = lessons.weights * np.where(lessons.clicked, lessons.rewards / USUAL_REWARD, 1)
     visitors = np.unique(lessons.visitors, return_inverse=True)[1]
-    return np.bincount(visitors, worth * fit), np.bincount(visitors, worth * gain)
+    return np.bincount(visitors, worth * fit).astype(float), np.bincount(visitors, worth * gain).astype(float)

@@ -119,7 +119,7 @@ class Updates:
         from nextstop.storage.log.schema import updates
 
         live, models = self._live(base_of(manifest)), {model.part: model.id for model in manifest.models}
-        columns = select(updates.c["id", "time", "base", "verdict", "report"]).order_by(updates.c.id.desc())
+        columns = select(*updates.c["id", "time", "base", "verdict", "report"]).order_by(updates.c.id.desc())
         with self._log.reading() as connection:
             return [
                 {"id": id, "time": utc_text(when), "model": models.get(base), "verdict": verdict, "live": id == live}

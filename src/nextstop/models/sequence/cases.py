@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from nextstop.core.arrays import Bundle, Floats, Ints, Mask
-from nextstop.core.moments import DAY
 from nextstop.core.visits import Records, Visits
 from nextstop.signals.reputation import Standing
 
@@ -64,7 +63,8 @@ def recent_visits(records: Records, present: Mask, size: int) -> Bundle:
 def standing(past: Visits, size: int) -> Bundle:
     """Each place's recent fame as a logarithm, and its expected stars. The last entry is for any newer place."""
     first = past.records.compress(past.is_discovery)
-    days_ago = (first["instant"].max(initial=-np.inf) - first["instant"]) / DAY
+    days_ago = past.days_ago[past.is_discovery]
+    days_ago -= days_ago.min(initial=np.inf)
     visitors = np.bincount(first["place"], np.exp(-days_ago / _FAME_DAYS), size + 1) + 0.5
     stars = Standing.of(past, size + 1).rating
     return {
