@@ -108,11 +108,14 @@ def test_losing_the_scheduler_is_an_error_and_changes_nothing(dask, copy):
     assert copy.models() == before
 
 
-def test_an_address_where_nothing_answers_is_refused_quickly(trained, cli, monkeypatch):
+@pytest.mark.parametrize("listening", [False, True])
+def test_an_address_where_nothing_answers_is_refused_quickly(trained, cli, monkeypatch, listening):
     pytest.importorskip("distributed")
     monkeypatch.setattr(crews, "CONNECT_SECONDS", 0.5)
     with socket.socket() as ours:
         ours.bind(("127.0.0.1", 0))
+        if listening:
+            ours.listen()
         address, began = f"127.0.0.1:{ours.getsockname()[1]}", time.monotonic()
         ran = cli("evaluate", trained.path, "--cluster", address)
     assert (ran.status, time.monotonic() - began < 20) == (2, True)

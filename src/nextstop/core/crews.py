@@ -4,7 +4,7 @@ import os
 import tempfile
 import warnings
 from collections.abc import Callable, Iterator
-from concurrent.futures import CancelledError, Executor
+from concurrent.futures import CancelledError, Executor, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache, partial
@@ -92,10 +92,12 @@ def _dask_crew(address: str) -> Iterator[Crew]:
 
     distributed = import_extra("distributed", "cluster")
     try:
-        client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError, TypeError, RuntimeError) as error:
+        _greet(distributed, address)
+        client = distributed.Client(address, set_as_default=False)
+    except Exception as error:  # another kind of server's answer can fail in any way
         raise ClusterError(
-            f"No Dask scheduler answers at {address} ({error}). Check the address, or leave it out to work here."
+            f"No Dask scheduler answers at {address} ({str(error) or 'no reply'}). "
+            "Check the address, or leave it out to work on this machine."
         ) from error
 
     def size() -> int:
@@ -120,6 +122,19 @@ def _dask_crew(address: str) -> Iterator[Crew]:
             raise ClusterError("A task killed every worker that took it up. Give the workers more memory.") from error
         except (CancelledError, distributed.comm.CommClosedError) as error:
             raise ClusterError(f"The scheduler at {address} was lost. Run the command again.") from error
+
+
+def _greet(distributed: Any, address: str) -> None:
+    """A client would wait for ever on a server that accepts the connection and says nothing."""
+    import asyncio
+
+    async def greet() -> None:
+        settings = distributed.Security().get_connection_args("client")
+        async with distributed.rpc(address, connection_args=settings) as scheduler:
+            await asyncio.wait_for(scheduler.ncores(), CONNECT_SECONDS)
+
+    with ThreadPoolExecutor(1) as thread:  # a notebook's own thread has an event loop already
+        thread.submit(asyncio.run, greet()).result()
 
 
 def _check_versions(client: Any) -> None:

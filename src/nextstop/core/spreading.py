@@ -15,7 +15,9 @@ from nextstop.core.progress import Progress, silent
 if TYPE_CHECKING:
     from nextstop.core.parcels import Parcel
 
-Common, Item, Result = TypeVar("Common"), TypeVar("Item"), TypeVar("Result")
+Common = TypeVar("Common")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 Task: TypeAlias = Callable[[Common, Item, Progress], Result]
 
 WORTH_WORKERS = 15.0  # seconds of work left
@@ -65,7 +67,7 @@ def _hand_out(
     from nextstop.core.parcels import Sealed
 
     futures: deque[Future[Result]] = deque()
-    sent: tuple[object, object] | None = None
+    sent: tuple[Common, Any] | None = None
     room = _AHEAD * crew.size()
     try:
         while True:
