@@ -54,7 +54,9 @@ class CountingRouter(Router):
         self._trips, self.weights = Trips(**within("trips", arrays)), arrays["weights"]
 
     def score(self, crowd: Crowd, journey: Journey, places: Ints) -> Floats:
-        return Survey(self._trips, crowd, journey).signals(places) @ (_by_length(journey) @ self.weights)
+        signals = Survey(self._trips, crowd, journey).signals(places)
+        # Not `@`: for a country's places BLAS wakes its threads, and on a busy machine waits long for them.
+        return np.einsum("ps,s->p", signals, _by_length(journey) @ self.weights)
 
     def moves(self, among: Ints) -> Ints:
         return self._trips.moves(among)
