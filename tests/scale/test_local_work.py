@@ -9,11 +9,13 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 from polars.testing import assert_frame_equal
+from safetensors.numpy import save_file
 
 import nextstop
 from nextstop.core import spreading
 from nextstop.core.arrays import frozen
 from nextstop.core.parcels import Mapped, Sealed
+from nextstop.storage.bundles import load_weights
 from nextstop.storage.manifest import Manifest
 from nextstop.training import crowds, mailing
 
@@ -123,6 +125,17 @@ def test_arrays_arrive_as_they_were_sent(tmp_path):
         for name, array in parcel.value.items():
             np.testing.assert_array_equal(array, sent[name], strict=True)
             assert (array.flags.writeable, array.flags.aligned) == (sent[name].flags.writeable, True)
+
+
+def test_weights_are_mapped_and_a_change_to_them_stays_in_memory(tmp_path):
+    saved = {kind: np.arange(6).reshape(2, 3).astype(kind) for kind in ("?", "i1", "u2", "f2", "f4", "i8", "f8")}
+    save_file(saved | {"none": np.zeros((0, 4), np.float32)}, file := tmp_path / "weights")
+    load_weights(file)["f4"][:] = 0
+    loaded = load_weights(file)
+    assert loaded.pop("none").shape == (0, 4)
+    for kind, array in saved.items():
+        np.testing.assert_array_equal(loaded[kind], array, strict=True)
+        assert (loaded[kind].flags.owndata, loaded[kind].flags.aligned) == (False, True)
 
 
 def test_the_crowd_is_built_only_when_it_would_change(copy, town, monkeypatch):

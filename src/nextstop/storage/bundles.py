@@ -1,9 +1,11 @@
-"""Named arrays as a folder of `.npy` files, mapped rather than read so that processes share them."""
+"""Named arrays in files, mapped rather than read so that processes share them."""
 
+import json
 from pathlib import Path
 from threading import Lock
 
 import numpy as np
+from safetensors import safe_open
 
 from nextstop.core.arrays import Bundle
 
@@ -21,3 +23,17 @@ def load_bundle(folder: Path) -> Bundle:
     files = [file for file in folder.iterdir() if file.suffix == ".npy"]
     with _READING:
         return {file.stem: np.asarray(np.load(file, mmap_mode="r")) for file in files}
+
+
+def load_weights(file: Path) -> Bundle:
+    """From safetensors, whose own readers copy. A model may write to these, and then alone sees the change."""
+    with safe_open(file, "numpy") as checked:
+        names = checked.keys()
+    whole = np.asarray(np.memmap(file, mode="c"))
+    start = 8 + int.from_bytes(whole[:8].tobytes(), "little")
+    header, bundle = json.loads(whole[8:start].tobytes()), {}
+    for name in names:
+        kind, (first, end) = header[name]["dtype"], header[name]["data_offsets"]  # a kind such as F32
+        dtype = "?" if kind == "BOOL" else f"<{kind[0].lower()}{int(kind[1:]) // 8}"
+        bundle[name] = whole[start + first : start + end].view(dtype).reshape(header[name]["shape"])
+    return bundle

@@ -1,10 +1,9 @@
 """How well each place fits a wish such as "quiet gardens": by its words and, with an encoder, its meaning."""
 
-from functools import cached_property
-
+import numba
 import numpy as np
 
-from nextstop.core.arrays import Bundle, Floats, within
+from nextstop.core.arrays import Array, Bundle, Floats, Ints, within
 from nextstop.core.ids import Ids
 from nextstop.core.text_vectors import Packed, TextVectors
 from nextstop.text.words import words_of
@@ -27,7 +26,8 @@ class Matcher:
         by_words = self._by_words(wish)
         if self._text is None:
             return by_words
-        cosines = self._profiles @ self._text.of_texts([wish])[0]
+        profiles, meant = Packed(**within("profiles", self._arrays)), Packed.of(self._text.encode([wish]))
+        cosines = _products(profiles.codes, meant.codes[0]) * (profiles.scales * meant.scales[0])
         by_meaning = np.clip((cosines - _UNRELATED) / (_SAME - _UNRELATED), 0, 1)
         return 1 - (1 - 0.8 * by_words) * (1 - 0.7 * by_meaning)
 
@@ -44,6 +44,14 @@ class Matcher:
             total += weight
         return _FLOOR * np.expm1(logarithms / total)
 
-    @cached_property
-    def _profiles(self) -> Floats:
-        return Packed(**within("profiles", self._arrays)).take(np.arange(self.size))
+
+@numba.njit(cache=True, nogil=True)
+def _products(codes: Array, wish: Array) -> Ints:
+    """On the stored bytes, which processes share. As floats they would take four times the memory, in each."""
+    products = np.empty(len(codes), np.int32)
+    for place in range(len(codes)):
+        total = np.int32(0)
+        for dimension in range(len(wish)):
+            total = np.int32(total + np.int32(codes[place, dimension]) * np.int32(wish[dimension]))
+        products[place] = total
+    return products

@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Self, cast
 
 from safetensors import SafetensorError
-from safetensors.numpy import load
 
 from nextstop.core.arrays import Bundle
 from nextstop.core.context import Context, Dataset
@@ -18,7 +17,7 @@ from nextstop.models.routing import Router
 from nextstop.ranking.recommender import Recommender
 from nextstop.ranking.request import When, build_context
 from nextstop.signals.crowd import Crowd
-from nextstop.storage.bundles import load_bundle
+from nextstop.storage.bundles import load_bundle, load_weights
 from nextstop.storage.log.event_log import EventLog
 from nextstop.storage.manifest import PARTS, StoredModel
 from nextstop.storage.snapshot import Snapshot
@@ -106,7 +105,7 @@ def _active_model(snapshot: Snapshot, job: str) -> Model:
 def load_model(snapshot: Snapshot, stored: StoredModel) -> Model:
     _, model = make_model(stored.name, stored.job)
     try:
-        model.load(load((snapshot.guide / PARTS / stored.part / WEIGHTS).read_bytes()))
+        model.load(load_weights(snapshot.guide / PARTS / stored.part / WEIGHTS))
     except SafetensorError as error:
         raise ValueError(f"{PARTS}/{stored.part}/{WEIGHTS}: {error}") from error
     return model
