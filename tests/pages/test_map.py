@@ -74,16 +74,30 @@ def test_a_tap_gives_a_position_unless_it_is_on_a_place_s_name(open_page, server
 
 def test_pins_on_one_spot_stand_apart_and_work_by_keyboard(page, server):
     open_map(page, server)
-    page.evaluate("(pins) => map.setPins(pins)", [pin(1, 300, 0, ODD_NAMES[0]), pin(2, 300, 0), pin(3, 301, 0)])
+    page.evaluate(
+        "(pins) => { window.written = []; map.setPins(pins); }",
+        [pin(1, 300, 0, "A <b>pin</b>"), pin(2, 300, 0), pin(3, 301, 0)],
+    )
     for number in (2, 3):
         page.get_by_role("button", name=f"{number}. A place").click()  # fails if another covers it
     page.locator("#element").focus()
     page.keyboard.press("Tab")
-    expect(page.get_by_role("button", name=f"1. {ODD_NAMES[0]}")).to_be_focused()
-    expect(page.get_by_text(ODD_NAMES[0])).to_be_visible()
+    expect(page.get_by_role("button", name="1. A <b>pin</b>")).to_be_focused()
+    assert {"A <b>pin</b>", "A place"} <= set(page.evaluate("written"))
     page.keyboard.press("Enter")
     assert page.evaluate("[chosen, taps]") == [["p2", "p3", "p1"], []]
     assert unnamed_controls(page) == []
+
+
+@pytest.mark.parametrize("pause_ms", [0, 60])
+def test_the_last_of_two_quick_fits_holds(open_page, server, pause_ms):
+    page, far = open_page(reduced_motion="no-preference"), [point(-3000, -3000), point(3000, 3000)]
+    open_map(page, server)
+    page.evaluate(
+        "([near, far, pause]) => { map.fit([near]); setTimeout(() => map.fit(far), pause); }",
+        [point(300, 0), far, pause_ms],
+    )
+    page.wait_for_function("(far) => leaflet.getBounds().contains(far)", arg=far)
 
 
 def test_a_route_follows_the_streets(open_page, server):

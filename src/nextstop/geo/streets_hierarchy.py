@@ -238,6 +238,8 @@ def _search_around(arcs: Ints, first: Ints, origin: int, avoided: int, wanted: i
         spent, node = entry >> 32, entry & 0xFFFFFFFF
         if spent > best[node]:
             continue
+        if spent >= limit:
+            break
         budget -= 1
         arc = first[node, OUT]
         while arc != _NONE:
@@ -246,7 +248,11 @@ def _search_around(arcs: Ints, first: Ints, origin: int, avoided: int, wanted: i
                 if not best[head]:
                     seen[count], count = head, count + 1
                 if cost <= through[head]:
-                    through[head], wanted = 0, wanted - 1
+                    through[head], wanted, limit = 0, wanted - 1, 0
+                    exit_ = first[avoided, OUT]  # search on only as far as the dearest that is still wanted
+                    while exit_ != _NONE:
+                        limit = max(limit, through[arcs[exit_, _END + OUT]])
+                        exit_ = arcs[exit_, _NEXT + OUT]
                 best[head] = cost
                 if size < len(heap):
                     _rise(heap, size, cost << 32 | head)

@@ -12,7 +12,8 @@ const LANDMARKS_APART_PIXELS = 120;
 
 // `turn` orders the kinds. Only the foremost places come before the streets.
 const STYLES = {
-  town: { turn: 0, size: 15, weight: 650, colour: "town", until: 14.5 },
+  pin: { turn: -1, size: 11.5, weight: 600, colour: "town" },
+  town: { turn: 0, size: 15, weight: 650, colour: "district", until: 13.5 },
   sight: { turn: 7, size: 11.5, weight: 600, colour: "sight", mark: DOT },
   food: { turn: 7, size: 11, weight: 500, colour: "food", mark: DOT },
   other: { turn: 7, size: 11, weight: 500, colour: "other", mark: DOT },
@@ -24,7 +25,6 @@ const STYLES = {
   district: { turn: 6, size: 11, weight: 650, colour: "district", spacing: 1.4, capitals: true, until: 16.75 },
   path: { turn: 8, size: 10, weight: 450, colour: "name" },
 };
-const PINNED_TURN = -1;
 const LANDMARKS_TURN = 2;
 
 /** Boxes in a grid, so that each new one is compared only with its neighbours. */
@@ -48,12 +48,12 @@ class Room {
 }
 
 /**
- * Each of the `pins` is for a `place` in the view, and covers a `radius` round its `point`. Its place is named beside it.
- * Other names keep off the `routes`. Returns a function from a point of the view to the id of the place named there.
+ * Each of the `pins` covers a `radius` round its `point`, and has its `title` set beside it. Other names keep off the
+ * `routes`, and all keep out of the `reserved` boxes. Returns the `id` and `box` of each place's name and mark.
  */
-export function paintLabels(paint, tiles, { view, pins, routes, colour, font }) {
+export function paintLabels(paint, tiles, { view, pins, routes, reserved, colour, font }) {
   const room = new Room();
-  for (const { point, radius } of pins) room.take(boxAt(...point, radius));
+  for (const box of [...reserved, ...pins.map(({ point, radius }) => boxAt(...point, radius))]) room.take(box);
   const roadside = roomBeside(routes, view);
   const growth = Math.max(0, Math.min(2.5, view.zoom - 16.5));
   const seenFirst = (ways) => ways.sort((a, b) => isWithin(view, b.boxes[0], view.margin) - isWithin(view, a.boxes[0], view.margin));
@@ -63,21 +63,21 @@ export function paintLabels(paint, tiles, { view, pins, routes, colour, font }) 
   Object.assign(paint, { textAlign: "center", textBaseline: "middle", lineJoin: "round", lineWidth: 3 });
 
   for (const { name, place_id: id, style, points, pin } of inTurn(tiles, view, pins)) {
-    const size = style.size + growth * (style.mark ? 0.4 : 0.8);
-    const marked = style.mark && !pin && boxAt(...points[0], style.mark.radius + 2);
+    const size = style.size + growth * (pin || style.mark ? 0.4 : 0.8);
+    const marked = style.mark && boxAt(...points[0], style.mark.radius + 2);
     if (marked && !room.isFree(marked)) continue;
     paint.font = `${style.slant ?? ""} ${style.weight} ${size}px ${font}`;
     paint.letterSpacing = `${style.spacing ?? 0}px`;
     const text = style.capitals ? name.toLocaleUpperCase() : name;
-    const gap = style.mark ? (pin ?? style.mark).radius + 4 : 0;
+    const gap = pin ? pin.radius + 7 : style.mark ? style.mark.radius + 4 : 0;
     const isClear = ({ boxes }) => boxes.every((box) => roadside.isFree(box));
     const ways =
       points.length > 1
         ? (routes.length ? [0, size + 3, -size - 3] : [0]).flatMap((aside) => [...along(paint, text, size, points, aside)])
-        : seenFirst([...around(paint, text, size, pin?.point ?? points[0], gap)]);
+        : seenFirst([...around(paint, text, size, points[0], gap)]);
     const elsewhere = written.get(name) ?? written.set(name, []).get(name);
     for (const { pieces, middle, boxes } of [...ways.filter(isClear), ...(pin ? ways : [])]) {
-      if (elsewhere.some((other) => distance(other, middle) < REPEAT_PIXELS)) continue;
+      if (!pin && elsewhere.some((other) => distance(other, middle) < REPEAT_PIXELS)) continue;
       if (!boxes.every((box) => isWithin(view, box, 0) && room.isFree(box))) continue;
       for (const box of marked ? [marked, ...boxes] : boxes) {
         room.take(box);
@@ -92,7 +92,7 @@ export function paintLabels(paint, tiles, { view, pins, routes, colour, font }) 
     }
   }
   paint.restore();
-  return (point) => named.find(({ box }) => overlap(box, boxAt(...point, 1)))?.id;
+  return named;
 }
 
 function roomBeside(routes, view) {
@@ -121,6 +121,9 @@ function inTurn(tiles, view, pins) {
       points: label.points.map(([x, y]) => [left + x * scale, top + y * scale]),
     })),
   );
+  const pinned = pins
+    .filter(({ title }) => title)
+    .map((pin) => ({ name: pin.title, place_id: pin.id, style: STYLES.pin, turn: STYLES.pin.turn, points: [pin.point], pin }));
   const isPlace = (label) => "place_id" in label;
   const [better, landmarks] = [new Room(), new Room()];
   const claim = (room, point, pixels) => {
@@ -134,16 +137,15 @@ function inTurn(tiles, view, pins) {
     .sort((a, b) => a.rank - b.rank)
     .flatMap((place, order) => {
       const [point] = place.points;
-      const pin = pins.find((pin) => distance(pin.place, point) < 0.6);
       const [isAlone, isLandmark] = [claim(better, point, apart), claim(landmarks, point, LANDMARKS_APART_PIXELS)];
-      if (pin) return { ...place, pin, turn: PINNED_TURN };
+      if (pinned.some((label) => label.place_id === place.place_id)) return [];
       return isAlone && order < most ? { ...place, turn: isLandmark && place.kind !== "food" ? LANDMARKS_TURN : place.turn } : [];
     });
   const scenery = labels.filter((label) => !isPlace(label) && !(view.zoom > label.style.until));
-  return [...places, ...scenery].sort((a, b) => a.turn - b.turn);
+  return [...pinned, ...places, ...scenery].sort((a, b) => a.turn - b.turn);
 }
 
-function overlap(a, b) {
+export function overlap(a, b) {
   return a[0] < b[2] && b[0] < a[2] && a[1] < b[3] && b[1] < a[3];
 }
 

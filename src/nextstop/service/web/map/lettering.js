@@ -1,5 +1,6 @@
 // Sets text beside a point or along a line. Each way of setting it has its `boxes`, and a function that paints it.
 
+const SIDES = [[1, 0], [-1, 0], [0, 1], [0, -1]];
 const WRAP_PIXELS = 112;
 const STEP_PIXELS = 24;
 const STRAIGHT_PIXELS = 2.5;
@@ -8,11 +9,14 @@ const SHARPEST_TURN = 0.42; // radians, from one letter to the next
 const SEPARABLE = /^[\p{sc=Latin}\p{sc=Greek}\p{sc=Cyrillic}\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{N}\p{P} ]+$/u;
 
 /** Ways to set `text` at a point: centred on it, or with a `gap` to its right, left, below and above. */
-export function* around(paint, text, size, [x, y], gap) {
-  const lines = wrapped(paint, text);
+export function* around(paint, text, size, point, gap) {
+  for (const lines of wrappings(paint, text)) yield* sides(paint, lines, size, point, gap);
+}
+
+function* sides(paint, lines, size, [x, y], gap) {
   const [width, leading] = [Math.max(...lines.map((line) => paint.measureText(line).width)), size * 1.15];
   const height = leading * lines.length;
-  for (const [east, south] of gap ? [[1, 0], [-1, 0], [0, 1], [0, -1]] : [[0, 0]]) {
+  for (const [east, south] of gap ? SIDES : [[0, 0]]) {
     const [middle, level] = [x + east * (gap + width / 2), y + south * (gap + height / 2)];
     const pieces = lines.map((line, row) => ({
       text: line,
@@ -98,12 +102,13 @@ function measured(points) {
   return { length, at };
 }
 
-/** One line, or two of about the same length. */
-function wrapped(paint, text) {
+/** On one line if it is short, and on two of about the same length if it has a space. */
+function wrappings(paint, text) {
   const short = text.length > 42 ? `${[...text].slice(0, 40).join("").trimEnd()}…` : text;
   const spaces = [...short.matchAll(/ /g)].map((space) => space.index);
-  if (!spaces.length || paint.measureText(short).width <= WRAP_PIXELS) return [short];
+  if (!spaces.length) return [[short]];
   const off = (space) => Math.abs(space - short.length / 2);
   const cut = spaces.reduce((best, space) => (off(space) < off(best) ? space : best));
-  return [short.slice(0, cut), short.slice(cut + 1)];
+  const halves = [short.slice(0, cut), short.slice(cut + 1)];
+  return paint.measureText(short).width <= WRAP_PIXELS ? [[short], halves] : [halves];
 }

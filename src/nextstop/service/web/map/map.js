@@ -14,17 +14,18 @@ const OSM_CREDIT = '© <a href="https://www.openstreetmap.org/copyright" target=
 export function createMap(element, guide, { onTap, onPlace } = {}) {
   const api = guideApi(guide.name);
   const map = framedMap(element, guide);
-  const pins = addPins(map, onPlace);
   const routes = L.layerGroup().addTo(map);
   const here = L.marker([0, 0], { icon: L.divIcon({ className: "map-here", iconSize: null }), keyboard: false, interactive: false });
+  const position = () => map.hasLayer(here) && here.getLatLng();
+  const pins = addPins(map, onPlace, position);
   let ways = [];
   const covered = {
-    pins: () => [...pins.covered(), ...(map.hasLayer(here) ? [{ at: here.getLatLng(), radius: HERE_RADIUS }] : [])],
+    pins: () => [...pins.covered(), ...(position() ? [{ at: position(), radius: HERE_RADIUS }] : [])],
     routes: () => ways.filter((way) => !way.isStraight).map((way) => way.points),
   };
   const picture = guide.tiles ? null : addPicture(map, api.url, guide.has_streets, covered);
   if (guide.tiles) addTiles(map, guide.tiles);
-  const latest = latestOnly();
+  const [latest, whenStill] = [latestOnly(), afterZooming(map)];
 
   map.on("click", ({ latlng }) => {
     const id = picture?.placeAt(latlng);
@@ -43,6 +44,7 @@ export function createMap(element, guide, { onTap, onPlace } = {}) {
     setHere(point) {
       if (point) here.setLatLng(point).addTo(map);
       else here.remove();
+      pins.spread();
       picture?.makeRoom();
     },
     setPins(wanted) {
@@ -50,7 +52,7 @@ export function createMap(element, guide, { onTap, onPlace } = {}) {
       picture?.makeRoom();
     },
     highlight: pins.highlight,
-    /** Each route's `points` are its stops. */
+    /** Each route's `points` are its stops. Resolves with the points of each as it is drawn. */
     async setRoutes(wanted) {
       ways = await latest(Promise.all(wanted.map(wayOf)));
       routes.clearLayers();
@@ -60,19 +62,46 @@ export function createMap(element, guide, { onTap, onPlace } = {}) {
         line.addTo(routes).getElement().style.setProperty("--pin", colour ?? "");
       }
       picture?.makeRoom();
+      return ways.map(({ points }) => points);
     },
     /** `padding` is in pixels: one number, or `{ top, right, bottom, left }`. */
     fit(points, padding = 40) {
       const { top = padding, right = padding, bottom = padding, left = padding } = padding;
       if (!points.length) return;
-      map.fitBounds(points, { paddingTopLeft: [left, top], paddingBottomRight: [right, bottom], maxZoom: CLOSEST_FIT, animate: moves() });
+      const margins = { paddingTopLeft: [left, top], paddingBottomRight: [right, bottom] };
+      whenStill(() => map.fitBounds(points, { ...margins, maxZoom: CLOSEST_FIT, animate: moves() }));
     },
     resize: () => map.invalidateSize(),
   };
 }
 
 function moves() {
-  return !matchMedia("(prefers-reduced-motion: reduce)").matches;
+  return !matchMedia("print, (prefers-reduced-motion: reduce)").matches;
+}
+
+/** Leaflet ignores a move that is asked for during a zoom, so the last such waits for its end. */
+function afterZooming(map) {
+  let isZooming, mayBegin, waiting;
+  function go() {
+    if (isZooming || mayBegin || !waiting) return;
+    const move = waiting;
+    waiting = null;
+    move();
+    mayBegin = moves(); // a zoom begins only with the next frame
+    requestAnimationFrame(() => {
+      mayBegin = false;
+      go();
+    });
+  }
+  map.on("zoomanim", () => (isZooming = true));
+  map.on("zoomend", () => {
+    isZooming = false;
+    requestAnimationFrame(go);
+  });
+  return (move) => {
+    waiting = move;
+    go();
+  };
 }
 
 function framedMap(element, guide) {

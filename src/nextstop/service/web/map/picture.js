@@ -1,7 +1,8 @@
 // The guide's own map, as two canvases a little larger than the view: the ground below the routes, the names above.
 // Leaflet moves and scales them, so dragging paints nothing until their edge comes into sight.
-import { paintLabels } from "./labels.js";
+import { overlap, paintLabels } from "./labels.js";
 import { L } from "./leaflet.js";
+import { boxAt } from "./lettering.js";
 import { paintSpecks } from "./marks.js";
 import { paintScenery } from "./scenery.js";
 import { tileSource } from "./tiles.js";
@@ -11,7 +12,7 @@ const MOST_PIXELS = 16e6; // Safari refuses a larger canvas
 const RETRY_MS = 4000;
 
 /**
- * `covered.pins()` gives the `{ at, radius, shift }` of each pin, and `covered.routes()` the points of each route.
+ * `covered.pins()` gives each pin as pins.js describes it, and `covered.routes()` the points of each route.
  * Call `makeRoom()` when they have changed. `placeAt(position)` gives the id of the place that is named there.
  */
 export function addPicture(map, url, hasStreets, covered) {
@@ -49,10 +50,12 @@ export function addPicture(map, url, hasStreets, covered) {
       const { x, y } = map.project(at, view.zoom).add(shift);
       return [x - view.left, y - view.top];
     };
-    const pins = covered.pins().map(({ at, radius, shift }) => ({ place: inView(at), point: inView(at, shift), radius }));
+    const pins = covered.pins().map((pin) => ({ ...pin, point: inView(pin.at, pin.shift) }));
     const routes = covered.routes().map((points) => points.map((at) => inView(at)));
-    const namedAt = paintLabels(names(view), [...scenery, ...places], { view, pins, routes, ...palette(element) });
-    placeAt = (at) => namedAt(inView(at));
+    const surroundings = { view, pins, routes, reserved: controls(element), ...palette(element) };
+    const named = paintLabels(names(view), [...scenery, ...places], surroundings);
+    for (const pin of pins) pin.setNamed?.(named.some(({ id }) => id === pin.id));
+    placeAt = (at) => named.find(({ box }) => overlap(box, boxAt(...inView(at), 1)))?.id;
   }
 
   map.on("mousemove", ({ latlng }) => element.classList.toggle("map-pointing", Boolean(placeAt?.(latlng))));
@@ -87,4 +90,13 @@ function sheet(map, pane) {
 function palette(element) {
   const style = getComputedStyle(element);
   return { colour: (name) => style.getPropertyValue(`--map-${name}`), font: style.fontFamily };
+}
+
+/** The boxes of the scale, the credit and the buttons, in a view. */
+function controls(element) {
+  const { x, y } = element.getBoundingClientRect();
+  return [...element.querySelectorAll(".leaflet-control")].map((control) => {
+    const { left, top, right, bottom } = control.getBoundingClientRect();
+    return [left - x, top - y, right - x, bottom - y].map((edge) => edge + MARGIN_PIXELS);
+  });
 }

@@ -11,7 +11,8 @@ const SHIFTS = [0, 1, 2].flatMap((ring) =>
   }),
 );
 
-export function addPins(map, onPlace) {
+/** `here()` gives the visitor's position, if known, which pins stand clear of too. */
+export function addPins(map, onPlace, here) {
   const layer = L.layerGroup().addTo(map);
   let pins = [];
   let chosen = null;
@@ -25,11 +26,11 @@ export function addPins(map, onPlace) {
     const marker = L.marker([lat, lon], { icon, keyboard: false, riseOnHover: true, riseOffset: 3000 });
     marker.on("click", () => onPlace?.(id)).addTo(layer);
     button.addEventListener("focus", () => button.matches(":focus-visible") && map.panInside([lat, lon], { padding: [60, 60] }));
-    return { id, marker, holder, radius: label ? RADIUS : SMALL_RADIUS, shift: SHIFTS[0] };
+    return { id, title, marker, holder, radius: label ? RADIUS : SMALL_RADIUS, shift: SHIFTS[0] };
   }
 
   function spread() {
-    const taken = [];
+    const taken = here() ? [map.project(here())] : [];
     for (const pin of pins.filter(({ radius }) => radius === RADIUS)) {
       const at = map.project(pin.marker.getLatLng());
       const isFree = (shift) => taken.every((other) => other.distanceTo(at.add(shift)) > 1.7 * RADIUS);
@@ -66,6 +67,12 @@ export function addPins(map, onPlace) {
       highlight(chosen);
     },
     highlight,
-    covered: () => pins.map(({ marker, shift, radius }) => ({ at: marker.getLatLng(), shift, radius })),
+    spread,
+    /** A pin whose name is painted beside it has no need of a title on top. */
+    covered: () =>
+      pins.map(({ id, title, marker, holder, shift, radius }) => {
+        const setNamed = (isNamed) => holder.classList.toggle("map-pin-named", isNamed);
+        return { id, title, at: marker.getLatLng(), shift, radius, setNamed };
+      }),
   };
 }
