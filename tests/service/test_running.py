@@ -35,6 +35,7 @@ def logged(guide):
 @pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGKILL])
 def test_stopping_writes_the_lists_and_leaves_no_process(copy, stop):
     with serving(copy.path) as server:
+        server.operator.post("plan", json=PLAN | {"time_limit": 0.05}).raise_for_status()  # so that a helper runs
         family = server.family()
         lists = {server.operator.post("recommend").json()["list_id"] for _ in range(5)}
         server.process.send_signal(stop)

@@ -29,8 +29,9 @@ class Sidework:
         self._turns: WeakValueDictionary[Hashable, asyncio.Lock] = WeakValueDictionary()
 
     def warm(self, job: Callable[..., object], *arguments: Any) -> None:
-        """Start a process now, with a job whose outcome nobody needs."""
-        self._warming = self._started().submit(job, *arguments)
+        """Unless one has started, start a process with a job whose outcome nobody needs."""
+        if self._pool is None:
+            self._warming = self._started().submit(job, *arguments)
 
     async def run(self, asker: Hashable | None, job: Callable[..., Result], *arguments: Any) -> Result:
         """An `asker` has one job running at a time. The operator, who is None, has a queue that no one else fills."""

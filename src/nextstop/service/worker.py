@@ -1,10 +1,12 @@
 """A process that answers requests."""
 
+import asyncio
 import gc
 import signal
 import socket
 import sys
 from contextlib import suppress
+from functools import partial
 from ipaddress import ip_address
 from multiprocessing.connection import Connection
 from threading import Timer
@@ -61,11 +63,13 @@ class _Server(uvicorn.Server):
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)
-        self._service.plans.warm(jobs.warm_planner, self._service.settings)
+        warm = partial(self._service.plans.warm, jobs.warm_planner, self._service.settings)
+        self._warming = asyncio.get_running_loop().call_later(1, warm)  # once the first page has loaded
         with suppress(BrokenPipeError):
             self._parent.send(None)
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._warming.cancel()
         await super().shutdown(sockets)
         self._service.close()
 
