@@ -5,7 +5,7 @@ import numpy as np
 from nextstop.core.arrays import Bundle, Floats, Ints
 from nextstop.core.context import Context
 from nextstop.models.base import Features, Judgement
-from nextstop.models.network import in_blocks
+from nextstop.models.layers import product
 
 POOL = 200  # the ranker's best places, which the actor may reorder
 TASKS = FIRST_STOP, DISCOVER, RETURN = range(3)  # where people start is not where they go on to
@@ -33,7 +33,7 @@ class Actor:
 
     def residual(self, features: Features, chances: Floats, places: Ints, task: int) -> Floats:
         w = self.weights
-        hidden = (in_blocks(features.actions) @ w["of_action"]).reshape(-1, len(w["out"]))[: len(places)]
+        hidden = product(features.actions, w["of_action"])
         hidden += features.state @ w["of_state"] + w["by_task"][task]
         hidden += np.exp(chances, dtype=np.float32)[:, None] * w["of_chance"]
         residual = np.maximum(hidden, 0, out=hidden) @ w["out"]

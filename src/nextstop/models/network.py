@@ -5,10 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from nextstop.core.arrays import Bundle, Floats
+from nextstop.models.layers import layer
 from nextstop.models.signal_ranker import SignalRanker
-
-# Rows multiplied at once. For more, BLAS wakes its threads, and on a busy machine waits milliseconds for them.
-_BLOCK = 20
 
 
 class Network(SignalRanker):
@@ -24,23 +22,11 @@ class Network(SignalRanker):
         w = self._weights
         # A request unlike any in training, such as one years after the last visit, counts as the nearest one seen.
         request = np.minimum(np.maximum(request, w["request_low"]), w["request_high"])
-        steering = np.maximum(request @ w["request"] + w["request_bias"], 0) @ w["steering"] + w["steering_bias"]
+        steering = layer(request[None], w["request"], w["request_bias"])[0].dot(w["steering"]) + w["steering_bias"]
         first, second = w["second"].shape
         shift, out, direct = steering[:first], steering[first : first + second], steering[first + second :]
 
         def score(rows: Floats) -> Floats:
-            blocks = in_blocks(rows)
-            hidden = blocks @ w["first"]
-            hidden += shift
-            hidden = np.maximum(hidden, 0, out=hidden) @ w["second"]
-            hidden += w["second_bias"]
-            return (np.maximum(hidden, 0, out=hidden) @ out + blocks @ direct).ravel()[: len(rows)]
+            return layer(layer(rows, w["first"], shift), w["second"], w["second_bias"]).dot(out) + rows.dot(direct)
 
         return score
-
-
-def in_blocks(rows: Floats) -> Floats:
-    """The rows in stacks of _BLOCK, the last filled up with zeros."""
-    blocks = np.zeros((-(-len(rows) // _BLOCK), _BLOCK, rows.shape[1]), np.float32)
-    blocks.reshape(-1, rows.shape[1])[: len(rows)] = rows
-    return blocks

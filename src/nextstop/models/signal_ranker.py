@@ -9,6 +9,7 @@ from nextstop.core.arrays import Floats, Ints
 from nextstop.core.context import Context
 from nextstop.models.base import Evidence, Features, Judgement, Ranker
 from nextstop.signals.catalog import CANDIDATE, OWN, REQUEST, Reason
+from nextstop.signals.compiled import kernel
 from nextstop.signals.crowd import Crowd
 from nextstop.signals.describe import Signals, describe
 
@@ -41,14 +42,39 @@ class SignalRanker(Ranker):
 
         def evidence(positions: Ints) -> Evidence:
             # A reason's credit is what the score loses when its signals are those of the average candidate.
-            chosen, average = rows[positions, None], np.full(len(rows), 1 / len(rows), np.float32) @ rows
-            without = score((chosen + _OF_REASON[:, : self.signals] * (average - chosen)).reshape(-1, self.signals))
-            return Evidence(scores[positions, None] - without.reshape(-1, len(Reason)), signals.candidates[positions])
+            without = score(_without_each_reason(rows, positions, _OF_REASON)).reshape(-1, len(Reason))
+            return Evidence(scores.take(positions)[:, None] - without, signals.candidates.take(positions, axis=0))
 
         return Judgement(scores, evidence, PER_STAR, lambda pool: Features(request, rows[pool, :_OF_ANY_PLACE]))
 
 
 def logarithms(signals: Signals, count: int = _OF_ANY_PLACE) -> Features:
     """Of the request's signals, and of each candidate's first `count`."""
-    candidates = signals.candidates[:, :count] + CANDIDATE_FLOORS[:count]
+    candidates = _raised(signals.candidates, CANDIDATE_FLOORS[:count])
     return Features(np.log(signals.request + REQUEST_FLOORS), np.log(candidates, out=candidates))
+
+
+@kernel
+def _raised(signals: Floats, floors: Floats) -> Floats:
+    """NumPy takes four times as long over rows this short."""
+    raised = np.empty((len(signals), len(floors)), np.float32)
+    for row in range(len(signals)):
+        for column in range(len(floors)):
+            raised[row, column] = signals[row, column] + floors[column]
+    return raised
+
+
+@kernel
+def _without_each_reason(rows: Floats, positions: Ints, of_reason: Floats) -> Floats:
+    """Each chosen row once for each reason, with that reason's signals at their average."""
+    average = np.zeros(rows.shape[1], np.float32)
+    for row in range(len(rows)):
+        for column in range(len(average)):
+            average[column] += rows[row, column] * np.float32(1 / len(rows))
+    changed = np.empty((len(positions) * len(of_reason), len(average)), np.float32)
+    for row in range(len(changed)):
+        position, reason = positions[row // len(of_reason)], row % len(of_reason)
+        for column in range(len(average)):
+            value = rows[position, column]
+            changed[row, column] = value + of_reason[reason, column] * (average[column] - value)
+    return changed

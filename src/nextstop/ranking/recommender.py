@@ -17,7 +17,7 @@ from nextstop.core.moments import CLOCK, UNKNOWN
 from nextstop.core.places import Places
 from nextstop.core.suggestion import Suggestion
 from nextstop.core.text_vectors import TextVectors
-from nextstop.geo.distance import distance_km
+from nextstop.geo.distance import EARTH_RADIUS_KM, distance_km
 from nextstop.geo.hours import CLOSED, OPEN, Timetable
 from nextstop.geo.travel import walk_minutes
 from nextstop.models.base import Evidence, Judgement, Ranker, Rater
@@ -199,9 +199,13 @@ class Recommender:
     def _within(self, context: Context, km: object) -> Mask:
         if not isinstance(km, int | float | np.number) or not km > 0:
             raise RequestError(f"within_km must be a distance above 0, not {km!r}.")
-        if self.position(context) is None:
+        if (here := self.position(context)) is None:
             raise RequestError("within_km needs a position. Give `near`, or a last visit to a place with coordinates.")
-        return self.distances(context, np.arange(len(self.places))) <= km
+        degrees = 1.001 * np.degrees(km / EARTH_RADIUS_KM)  # latitude alone rules out most of a country
+        within = (self.places.lat >= here[0] - degrees) & (self.places.lat <= here[0] + degrees)
+        band = np.flatnonzero(within)
+        within[band] = self.distances(context, band) <= km
+        return within
 
     def _opening_states(self, context: Context) -> Array | None:
         if context.at.precision == UNKNOWN:
