@@ -1,5 +1,7 @@
 """The one learner among all of a guide's processes and replicas."""
 
+import time
+
 import numpy as np
 
 from nextstop.storage.log.event_log import EventLog
@@ -34,12 +36,12 @@ def learn(log: EventLog, updates: Updates, edition: Edition, asked: bool) -> int
     with log.lease("learner", _LEASE_SECONDS) as held:
         if not held or updates.bookmark(base) != bookmark:
             return _BUSY
-        through = log.newest()
+        began, through = time.time(), log.newest()
         recommender, reactions = read_feedback(log, edition, after, through)
         done = learn_round(recommender.with_actor(updates.actor(base, now=True)), reactions, updates.state(bookmark))
         if done is None:
             return _TOO_LITTLE
-        return updates.add(base, bookmark, through, done) or _BUSY
+        return updates.add(base, bookmark, through, began, done) or _BUSY
 
 
 def _has_features(edition: Edition) -> bool:

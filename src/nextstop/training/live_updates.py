@@ -65,8 +65,11 @@ class Updates:
     def state(self, bookmark: Bookmark) -> Bundle:
         return within("state", self._weights(bookmark.update))
 
-    def add(self, base: str, after: Bookmark, through: int, done: "Round") -> int | None:
-        """None if a rollback, or a learner whose lease had lapsed, came in between."""
+    def add(self, base: str, after: Bookmark, through: int, began: float, done: "Round") -> int | None:
+        """None if a rollback, or a learner whose lease had lapsed, came in between.
+
+        It is dated from before it read anything, so that an erasure during the round counts as a later one.
+        """
         from sqlalchemy import func, select
 
         from nextstop.storage.log.schema import updates
@@ -77,7 +80,7 @@ class Updates:
         with self._log.writing() as connection:
             if connection.scalar(select(func.max(column.id)).where(of_base)) != after.update:
                 return None
-            insert = updates.insert().values(time=time.time(), base=base, through=through, **row)
+            insert = updates.insert().values(time=began, base=base, through=through, **row)
             added: int = connection.execute(insert.returning(column.id)).scalar_one()
             accepted = select(column.id).where(of_base, column.verdict == ACCEPTED)
             kept = connection.scalars(accepted.order_by(column.id.desc()).limit(KEPT_WEIGHTS)).all()
