@@ -3,28 +3,30 @@
 python benchmarks/trace_speed.py CITY PEER_PYTHON [SASREC_EPOCHS]
 """
 
-import json
-import subprocess
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import polars as pl
-from ranking_speed import REQUESTS, command, median_ms
+from clocks import command, once, usual
+from everything_features import Files, Subject
+from everything_peers import print_beside_peers, row, run_sasrec
 
-import nextstop
+EPOCHS = 40
 
 
-def main(city: Path, peer: str, epochs: str = "40") -> None:
-    visits = pl.read_parquet(city / "visits.parquet").filter(split="train")
-    users = visits["user_id"].unique(maintain_order=True).head(REQUESTS).to_list()
+def main(city: Path, peer: str, epochs: int = EPOCHS) -> None:
     with TemporaryDirectory() as folder:
-        guide = nextstop.Guide.create(Path(folder) / "guide", city / "places.csv", visits)
-        train_s = command("train", guide.path, "--model", "trace")
-        print("trace:", json.dumps({"train_s": train_s, "request_ms": median_ms(guide, users, False)}), flush=True)
-    printed = subprocess.check_output([peer, Path(__file__).with_name("peer_sasrec.py"), city, epochs], text=True)
-    print("SASRec:", printed.splitlines()[-1])
+        visits = Path(folder) / "visits.parquet"
+        pl.read_parquet(city / "visits.parquet").filter(split="train").write_parquet(visits)
+        subject = Subject(Files(city / "places.csv", visits), Path(folder))
+        training = once(lambda: command("train", subject.path, "--model", "trace"))
+        request = usual(lambda: once(lambda: subject.guide.recommend(next(subject.users))))
+        label, their_training, their_request = run_sasrec(peer, visits, epochs, of=EPOCHS)
+    print_beside_peers(
+        [row("train", label, training, their_training), row("next", "RecTools' SASRec", request, their_request)]
+    )
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), *sys.argv[2:])
+    main(Path(sys.argv[1]), sys.argv[2], *map(int, sys.argv[3:]))
