@@ -3,10 +3,12 @@
 import argparse
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +18,7 @@ from loky import ProcessPoolExecutor
 from scale_country import write_country
 
 import nextstop
+from nextstop.signals.crowd import Crowd
 
 REQUESTS, PASSES = 300, 3
 HOARDER, HOARD = "hoarder", 10_000
@@ -75,7 +78,7 @@ def size(city: Path, work: Path) -> dict[str, object]:
 
 
 def hoarder(city: Path, work: Path) -> dict[str, object]:
-    """The city with one more visitor, who made every so-manieth of its visits too."""
+    """The city with one more visitor, who also made an even sample of its visits."""
     visits, folder = pl.read_parquet(city / "visits.parquet"), work / f"{city.name}-{HOARDER}"
     hoard = visits.gather_every(len(visits) // HOARD).head(HOARD).with_columns(user_id=pl.lit(HOARDER))
     pl.concat([visits, hoard]).write_parquet(work / "hoard.parquet")
@@ -88,6 +91,31 @@ def lists(city: Path, work: Path) -> dict[str, object]:
     guide = nextstop.Guide.open(work / city.name)
     figures = command("export", guide.path, "--lists", work / "lists.parquet", "--overwrite")
     return figures | {"visitors": guide.info()["users"]}
+
+
+def log(city: Path, work: Path) -> dict[str, object]:
+    """What a list of ten adds to the SQLite log, indexes included."""
+    guide = nextstop.Guide.open(shutil.copytree(work / city.name, work / f"{city.name}-logged"))
+    users = some_visitors(guide, 5000)
+    for user in users:
+        guide.live.offer(user)
+    guide.close()
+    stored = sum(file.stat().st_size for file in guide.path.rglob("*.sqlite"))
+    shutil.rmtree(guide.path)
+    return {"bytes_a_list": stored // len(users)}
+
+
+def pool(city: Path, work: Path) -> dict[str, object]:
+    """The share of a list of ten that stays the same if the shortlist weighs every place."""
+    guide = nextstop.Guide.open(work / city.name)
+    edition = guide.edition()
+    pooled = edition.recommender
+    whole = replace(pooled, crowd=Crowd.from_bundle(pooled.crowd.arrays._asdict()))
+    lists = [
+        [{place.place_id for place in each.recommend(edition.context(user), 10)} for each in (pooled, whole)]
+        for user in some_visitors(guide)
+    ]
+    return {"same": round(float(np.mean([len(ours & theirs) / 10 for ours, theirs in lists])), 4)}
 
 
 def memory(city: Path, work: Path, workers: int = 4) -> dict[str, object]:
@@ -109,12 +137,12 @@ def _memory() -> dict[str, int]:
     return psutil.Process().memory_full_info()._asdict()
 
 
-MEASURES = {measure.__name__: measure for measure in (size, hoarder, lists, memory)}
+MEASURES = {measure.__name__: measure for measure in (size, hoarder, lists, log, pool, memory)}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("measure", choices=MEASURES, help="lists and memory use the guides that size leaves")
+    parser.add_argument("measure", choices=MEASURES, help="all but hoarder use the guides that size leaves")
     parser.add_argument("cities", type=Path, help="the folder of cities")
     parser.add_argument("work", type=Path, help="a folder for the guides")
     parser.add_argument("names", nargs="+", help="of cities, or x1, x10 and so on for generated countries")

@@ -77,9 +77,11 @@ def test_lists_from_workers_are_those_made_here(trained, eager, monkeypatch, cap
     assert not caplog.messages
 
 
-@pytest.mark.parametrize("fault", ["cannot be sent", "kills its worker"])
-def test_this_process_finishes_what_workers_cannot(eager, fault):
+@pytest.mark.parametrize("fault", ["cannot be sent", "kills its worker", "has no folder"])
+def test_this_process_finishes_what_workers_cannot(eager, fault, monkeypatch, tmp_path):
     caller = os.getpid()
+    if fault == "has no folder":
+        monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "missing"))
 
     def task(common, item, progress):
         if os.getpid() != caller and item == 3:

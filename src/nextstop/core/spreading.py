@@ -5,6 +5,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, wait
+from contextlib import ExitStack
 from itertools import chain
 from threading import Lock
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
@@ -51,8 +52,13 @@ def spread(
         yield result
         if is_long and (size := min(left, room_for_workers())) > 1:
             unfinished: deque[tuple[Common, Item]] = deque()
-            with local_crew(size) as workers:
-                yield from _hand_out(workers, task, jobs, unfinished, may_give_up=True)
+            with ExitStack() as stack:
+                try:
+                    workers = stack.enter_context(local_crew(size))
+                except (OSError, NotImplementedError) as error:  # no temporary folder, or no semaphores
+                    _log.info("Cannot start workers (%r), so this process does the rest.", error)
+                else:
+                    yield from _hand_out(workers, task, jobs, unfinished, may_give_up=True)
             yield from (task(*job, progress) for job in chain(unfinished, jobs))
 
 
