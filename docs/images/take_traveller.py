@@ -40,7 +40,6 @@ def at_the_hotel(browser, server, size, width, height):
 def picture(page):
     page.mouse.move(0, 0)
     page.evaluate("document.activeElement.blur()")
-    page.wait_for_selector(".map-route")
     page.wait_for_selector(".map[aria-busy=false]")
     page.wait_for_timeout(500)
     return b64encode(page.screenshot()).decode()
@@ -51,12 +50,12 @@ def plan(me):
     me.press("More days")
     me.page.get_by_label("Set out").fill("10:00")
     me.plan_after(me.press, "Make my plan")
+    me.page.wait_for_selector(".map-route")
     return picture(me.page)
 
 
 def suggestions(me):
     me.ask_for_time(f"{DAY}T11:00")
-    me.cards.first.get_by_role("button").click()
     return picture(me.page)
 
 

@@ -12,7 +12,6 @@ import { nameOf } from "./words.js";
 
 const SMALL_PX = 400;
 const BUTTONS_PX = 76; // that float over the top of the map
-const TITLE_PX = 28; // above the chosen pin
 const PAPER = { width: 680, height: 400 };
 const SETTLING_MS = 400; // longer than the map takes to glide
 
@@ -54,7 +53,7 @@ async function drawRoutes(routes) {
   walk = [];
   const ways = await map?.setRoutes(routes);
   if (routes[0]?.points.length !== 2) return;
-  walk = ways?.[0] ?? [];
+  [walk] = ways;
   if (framed(scene) === scene.closeUp) reframe();
 }
 
@@ -91,7 +90,7 @@ function reframe() {
   const margin = Math.max(42, Math.min(canvas.clientWidth, canvas.clientHeight) / 14);
   const points = framed(scene);
   const close = points === scene.closeUp;
-  const top = Math.max(margin, Math.min(BUTTONS_PX + (close ? TITLE_PX : 0), canvas.clientHeight / 2.4));
+  const top = Math.max(margin, Math.min(BUTTONS_PX, canvas.clientHeight / 2.4));
   const padding = { top, right: margin, bottom: margin, left: margin };
   map.fit(close ? [...points, ...walk] : points.length ? points : [here.point], padding);
 }

@@ -32,7 +32,7 @@ export function discardUnsent() {
 }
 
 /** A click that only shows interest changes neither the list nor the history. */
-export const matters = (event) => event.kind !== "click" || !event.list_id;
+const matters = (event) => event.kind !== "click" || !event.list_id;
 
 async function sendAll() {
   clearTimeout(timer);

@@ -5,19 +5,20 @@ import { placeOf } from "../data/places.js";
 import { tile } from "../parts/kinds.js";
 import { about, categoryOf, expectedStars, named, wayTo, why } from "../parts/place.js";
 
+const NEAR_MINUTES = 15;
 const SOON_MINUTES = 45; // left on arrival
 
 /** `at` is the local time that the list is for. */
 export function summaryOf(place, number, at) {
   // The walking time already says how near it is.
-  const reasons = place.reasons.map((reason) => (/^[\d.]+ k?m away$/.test(reason) ? "close by" : reason));
-  const nearby = reasons.filter((reason) => reason !== "close by" || place.walk_minutes <= 15);
+  const reasons = place.reasons.filter((reason) => !/^[\d.]+ k?m away$/.test(reason));
+  const isNear = reasons.length < place.reasons.length && place.walk_minutes <= NEAR_MINUTES;
   return [
     tile(place.category, h("span", { class: "number" }, number)),
     h("span", { class: "lines" },
       h("span", { class: "title" }, h("b", {}, named(place)), expectedStars(place)),
       h("span", { class: "facts" }, categoryOf(place), wayTo(place), hoursOf(place, at)),
-      why(nearby)),
+      why(isNear && reasons.length < 2 ? [...reasons, "close by"] : reasons)),
   ];
 }
 

@@ -42,6 +42,7 @@ export function nextView() {
   on("position", askAnew);
   on("history", refresh);
   on("ruled-out", drop);
+  addEventListener("online", () => outdated && refresh());
   document.addEventListener("visibilitychange", () => document.hidden || element.hidden || show());
   return { element, show };
 }
