@@ -32,7 +32,7 @@ def fill(path: Path, database: str | None, count: int) -> None:
     began = time.time() - span
     with log.writing() as connection:
         connection.execute(experiments.update().where(experiments.c.started > began).values(started=began))
-    for first in range(log.query("SELECT max(id) FROM {log}lists")[0][0] or 0, count, BATCH):
+    for first in range(log.query("SELECT count(*) FROM {log}lists")[0][0], count, BATCH):
         shown, events, rng = [], [], np.random.default_rng(first)
         places, km = rng.integers(250, size=(BATCH, 10)).astype(str).tolist(), rng.gamma(2, 0.5, (BATCH, 10)).round(3)
         for at, number in enumerate(range(first, first + BATCH)):

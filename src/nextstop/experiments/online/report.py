@@ -6,7 +6,7 @@ from operator import itemgetter
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
-from sqlalchemy import Connection, Executable, Row, case, func, select
+from sqlalchemy import ColumnElement, Connection, Executable, Row, case, func, select
 
 from nextstop.core.arrays import Floats, Ints
 from nextstop.core.errors import RequestError
@@ -72,16 +72,20 @@ def _find(log: EventLog, experiment: int | None) -> _Row | None:
 
 
 def _visitors(connection: Connection, experiment: _Row, k: int) -> _Visitors:
-    newest = connection.scalar(select(func.max(lists.c.id))) or 0  # what arrives between the two queries is in neither
-    ours = lists.c.experiment == experiment.id, lists.c.id <= newest
-    km = case((lists.c.length <= k, lists.c.mean_km), else_=mean_km_of_first(connection, k))
-    shown = select(lists.c.user, func.min(lists.c.arm), func.count(), func.avg(km)).where(*ours).group_by(lists.c.user)
+    newest = connection.scalar(select(func.max(lists.c.id))) or 0  # the later queries must not see more than the first
+    by_visitor = select(lists.c.user).where(lists.c.experiment == experiment.id).group_by(lists.c.user)
+    km = case((lists.c.length <= k, lists.c.mean_km))
+    shown = by_visitor.add_columns(func.min(lists.c.arm), func.count(), *_sum_and_count(km))  # from the index alone
     rows: dict[str, int] = {}
-    parts = [np.empty((0, 3))]
+    parts = [np.empty((0, 4))]
     for part in _parts(connection, shown):
         rows.update((row[0], at) for at, row in enumerate(part, len(rows)))
         parts.append(np.array([row[1:] for row in part], float))
-    arm, seen, distance = np.concatenate(parts).T
+    figures = np.concatenate(parts)
+    longer = by_visitor.where(lists.c.length > k, lists.c.id <= newest)
+    for part in _parts(connection, longer.add_columns(*_sum_and_count(mean_km_of_first(connection, k)))):
+        figures[[rows[row[0]] for row in part], 2:] += [row[1:] for row in part]
+    arm, seen, distances, measured = figures.T
 
     chosen = choices(connection, experiment.started).c
     made = select(chosen.id, chosen.user, chosen.position, chosen.rating).order_by(chosen.id)
@@ -93,8 +97,12 @@ def _visitors(connection: Connection, experiment: _Row, k: int) -> _Visitors:
         np.add.at(sums, owners, _metrics_of(batch, k))
         np.add.at(counts, owners, list(map(len, batch)))
     means = sums / seen[:, None]  # a list from which nothing was chosen adds 0 to each
-    means[:, _DISTANCE] = distance
+    means[:, _DISTANCE] = distances / np.where(measured, measured, np.nan)
     return _Visitors(arm.astype(int), seen, counts, means)
+
+
+def _sum_and_count(values: ColumnElement[float]) -> tuple[ColumnElement[float], ColumnElement[int]]:
+    return func.coalesce(func.sum(values), 0.0), func.count(values)
 
 
 def _metrics_of(batch: list[list[_Row]], k: int) -> Floats:
