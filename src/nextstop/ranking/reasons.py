@@ -83,6 +83,11 @@ def importance_in_words(importance: float) -> str:
     return "a major sight" if importance >= 0.6 else "a notable place"
 
 
+def _enough(row: _Quoted, visitors: float) -> bool:
+    """Whoever asks may be one of them, if they have been there."""
+    return visitors >= FEWEST_VISITORS + bool(row.visits)
+
+
 class _Wording:
     """Each method words one reason, or gives None where the signals would not bear the words out."""
 
@@ -98,10 +103,10 @@ class _Wording:
         return f"{distance_in_words(row.distance_km)} away" if row.distance_km < _NEAR_KM else None
 
     def follows(self, row: _Quoted, place: int) -> str | None:
-        return f"often follows {self._last_name}" if row.moves >= FEWEST_VISITORS else None
+        return f"often follows {self._last_name}" if _enough(row, row.moves) else None
 
     def together(self, row: _Quoted, place: int) -> str | None:
-        return "people who go where you go come here too" if row.shared_visitors >= FEWEST_VISITORS else None
+        return "people who go where you go come here too" if _enough(row, row.shared_visitors) else None
 
     def habit(self, row: _Quoted, place: int) -> str | None:
         if not row.visits:
@@ -131,7 +136,7 @@ class _Wording:
         return "similar to places you have been" if row.theme_liked >= 1.3 and not row.visits else None
 
     def popular(self, row: _Quoted, place: int) -> str | None:
-        if row.visitors < FEWEST_VISITORS or (row.fame < 1 and row.fame_this_quarter < 1):
+        if not _enough(row, row.visitors) or (row.fame < 1 and row.fame_this_quarter < 1):
             return None
         return popularity_in_words(row.visitors)
 
@@ -139,16 +144,16 @@ class _Wording:
         return importance_in_words(row.importance) if row.importance >= 0.3 else None
 
     def rated(self, row: _Quoted, place: int) -> str | None:
-        return "well rated" if row.rating >= 4 and row.raters >= FEWEST_VISITORS else None
+        return "well rated" if row.rating >= 4 and _enough(row, row.raters) else None
 
     def hour(self, row: _Quoted, place: int) -> str | None:
-        if row.hour_lift < 1.5 or row.visitors_at_hour < FEWEST_VISITORS:
+        if row.hour_lift < 1.5 or not _enough(row, row.visitors_at_hour):
             return None
         return "a usual choice at this time of day"
 
     def season(self, row: _Quoted, place: int) -> str | None:
         in_this_month = row.visitors * row.month_lift / 12  # about
-        if self._context.at.precision == UNKNOWN or row.month_lift < 1.3 or in_this_month < FEWEST_VISITORS:
+        if self._context.at.precision == UNKNOWN or row.month_lift < 1.3 or not _enough(row, in_this_month):
             return None
         return "in season"
 
