@@ -201,8 +201,7 @@ class Guide:
 
         for guide in guides:
             guide.refresh(progress=progress)
-        usual: dict[str, Any] = {"activate": False, "device": "cpu", "encoder": None}
-        trained = train_guides([guide.path for guide in guides], model, seed, progress=progress, **usual | options)
+        trained = train_guides([guide.path for guide in guides], model, seed, progress=progress, **options)
         for guide in guides:
             unlearn(guide.path, guide.log)
         ids = ({stored.id for stored in models} for models in trained)

@@ -64,6 +64,29 @@ resource.setrlimit(resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
 assert guide.record("ann", "p2", event_id="e")
 assert guide.refresh()
 """
+_FORKING = """
+import os, signal, sys, nextstop
+guide = nextstop.Guide.open(sys.argv[1], sys.argv[2] or None)
+guide.live.automatic = False
+guide.record("parent", "p0")
+guide.live.offer("parent")  # a thread is waiting to write it
+children = []
+for name in ("p1", "p2", "parent"):
+    if name != "parent" and (pid := os.fork()):
+        children.append(pid)
+        continue
+    signal.alarm(60)
+    guide.live.offer(name)
+    for count in range(1, 30):
+        assert guide.record(name + "'s", "p1", event_id=count)
+        assert len(guide.edition().context(name + "'s").history) == count
+    while not guide.log.query('SELECT id FROM {log}lists WHERE "user" = ?', (name,)):
+        pass
+    if name != "parent":
+        sys.exit()
+assert [os.waitpid(pid, 0)[1] for pid in children] == [0, 0]
+assert guide.knows("p1's") and guide.record("parent", "p1")
+"""
 _READ_ONLY = """
 import os, sys, nextstop
 before = nextstop.Guide.open(sys.argv[1]).recommend("ann", at=None)
@@ -100,6 +123,12 @@ def test_twenty_kills_lose_no_acknowledged_event_and_count_none_twice(guide, dat
     assert len(new) == len(set(new)) > 10
     assert {event for event, _ in acks} <= set(logged)
     assert len(logged) == len(set(logged)) == guide.info()["visits"] - stored
+
+
+def test_a_guide_that_is_open_works_on_in_forked_processes(guide, database):
+    run(_FORKING, guide.path, database or "")
+
+    assert guide.info()["events"] == 2 + 3 * 29
 
 
 def test_a_full_disk_refuses_writes_while_lists_go_on(copy):

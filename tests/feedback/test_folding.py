@@ -182,6 +182,15 @@ def test_a_slow_flood_counts_like_one_keen_visitor(copy):
     assert (len(counted), np.bincount(counted["place"]).max()) == (200, 5)
 
 
+def test_a_replayed_past_counts_and_a_flood_on_the_same_day_does_not(copy):
+    sent = {f"keen{number}": 150 - 10 * number for number in range(10)} | {"eve": 701}
+    copy.log.append_all([visit(user, n, f"p{n % 250}", AT) for user, count in sent.items() for n in range(count)])
+    copy.refresh()
+
+    snapshot = copy.edition().snapshot
+    assert {user: len(snapshot.visits.history(snapshot.users.find(user))) for user in sent} == sent | {"eve": 0}
+
+
 @pytest.mark.parametrize("when", [datetime(1850, 1, 1), datetime(2027, 1, 1)])
 def test_one_visitor_s_odd_date_ages_nobody_s_counts(town, tmp_path, when):
     old = town[1].with_columns(pl.col("time").dt.offset_by("-14y"))
@@ -231,6 +240,8 @@ def test_no_reason_rests_on_one_or_two_other_people(tmp_path):
     assert reasons() <= unvisited
     come("cat")
     assert {"often follows Place A", 'matches "zebra"'} <= reasons()
+    to_one_of_the_three = guide.recommend("cat", visited=["a"], at=NOON, revisits=True, only=["c"])[0].reasons
+    assert all(why.startswith(("you ", "close to")) or why.endswith(" away") for why in to_one_of_the_three)
 
 
 def test_a_season_does_not_tell_in_which_month_one_or_two_people_came(trained):

@@ -13,7 +13,7 @@ from tables import ids, street, walks
 import nextstop
 from nextstop.core.feedback import Event
 from nextstop.importing.account import RejectedRowsWarning
-from nextstop.storage.log import schema
+from nextstop.storage.log import schema, sqlite
 
 USER, SECRET = "zelda-7f3a", "quixotic"
 
@@ -69,7 +69,10 @@ def test_a_visitor_is_gone_at_once_from_the_folder_the_log_and_other_processes(g
     assert "bob-1" in next((guide.path / "rejected").iterdir()).read_text()
 
 
-def test_no_copy_of_a_row_stays_behind_in_sqlite_s_pages(copy):
+@pytest.mark.parametrize("is_large", [False, True])
+def test_no_copy_of_a_row_stays_behind_in_sqlite_s_pages(copy, monkeypatch, is_large):
+    if is_large:
+        monkeypatch.setattr(sqlite, "_FEW_PAGES", 0)
     rng, now = np.random.default_rng(0), time.time()
     users = [f"<{rng.bytes(6).hex()}>" for _ in range(60)]
     for _ in range(100):
@@ -84,8 +87,11 @@ def test_no_copy_of_a_row_stays_behind_in_sqlite_s_pages(copy):
     for user in users[:30]:
         copy.forget(user)
 
-    assert traces(copy, *users[:30]) == set()
     assert sorted((copy.path / "parts").iterdir()) == parts  # visitors with events alone cost no rebuilding
+    if is_large:  # writing it anew would keep other writers waiting
+        assert copy.log.query("PRAGMA freelist_count") > [(0,)]
+        copy.train("popular")
+    assert traces(copy, *users[:30]) == set()
 
 
 def test_old_rows_stay_out_of_imports_and_new_activity_is_welcome(guide):
@@ -102,6 +108,15 @@ def test_old_rows_stay_out_of_imports_and_new_activity_is_welcome(guide):
     assert [visit["place_id"] for visit in guide.history(USER)["visits"]] == ["p7", "p2"]
     assert guide.forget(USER) == {"stored_visits": 2, "events": 1}
     assert guide.add(visits=rows[1].with_columns(time=datetime.now() + timedelta(days=1))).files[0].kept == 0
+
+
+def test_an_exported_visit_that_was_dated_ahead_stays_out_too(tmp_path):
+    guide = nextstop.Guide.create(tmp_path / "g", street(), walks("ab"))
+    guide.record("ann", "a", time=datetime.now() + timedelta(days=2))
+    visits = guide.export(tmp_path / "out")[1]
+    guide.forget("ann")
+
+    assert guide.add(visits=visits).files[0].kept == 0
 
 
 def test_others_keep_their_own_histories_when_several_are_erased(tmp_path, database):

@@ -16,7 +16,7 @@ from tables import NOON, ids, street, walks
 
 import nextstop
 from nextstop import RequestError, Visit
-from nextstop.core.feedback import ShownList
+from nextstop.core.feedback import Event, ShownList
 from nextstop.storage.log import batching, schema
 
 LATER = datetime(2026, 6, 1, 12)
@@ -137,6 +137,29 @@ def test_a_history_does_not_depend_on_when_the_log_is_folded(lane, tmp_path_fact
     for field in ("place", "instant", "offset", "rating", "precision"):
         assert one.history[field] == pytest.approx(other.history[field], nan_ok=True, rel=0)
     assert one.written == pytest.approx(other.written)
+
+
+def test_a_long_unfolded_history_is_read_once_and_goes_with_its_visitor(guide, database, opened, regular, monkeypatch):
+    now = time.time()
+    for user in (regular, "ann"):
+        guide.log.append_all(
+            [Event(user, f"e{n}", f"p{n}", "visit", 3, "Fine.", n, True, now, None) for n in range(60)]
+        )
+        guide.record(user, "p1", text="Quiet.")
+        assert guide.knows(user)
+    read, news = [], guide.log.news
+    monkeypatch.setattr(guide.log, "news", lambda *a, **k: read.append(news(*a, **k)) or read[-1])
+
+    for feedback in ({"kind": "click", "rating": 5}, {"time": "2025-01-01", "text": "Loud."}, {"kind": "dismiss"}):
+        guide.record(regular, "p1", **feedback)
+        kept, afresh = (each.edition().context(regular) for each in (guide, opened(guide.path, database)))
+        assert (kept.history.tobytes(), kept.dismissed) == (afresh.history.tobytes(), afresh.dismissed)
+        assert (kept.written == afresh.written).all()
+
+    assert [len(each.visits) for each in read] == [1, 1, 0]
+    opened(guide.path, database).forget("ann")
+    guide.record("ann", "p2")
+    assert len(guide.edition().context("ann").history) == 1
 
 
 def test_an_id_counts_once_for_its_visitor_and_says_nothing_of_another_s(tmp_path, database):

@@ -11,7 +11,8 @@ from nextstop.importing.zones import instants, offsets
 from nextstop.storage.tables import VISITS, Tables
 
 Forgotten = Callable[[str], float | None]  # of an erased visitor, the instant up to which their rows stay out
-_SAME_VISIT = ("user", "place", "instant", "left", "rating", "text", "trip_id", "split")
+_OCCASION = ("user", "place", "instant", "left", "trip_id", "split")
+_SAME_VISIT = (*_OCCASION, "rating", "text")
 
 
 def add_visits(tables: Tables, sheet: Sheet, rows: pl.DataFrame, forgotten: Forgotten | None = None) -> Tables:
@@ -27,7 +28,7 @@ def add_visits(tables: Tables, sheet: Sheet, rows: pl.DataFrame, forgotten: Forg
     everyone = pl.concat([tables.users["user_id"], rows["user_id"]]).unique(maintain_order=True)
     first_key = tables.next_key()
     rows = rows.with_columns(user=_rows_of(rows["user_id"], everyone), key=pl.int_range(pl.len()) + first_key)
-    new = rows.with_columns(received=None).select(VISITS.names()).cast(VISITS)
+    new = rows.with_columns(received=None, amended=None).select(VISITS.names()).cast(VISITS)
     if len(repeats := _repeats(tables.visits, new)):
         sheet.warnings += _reused_ids(sheet, tables.visits, new)
         new = new.filter(~pl.col("key").is_in(repeats.implode()))
@@ -91,6 +92,8 @@ def _repeats(stored: pl.DataFrame, new: pl.DataFrame) -> pl.Series:
         outline = (pl.col("user").cast(pl.Int64) * 2**32 + pl.col("place")).hash() ^ pl.col("instant").hash(1)
         alike = both.filter(outline.is_duplicated())
         repeats.append(alike.filter(~has_id & ~pl.struct(_SAME_VISIT).is_first_distinct())["key"])
+        if alike["amended"].any():  # a file may hold the rating and the text from before the opinion
+            repeats.append(alike.filter(~has_id & pl.col("amended").any().over(_OCCASION))["key"])
     return pl.concat(repeats)
 
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Self
+from typing import NamedTuple, Self
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -12,9 +13,40 @@ from nextstop.core.ids import Ids
 from nextstop.core.moments import CLOCK, DATE, offset_at
 from nextstop.core.text_vectors import TextVectors, readable
 from nextstop.core.visits import RECORD, Records
+from nextstop.storage.log.event_log import EventLog
 from nextstop.storage.snapshot import Snapshot
 
 _MOST_TEXTS = 100  # of the latest visits; no model reads more
+_LONG = 50  # events not yet folded; from this many on, a history is kept and only added to
+
+
+class Past(NamedTuple):
+    """A visitor's stored visits with their later events."""
+
+    user: int | None  # None for a visitor who is not stored
+    history: Records
+    texts: Sequence[str] = ()  # of the last visits, back to the first whose text is not stored
+    dismissed: Sequence[str] = ()
+    through: int = 0  # the id of the last event in it
+
+
+_kept: WeakKeyDictionary[Snapshot, dict[str, Past]] = WeakKeyDictionary()
+
+
+def logged_past(snapshot: Snapshot, log: EventLog, name: str, text: TextVectors | None) -> Past:
+    kept = _kept.setdefault(snapshot, {})
+    past = kept.get(name)
+    news = log.news(name, snapshot.manifest.folded, known=past.through if past else 0)
+    if past is None or past.through < news.erased:
+        kept.pop(name, None)
+        user = None if news.erased else snapshot.users.find(name)
+        past = Past(user, snapshot.histories.history(user))
+    if news.visits:
+        changes = Changes(past.history).apply(snapshot, past.user, news.visits)
+        past = Past(past.user, *changes.history(snapshot, text, past.texts), through=news.through)
+        if name in kept or len(news.visits) >= _LONG:
+            kept[name] = past
+    return past._replace(dismissed=news.dismissed) if news.dismissed else past
 
 
 @dataclass
@@ -25,19 +57,24 @@ class Changes:
 
     @classmethod
     def of(cls, snapshot: Snapshot, user: int | None, events: Sequence[Event], places: Ids | None = None) -> Self:
+        return cls(snapshot.histories.history(user)).apply(snapshot, user, events, places)
+
+    def apply(self, snapshot: Snapshot, user: int | None, events: Sequence[Event], places: Ids | None = None) -> Self:
         """`events` are visits and opinions, in order of arrival. Those at places that are not known here wait."""
-        changes, find = cls(snapshot.histories.history(user)), (places or snapshot.places.ids).find
+        find = (places or snapshot.places.ids).find
         latest: dict[int, tuple[float, int]] = {}  # a place's latest added visit: its instant, and its position
         for event in events:
             if (place := find(event.place_id)) is None or snapshot.has_visit(user, event.event_id):
                 continue
-            if event.kind == "visit" or not changes._amend(place, event, latest.get(place)):
-                latest[place] = max(latest.get(place, (-np.inf, 0)), (event.instant, len(changes.added)))
-                changes.added.append((place, event))
-        return changes
+            if event.kind == "visit" or not self._amend(place, event, latest.get(place)):
+                latest[place] = max(latest.get(place, (-np.inf, 0)), (event.instant, len(self.added)))
+                self.added.append((place, event))
+        return self
 
-    def history(self, snapshot: Snapshot, text: TextVectors | None) -> tuple[Records, list[str]]:
-        """The visits in time order, and the texts of the last ones, back to the first that is not stored."""
+    def history(
+        self, snapshot: Snapshot, text: TextVectors | None, written: Sequence[str]
+    ) -> tuple[Records, list[str]]:
+        """The visits in time order, and the texts of the last ones. `written` are those of the last of `stored`."""
         stored, zone = len(self.stored), snapshot.zone
         records = np.empty(stored + len(self.added), RECORD)
         records[:stored] = self.stored
@@ -54,7 +91,8 @@ class Changes:
             )
             for place, event in self.added
         ]
-        texts = {stored + at: event.text for at, (_, event) in enumerate(self.added) if event.text}
+        texts = {at: words for at, words in enumerate(written, stored - len(written)) if words}
+        texts |= {stored + at: event.text for at, (_, event) in enumerate(self.added) if event.text}
         for position, opinion in self.amended.items():
             records["rating"][position] = opinion.rating or records["rating"][position]
             if opinion.text:

@@ -14,15 +14,14 @@ from nextstop.core.feedback import is_loggable
 from nextstop.core.moments import CLOCK, HOUR, UNKNOWN, Moment, local_time
 from nextstop.core.text_vectors import TextVectors, readable
 from nextstop.core.visits import RECORD, Records, Visit
-from nextstop.ranking.history import Changes
+from nextstop.ranking.history import Past, logged_past
 from nextstop.ranking.lookup import Lookup, several
-from nextstop.storage.log.event_log import EventLog, News
+from nextstop.storage.log.event_log import EventLog
 from nextstop.storage.snapshot import Snapshot
 
 When: TypeAlias = date | Literal["now"] | str | None
 MOST_VISITED = 50_000
 _YEARS = range(1800, 2200)
-_NO_NEWS = News()
 
 
 def build_context(
@@ -41,18 +40,18 @@ def build_context(
         raise RequestError(f"`user` is a visitor's id, as text, not {user!r}.")
     if revisits not in (True, False):
         raise RequestError(f"`revisits` is True or False, not {revisits!r}.")
-    is_logged = user is not None and is_loggable(str(user))
-    news = log.news(str(user), snapshot.manifest.folded) if log and is_logged else _NO_NEWS
-    number = None if user is None or news.erased else snapshot.users.find(str(user))
+    if log and user is not None and is_loggable(str(user)):
+        past = logged_past(snapshot, log, str(user), text)
+    else:
+        number = None if user is None else snapshot.users.find(str(user))
+        past = Past(number, snapshot.histories.history(number))
     moment = Moment.of(checked_time(at, snapshot.zone, "at"), snapshot.zone)
-    history, texts = snapshot.histories.history(number), list[str]()
-    if news.visits:
-        history, texts = Changes.of(snapshot, number, news.visits).history(snapshot, text)
+    history, texts = past.history, list(past.texts)
     if given := [visit if isinstance(visit, Visit) else Visit(visit) for visit in several(visited)]:
         history = _followed_by(history, given, lookup, snapshot.zone, moment)
         texts += (readable(checked_text(visit)) for visit in given)
-    dismissed = tuple(place for place in map(snapshot.places.ids.find, news.dismissed) if place is not None)
-    return Context(history, moment, checked_position(near), bool(revisits), number, text, tuple(texts), dismissed)
+    dismissed = tuple(place for place in map(snapshot.places.ids.find, past.dismissed) if place is not None)
+    return Context(history, moment, checked_position(near), bool(revisits), past.user, text, tuple(texts), dismissed)
 
 
 def checked_time(when: object, zone: ZoneInfo, name: str) -> date | None:

@@ -46,6 +46,7 @@ class Manifest:
     log: str | None = None  # "sqlite" or "postgresql", once there is an event log
     folded: int = 0  # the log's newest id that the tables have taken up
     erased: int = 0  # the id of the newest tombstone that took a visitor out of the tables
+    lacking: list[str] = field(default_factory=list)  # ids of places not in the tables, whose events wait for them
     timezone: str | None = None
     notice: str | None = None  # to be shown with every answer, as when the visitors are simulated
     summary: dict[str, Any] = field(default_factory=dict)  # counts and dates, for `info`

@@ -47,11 +47,13 @@ VISITS = pl.Schema(
         "trip_id": pl.String(),
         "split": pl.String(),
         "received": pl.Datetime("us", "UTC"),  # by the event log; null for an imported visit
+        "amended": pl.Boolean(),  # true once a logged opinion has changed the rating or the text
     }
 )
 ERASED = "\0erased "  # with its row, this replaces an erased visitor's id
 # Anyone can send events, so what one visitor's may teach the crowd and the models is bounded.
 FLOOD = 100  # logged visits that arrive in one day; with more, none of that day's count
+_PEERS = 10  # unless the day's tenth busiest visitor sent a tenth as many, as when a past is replayed
 MOST_AT_A_PLACE, MOST_COUNTED = 5, 200  # of a visitor's other logged visits, the latest count
 _NAMES = ("places", "users", "visits")
 _GROUP_ROWS = 20_000  # the writer holds copies of a few groups, with their reviews
@@ -104,8 +106,11 @@ class Tables:
         """For each visit, whether it counts for other visitors."""
         newer = pl.int_range(pl.len()).reverse()
         logged = self.visits.select("user", "place", "received").with_row_index("row").drop_nulls("received")
+        day = pl.col("received").dt.date()
+        peer = pl.col("sent").filter(pl.col("user").is_first_distinct()).sort(descending=True).slice(_PEERS - 1, 1)
         rows = (
-            logged.filter(pl.len().over("user", pl.col("received").dt.date()) <= FLOOD)
+            logged.with_columns(sent=pl.len().over("user", day))
+            .filter(pl.col("sent") <= pl.max_horizontal(FLOOD, _PEERS * peer.sum().over(day)))
             .filter(newer.over("user", "place") < MOST_AT_A_PLACE)
             .filter(newer.over("user") < MOST_COUNTED)
         )

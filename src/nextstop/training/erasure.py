@@ -36,3 +36,4 @@ def unlearn(guide: Path, log: EventLog) -> None:
             drop_updates(connection, [model.part for model in Manifest.read(guide).holding_erased()])
         with writing(guide) as draft:
             draft.manifest.drop_models_holding_erased()
+        log.database.finish_shredding()

@@ -38,13 +38,20 @@ def fold(guide: Path, log: EventLog, progress: Progress = silent) -> bool:
 
 
 def fold_into(draft: Draft, log: EventLog, progress: Progress = silent) -> bool:
-    manifest, backlog = draft.manifest, Backlog.of(log, draft.manifest.folded)
+    manifest, backlog = draft.manifest, Backlog.of(log, draft.manifest.folded, draft.manifest.lacking)
     if not (backlog.visits or backlog.erased or backlog.places):
         return False
     snapshot = Snapshot.load(draft.guide, manifest)
     before = snapshot.tables()
     after, erased = _folded(snapshot, before, backlog)
     manifest.folded, manifest.erased = backlog.through, max(manifest.erased, erased)
+    named = {event.place_id for events in backlog.visits.values() for event in events}
+    manifest.lacking = sorted(named.difference(after.places["place_id"]))
+    if manifest.lacking:
+        _log.warning(
+            "Events at %s wait until this copy of the guide has them. Import them, or copy the folder of a replica.",
+            counted(len(manifest.lacking), "unknown place"),
+        )
     if backlog.erased:
         scrub_rejects(draft.guide, lambda user: tombstone_name(manifest.identity, user) in backlog.erased)
         shutil.rmtree(draft.guide / CHECKPOINTS, ignore_errors=True)
@@ -64,8 +71,10 @@ def current_tables(guide: Path, log: EventLog) -> Tables:
     """As they would be after folding. Nothing is written."""
 
     def read(snapshot: Snapshot) -> Tables:
-        tables = snapshot.tables()
-        return _folded(snapshot, tables, Backlog.of(log, snapshot.manifest.folded))[0] if log.exists() else tables
+        tables, manifest = snapshot.tables(), snapshot.manifest
+        if not log.exists():
+            return tables
+        return _folded(snapshot, tables, Backlog.of(log, manifest.folded, manifest.lacking))[0]
 
     return read_latest(guide, read)
 
@@ -98,14 +107,9 @@ def _with_events(snapshot: Snapshot, tables: Tables, backlog: Backlog, gone: set
             (user, at, e.has_clock, e.rating, e.text, e.event_id, e.instant, e.received) for at, e in changes.added
         ]
         amended += [(keys[changes.stored["row"][at]], e.rating, e.text) for at, e in changes.amended.items()]
-    if unknown := sum(places.find(event.place_id) is None for events in backlog.visits.values() for event in events):
-        _log.warning(
-            "Left out %s at places that this copy of the guide lacks. Copy the folder from the replica that has them.",
-            counted(unknown, "event"),
-        )
     visits = tables.visits
     if amended:
-        visits = visits.update(pl.DataFrame(amended, _AMENDED, orient="row"), on="key")
+        visits = visits.update(pl.DataFrame(amended, _AMENDED, orient="row").with_columns(amended=True), on="key")
     if added:
         new = pl.DataFrame(added, _ADDED, orient="row")
         new = new.with_columns(

@@ -55,6 +55,10 @@ def ingest(
             scrub_rejects(guide, lambda user: forgotten(user) is not None)
     progress("Writing the guide", 1.0)
     refresh_text(guide, progress)
+    if log and draft.manifest.lacking:
+        from nextstop.training.folding import fold  # a guide without a log does without SQLAlchemy
+
+        fold(guide, log, progress)
     if account.rejected:
         warnings.warn(
             f"The import rejected {counted(account.rejected, 'row')}, listed in {account.rejects_file}. "

@@ -1,9 +1,10 @@
 """Reading the log in bulk: what a guide's tables have yet to take up, and all that it holds of one visitor."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import Any, NamedTuple, Self
 
-from sqlalchemy import func, select, text
+from sqlalchemy import ColumnElement, Table, func, select, text
 
 from nextstop.core.feedback import Event
 from nextstop.storage.log.event_log import TELLS_OF_A_VISIT, EventLog
@@ -19,12 +20,17 @@ class Backlog(NamedTuple):
     places: dict[str, dict[str, Any]]  # the changed fields, by place id
 
     @classmethod
-    def of(cls, log: EventLog, folded: int) -> Self:
+    def of(cls, log: EventLog, folded: int, lacking: Sequence[str]) -> Self:
+        """With the earlier events at the places that the tables were `lacking`."""
         visits: dict[str, list[Event]] = defaultdict(list)
         places: dict[str, dict[str, Any]] = defaultdict(dict)
         with log.reading() as connection:
             through = connection.execute(select(clock)).scalar_one()
-            due = {table: table.c.id.between(folded + 1, through) for table in (events, tombstones, place_changes)}
+            due: dict[Table, ColumnElement[bool]] = {
+                table: table.c.id.between(folded + 1, through) for table in (events, tombstones, place_changes)
+            }
+            if lacking:
+                due[events] |= (events.c.id <= folded) & events.c.place_id.in_(lacking)
             for row in connection.execute(_EVENTS.where(due[events], text(TELLS_OF_A_VISIT))):
                 visits[row[0]].append(Event(*row))
             for _, place, fields in connection.execute(select(place_changes).where(due[place_changes]).order_by("id")):

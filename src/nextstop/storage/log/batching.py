@@ -22,13 +22,13 @@ class GroupCommit(Generic[Item, Result]):
     """Each caller waits for its own item. Those who arrive during a write share the next one."""
 
     def __init__(self, write: Callable[[Sequence[Item]], Sequence[Result]]) -> None:
-        self._write, self._turn = write, Lock()
+        self._write, self.turn = write, Lock()
         self._waiting: deque[tuple[Item, Future[Result]]] = deque()
 
     def submit(self, item: Item) -> Result:
         outcome: Future[Result] = Future()
         self._waiting.append((item, outcome))
-        with self._turn:
+        with self.turn:
             if not outcome.done():
                 items, outcomes = zip(*_taken(self._waiting, len(self._waiting)), strict=True)
                 try:
@@ -46,7 +46,7 @@ class WriteBehind(Generic[Item]):
     def __init__(self, write: Callable[[Sequence[Item]], None], what: str) -> None:
         self._write, self._what = write, what
         self._waiting: deque[Item] = deque(maxlen=MOST_WAITING)
-        self._running, self._turn = Lock(), Lock()
+        self._running, self.turn = Lock(), Lock()
         self.dropped = 0
 
     def add(self, item: Item) -> None:
@@ -56,7 +56,7 @@ class WriteBehind(Generic[Item]):
             Thread(target=self._run, name=f"nextstop {self._what}", daemon=True).start()
 
     def flush(self) -> None:
-        with self._turn:
+        with self.turn:
             for _ in range(0, len(self._waiting), _BATCH):
                 batch = _taken(self._waiting, _BATCH)
                 try:

@@ -52,7 +52,15 @@ class Database(ABC):
 
     @abstractmethod
     def shred(self) -> None:
-        """Leave no trace of deleted rows in the guide's folder."""
+        """Overwrite deleted rows in the guide's folder, without keeping other writers waiting for long."""
+
+    @abstractmethod
+    def finish_shredding(self) -> None:
+        """Do what `shred` has put off."""
+
+    @abstractmethod
+    def disown(self) -> None:
+        """In a forked process: let go of the parent's connections, and leave them working for the parent."""
 
     def is_replaced(self) -> bool:
         return False

@@ -7,12 +7,14 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from threading import Lock
 from typing import Any, NamedTuple
 
 from nextstop.core.errors import RequestError, UnavailableError
 from nextstop.core.feedback import MICROS, Event, ShownList, is_loggable
 from nextstop.core.moments import DAY
 from nextstop.storage.log.batching import GroupCommit, WriteBehind
+from nextstop.storage.log.forking import watch_forks
 from nextstop.storage.log.link import Link
 from nextstop.storage.log.tombstones import tombstone_name
 
@@ -36,7 +38,8 @@ class News(NamedTuple):
 
     visits: Sequence[Event] = ()  # and opinions, in order of arrival
     dismissed: Sequence[str] = ()
-    erased: bool = False  # the stored visits must not be used
+    erased: int = 0  # the id of their tombstone; with one, the stored visits must not be used
+    through: int = 0  # the id of the last of `visits`
 
 
 class EventLog(Link):
@@ -45,8 +48,8 @@ class EventLog(Link):
         self._erased: dict[str, int] = {}  # tombstones that the tables have yet to take up, to outlast an outage
         self._erased_through: int | None = None  # None until the log has answered
         self._next_expiry = 0.0
-        self._events = GroupCommit(self.append_all)
-        self._lists = WriteBehind(self._write_lists, "lists")
+        self._events, self._lists = self._writers()
+        watch_forks(self)
 
     def append(self, event: Event) -> bool:
         """On disk when this returns. False if the visitor has sent its id before."""
@@ -71,23 +74,35 @@ class EventLog(Link):
         self._lists.discard()
         super().close()
 
-    def news(self, user: str, folded: int, insist: bool = False) -> News:
-        """Since the id `folded`. In an outage there is none, but for the erasures that this process has heard of."""
+    def turns(self) -> list[Lock]:
+        return [self._events.turn, self._lists.turn]
+
+    def start_afresh(self) -> None:
+        super().start_afresh()
+        self._lists.discard()  # the parent writes them
+        self._events, self._lists = self._writers()
+
+    def news(self, user: str, folded: int, insist: bool = False, known: int = 0) -> News:
+        """Since the id `folded`, less the visits up to the id `known`.
+
+        In an outage there is none, but for the erasures that this process has heard of.
+        """
         heard = self._erased_through
         try:
-            rows = self.query(_NEWS, (user, folded, user, max(heard or 0, folded)), insist)
+            rows = self.query(_NEWS, (user, max(known, folded), user, max(heard or 0, folded)), insist)
         except UnavailableError:
             if insist:
                 raise
             # Another replica may have erased anyone, for all that a process knows which never reached the server.
-            return News(erased=(heard is None and bool(self._url)) or self._is_erased(user, folded))
+            return News(erased=1 if heard is None and self._url else self._tombstone(user, folded))
         self._erased_through = self._erased_through or 0
         if not rows:
-            return News(erased=self._is_erased(user, folded))
+            return News(erased=self._tombstone(user, folded))
         rows.sort(key=lambda row: row[0])
         self._remember({row[1]: row[0] for row in rows if row[2] is None}, folded)
         visits = [Event(user, *row[1:]) for row in rows if row[3]]
-        return News(visits, [row[2] for row in rows if not row[0]], self._is_erased(user, folded))
+        through = next((row[0] for row in reversed(rows) if row[3]), 0)
+        return News(visits, [row[2] for row in rows if not row[0]], self._tombstone(user, folded), through)
 
     def newest(self) -> int:
         """The id of the newest event, erasure or change of a place."""
@@ -142,8 +157,12 @@ class EventLog(Link):
                 with suppress(UnavailableError), self.writing() as connection:
                     release_lease(connection, holder)
 
-    def _is_erased(self, user: str, folded: int) -> bool:
-        return bool(self._erased) and self._erased.get(tombstone_name(self.identity, user), 0) > folded
+    def _writers(self) -> tuple[GroupCommit[Event, bool], WriteBehind[ShownList]]:
+        return GroupCommit(self.append_all), WriteBehind(self._write_lists, "lists")
+
+    def _tombstone(self, user: str, folded: int) -> int:
+        erased = self._erased.get(tombstone_name(self.identity, user), 0) if self._erased else 0
+        return erased if erased > folded else 0
 
     def _remember(self, erased: dict[str, int], folded: int) -> None:
         if erased:

@@ -107,6 +107,12 @@ class Link:
         if database:
             database.close()
 
+    def start_afresh(self) -> None:
+        """In a forked process, which has none of its parent's threads."""
+        self._opening, self._noting, self._outage = RLock(), Lock(), None
+        if self._open:
+            self._open.disown()
+
     def _try(self, sql: str, parameters: Sequence[object], insist: bool) -> list[Any]:
         try:
             return self.database.query(sql, parameters)

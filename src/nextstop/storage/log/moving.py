@@ -1,11 +1,14 @@
 """Moving a guide's log from its folder to a server."""
 
-from sqlalchemy import Connection, func, select, update
+from typing import Any
+
+from sqlalchemy import Connection, Select, Table, func, select, update
 from sqlalchemy.dialects.postgresql import insert
 
+from nextstop.core.feedback import Event
 from nextstop.storage.log import schema
 from nextstop.storage.log.database import Database
-from nextstop.storage.log.statements import Erasures, take_ids, take_turn
+from nextstop.storage.log.statements import Erasures, add_events, take_ids, take_turn
 from nextstop.storage.log.tombstones import tombstone_name
 from nextstop.storage.writer import Draft
 
@@ -44,16 +47,23 @@ def _merge(old: Connection, new: Connection, identity: str) -> int:
     ours, theirs = ({id: table for table in _CLOCKED for id in log.scalars(select(table.c.id))} for log in (old, new))
     erasures = Erasures(new, identity)
     _erase(new, identity, set(old.scalars(select(schema.tombstones.c.visitor))), erasures)
+    merged = [dict(row) for table in _CLOCKED[1:] for row in new.execute(_without_id(table)).mappings()]
     for id in sorted(ours.keys() - theirs.keys()):
-        row = dict(old.execute(select(ours[id]).filter_by(id=id)).one()._mapping)
-        if not erasures.cover(row.get("user"), row.get("received", 0)):
-            new.execute(insert(ours[id]).on_conflict_do_nothing(), row | {"id": take_ids(new, 1)[0]})
-    for table in (schema.dismissals, schema.plans, schema.lists):
-        columns = [column for column in table.c if column.name != "id"]
-        for rows in old.execute(select(*columns)).mappings().partitions(_BATCH):
+        row = dict(old.execute(_without_id(ours[id]).where(ours[id].c.id == id)).one()._mapping)
+        if ours[id] is schema.events:
+            if not erasures.cover(row["user"], row["received"]):
+                add_events(new, [Event(**row)])
+        elif row not in merged:  # a second time, it would undo what has happened since
+            new.execute(insert(ours[id]), row | {"id": take_ids(new, 1)[0]})
+    for table in (schema.plans, schema.lists):
+        for rows in old.execute(_without_id(table)).mappings().partitions(_BATCH):
             if kept := [dict(row) for row in rows if not erasures.cover(row["user"], row.get("time", 0))]:
                 new.execute(insert(table).on_conflict_do_nothing(), kept)
     return min(theirs.keys() - ours.keys(), default=2**62) - 1
+
+
+def _without_id(table: Table) -> Select[*tuple[Any, ...]]:
+    return select(*(column for column in table.c if column.name != "id"))
 
 
 def _erase(new: Connection, identity: str, names: set[str], known: Erasures) -> None:

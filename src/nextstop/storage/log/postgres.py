@@ -92,6 +92,14 @@ class Postgres(Database):
     def shred(self) -> None:
         """Nothing is in the folder."""
 
+    def finish_shredding(self) -> None:
+        """Nothing is put off."""
+
+    def disown(self) -> None:
+        self._idle.clear()  # closing one would end the parent's session
+        if "engine" in self.__dict__:
+            self.engine.dispose(close=False)
+
 
 def _set_patience(seconds: float, connection: _Impatient | None, *_: object) -> None:
     if connection:

@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,13 +13,14 @@ if TYPE_CHECKING:
     from sqlalchemy import Connection, Engine
 
 LOG = "log/events.sqlite"
-_PATIENCE = 10.0  # seconds to wait for another writer
+_PATIENCE = 30.0  # seconds to wait for another writer, which after a training may be writing the whole file anew
+_FEW_PAGES = 8000  # 32 MB, which are written anew in a moment
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
 class Sqlite(Database):
     kind = "sqlite"
-    most_lists = 500_000  # an erasure writes the whole file anew
+    most_lists = 500_000  # about 450 MB
     failures = (sqlite3.DatabaseError, OSError)
 
     def __init__(self, guide: Path) -> None:
@@ -32,7 +34,7 @@ class Sqlite(Database):
         frozen = not os.access(self.file.parent, os.W_OK) and not Path(f"{self.file}-wal").exists()
         address = f"{self.file.as_uri()}?{'immutable=1' if frozen else 'mode=rw'}"
         connection = sqlite3.connect(address, _PATIENCE, isolation_level=None, check_same_thread=False, uri=True)
-        for setting in ("synchronous = FULL", "journal_size_limit = 16000000"):
+        for setting in ("synchronous = FULL", "secure_delete = ON", "journal_size_limit = 16000000"):
             connection.execute(f"PRAGMA {setting}")
         self._inode = self._inode or self.file.stat().st_ino
         return connection
@@ -46,6 +48,8 @@ class Sqlite(Database):
     def explained(self, failure: BaseException) -> NextstopError:
         if getattr(failure, "sqlite_errorcode", 0) & 0xFF in _DAMAGE:
             return GuideError(f"The event log in {self.name} is damaged: {failure}. Restore it from a copy.")
+        if "is locked" in str(failure):
+            return UnavailableError(f"Another program keeps the event log in {self.name} locked. Try again.")
         if "no such table" in str(failure):
             return GuideError(
                 f"The event log in {self.name} has lost its tables. If it has moved to PostgreSQL, open the guide "
@@ -91,9 +95,39 @@ class Sqlite(Database):
             raise self.explained(failure) from None
 
     def shred(self) -> None:
-        self.query("VACUUM")  # even `secure_delete` would miss the copies that a row leaves when it moves between pages
+        """`secure_delete` misses the copies that a row leaves when it moves between pages. Only a new file has none."""
+        self.query("PRAGMA user_version = 1")  # says that a new file is due
+        if self.query("PRAGMA page_count")[0][0] <= _FEW_PAGES:
+            self.finish_shredding()
+        else:
+            self._empty_journal()
+
+    def finish_shredding(self) -> None:
+        if self.query("PRAGMA user_version")[0][0]:
+            self.query("VACUUM")
+            self.query("PRAGMA user_version = 0")
+            self._empty_journal()
+
+    def _empty_journal(self) -> None:
         if self.query("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]:
             raise UnavailableError(f"A long query keeps erased rows in {self.name}-wal for now. Try again.")
+
+    def disown(self) -> None:
+        self.close()  # or SQLite would think that this process holds the parent's locks
+
+    def close(self) -> None:
+        """The last connection to close deletes the write-ahead log, unless it can only read.
+
+        Another process may still be writing there unseen: one that copies its guide's folder loses its locks.
+        """
+        with ExitStack() as last:
+            if self._idle or "engine" in self.__dict__:
+                with suppress(*self.failures):
+                    reader = last.enter_context(closing(sqlite3.connect(f"{self.file.as_uri()}?mode=ro", uri=True)))
+                    reader.execute("PRAGMA user_version").fetchall()
+                    with closing(sqlite3.connect(f"{self.file.as_uri()}?mode=rw", 0, uri=True)) as writer:
+                        writer.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            super().close()
 
     def remove(self) -> None:
         self.close()

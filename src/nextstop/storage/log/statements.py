@@ -86,6 +86,7 @@ def expire_lists(connection: Connection, before: float, most: int) -> None:
 
 def erase(connection: Connection, identity: str, user: str, until: float) -> int:
     """Returns the number of events that were deleted."""
+    until = max(until, connection.scalar(select(func.max(events.c.instant)).where(events.c.user == user)) or until)
     deleted = {table: connection.execute(delete(table).where(table.c.user == user)).rowcount for table in PERSONAL}
     row = {"id": take_ids(connection, 1)[0], "visitor": tombstone_name(identity, user), "until": until}
     connection.execute(insert(tombstones), row)
