@@ -112,7 +112,7 @@ def _dask_crew(address: str) -> Iterator[Crew]:
         return client.submit(Sealed, Sealed.of(value).packed, pure=False)
 
     warnings.filterwarnings("ignore", "Sending large graph")
-    _allow_many_files()
+    allow_many_files()
     with client:
         try:
             size()
@@ -148,8 +148,8 @@ def _check_versions(client: Any) -> None:
         check_version(who, it, own_version())
 
 
-def _allow_many_files() -> None:
-    """Every guide that is out with a worker holds some fifty files open here."""
+def allow_many_files() -> None:
+    """An open guide holds some seventy mapped files, and the usual limit is 1,024."""
     with suppress(ImportError, ValueError):  # not on Windows; macOS may refuse
         import resource
 
