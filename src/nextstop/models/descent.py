@@ -12,6 +12,7 @@ from torch.optim.swa_utils import AveragedModel
 
 from nextstop.core.arrays import Bundle, Ints
 from nextstop.models.base import Run
+from nextstop.models.optimiser import Optimiser
 from nextstop.models.torch_setup import one_thread_each
 
 Net = TypeVar("Net", bound=nn.Module)
@@ -46,15 +47,13 @@ def descend(
     """
     learned, held_back = np.split(cases, [len(cases) - int(schedule.held_back * len(cases))])
     network.to(run.device)
-    optimiser = torch.optim.AdamW(network.parameters(), schedule.rate, weight_decay=schedule.decay, fused=True)
+    optimiser = Optimiser(network.parameters(), schedule.decay)
     rng, losses, best = np.random.default_rng(run.seed), [], network.state_dict()
     for epoch in range(schedule.epochs):
         average = AveragedModel(network.train(), multi_avg_fn=_running_mean, use_buffers=True)
         batches = _batches(rng.permutation(learned), schedule.batch)
         for step, batch in enumerate(batches):
-            optimiser.zero_grad()
-            loss(network, batch).backward()
-            optimiser.step()
+            optimiser.lower(loss(network, batch), schedule.rate)
             if step % _AVERAGED_EVERY == 0:
                 average.update_parameters(network)
                 run.progress(stage, (epoch + step / len(batches)) / schedule.epochs)

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 
 from nextstop.core.arrays import Bundle, Floats
 from nextstop.models.base import Run
+from nextstop.models.optimiser import Optimiser
 
 STEERING, STEERING_GAIN = 48, 0.6
 BATCH, PASSES, MOST_STEPS = 128, 4, 3500
@@ -99,16 +100,13 @@ def fit_network(lessons: Lessons, layers: tuple[int, int], run: Run, stage: str,
     generator, examples = torch.Generator().manual_seed(run.seed), len(lessons.request)
     network = TorchNetwork(lessons, layers, generator).to(run.device)
     decay = float(np.clip(DECAY_EXAMPLES / examples, 0.2, 3))
-    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=decay, fused=True)
+    optimiser = Optimiser(network.parameters(), decay)
     tensors = [torch.from_numpy(array).to(run.device) for array in lessons]
     steps = 100 + int(effort * min(MOST_STEPS, PASSES * examples / BATCH))
     order = torch.cat([torch.randperm(examples, generator=generator) for _ in range(1 + steps * BATCH // examples)])
     for step, batch in enumerate(order.to(run.device).split(BATCH)[:steps]):
-        optimiser.param_groups[0]["lr"] = LEARNING_RATE * min((step + 1) / (0.05 * steps), 1 - step / steps)
         candidates, request, offset = (tensor.index_select(0, batch) for tensor in tensors)
         loss = -(network(candidates.float(), request) + offset).log_softmax(dim=1)[:, 0].mean()
-        optimiser.zero_grad()
-        loss.backward()
-        optimiser.step()
+        optimiser.lower(loss, LEARNING_RATE * min((step + 1) / (0.05 * steps), 1 - step / steps))
         run.progress(stage, (step + 1) / steps)
     return network
