@@ -61,7 +61,7 @@ def measure(subject: Subject, whole: bool) -> Times:
         note(f"  {feature.name}")
         if feature.command:
             times[COMMAND][feature.name] = seconds(feature, lambda ask=feature.command: command(*ask()), least)
-        if not (feature.is_long and is_hurried):
+        if not (is_hurried and feature.is_long and feature.command):
             times[LIBRARY][feature.name] = seconds(feature, feature.library, least)
     note("  over HTTP")
     with requesting(subject) as request:
@@ -78,7 +78,7 @@ def beside_peers(name: str, subject: Subject, times: Times, peer: str | None, ep
     if peer and name == "New York":
         yield from peers.sasrec(name, subject, peer, epochs, commands["import"] + commands["train"], library["next"])
     if "stars" in library:
-        yield from peers.svd(name, subject, library["stars"])
+        yield from peers.svd(name, subject, library)
 
 
 def warm_up(files: Files) -> None:

@@ -12,10 +12,12 @@ from urllib.parse import quote
 import numpy as np
 
 import nextstop
+from nextstop.models.default_rater import DefaultRater
 
 DAY, AT = "2027-04-03", "2027-04-03T14:00"
 WISH = "a quiet place with a view"
 NEWS = 100
+RATER = "train the rater alone"
 
 
 class Files(NamedTuple):
@@ -92,6 +94,8 @@ def _batch_work(subject: Subject) -> Iterator[Feature]:
         lambda: ["import", new(), "--places", places, "--visits", visits, *(["--city", city] if city else [])],
     )
     yield Feature("train", guide.train, lambda: ["train", path], is_long=True)
+    if subject.info["ratings"]:
+        yield Feature(RATER, lambda: guide.train(DefaultRater), is_long=True)
     yield Feature("evaluate", guide.evaluate, lambda: ["evaluate", path], is_long=True)
     yield Feature(
         "a list for everyone", guide.recommend_all, lambda: ["export", path, "--lists", new(".parquet")], is_long=True

@@ -9,9 +9,7 @@ import orienteering
 import polars as pl
 import surprise
 from clocks import duration, figure, once, print_table, python, usual
-from everything_features import Subject
-
-from nextstop.models.default_rater import DefaultRater
+from everything_features import RATER, Subject
 
 SOLVER_SECONDS, TOURS = 0.25, 3
 _READERS = {".csv": pl.read_csv, ".parquet": pl.read_parquet, ".json": pl.read_ndjson}
@@ -44,19 +42,18 @@ def sasrec(name: str, subject: Subject, peer: str, epochs: int, training: float,
     yield row(f"{name}: next", "RecTools' SASRec", request, their_request)
 
 
-def svd(name: str, subject: Subject, stars_seconds: float) -> Iterator[list[str]]:
+def svd(name: str, subject: Subject, ours: dict[str, float]) -> Iterator[list[str]]:
     [visits] = (file for file in subject.guide.export(subject.new_path(), "parquet") if "visits" in file.name)
     ratings = pl.read_parquet(visits).select("user_id", "place_id", "rating", time=None).drop_nulls("rating").rows()
     model = surprise.SVD(random_state=0)
     fitting = once(lambda: model.fit(surprise.Dataset(surprise.Reader()).construct_trainset(ratings)))
-    ours = once(lambda: subject.guide.train(DefaultRater))
-    yield row(f"{name}: train the rater", "Surprise's SVD", ours, fitting)
+    yield row(f"{name}: {RATER}", "Surprise's SVD", ours[RATER], fitting)
 
     def predict(user: str) -> list[float]:
         return [model.predict(user, place).est for place in subject.ten_places()]
 
     yield row(
-        f"{name}: stars", "Surprise's SVD", stars_seconds, usual(lambda: once(lambda: predict(next(subject.users))))
+        f"{name}: stars", "Surprise's SVD", ours["stars"], usual(lambda: once(lambda: predict(next(subject.users))))
     )
 
 
