@@ -52,6 +52,10 @@ for kill in range(20):
 _FULL_DISK = """
 import resource, sys, nextstop, pytest
 guide = nextstop.Guide.open(sys.argv[1])
+resource.setrlimit(resource.RLIMIT_FSIZE, (10, resource.RLIM_INFINITY))
+with pytest.raises(nextstop.UnavailableError, match="free space"):
+    guide.train("markov")
+resource.setrlimit(resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
 guide.record("ann", "p1")
 before = guide.recommend("ann", at=None)
 resource.setrlimit(resource.RLIMIT_FSIZE, (1000, resource.RLIM_INFINITY))

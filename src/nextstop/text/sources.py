@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from platformdirs import user_cache_path
 from safetensors import safe_open
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file, save
 
 from nextstop.core.arrays import Bundle
 from nextstop.core.errors import NextstopError, RequestError
@@ -123,7 +123,7 @@ def _keep(arrays: Bundle, file: Path) -> None:
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
         pending = file.with_suffix(f".{secrets.token_hex(4)}")
-        save_file(arrays, pending)
+        pending.write_bytes(save(arrays))
         pending.replace(file)
     except OSError as error:
         raise NextstopError(f"Cannot keep the encoder in {file.parent}: {error}. {_WITHOUT_TEXT}") from error

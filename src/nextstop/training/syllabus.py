@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from safetensors.numpy import save_file
+from safetensors.numpy import save
 
 from nextstop.core.context import Dataset
 from nextstop.core.crews import Cluster, Crew, hired
@@ -117,7 +117,7 @@ def _publish(syllabus: _Syllabus, fitted: list[Fitted], activate: bool, progress
 
 def _store(draft: Draft, fitted: Fitted, snapshot: Snapshot) -> StoredModel:
     folder = draft.new_folder("model")
-    save_file(fitted.arrays, folder / WEIGHTS)
+    (folder / WEIGHTS).write_bytes(save(fitted.arrays))  # `save_file` hides a full disk in an error of its own
     number = 1 + max((stored.id for stored in draft.manifest.models), default=0)
     now = datetime.now(UTC).isoformat(timespec="seconds")
     encoder = draft.manifest.encoder.get("fingerprint") if fitted.reads_text else None
