@@ -52,7 +52,9 @@ def measure(guide: nextstop.Guide) -> dict[str, str]:
     log.append_all(visits(users[:100] * 3))
     figures["a history, with 3 unfolded visits"] = contexts(users[:100])
     log.append_all(visits(["keen"] * 10_000))
-    figures["a history, with 10,000 unfolded visits"] = f"{1e3 * seconds(lambda: guide.knows('keen'), 20):.1f} ms"
+    keen = [seconds(lambda: guide.knows("keen")) for _ in range(21) if guide.record("keen", places[0])]
+    figures["a history, with 10,000 unfolded visits, the first time"] = f"{1e3 * keen[0]:.0f} ms"
+    figures["and after each further visit"] = f"{1e3 * sum(keen[1:]) / 20:.1f} ms"
 
     request = {"at": (now, 0, 2), "near": (40.75, -73.99), "revisits": False, "history": 12}
     kms = [random.random() for _ in range(10)]

@@ -120,6 +120,12 @@ class Guide:
 
         return export_tables(current_tables(self.path, self.log), Path(folder).expanduser(), format, overwrite)
 
+    def copy(self, path: str | os.PathLike[str]) -> None:
+        """Copy the folder to a new one, as of one moment, even while other processes write to it."""
+        from nextstop.storage.copying import copy_guide
+
+        copy_guide(self.path, Path(path).expanduser())
+
     def recommend_all(
         self,
         *,

@@ -6,6 +6,8 @@ import shutil
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event
 
 import polars as pl
 import pytest
@@ -40,6 +42,34 @@ def test_a_program_that_copies_its_open_guide_loses_no_later_event(tmp_path):
     guide.record("ann", "b")
 
     assert known_elsewhere() == 2
+
+
+def test_a_copy_made_among_writers_holds_every_earlier_event(lane, database, opened, tmp_path, cli):
+    done, stop = [], Event()
+
+    def write():
+        while not stop.is_set():
+            done.append(lane.record("bob", "b"))
+            lane.refresh()
+
+    with ThreadPoolExecutor(1) as pool:
+        writer, earlier = pool.submit(write), []
+        try:
+            for number in range(3):
+                earlier.append(len(done))
+                lane.copy(tmp_path / "backups" / str(number))
+        finally:
+            stop.set()
+    writer.result()
+
+    for number, count in enumerate(earlier):
+        backup = opened(tmp_path / "backups" / str(number), database)
+        assert places_of(backup, "ann") == "a"
+        assert len(places_of(backup, "bob")) == len(backup.history("bob")["events"]) >= count
+    options = ["--database", database] if database else []
+    targets = tmp_path / "new", tmp_path / "new", lane.path / "inside"
+    assert [cli("copy", lane.path, target, *options).status for target in targets] == [0, 2, 2]
+    assert all(file.stat().st_mode & 0o077 == 0 for file in targets[0].glob("log/*"))
 
 
 def test_events_at_places_that_an_old_folder_lacks_count_once_it_has_them(tmp_path, postgres, opened):

@@ -84,13 +84,25 @@ def test_damage_that_opening_does_not_reach_is_found_before_it_spreads(kept, cli
     assert "visits.parquet" in cli("info", kept).err
 
 
-def test_a_damaged_page_of_the_log_is_refused_when_it_is_read(kept):
-    file = kept / "log/events.sqlite"
+def damage_table(guide, name):
+    file = guide / "log/events.sqlite"
     with closing(sqlite3.connect(file)) as connection:
-        (page,) = connection.execute("SELECT rootpage FROM sqlite_master WHERE name = 'events'").fetchone()
+        (page,) = connection.execute("SELECT rootpage FROM sqlite_master WHERE name = ?", (name,)).fetchone()
     with file.open("r+b") as stream:
         stream.seek((page - 1) * 4096)
         stream.write(b"\xff" * 100)
 
+
+def test_a_damaged_page_of_the_log_is_refused_when_it_is_read(kept):
+    damage_table(kept, "events")
+
     with pytest.raises(GuideError, match=r"events\.sqlite is damaged"):
         nextstop.Guide.open(kept).recommend("ann")
+
+
+def test_info_finds_damage_in_the_log_that_no_request_reaches(kept, cli):
+    damage_table(kept, "leases")
+
+    ran = cli("info", kept)
+
+    assert (ran.status, "events.sqlite is damaged" in ran.err) == (2, True)

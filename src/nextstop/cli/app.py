@@ -28,6 +28,7 @@ _COMMANDS = {
     "simulate": ("simulate", "Try rankers, frozen and learning live, on simulated visitors."),
     "evaluate": ("evaluate", "Compare models on held-out visits."),
     "prepare": ("prepare", "Make a smaller guide: one language, or frequent reviewers."),
+    "copy": ("copy", "Back up a guide, even while it is served."),
     "export": ("export", "Write out the tables, or a list for every visitor."),
 }
 _USER_ERROR, _INTERRUPTED = 2, 130

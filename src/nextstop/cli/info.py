@@ -18,7 +18,9 @@ def run(guide: Path, /, *, database: DatabaseUrl = None, json: Json = False) -> 
     """
     path = guide.expanduser().absolute()
     sound_manifest(path)
-    info = describe(path, EventLog(path, database))
+    log = EventLog(path, database)
+    log.verify()
+    info = describe(path, log)
     if json:
         print_json(info)
         return

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from nextstop.core.errors import GuideError, UnavailableError
 from nextstop.storage.log.database import Database
 from nextstop.storage.log.opening import database_of, open_database
+from nextstop.storage.log.sqlite import Sqlite
 from nextstop.storage.manifest import MANIFEST, Manifest, file_version
 
 if TYPE_CHECKING:
@@ -37,6 +38,11 @@ class Link:
         if manifest.log and not self._url:
             with suppress(UnavailableError):
                 self.query("SELECT id FROM {log}clock")
+
+    def verify(self) -> None:
+        """Read all of a log that is in the folder, and raise if it is damaged."""
+        if self.exists() and isinstance(database := self.database, Sqlite):
+            database.verify()
 
     @cached_property
     def identity(self) -> str:

@@ -112,6 +112,18 @@ class Sqlite(Database):
         if self.query("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]:
             raise UnavailableError(f"A long query keeps erased rows in {self.name}-wal for now. Try again.")
 
+    def back_up(self, target: Path) -> None:
+        """As of one moment."""
+        target.touch(mode=0o600)
+        source = self.connect()
+        self._idle.append(source)  # for `close` to close
+        with closing(sqlite3.connect(target)) as copy:
+            source.backup(copy)
+
+    def verify(self) -> None:
+        if self.query("PRAGMA quick_check(1)") != [("ok",)]:
+            raise GuideError(f"The event log in {self.name} is damaged: its pages disagree. Restore it from a copy.")
+
     def disown(self) -> None:
         self.close()  # or SQLite would think that this process holds the parent's locks
 
