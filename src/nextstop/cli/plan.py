@@ -43,6 +43,7 @@ def run(
     missed: Several = None,
     now: str | None = None,
     here: Position = None,
+    keep: Path | None = None,
     time_limit: float | None = None,
     seed: int = 0,
     out: list[Path] | None = None,
@@ -77,6 +78,7 @@ def run(
         missed: A stop of the previous plan that did not happen. Repeat it for several.
         now: Plan from this time on, such as 2027-04-03T14:00, or "now".
         here: Where the visitor is now. By default at the last stop done.
+        keep: A plan saved as JSON, to change as little as --must and --avoid allow.
         time_limit: Search for this many seconds. The plan may then differ from run to run.
         seed: Another seed gives another search.
         out: Also write the plan to a .ics, .gpx, .geojson or .json file. Repeat it for several.
@@ -107,10 +109,11 @@ def run(
         bookings=[_booking(text) for text in booking or []],
         bookmarks=bookmarks,
         only=only,
-        previous=previous and _previous(previous),
+        previous=previous and _saved(previous),
         missed=missed,
         now=now,
         here=here,
+        keep=keep and _saved(keep),
         time_limit=time_limit,
         seed=seed,
     )
@@ -171,7 +174,7 @@ def _booking(text: str) -> Booking:
     return Booking(place.strip(), at, float(minutes) if slash else None)
 
 
-def _previous(path: Path) -> Any:
+def _saved(path: Path) -> Any:
     from nextstop.planning.bookmark_files import read_small
 
     try:

@@ -81,6 +81,9 @@ def offer(
     for role, wanted in ((Role.MEAL, 10 + 8 * sum(map(len, windows.meals))), (Role.TREAT, 6 + 5 * days)):
         near = _near(spots, np.flatnonzero(roles[role] & (share < 1)), worth, destination)
         chosen += islice(_unlike(wish for wish in wishes(near) if any(windows[wish])), wanted)
+    kept = {places.ids.find(id) for stops in trip.kept.values() for id in stops} - {wish.place for wish in chosen}
+    for role, mask in roles.items():
+        chosen += wishes(sorted(place for place in kept if place is not None and mask[place]), role == Role.SIGHT)
     scored.describe([*asked, *chosen])
     for wish in chosen:
         if not wish.reasons and wish.as_sight and worth[wish.place] >= _AMONG_THE_BEST:

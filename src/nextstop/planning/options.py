@@ -14,8 +14,8 @@ from nextstop.planning.problem import ESSENTIAL, Problem
 from nextstop.planning.trip import MOST_MUST, Trip
 from nextstop.planning.wishes import BREAK_MINUTES, Need, Window, Windows, Wish
 
-# Prizes and costs are in minutes at the visitor's best sight, times _UNIT.
-_UNIT = 10_000
+# Prizes and costs are in minutes at the visitor's best sight, times UNIT.
+UNIT = 10_000
 _MEAL, _BREAK, _BOOKMARK = 600, 560, 200
 _UNSURE_MEAL = 0.6  # a restaurant that may be shut, against one that is known to be open
 _TRAVEL = 0.5  # a minute of it, against one at the least of the sights that the days have room for
@@ -115,16 +115,16 @@ def _quotas_used(option: Option) -> tuple[str, ...]:
 def _prize(option: Option) -> int:
     wish, window, is_break = option
     if is_break:
-        return _UNIT * _BREAK
+        return UNIT * _BREAK
     length = wish.minutes + SETTLING_MINUTES if wish.need == Need.OFFERED else _BOOKMARK
     visit = wish.worth * length * (_UNSURE_MEAL if window.meal and not window.sure else 1)
-    return max(1, round(_UNIT * (visit + _MEAL * bool(window.meal)))) + _FIRST.get(wish.need, 0)
+    return max(1, round(UNIT * (visit + _MEAL * bool(window.meal)))) + _FIRST.get(wish.need, 0)
 
 
 def _costs(options: list[Option], travel: Ints, trip: Trip) -> Ints:
     days, count = len(trip.outings), len(options)
     worths = sorted({each.wish: each.wish.worth for each in options if each.wish.as_sight}.values())
-    per_minute = max(1, round(_UNIT * _TRAVEL * min(worths[-8 * days :] or [0.05])))
+    per_minute = max(1, round(UNIT * _TRAVEL * min(worths[-8 * days :] or [0.05])))
     minutes = np.arange(NO_WAY + 1)
     costs = (per_minute * (minutes + 2 * minutes.clip(0, _SETTING_OFF_MINUTES))).take(travel)
     costs[:count, :count] += np.int64(per_minute * _REPEAT_MINUTES) * _alike(options)
@@ -133,7 +133,7 @@ def _costs(options: list[Option], travel: Ints, trip: Trip) -> Ints:
     allowance = np.concatenate(([NO_WAY * (each.wish.need > Need.OFFERED) for each in options], way_in)).astype(int)
     slog = travel - (EASY_MINUTES[trip.mode] + allowance[:, None])
     slog -= allowance
-    costs += round(_UNIT * _SLOG) * slog.clip(0, out=slog)
+    costs += round(UNIT * _SLOG) * slog.clip(0, out=slog)
     return costs
 
 

@@ -17,6 +17,7 @@ from nextstop.planning.request import PlanRequest
 from nextstop.planning.scheduling import day_of
 from nextstop.planning.skipping import Skipping
 from nextstop.planning.solver import BACKSTOP_SECONDS, solve
+from nextstop.planning.steadying import steadied
 from nextstop.planning.trip import Trip, trip_of
 from nextstop.planning.wishes import Windows, Wish
 from nextstop.ranking.lookup import several
@@ -70,7 +71,9 @@ def _tours(
 ) -> tuple[list[list[Option]], bool]:
     """The options of each day. Few sights are shared out among the days, unless that loses something."""
     numbered, problem = list(options), problem_of(options, trip, journeys)
-    even = evened(problem, numbered, trip)
+    problem, even = (
+        (steadied(problem, numbered, trip), None) if trip.kept else (problem, evened(problem, numbered, trip))
+    )
     halfway = deadline if deadline is None or even is None else (perf_counter() + deadline) / 2
     tours, cut_short = solve(problem, seed, halfway)
     if even is not None:

@@ -46,6 +46,7 @@ class PlanRequest:
     missed: Iterable[str] | None = None  # but for these
     now: datetime | str | None = None
     here: Where | None = None
+    keep: Itinerary | Mapping[str, Any] | None = None  # a plan to change as little as the request allows
     time_limit: float | None = None  # seconds
     seed: int = 0
 

@@ -29,7 +29,7 @@ def resume(
     now = checked_time(request.now or "now", destination.zone, "now")
     if not isinstance(now, datetime):
         raise RequestError("`now` needs a date and a time, such as 2027-04-03T14:00.")
-    previous = _read(request.previous, destination.zone)
+    previous = days_of(request.previous, "previous", destination.zone)
     planned = {stop.place_id for day in previous for stop in day.stops}
     ids = destination.places.ids
     missed = {each if str(each) in planned else ids[destination.place(each)] for each in several(request.missed)}
@@ -51,7 +51,7 @@ def restored(saved: Mapping[str, Any], destination: Destination, mode: Mode) -> 
     """A plan from what its `to_dict` gave, so that it can be exported."""
     skipped = [Skipped(**each) for each in saved["skipped"]]
     draw = partial(travel_path, mode=mode, streets=destination.streets)
-    return Itinerary(_read(saved, destination.zone), skipped, saved["notes"], destination.zone.key, draw)
+    return Itinerary(days_of(saved, "plan", destination.zone), skipped, saved["notes"], destination.zone.key, draw)
 
 
 def _after(outing: Outing, done: Day) -> Outing:
@@ -75,7 +75,9 @@ def _until(day: Day, now: datetime, missed: set[object], moved_on: bool) -> Day:
     return replace(day, stops=stops, breaks=breaks)
 
 
-def _read(previous: Any, zone: ZoneInfo) -> list[Day]:
+def days_of(plan: Any, name: str, zone: ZoneInfo) -> list[Day]:
+    """Of a plan that was given back as the option `name`."""
+
     def timed(fields: Any, *names: str) -> dict[str, Any]:
         return {**fields, **{name: datetime.fromisoformat(fields[name]).astimezone(zone) for name in names}}
 
@@ -97,10 +99,10 @@ def _read(previous: Any, zone: ZoneInfo) -> list[Day]:
         }
         return Day(**timed(fields, "back", "depart") | parts)
 
-    if previous is None:
+    if plan is None:
         return []
     try:
-        return list(map(day, (previous.to_dict() if isinstance(previous, Itinerary) else previous)["days"]))
+        return list(map(day, (plan.to_dict() if isinstance(plan, Itinerary) else plan)["days"]))
     except (KeyError, TypeError, ValueError, OverflowError) as error:
         mend = "Give one as it was returned, or as `json.load` reads a saved one."
-        raise RequestError(f"`previous` is not a plan ({error!r}). {mend}") from None
+        raise RequestError(f"`{name}` is not a plan ({error!r}). {mend}") from None

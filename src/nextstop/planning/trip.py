@@ -20,7 +20,7 @@ from nextstop.planning.days import DAY_MINUTES, Clock, Outing, wall_minutes
 from nextstop.planning.destination import Destination
 from nextstop.planning.itinerary import Day, Point
 from nextstop.planning.request import Booking, PlanRequest
-from nextstop.planning.resuming import resume
+from nextstop.planning.resuming import days_of, resume
 from nextstop.ranking.lookup import several
 from nextstop.ranking.numbers import check_number
 from nextstop.ranking.request import checked_position, checked_time
@@ -58,6 +58,7 @@ class Trip:
     bookmarks: list[Bookmark]
     only: bool
     categories: object
+    kept: dict[date, list[str]]  # the stops of a plan that is being changed
 
 
 def trip_of(request: PlanRequest, destination: Destination, known: set[int]) -> Trip:
@@ -90,7 +91,10 @@ def trip_of(request: PlanRequest, destination: Destination, known: set[int]) -> 
     }
     pace = PACES[request.pace]
     categories = several(request.categories)
-    return Trip(outings, behind, request.mode, pace, meals, must, avoid, bookings, bookmarks, request.only, categories)
+    kept = {day.date: [stop.place_id for stop in day.stops] for day in days_of(request.keep, "keep", destination.zone)}
+    return Trip(
+        outings, behind, request.mode, pace, meals, must, avoid, bookings, bookmarks, request.only, categories, kept
+    )
 
 
 def _outings(request: PlanRequest, destination: Destination, known: set[int]) -> list[Outing]:
