@@ -1,6 +1,7 @@
 """The figures of docs/scale.md: import, training and requests from a city to ten countries, and what workers share."""
 
 import argparse
+import atexit
 import json
 import os
 import shutil
@@ -21,6 +22,7 @@ import nextstop
 from nextstop.signals.crowd import Crowd
 
 REQUESTS, PASSES = 300, 3
+FURTHER_GUIDES = 10
 HOARDER, HOARD = "hoarder", 10_000
 
 
@@ -124,17 +126,23 @@ def memory(city: Path, work: Path, workers: int = 4) -> dict[str, object]:
     for pool in pools:
         pool.submit(_answer, work / city.name).result()
     usage = [pool.submit(_memory).result() for pool in pools]
-    return {kind: round(np.mean([each[kind] for each in usage]) / 2**20) for kind in ("rss", "pss", "uss")}
+    figures = {kind: round(np.mean([each[kind] for each in usage]) / 2**20) for kind in ("rss", "pss", "uss")}
+    for _ in range(FURTHER_GUIDES):
+        pools[0].submit(_answer, work / city.name, 50).result()
+    more = pools[0].submit(_memory).result()
+    further = {kind: (more[kind] - usage[0][kind]) / FURTHER_GUIDES for kind in ("uss", "files")}
+    return figures | {"further_guide_mb": round(further["uss"] / 2**20, 1), "further_guide_files": further["files"]}
 
 
-def _answer(path: Path) -> None:
-    guide = sys.modules["nextstop"].held = nextstop.Guide.open(path)  # so that it stays mapped
-    for user in some_visitors(guide, 5000):
+def _answer(path: Path, requests: int = 5000) -> None:
+    guide = nextstop.Guide.open(path)
+    atexit.register(guide.close)  # until then it stays mapped
+    for user in some_visitors(guide, requests):
         guide.recommend(user)
 
 
 def _memory() -> dict[str, int]:
-    return psutil.Process().memory_full_info()._asdict()
+    return psutil.Process().memory_full_info()._asdict() | {"files": psutil.Process().num_fds()}
 
 
 MEASURES = {measure.__name__: measure for measure in (size, hoarder, lists, log, pool, memory)}
