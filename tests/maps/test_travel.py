@@ -71,6 +71,20 @@ def test_walkers_take_the_nearest_bridge_that_they_may_use(tmp_path, bridge, met
     assert walk.by_street.all()
 
 
+@pytest.mark.parametrize(("mapped_as", "metres"), [("way", 200), ("relation", 200), ("relation with a pond", 400)])
+def test_walkers_cross_a_square_but_not_what_stands_in_it(tmp_path, mapped_as, metres):
+    town, tags = Sketch(), {"highway": "pedestrian"}
+    town.street(0, -500, -100)
+    town.street(0, 100, 500)
+    outline = [(0, -100), (100, -100), (100, 100), (0, 100), (-100, 100), (-100, -100), (0, -100)]
+    if mapped_as == "way":
+        town.way(outline, tags | {"area": "yes"})
+    else:
+        town.area(town.way(outline), tags, holes=[town.square(0, 0, 20)] if "pond" in mapped_as else [])
+    walk = times([(0, -200), (0, 200)], "walk", read_streets(town.save(tmp_path)))
+    assert walk.minutes[0, 1] == pytest.approx((200 + metres) / METRES_A_MINUTE, rel=0.01)
+
+
 def test_one_way_streets_bind_drivers_who_walk_short_hops(tmp_path):
     streets = read_streets(river_town().save(tmp_path))
     drive = times([(0, 200), (0, 2900), (0, 2750)], "drive", streets).minutes

@@ -11,7 +11,8 @@ from nextstop.geo.distance import distance_km
 from nextstop.geo.streets import MODES, Mode, Streets
 from nextstop.geo.streets_preparing import prepare_streets
 from nextstop.geo.travel import CYCLING_KMH, WALKING_KMH
-from nextstop.importing.osm_file import STREETS_MARGIN_KM, Around, Tags, open_map
+from nextstop.importing.osm_file import STREETS_MARGIN_KM, Around, Node, Tags, open_map
+from nextstop.importing.osm_squares import Square, is_square, squares_of_several_ways
 
 _DRIVING_KMH = {  # averages in town traffic, junctions included
     "motorway": 80, "trunk": 55, "primary": 32, "secondary": 28, "tertiary": 25, "unclassified": 22, "road": 20,
@@ -34,16 +35,29 @@ def read_streets(path: Path, around: Around | None = None) -> Streets | None:
     """None if the file, or the circle, has no streets."""
     ends, speeds, waits = array("d"), array("f"), array("f")  # for each segment: 6, 2 a mode, and 1 number
     in_tunnel = array("b")
+
+    def add(tags: Tags, *ways: list[Node | None]) -> None:
+        kmh = [speed for mode in MODES for speed in _speeds(tags, mode)]
+        segments = [(*tail, *head) for nodes in ways for tail, head in pairwise(nodes) if tail and head]
+        for segment in segments if any(kmh) else []:
+            ends.extend(segment)
+            speeds.extend(kmh)
+            waits.append(_FERRY_WAIT_MINUTES / len(segments) if _is_ferry(tags) else 0)
+            in_tunnel.append(tags.get("tunnel") == "yes")
+
     with open_map(path, around) as file:
+        squares = squares_of_several_ways(file)
         for way, nodes in file.ways(osmium.filter.KeyFilter("highway", "route", "man_made"), STREETS_MARGIN_KM):
-            tags = dict(way.tags)
-            kmh = [speed for mode in MODES for speed in _speeds(tags, mode)]
-            segments = [(*tail, *head) for tail, head in pairwise(nodes) if tail and head] if any(kmh) else []
-            for segment in segments:
-                ends.extend(segment)
-                speeds.extend(kmh)
-                waits.append(_FERRY_WAIT_MINUTES / len(segments) if _is_ferry(tags) else 0)
-                in_tunnel.append(tags.get("tunnel") == "yes")
+            if is_square(tags := dict(way.tags)):
+                squares.append(Square(tags, [nodes]))
+            else:
+                add(tags, nodes)
+    for square in squares:
+        add(square.tags, *square.outlines)
+    ids, mentions = np.unique(ends[::3], return_counts=True)
+    junctions = set(ids[mentions > 2].tolist())
+    for square in squares:
+        add(square.tags, *square.crossings(junctions))
     if not ends:
         return None
     points = np.reshape(ends, (-1, 3))
