@@ -61,6 +61,11 @@ def test_a_path_goes_round_by_the_streets_and_straight_off_the_map(server):
     assert km(point(100, 0)) == 0
 
 
+def test_walks_follow_the_streets_and_are_estimated_off_the_map(server):
+    body = {"start": point(100, 0), "ends": [point(500, 10), point(100, 0), point(3100, 4000)]}
+    assert server.client().post("map/walks", json=body).json() == {"minutes": [16, 0, 87]}  # 1,190 m; 1.3 × 5 km
+
+
 @pytest.mark.parametrize("tile", ["19/0/0", "3/8/0", "3/0/-1", "a/0/0", f"3/{10**30}/0"])
 def test_a_tile_that_cannot_be_is_refused(server, tile):
     answer = server.client().get(f"map/scenery/{tile}")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise
+from math import ceil
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -13,7 +14,7 @@ from nextstop.geo.dots import Dots
 from nextstop.geo.scenery import Scenery
 from nextstop.geo.streets import Mode, Streets
 from nextstop.geo.tiles import EXTENT, LONGEST_NAME, Tile
-from nextstop.geo.travel import Point, travel_path
+from nextstop.geo.travel import Point, travel_path, travel_times
 from nextstop.planning.kinds import Role, kind_of
 from nextstop.storage.bundles import load_bundle
 from nextstop.storage.latest import Latest
@@ -82,6 +83,12 @@ class Atlas:
         if public is None or public.places is not recommender.places:
             public = self._public = _PublicPlaces(recommender.places, recommender.crowd.arrays.appeal)
         return public.tile(tile)
+
+    def walks(self, start: Point, ends: Sequence[Point]) -> list[int | None]:
+        """Whole minutes on foot to each end, as a plan counts them. None where no street leads there."""
+        lat, lon = np.array([start, *ends], float).T
+        minutes = travel_times(lat, lon, "walk", self._ground.get().streets).minutes[0, 1:]
+        return [ceil(each) if np.isfinite(each) else None for each in minutes]
 
     def path(self, stops: Sequence[Point], mode: Mode = "walk") -> list[list[float]]:
         """Lat and lon through all the stops: along the streets where they are known, and straight elsewhere."""

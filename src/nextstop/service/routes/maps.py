@@ -30,6 +30,11 @@ class PathBody(Body):
     mode: Mode = "walk"
 
 
+class WalksBody(Body):
+    start: tuple[_Lat, _Lon]
+    ends: list[tuple[_Lat, _Lon]] = Field(max_length=_MOST_STOPS)
+
+
 class _Packed(NamedTuple):
     gzipped: bytes
     tag: str
@@ -72,6 +77,12 @@ def places(guide: PublicGuide, tile: _Tile, request: Request) -> Response:
 def path(guide: PublicGuide, body: PathBody) -> dict[str, list[list[float]]]:
     """The way through the stops, along the streets where the guide has them."""
     return {"points": guide.map.path(body.stops, body.mode)}
+
+
+@router.post("/walks")
+def walks(guide: PublicGuide, body: WalksBody) -> dict[str, list[int | None]]:
+    """Minutes on foot from the start to each end, as a plan counts them; null where no street leads."""
+    return {"minutes": guide.map.walks(body.start, body.ends)}
 
 
 @lru_cache(_TILES_KEPT)
