@@ -1,6 +1,8 @@
 import pytest
 
 import nextstop
+from nextstop.core.moments import DAY
+from nextstop.storage.log.schema import experiments
 
 
 @pytest.fixture
@@ -76,6 +78,22 @@ def test_an_earlier_experiment_keeps_its_results_but_not_a_forgotten_visitor(gui
     assert [arm["choices"] for arm in earlier["arms"]] == [0, 1]
     with pytest.raises(nextstop.NextstopError, match="no experiment 9"):
         guide.live.experiment_report(experiment=9)
+
+
+def test_the_report_says_when_lists_have_expired(guide, scribe, number, database, cli, monkeypatch):
+    def expired():
+        return bool(guide.live.experiment_report()["expired_before"]), bool(guide.live.activity()["expired_before"])
+
+    for user in ("ann", "bo", "cy"):
+        scribe.shown(user, number, 0)
+    assert expired() == (False, False)
+    with monkeypatch.context() as full:
+        full.setattr(type(guide.log.database), "most_lists", 3)
+        assert expired() == (True, True)
+    with guide.log.writing() as connection:
+        connection.execute(experiments.update().values(started=experiments.c.started - 91 * DAY))
+    assert expired() == (True, False)
+    assert "no longer keeps lists" in cli("experiment", guide.path, *(["--database", database] if database else [])).out
 
 
 def test_asking_makes_no_log(copy):

@@ -48,6 +48,8 @@ def run(
     else:
         since = f"ran from {result['started']} to {result['stopped']}" if result["stopped"] else None
         print_text(f"Experiment {result['id']} {since or 'has run since ' + result['started']}.\n")
+        if expired := result.get("expired_before"):
+            print_text(f"The log no longer keeps lists from before {expired}, so these figures leave them out.\n")
         _print_arms(result)
 
 

@@ -12,6 +12,7 @@ from sqlalchemy import ColumnElement, Connection, case, func, select
 from nextstop.core.moments import HOUR, utc_text
 from nextstop.evaluation.online import UNRATED
 from nextstop.experiments.online.choices import choices
+from nextstop.experiments.online.expiry import expired_before
 from nextstop.ranking.numbers import check_number
 from nextstop.storage.log.event_log import LIST_DAYS, EventLog
 from nextstop.storage.log.schema import events, lists
@@ -47,12 +48,15 @@ def activity(log: EventLog, hours: float = 24) -> dict[str, Any]:
     step = next(step for step in _STEPS if hours * _HOUR <= step * _MOST_PERIODS)
     last = int(time.time() // step)
     tallies = {period: _Tally() for period in range(last + 1 - math.ceil(hours * _HOUR / step), last + 1)}
+    expired = None
     log.flush()
     if log.exists():
         with log.reading() as connection:
             _count(connection, tallies, step)
+        expired = expired_before(log, min(tallies) * step)
     return {
         "step_seconds": step,
+        "expired_before": expired,
         "total": sum(tallies.values(), _Tally()).figures(),
         "periods": [{"time": utc_text(period * step)} | tally.figures() for period, tally in tallies.items()],
     }

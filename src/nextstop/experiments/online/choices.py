@@ -28,7 +28,7 @@ def choices(connection: Connection, since: float) -> Subquery:
             turn.label("turn"),
         )
         .join_from(events, lists, lists.c.list_id == events.c.list_id)
-        .where(events.c.received >= since - _SKEW, events.c.kind != "dismiss", own)
+        .where(events.c.received >= since - _SKEW, events.c.kind.in_(("click", "visit")), own)
         .subquery()
     )
     return select(reactions).where(reactions.c.turn == 1, reactions.c.position.is_not(None)).subquery()

@@ -13,6 +13,7 @@ from nextstop.core.errors import RequestError
 from nextstop.evaluation.intervals import Estimate
 from nextstop.evaluation.online import METRICS, compare_arms, list_metrics
 from nextstop.experiments.online.choices import choices, mean_km_of_first
+from nextstop.experiments.online.expiry import expired_before
 from nextstop.experiments.online.running import described
 from nextstop.ranking.numbers import check_number
 from nextstop.storage.log.event_log import EventLog
@@ -44,7 +45,7 @@ def report(log: EventLog, edition: Edition, k: int = 10, experiment: int | None 
     with log.reading() as connection:
         visitors = _visitors(connection, found, int(k))
     comparison = compare_arms(visitors.means, visitors.arm, len(found.arms))
-    result: dict[str, Any] = described(found) | {"k": int(k)}
+    result: dict[str, Any] = described(found) | {"k": int(k), "expired_before": expired_before(log, found.started)}
     for at, arm in enumerate(result["arms"]):
         own = visitors.arm == at
         arm |= {

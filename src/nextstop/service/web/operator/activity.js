@@ -3,7 +3,7 @@
 import { fill, h } from "../shared/dom.js";
 import { sum, swatch, timeChart } from "./charts.js";
 import { CLOCK, count, DAY, decimals, millis, moment } from "./format.js";
-import { empty, section, table } from "./parts.js";
+import { empty, expiry, section, table } from "./parts.js";
 
 const NEIGHBOURS = 3; // periods on each side of a running mean
 
@@ -46,7 +46,7 @@ export function activitySection(api) {
   return shown;
 }
 
-function draw({ periods, total }, span) {
+function draw({ periods, total, expired_before }, span) {
   if (!(total.lists || total.visits || total.clicks || total.dismissals)) {
     return empty(`Nothing in the last ${span.words}`, "Choose a longer time, or open the traveller's page and ask for a list: it shows here when you refresh.");
   }
@@ -55,6 +55,7 @@ function draw({ periods, total }, span) {
   const columns = CHARTS.flatMap(({ series, format }) => series.map(([key, name]) => ({ key, name, format })));
   const rows = periods.toReversed().map((period) => [moment(period.time), ...columns.map(({ key, format }) => format(period[key]))]);
   return [
+    expiry(expired_before),
     h("div", { class: "charts" }, CHARTS.map((chart) => card(chart, periods, total, ticks, `Last ${span.words}`))),
     h("details", {}, h("summary", {}, "These figures as a table"), h("div", { class: "card" }, table("Activity by period", ["From", ...columns.map(({ name }) => name)], rows))),
   ];

@@ -3,7 +3,7 @@
 import { announce, fill, h, isolated } from "../shared/dom.js";
 import { intervalMarks, swatch } from "./charts.js";
 import { decimals, moment, score, several } from "./format.js";
-import { badge, confirming, section } from "./parts.js";
+import { badge, confirming, expiry, section } from "./parts.js";
 
 const LIVE = "live";
 const RULES = ["blend", "popular", "nearest", "markov", "habit"];
@@ -30,7 +30,7 @@ export function experimentSection(api) {
 const letter = (arm) => "ABCD"[arm];
 const armName = ({ name, model }) => (name === LIVE ? "As served now" : model === null ? `${name} (rule)` : `${name} (model ${model})`);
 
-function results({ id, started, stopped, k, arms }, api, reload) {
+function results({ id, started, stopped, k, arms, expired_before }, api, reload) {
   const stop = () =>
     confirming({
       title: `Stop experiment ${id}?`,
@@ -63,13 +63,14 @@ function results({ id, started, stopped, k, arms }, api, reload) {
       !stopped && h("button", { class: "button", onclick: stop }, "Stop experiment"),
     ),
     missing.map((arm) => h("p", { class: "notice" }, "This server lacks ", isolated(armName(arm)), ", so it gives every visitor the active model. Restore the model, or stop the experiment.")),
+    expiry(expired_before),
     h("ul", { class: "arms" }, arms.map(described)),
     arms.some((arm) => arm.lists)
       ? [
           h("div", { class: "metrics" }, Object.entries(METRICS).map(([key, metric]) => compared(key, metric, arms, k))),
           h("footer", { class: "note" }, "Ranges are 95% intervals. Each visitor counts once, however many lists they ask for. A choice without a rating counts as 3 stars."),
         ]
-      : h("footer", { class: "muted" }, stopped ? "No list was shown while it ran." : "No lists yet. Results show here once visitors ask for suggestions; refresh to see them."),
+      : h("footer", { class: "muted" }, expired_before ? "None of its lists is left." : stopped ? "No list was shown while it ran." : "No lists yet. Results show here once visitors ask for suggestions; refresh to see them."),
   );
 }
 

@@ -2,7 +2,7 @@
 
 import { latestOnly } from "../shared/api.js";
 import { announce, fill, h } from "../shared/dom.js";
-import { several } from "./format.js";
+import { moment, several } from "./format.js";
 
 let headings = 0;
 
@@ -23,6 +23,9 @@ export function section(title, load, draw, ...controls) {
 
   return { element: h("section", { "aria-labelledby": id }, h("header", {}, heading, controls), body), reload };
 }
+
+export const expiry = (before) =>
+  before && h("p", { class: "notice" }, `The log no longer keeps lists from before ${moment(before)}, so these figures leave them out.`);
 
 export function failure(error, retry) {
   const advice = error.status === 0 ? "The server does not answer. Check that nextstop serve is running, then try again." : error.message;
