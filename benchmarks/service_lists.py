@@ -67,16 +67,18 @@ def speed(nothing, lists, rounds, seconds):
     return sum(run["requests"] for _, run in runs)
 
 
-def memory(server, lists, requests, rate):
-    print(" requests  resident MB of each worker  PSS MB of all processes")
+def memory(server, lists, requests):
+    """A worker's own memory leaves out the files that it maps, which the system takes back as it likes."""
+    print(" requests  own MB of each worker  PSS MB of all processes")
     done = 0
-    while True:
-        resident = "  ".join(f"{worker.memory_info().rss / 1e6:.1f}" for worker in server.workers())
+    for tenth in range(11):
+        while done < tenth * requests / 10:
+            done += lists(2)["requests"]
+        sizes = (worker.memory_info() for worker in server.workers())
+        own = "  ".join(f"{(size.rss - size.shared) / 1e6:.1f}" for size in sizes)
         everything = sum(process.memory_full_info().pss for process in server.family()) / 1e6
-        print(f"{done:9,}  {resident:>26}  {everything:23.1f}", flush=True)
-        if done >= requests:
-            return done
-        done += lists(max(1, round(requests / 10 / rate)))["requests"]
+        print(f"{done:9,}  {own:>21}  {everything:23.1f}", flush=True)
+    return done
 
 
 def sharing(server, guide):
@@ -122,7 +124,7 @@ def main():
             settled(server)
             began, warming = time.time(), lists(3)
             if options.requests:
-                answered = memory(server, lists, options.requests, warming["rate"])
+                answered = memory(server, lists, options.requests)
             else:
                 answered = speed(nothing, lists, options.rounds, options.seconds)
             sharing(server, path)

@@ -12,6 +12,7 @@ from multiprocessing.process import BaseProcess
 from time import monotonic, sleep
 from typing import Any
 
+from nextstop.core.crews import allow_many_files
 from nextstop.core.errors import NextstopError
 from nextstop.service.keys import operator_key
 from nextstop.service.listening import address_of, listen
@@ -26,6 +27,7 @@ _BREATHER_SECONDS = 1  # before a replacement, lest one that cannot start spin
 
 def serve(settings: Settings, ready: Callable[[str], object] = print) -> None:
     """Serve until Ctrl-C or SIGTERM. `ready` is given the address once every worker is warm. For the main thread."""
+    allow_many_files()  # each guide maps some 70, in every process
     for folder in settings.folders().values():
         Manifest.read(folder)
     keys = {name: operator_key(folder) for name, folder in settings.folders().items()}
