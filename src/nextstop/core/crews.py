@@ -28,7 +28,7 @@ class ClusterError(NextstopError):
 @dataclass(frozen=True)
 class Crew:
     executor: Executor
-    deliver: Callable[[object], object]  # makes of a value an argument that reaches tasks as its `Parcel`
+    deliver: Callable[[object], Any]  # makes of a value an argument that reaches tasks as its `Parcel`
     size: Callable[[], int]  # how many tasks it can take at once just now; raises if it has no workers
 
 
