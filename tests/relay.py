@@ -1,10 +1,10 @@
 """A relay on 127.0.0.1 in front of the test database, to take it away and bring it back."""
 
-import select
 import socket
 import socketserver
 import threading
 from contextlib import contextmanager, suppress
+from multiprocessing.connection import wait  # unlike `select`, it takes descriptors above 1,023
 from urllib.parse import urlsplit
 
 
@@ -20,7 +20,7 @@ class _Passing(socketserver.BaseRequestHandler):
             for end in other:
                 end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             while self.server.state != "down":
-                for end in select.select(list(other), [], [], 0.02)[0]:
+                for end in wait(list(other), 0.02):
                     if not (data := end.recv(65536)):
                         return
                     if self.server.state == "up":
