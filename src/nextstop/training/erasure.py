@@ -22,7 +22,7 @@ def forget(guide: Path, log: EventLog, user: str) -> dict[str, int]:
         else:
             from nextstop.training.folding import fold_into
 
-            fold_into(draft, log)
+            fold_into(draft, log, leavers=[number])
     log.database.shred()
     return {"stored_visits": len(stored), "events": events}
 

@@ -2,7 +2,9 @@
 
 import logging
 import shutil
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import polars as pl
@@ -37,13 +39,14 @@ def fold(guide: Path, log: EventLog, progress: Progress = silent) -> bool:
         return fold_into(draft, log, progress)
 
 
-def fold_into(draft: Draft, log: EventLog, progress: Progress = silent) -> bool:
+def fold_into(draft: Draft, log: EventLog, progress: Progress = silent, leavers: Sequence[int] = ()) -> bool:
+    """`leavers` are stored visitors who may have been erased. Naming them only saves looking for them."""
     manifest, backlog = draft.manifest, Backlog.of(log, draft.manifest.folded, draft.manifest.lacking)
     if not (backlog.visits or backlog.erased or backlog.places):
         return False
     snapshot = Snapshot.load(draft.guide, manifest)
     before = snapshot.tables()
-    after, erased = _folded(snapshot, before, backlog)
+    after, erased = _folded(snapshot, before, backlog, leavers)
     manifest.folded, manifest.erased = backlog.through, max(manifest.erased, erased)
     named = {event.place_id for events in backlog.visits.values() for event in events}
     manifest.lacking = sorted(named.difference(after.places["place_id"]))
@@ -79,12 +82,14 @@ def current_tables(guide: Path, log: EventLog) -> Tables:
     return read_latest(guide, read)
 
 
-def _folded(snapshot: Snapshot, tables: Tables, backlog: Backlog) -> tuple[Tables, int]:
+def _folded(snapshot: Snapshot, tables: Tables, backlog: Backlog, leavers: Sequence[int] = ()) -> tuple[Tables, int]:
     """With the id of the newest tombstone that removed someone, or 0."""
-    gone = {}
-    if backlog.erased:
-        names = (tombstone_name(snapshot.manifest.identity, user) for user in snapshot.users)
-        gone = {user: backlog.erased[name] for user, name in enumerate(names) if name in backlog.erased}
+    gone: dict[int, int] = {}
+    for user, name in chain(((user, snapshot.users[user]) for user in leavers), enumerate(snapshot.users)):
+        if len(gone) == len(backlog.erased):
+            break
+        if tombstone := backlog.erased.get(tombstone_name(snapshot.manifest.identity, name)):
+            gone[user] = tombstone
     tables = replace(tables, places=change_places(tables.places, backlog.places))
     tables = _with_events(snapshot, tables, backlog, set(gone))
     if gone:  # their rows stay, without ids, since models may know visitors by row
@@ -117,6 +122,9 @@ def _with_events(snapshot: Snapshot, tables: Tables, backlog: Backlog, gone: set
             key=pl.int_range(pl.len()) + tables.next_key(),
         )
         new = new.with_columns(offset=offsets(new["instant"], tables.timezone or "UTC"))
-        visits = pl.concat([visits, new], how="diagonal").sort("instant", "key")
+        earlier = visits["instant"].search_sorted(new["instant"].sort()[:1])[0]  # these need no sorting again
+        visits = pl.concat(
+            [visits[:earlier], pl.concat([visits[earlier:], new], how="diagonal").sort("instant", "key")]
+        )
     users = pl.concat([tables.users, pl.DataFrame({"user_id": newcomers}, tables.users.schema)])
     return replace(tables, users=users, visits=visits)
