@@ -29,7 +29,7 @@ class Texts:
     def _pack(encoded: list[bytes]) -> Bundle:
         return {
             "bytes": np.frombuffer(b"".join(encoded), np.uint8),
-            "starts": np.cumsum([0, *map(len, encoded)], dtype=np.int64),
+            "starts": np.append(0, np.fromiter(map(len, encoded), np.int64, len(encoded)).cumsum()),
         }
 
     @property
@@ -52,8 +52,8 @@ class Ids(Texts):
     @staticmethod
     def _pack(encoded: list[bytes]) -> Bundle:
         hashes = np.fromiter(map(crc32, encoded), np.int64, len(encoded))
-        order = np.argsort(hashes, kind="stable")
-        return Texts._pack(encoded) | {"hashes": hashes[order], "order": order}
+        both = np.sort(hashes << 31 | np.arange(len(hashes)))  # many times quicker than a stable argsort
+        return Texts._pack(encoded) | {"hashes": both >> 31, "order": both & (2**31 - 1)}
 
     def find(self, outside_id: str) -> int | None:
         hashes, wanted = self.bundle["hashes"], crc32(outside_id.encode(errors="replace"))
