@@ -1,5 +1,7 @@
 """What the default router knows of each place, given the two ends of a journey and who makes it."""
 
+from functools import cached_property
+
 import numpy as np
 
 from nextstop.core.arrays import Floats, Ints
@@ -28,6 +30,11 @@ _LOOK_BACK = 200
 _SECRET = -1
 
 
+def _log(values: Floats | Ints, offset: float) -> Floats:
+    """In single precision, for which alone NumPy's logarithm is vectorised on most processors."""
+    return np.log(np.add(values, offset, dtype=np.float32))
+
+
 class Survey:
     """Every place as seen from one journey. `without` is a visitor whose own trips are not to count."""
 
@@ -54,24 +61,24 @@ class Survey:
     def signals(self, places: Ints) -> Floats:
         """Places × SIGNALS."""
         next_chance = sum(
-            (end.adjacent[places] + 2 * pull[places]) / (end.adjacent.sum() + 2)
+            (end.adjacent[places].astype(np.float32) + 2 * pull[places]) / float(end.adjacent.sum() + 2)
             for end, pull in zip(self._ends, self._pulls, strict=True)
         )
         columns = [
-            np.log1p(self._visitors[places]),
-            np.log1p(self._passers[places]),
-            sum(np.log1p(end.together[places]) for end in self._ends),
-            sum(np.log1p(end.adjacent[places]) for end in self._ends),
-            np.log1p(self._ends[0].between[places]),
-            np.log(next_chance + 1e-3),
-            sum(np.log(km[places] + 0.1) for km in self._km),
-            np.log(self._detour_km(places) + 0.1),
-            np.log(self._crowd.facts["places_around"][places] + 0.1),
+            _log(self._visitors[places], 1),
+            _log(self._passers[places], 1),
+            sum(_log(end.together[places], 1) for end in self._ends),
+            sum(_log(end.adjacent[places], 1) for end in self._ends),
+            _log(self._ends[0].between[places], 1),
+            _log(next_chance, 1e-3),
+            sum(_log(km[places], 0.1) for km in self._km),
+            _log(self._detour_km(places), 0.1),
+            _log(self._crowd.facts["places_around"][places], 0.1),
             self._crowd.facts["importance"][places],
             self._taste(places),
             np.bincount(self._journey.history["place"], minlength=len(self._crowd))[places] > 0,
         ]
-        return np.column_stack(columns)
+        return np.array(columns, np.float32).T  # each signal in one piece, which is quicker for a country's places
 
     def figures(self, places: Ints) -> dict[Reason, Floats | Ints]:
         """What a reason can quote."""
@@ -98,18 +105,20 @@ class Survey:
 
     def _pull(self, km: Floats) -> Floats:
         """Where someone would go next by gravity alone. It stands in for moves from a place that few have left."""
-        pull = (self._visitors + 1) / (km + 0.2) ** 2
+        pull = (self._visitors + 1).astype(np.float32) / (km + 0.2) ** 2
         pull[[self._journey.start, self._journey.end]] = 0
         return pull / pull.sum()
 
     def _taste(self, places: Ints) -> Floats:
-        """The log of how much more the visitor enjoys each place's category than everyone's visits would suggest."""
+        return self._tastes[self._crowd.arrays.category[places]]
+
+    @cached_property
+    def _tastes(self) -> Floats:
+        """The log of how much more the visitor enjoys each category than everyone's visits would suggest."""
         history, category = self._journey.history[-_LOOK_BACK:], self._crowd.arrays.category
-        if not len(history):
-            return np.zeros(len(places))
         usual = np.bincount(category, self._visitors + 1.0)
         been, poor = category[history["place"]], history["rating"] < 3
         enjoyed, regretted = (np.bincount(been[which], minlength=len(usual)) for which in (~poor, poor))
         taste = np.log((enjoyed + 1) / (usual * (enjoyed.sum() / usual.sum()) + regretted + 1))
         taste[NO_CATEGORY] = 0
-        return taste[category[places]]
+        return taste

@@ -107,8 +107,8 @@ class Trips:
         for row, place in zip(moves, among.tolist(), strict=True):
             here = self._stops_at(place)
             here = here[here + 1 < self.starts[self.trip[here] + 1]]
-            pairs = np.unique(self.owner[here].astype(np.int64) << 32 | self.place[here + 1])
-            row[:] = ((pairs & 0xFFFFFFFF)[:, None] == among).sum(axis=0)
+            pairs = distinct(np.sort(self.owner[here].astype(np.int64) << 32 | self.place[here + 1]))
+            row[:] = (among[:, None] == pairs & 0xFFFFFFFF).sum(axis=1)
         return moves
 
     def _stops_at(self, place: int) -> Ints:

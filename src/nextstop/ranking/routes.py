@@ -72,7 +72,7 @@ def find_route(places: Places, crowd: Crowd, router: Router, journey: Journey) -
     scores = np.asarray(router.score(crowd, journey, candidates), np.float64)
     if scores.shape != candidates.shape or not np.isfinite(scores).all():
         raise NextstopError(f"{type(router).__name__}.score must give one finite number for each place.")
-    known = np.isin(candidates, journey.history["place"])
+    known = np.bincount(journey.history["place"], minlength=len(places))[candidates] > 0
     best = best_first(scores - known * (np.ptp(scores) + 1), wanted)
     odds = np.exp(scores - scores.max())
     chosen = np.array([journey.start, *candidates[best], journey.end])

@@ -35,12 +35,12 @@ class Matcher:
         """A geometric mean over the words, in which one that describes every place counts for little."""
         arrays, logarithms, total = self._arrays, np.zeros(self.size), 1e-9
         for word in dict.fromkeys(words_of(wish)):
-            strengths, weight = np.zeros(self.size), _UNKNOWN_WORD_WEIGHT
+            weight = _UNKNOWN_WORD_WEIGHT
             if (index := self._words.find(word)) is not None:
                 span = slice(*arrays["starts"][index : index + 2])
-                strengths[arrays["places"][span]] = arrays["strengths"][span]
+                strengths = arrays["strengths"][span].astype(float)
                 weight = np.log((self.size + 1) / strengths.sum())
-            logarithms += weight * np.log1p(strengths / _FLOOR)
+                logarithms[arrays["places"][span]] += weight * np.log1p(strengths / _FLOOR)
             total += weight
         return _FLOOR * np.expm1(logarithms / total)
 
