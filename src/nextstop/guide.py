@@ -333,6 +333,7 @@ class Guide:
         """Log a visit, a click or a dismissal. It is on disk on return, and counts in the visitor's next answer.
 
         A click with a rating or a text amends the latest visit to the place, or is a visit if there is none.
+        "retract" takes that visit back.
         Returns False, and changes nothing, if the visitor has sent this `event_id` before.
         """
         edition = self._latest.get()

@@ -29,7 +29,7 @@ def run(
         guide: The guide's folder.
         user: The visitor's id.
         place: By id or name.
-        kind: A click with a rating or a text amends the latest visit to the place.
+        kind: A click with a rating or a text amends the latest visit to the place; retract takes it back.
         rating: From 1 to 5.
         text: A review.
         time: A local time such as 2027-04-03T14:00, or a date. By default now.

@@ -3,7 +3,7 @@
 import re
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-Kind: TypeAlias = Literal["visit", "click", "dismiss"]
+Kind: TypeAlias = Literal["visit", "click", "dismiss", "retract"]
 MICROS = 1_000_000
 LONGEST_ID, LONGEST_TEXT = 200, 10_000  # characters
 _LOGGABLE = re.compile(f"[^\0\ud800-\udfff]{{1,{LONGEST_ID}}}")  # databases refuse these characters

@@ -31,8 +31,8 @@ def checked_event(
     rating, text = checked_rating(visit), checked_text(visit).replace("\0", " ").strip()
     if len(text) > LONGEST_TEXT:
         raise RequestError(f"`text` has {len(text):,} characters, and the limit is {LONGEST_TEXT:,}. Shorten it.")
-    if kind == "dismiss" and (text or not np.isnan(rating)):
-        raise RequestError('A dismissal takes no rating or text. Record those with the kind "click" or "visit".')
+    if kind in ("dismiss", "retract") and (text or not np.isnan(rating)):
+        raise RequestError(f'"{kind}" takes no rating or text. Record those with the kind "click" or "visit".')
     now, stated = time.time(), checked_time(when, zone, "time")
     moment = Moment.of(stated, zone) if stated else Moment(round(now, 6), 0, CLOCK)
     if moment.instant > now + MOST_DAYS_AHEAD * DAY:

@@ -1,5 +1,7 @@
 """What a visitor's events do to their stored visits. Requests and folding both go by this."""
 
+from bisect import insort
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Self
@@ -54,21 +56,23 @@ class Changes:
     stored: Records
     added: list[tuple[int, Event]] = field(default_factory=list)  # each with its place
     amended: dict[int, Event] = field(default_factory=dict)  # by position in `stored`
+    retracted: set[int] = field(default_factory=set)  # likewise
 
     @classmethod
     def of(cls, snapshot: Snapshot, user: int | None, events: Sequence[Event], places: Ids | None = None) -> Self:
         return cls(snapshot.histories.history(user)).apply(snapshot, user, events, places)
 
     def apply(self, snapshot: Snapshot, user: int | None, events: Sequence[Event], places: Ids | None = None) -> Self:
-        """`events` are visits and opinions, in order of arrival. Those at places that are not known here wait."""
+        """`events` are visits, opinions and retractions, in order of arrival. Those at unknown places wait."""
         find = (places or snapshot.places.ids).find
-        latest: dict[int, tuple[float, int]] = {}  # a place's latest added visit: its instant, and its position
+        added: dict[int, list[tuple[float, int]]] = defaultdict(list)  # at each place: instants and positions, sorted
         for event in events:
             if (place := find(event.place_id)) is None or snapshot.has_visit(user, event.event_id):
                 continue
-            if event.kind == "visit" or not self._amend(place, event, latest.get(place)):
-                latest[place] = max(latest.get(place, (-np.inf, 0)), (event.instant, len(self.added)))
+            if event.kind == "visit" or not (self._change(place, event, added[place]) or event.kind == "retract"):
+                insort(added[place], (event.instant, len(self.added)))
                 self.added.append((place, event))
+        self.added = [self.added[at] for at in sorted(at for visits in added.values() for _, at in visits)]
         return self
 
     def history(
@@ -98,6 +102,8 @@ class Changes:
             if opinion.text:
                 texts[position] = opinion.text
         order = np.argsort(records["instant"], kind="stable")
+        if self.retracted:
+            order = order[~np.isin(order, list(self.retracted))]
         last = order[-_MOST_TEXTS:].tolist() if texts else []
         last = last[next((at for at, position in enumerate(last) if position in texts), len(last)) :]
         known = (
@@ -105,14 +111,19 @@ class Changes:
         )
         return frozen(records.take(order)), [readable(texts.get(at, old)) for at, old in zip(last, known, strict=True)]
 
-    def _amend(self, place: int, opinion: Event, added: tuple[float, int] | None) -> bool:
-        """Put an opinion on the latest visit to a place, if there is one."""
-        stored = np.flatnonzero(self.stored["place"] == place)[-1:].tolist()
-        if added and (not stored or added[0] >= self.stored["instant"][stored[0]]):
-            self.added[added[1]] = place, _with_opinion(self.added[added[1]][1], opinion)
-        elif stored:
-            self.amended[stored[0]] = _with_opinion(self.amended.get(stored[0], opinion), opinion)
-        return bool(added or stored)
+    def _change(self, place: int, event: Event, added: list[tuple[float, int]]) -> bool:
+        """Retract the latest visit to a place, or put an opinion on it. False if there is none."""
+        stored = [at for at in np.flatnonzero(self.stored["place"] == place).tolist() if at not in self.retracted]
+        if added and (not stored or added[-1][0] >= self.stored["instant"][stored[-1]]):
+            at = (added.pop() if event.kind == "retract" else added[-1])[1]
+            self.added[at] = place, _with_opinion(self.added[at][1], event)
+        elif not stored:
+            return False
+        elif event.kind == "retract":
+            self.retracted.add(stored[-1])
+        else:
+            self.amended[stored[-1]] = _with_opinion(self.amended.get(stored[-1], event), event)
+        return True
 
 
 def _precision(event: Event) -> int:

@@ -149,6 +149,8 @@ class PlanBody(Personal, OpenBody):
     missed: Ids | None = None
     now: Short | None = None
     here: Where | None = None
+    keep: dict[str, Any] | None = None
+    """A plan as it was returned, to change as little as `must` and `avoid` allow."""
     time_limit: Annotated[Number, Field(gt=0, le=MOST_SECONDS)] | None = None
     """Seconds. Without it the search takes a fixed number of steps, and repeats exactly."""
     seed: Whole = 0
@@ -167,7 +169,7 @@ class FeedbackBody(Body):
     """Chosen by the caller. The same id again changes nothing, so a request can be repeated safely."""
     user: Id | None = None
     place_id: Id
-    kind: Literal["click", "visit", "dismiss"]
+    kind: Literal["click", "visit", "dismiss", "retract"]
     rating: Rating | None = None
     text: Text | None = None
     time: Short | None = None

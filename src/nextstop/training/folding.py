@@ -101,6 +101,7 @@ def _folded(snapshot: Snapshot, tables: Tables, backlog: Backlog, leavers: Seque
 def _with_events(snapshot: Snapshot, tables: Tables, backlog: Backlog, gone: set[int]) -> Tables:
     places = Ids.of(tables.places["place_id"]) if backlog.places else snapshot.places.ids
     keys, newcomers, added, amended = snapshot.visit_keys(), list[str](), [], []
+    retracted: list[int] = []
     for name, events in backlog.visits.items():
         user = snapshot.users.find(name)
         user = None if user in gone else user
@@ -112,7 +113,8 @@ def _with_events(snapshot: Snapshot, tables: Tables, backlog: Backlog, gone: set
             (user, at, e.has_clock, e.rating, e.text, e.event_id, e.instant, e.received) for at, e in changes.added
         ]
         amended += [(keys[changes.stored["row"][at]], e.rating, e.text) for at, e in changes.amended.items()]
-    visits = tables.visits
+        retracted += keys[changes.stored["row"][list(changes.retracted)]].tolist()
+    visits = tables.visits.filter(~pl.col("key").is_in(retracted)) if retracted else tables.visits
     if amended:
         visits = visits.update(pl.DataFrame(amended, _AMENDED, orient="row").with_columns(amended=True), on="key")
     if added:

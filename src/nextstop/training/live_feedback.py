@@ -78,11 +78,14 @@ def _latest(connection: Connection, after: int, through: int) -> list[Said]:
     latest: dict[tuple[str, str], Said] = {}
     for event in reversed(kept):
         said = latest.get(key := (event.user, event.place_id))
+        if event.kind == "retract":
+            latest.pop(key, []).clear()
+            continue
         if said is None or (event.kind == "visit" and any(earlier.kind == "visit" for earlier in said)):
             said = latest[key] = []
             groups.append(said)
         said.append(event)
-    return groups
+    return [said for said in groups if said]
 
 
 def _listed(said: Said) -> Logged | None:

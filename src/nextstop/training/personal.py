@@ -20,6 +20,7 @@ def personal_data(snapshot: Snapshot, log: EventLog, user: str) -> dict[str, lis
     visits = [] if number is None else _stored_visits(snapshot, number)
     for position, opinion in changes.amended.items():
         visits[position] |= {name: value for name in ("rating", "text") if (value := getattr(opinion, name))}
+    visits = [visit for position, visit in enumerate(visits) if position not in changes.retracted]
     visits += [
         {"place": place, "left": None, "visit_id": event.event_id, "trip_id": None} | event._asdict()
         for place, event in changes.added

@@ -21,7 +21,7 @@ from nextstop.storage.log.tombstones import tombstone_name
 LIST_DAYS = 90
 _EXPIRY_SECONDS = 2.0
 _GRACE = 3600 * MICROS  # a folded tombstone is remembered a while, for requests that hold an older version
-TELLS_OF_A_VISIT = "(kind = 'visit' OR rating IS NOT NULL OR text IS NOT NULL)"
+TELLS_OF_A_VISIT = "(kind IN ('visit', 'retract') OR rating IS NOT NULL OR text IS NOT NULL)"
 _NOTHING = "NULL, NULL, NULL, NULL, NULL, NULL, NULL"
 _NEWS = f"""
     SELECT id, event_id, place_id, kind, rating, text, instant, has_clock, received, list_id
