@@ -21,7 +21,7 @@ def harbour(tmp_path_factory):
 @pytest.fixture(scope="module")
 def server(harbour):
     plain = nextstop.Guide.create(harbour.parent / "plain", generate_places(3000))
-    with serving(harbour, plain.path) as started:
+    with serving(harbour, plain.path, "--workers", 1) as started:
         yield started
 
 
@@ -72,7 +72,8 @@ def test_a_tap_gives_a_position_unless_it_is_on_a_place_s_name(open_page, server
     assert page.evaluate("chosen") == ["金閣寺"]
 
 
-def test_pins_on_one_spot_stand_apart_and_work_by_keyboard(page, server):
+def test_pins_on_one_spot_stand_apart_and_work_by_keyboard(open_page, server):
+    page = open_page("phone")
     open_map(page, server)
     page.evaluate(
         "(pins) => { window.written = []; map.setPins(pins); }",
@@ -107,6 +108,15 @@ def test_a_route_follows_the_streets(open_page, server):
     page.evaluate("(points) => map.setRoutes([{ points }])", [point(100, 0), point(500, 0)])
     width = page.evaluate("document.querySelector('.map-route').getBBox().width")
     assert width == pytest.approx(400 / (40_030_000 / 256 / 2**16), abs=2)  # round by the road, 400 m to the east
+
+
+def test_a_card_s_walk_follows_the_streets(open_page, server):
+    page = open_page(
+        geolocation=dict(zip(["latitude", "longitude"], point(500, 30), strict=True)), permissions=["geolocation"]
+    )
+    page.goto(f"{server.url}/?guide=harbour")
+    page.get_by_role("button", name="Use my position").click()
+    expect(page.locator(".place", has_text="Sea Museum")).to_contain_text("16 min")  # 7 by the straight line
 
 
 def test_without_streets_there_are_dots_and_a_readable_number_of_names(open_page, server):

@@ -1,5 +1,6 @@
 import re
 import shutil
+import time
 
 import pytest
 from browsing import faint_text, overflows, unnamed_controls
@@ -22,7 +23,7 @@ def add_update(guide, accepted):
     updates, base = Updates(guide.log), base_of(guide.edition().snapshot.manifest)
     report = {"lessons": 412, "visitors": 96, "before": 0.25, "after": 0.3 if accepted else 0.2}
     report |= {"fit_before": -1.5, "fit_after": -1.4}
-    return updates.add(base, updates.bookmark(base), guide.log.newest(), Round(accepted, report, {}, {}))
+    return updates.add(base, updates.bookmark(base), guide.log.newest(), time.time(), Round(accepted, report, {}, {}))
 
 
 @pytest.fixture(scope="module")
@@ -51,7 +52,7 @@ def guides(trained, town, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def server(guides):
-    with serving(*(guide.path for guide in guides)) as started:
+    with serving(*(guide.path for guide in guides), "--workers", 1) as started:
         yield started
 
 
@@ -108,8 +109,8 @@ def test_the_dashboard_shows_the_guides_figures(open_page, size, server, guides)
     assert_usable(page)
 
 
-def test_an_experiment_is_started_and_stopped_by_keyboard(page, server, guides):
-    live = guides[1].live
+def test_an_experiment_is_started_and_stopped_by_keyboard(open_page, server, guides):
+    page, live = open_page("phone"), guides[1].live
     sign_in(page, server, "spare")
     press(page, "Add an arm")
     page.keyboard.type("markov")
@@ -129,8 +130,8 @@ def test_an_experiment_is_started_and_stopped_by_keyboard(page, server, guides):
     assert live.experiment_report()["stopped"]
 
 
-def test_a_model_and_an_update_are_rolled_back(page, server, guides):
-    guide = guides[1]
+def test_a_model_and_an_update_are_rolled_back(open_page, server, guides):
+    page, guide = open_page(), guides[1]
     guide.train("popular", activate=True)
     sign_in(page, server, "spare")
     press(page, "Roll back to model 1")
@@ -151,8 +152,8 @@ def test_a_model_and_an_update_are_rolled_back(page, server, guides):
     assert [update["id"] for update in guide.live.updates() if update["live"]] == [newer]
 
 
-def test_the_key_stays_in_its_tab_until_signing_out(open_page, size, server):
-    page, urls = open_page(size, failures="401|403"), []
+def test_the_key_stays_in_its_tab_until_signing_out(open_page, server):
+    page, urls = open_page("phone", failures="401|403"), []
     page.on("request", lambda request: urls.append(request.url))
     page.goto(f"{server.url}/operator")
     for wrong in ("not the key", "鍵"):

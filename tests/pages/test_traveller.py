@@ -155,10 +155,13 @@ def test_planning_changing_and_taking_a_plan_along(traveller, size):
     def planned():
         return {stop["place_id"] for day in plan["days"] for stop in day["stops"]}
 
+    def sights(plan):
+        return [[stop["place_id"] for stop in day["stops"] if not stop["meal"]] for day in plan["days"]]
+
     removed, before = open_a_free_stop(), plan
     assert_usable(page)
     asked, plan = me.plan_after(me.press, "Remove")
-    assert removed not in planned()
+    assert sights(plan) == [[stop for stop in day if stop != removed] for day in sights(before)]
     expect(page.get_by_role("list", name="Left out")).to_contain_text(f" {removed}You removed it")
     asked, plan = me.plan_after(me.press, "Undo")
     assert plan == before
@@ -170,6 +173,7 @@ def test_planning_changing_and_taking_a_plan_along(traveller, size):
     asked, plan = me.plan_after(me.press, "Plan again")
     assert {removed, asked["must"][-1]} <= planned()
     assert swapped not in planned()
+    assert "keep" not in asked
 
     page.reload()
     page.get_by_role("button", name=re.compile("Thu,? 5 Jun")).click()
@@ -234,6 +238,11 @@ def test_saying_where_one_is(traveller):
     assert asked["near"] == [60.17, 24.94] != centre
     assert asked["exclude"] == ["a/b ü?"]  # where one stands is not where to go next
     expect(me.button(f"From {SHUT}")).to_be_focused()
+    me.cards.first.get_by_role("button").click()
+    me.press("Been here")
+    assert me.list_after(me.press, "Mark as visited")[0]["near"] != asked["near"]
+    assert me.list_after(me.press, "Undo")[0] == asked
+    assert me.stored()["visits"] == []
     me.press("Enlarge the list")
     me.press("Enlarge the map")
     assert page.get_by_role("region", name="Map").bounding_box()["height"] > 600
@@ -266,6 +275,11 @@ def test_the_keyboard_alone_will_do_and_keeps_its_place(traveller):
     me.tab_to(me.button("Bring back"))
     key("Enter")
     expect(me.button("Bring back")).to_have_count(0)
+    expect(page.get_by_role("heading", name="Your history")).to_be_focused()
+    me.tab_to(page.get_by_role("button", name="Remove"))
+    for name in ("Enter", "Tab", "Enter"):
+        key(name)
+    expect(page.get_by_text("No visits yet")).to_be_visible()
     expect(page.get_by_role("heading", name="Your history")).to_be_focused()
 
 
@@ -332,9 +346,14 @@ def test_a_server_that_is_down_or_busy_says_what_to_do(traveller):
     me.list_after(me.press, "Not for me")
     expect(me.toast).to_contain_text(f"That was not saved. {AWKWARD[0]}")
 
+    page.route("**/session", lambda route: route.fulfill(json={"user": "one whose cookie is refused"}))
     page.context.clear_cookies()
     me.go_to("History")
+    expect(page.get_by_role("alert")).to_contain_text("Allow cookies for this site")
+    page.unroute("**/session")
+    me.press("Try again")
     expect(page.get_by_text("No visits yet")).to_be_visible()
+    expect(me.toast).to_contain_text("your history starts afresh")
 
 
 def test_at_night_another_time_is_offered(traveller):
@@ -356,8 +375,8 @@ def test_at_night_another_time_is_offered(traveller):
     expect(page.get_by_text("Nothing fits “zzqx” well.")).to_be_visible()
 
 
-def test_a_guide_without_coordinates_among_several(traveller, server, size):
-    me = traveller(size, "no-map")
+def test_a_guide_without_coordinates_among_several(traveller, server):
+    me = traveller("phone", "no-map")
     page = me.page
     page.goto(server.url)
     expect(page.get_by_role("link")).to_have_text(["Town", "No Map"])

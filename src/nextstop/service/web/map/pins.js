@@ -4,6 +4,8 @@ import { L } from "./leaflet.js";
 
 const RADIUS = 14;
 const SMALL_RADIUS = 7;
+const LAYER = 100; // Leaflet stacks markers by their height on the screen, and near ones differ by less
+const ON_TOP = 1_000_000;
 const SHIFTS = [0, 1, 2].flatMap((ring) =>
   Array.from({ length: ring ? 8 * ring : 1 }, (_, step) => {
     const angle = (step * Math.PI) / (4 * ring || 1) - Math.PI / 2;
@@ -23,7 +25,7 @@ export function addPins(map, onPlace, here) {
     const holder = h("div", { class: "map-pin-holder" }, button, h("span", { class: "map-pin-title", dir: "auto", "aria-hidden": "true" }, title));
     if (colour) holder.style.setProperty("--pin", colour);
     const icon = L.divIcon({ html: holder, className: "", iconSize: [0, 0] });
-    const marker = L.marker([lat, lon], { icon, keyboard: false, riseOnHover: true, riseOffset: 3000 });
+    const marker = L.marker([lat, lon], { icon, keyboard: false, riseOnHover: true, riseOffset: 2 * ON_TOP });
     marker.on("click", () => onPlace?.(id)).addTo(layer);
     button.addEventListener("focus", () => button.matches(":focus-visible") && map.panInside([lat, lon], { padding: [60, 60] }));
     return { id, title, marker, holder, radius: label ? RADIUS : SMALL_RADIUS, shift: SHIFTS[0] };
@@ -43,9 +45,10 @@ export function addPins(map, onPlace, here) {
 
   function highlight(id) {
     chosen = id;
-    for (const pin of pins) {
+    for (const [turn, pin] of pins.entries()) {
       pin.holder.classList.toggle("map-pin-chosen", pin.id === id);
-      pin.marker.setZIndexOffset(pin.id === id ? 2000 : pin.radius === RADIUS ? 1000 : 0);
+      // A pin stands apart from earlier ones, so its line must pass under them.
+      pin.marker.setZIndexOffset(pin.id === id ? ON_TOP : pin.radius === RADIUS ? LAYER * (pins.length - turn) : 0);
     }
   }
 

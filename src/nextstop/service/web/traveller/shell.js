@@ -49,6 +49,7 @@ export function openShell(page, { severalGuides }) {
     openTab().querySelector("h2")?.focus({ preventScroll: true });
   });
   on("refused", (error) => toast(`That was not saved. ${error.message}`));
+  on("new-visitor", () => toast("This browser lost its cookie, so your history starts afresh."));
   send();
   openTab();
 }

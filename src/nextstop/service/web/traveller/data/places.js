@@ -1,5 +1,5 @@
-// Places by id, each fetched once.
-import { api } from "./session.js";
+// Places by id, each fetched once, and lists of them.
+import { api, guide } from "./session.js";
 
 const known = new Map();
 
@@ -10,6 +10,16 @@ export function placeOf(id) {
     known.set(id, fetching);
   }
   return known.get(id);
+}
+
+/** A list, with its walks along the streets if the guide has them, as in a plan. Failing that, the estimates stand. */
+export async function suggest(question) {
+  const answer = await api.post("recommend", question);
+  const places = answer.suggestions.filter(pointOf);
+  if (!guide.has_streets || !question.near || !places.length) return answer;
+  const walks = await api.post("map/walks", { start: question.near, ends: places.map(pointOf) }).catch(() => null);
+  walks?.minutes.forEach((minutes, position) => (places[position].walk_minutes = minutes));
+  return answer;
 }
 
 export const pointOf = (place) => (place.lat == null ? null : [place.lat, place.lon]);

@@ -1,16 +1,21 @@
 // The guide that is open, and the anonymous visitor whom the server's cookie names.
-import { guideApi } from "../../shared/api.js";
+import { ApiError, guideApi } from "../../shared/api.js";
+import { emit } from "./changes.js";
+
+const NO_COOKIE = "Visits and plans need a cookie, and this browser refuses it. Allow cookies for this site, then try again.";
 
 export let guide;
-let calls, user;
+let calls, user, signingIn;
 
 export async function connect(name) {
   calls = guideApi(name);
   [guide] = await Promise.all([calls.get(""), signIn()]);
 }
 
-async function signIn() {
-  ({ user } = await calls.post("session"));
+/** Calls that fail together share one new identity. */
+function signIn() {
+  signingIn ??= calls.post("session").then((session) => (user = session.user)).finally(() => (signingIn = null));
+  return signingIn;
 }
 
 /** "me" in place of `users/{id}`, since the id changes if the cookie is lost. */
@@ -21,9 +26,14 @@ const renewing = (verb) => async (path, given) => {
     return await calls[verb](resolved(path), given);
   } catch (error) {
     if (error.status !== 401 && error.status !== 403) throw error;
-    await signIn();
-    return calls[verb](resolved(path), given);
   }
+  const before = user;
+  await signIn();
+  const answer = await calls[verb](resolved(path), given).catch((error) => {
+    throw error.status === 401 ? new ApiError(NO_COOKIE, 401) : error;
+  });
+  if (user !== before) emit("new-visitor");
+  return answer;
 };
 
 export const api = {

@@ -44,9 +44,13 @@ export const freeing = (request, id) => ({ ...request, must: without(request.mus
 export const pinning = (request, id) => ({ ...freeing(request, id), must: [...without(request.must, id), id] });
 export const avoiding = (request, id) => ({ ...freeing(request, id), avoid: [...without(request.avoid, id), id] });
 
+export const keepingTheRest = (request) => ({ ...request, keep: trip.plan });
+
+/** Settles with the plan as it was, if there was one. */
 export async function want(id) {
   if (!trip.loaded) await loadTrip();
-  if (trip.request) return planTrip((request) => pinning(request, id));
+  const before = trip.plan;
+  if (before) return planTrip((request) => keepingTheRest(pinning(request, id))).then(() => before);
   keepWanted([...without(wanted(), id), id]);
   emit("trip");
 }

@@ -11,7 +11,7 @@ import { tile } from "../parts/kinds.js";
 import { findPlace } from "../parts/place-search.js";
 import { categoryOf, named, namedById } from "../parts/place.js";
 import { emptyState, loading, problem } from "../parts/states.js";
-import { amendVisit, markVisited } from "../parts/visit.js";
+import { amendVisit, markVisited, removeVisit } from "../parts/visit.js";
 import { pinOf, stage } from "../stage.js";
 import { counted, nameOf } from "../words.js";
 import { yourData } from "./your-data.js";
@@ -54,7 +54,7 @@ function visitList(visits) {
     const explore = h("a", { class: "button primary", href: "#next" }, "Explore");
     return emptyState("history", "No visits yet", "Mark the places you have been to, and suggestions will follow your taste.", explore);
   }
-  // An opinion amends the latest visit to a place, so only that one can be edited.
+  // Only the latest visit to a place can be amended or retracted.
   const isLatest = (visit) => visits.find(({ place_id }) => place_id === visit.place_id) === visit;
   return h("section", {},
     h("h3", { class: "caption" }, counted(visits.length, "visit")),
@@ -70,7 +70,9 @@ function visitEntry(visit, editable) {
       h("b", {}, named(visit)),
       h("span", { class: "facts" }, stars, categoryOf(visit), h("span", {}, dayName(visit.time))),
       visit.text && h("p", { class: "review", dir: "auto" }, visit.text)),
-    editable && iconButton("edit", `Rate ${nameOf(visit)}`, () => amendVisit(visit), { "data-key": visit.place_id }));
+    editable && h("div", { class: "tools" },
+      iconButton("edit", `Rate ${nameOf(visit)}`, () => amendVisit(visit), { "data-key": visit.place_id }),
+      iconButton("trash", `Remove ${nameOf(visit)}`, () => removeVisit(visit), { "aria-haspopup": "dialog" })));
 }
 
 function dismissedList(events) {

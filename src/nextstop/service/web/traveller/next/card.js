@@ -12,7 +12,7 @@ const SOON_MINUTES = 45; // left on arrival
 export function summaryOf(place, number, at) {
   // The walking time already says how near it is.
   const reasons = place.reasons.filter((reason) => !/^[\d.]+ k?m away$/.test(reason));
-  const isNear = reasons.length < place.reasons.length && place.walk_minutes <= NEAR_MINUTES;
+  const isNear = reasons.length < place.reasons.length && (place.walk_minutes ?? Infinity) <= NEAR_MINUTES;
   return [
     tile(place.category, h("span", { class: "number" }, number)),
     h("span", { class: "lines" },

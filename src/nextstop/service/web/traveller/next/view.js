@@ -4,9 +4,9 @@ import { announce, h, isolated } from "../../shared/dom.js";
 import { clockTime, now } from "../clock.js";
 import { on } from "../data/changes.js";
 import { record, send, unsent } from "../data/outbox.js";
-import { pointOf } from "../data/places.js";
+import { pointOf, suggest } from "../data/places.js";
 import { here } from "../data/position.js";
-import { api, guide } from "../data/session.js";
+import { guide } from "../data/session.js";
 import { addVisit } from "../history/view.js";
 import { button, keyed, picker, redraw } from "../parts/controls.js";
 import { named, unfolding } from "../parts/place.js";
@@ -68,7 +68,7 @@ async function refresh() {
   const exclude = [...passedOver, ...ruledOut, here?.place].filter(Boolean);
   const question = { near: here?.point, at, ...wish.value(), exclude, k: LENGTH };
   try {
-    const answer = await latest(api.post("recommend", question));
+    const answer = await latest(suggest(question));
     list = { ...answer, asked: at === "now" ? now() : at, like: question.like, fetched: Date.now(), clicked: new Set() };
     outdated = false;
     draw();

@@ -27,8 +27,8 @@ export function expectedStars({ stars }) {
 }
 
 export function wayTo({ walk_minutes: minutes, distance_km: km }) {
-  if (minutes == null) return null;
-  if (minutes > LONGEST_WALK_MINUTES) return h("span", {}, `${distance(km)} away`);
+  if (km == null) return null;
+  if (minutes == null || minutes > LONGEST_WALK_MINUTES) return h("span", {}, `${distance(km)} away`);
   return h("span", { class: "way" }, icon("walk"), minutes ? duration(minutes) : "Right here", h("span", { class: "visually-hidden" }, minutes ? " walk" : ""));
 }
 

@@ -2,9 +2,9 @@
 import { fill, h } from "../../shared/dom.js";
 import { emit } from "../data/changes.js";
 import { record } from "../data/outbox.js";
-import { here, moveToPlace } from "../data/position.js";
+import { here, moveTo, moveToPlace } from "../data/position.js";
 import { field } from "./controls.js";
-import { ask } from "./dialog.js";
+import { ask, confirmLoss } from "./dialog.js";
 import { icon } from "./icons.js";
 import { named } from "./place.js";
 import { toast } from "./toast.js";
@@ -18,8 +18,20 @@ export async function markVisited(place, { list_id, justNow = true } = {}) {
   if (!opinion) return;
   record({ kind: "visit", place_id: place.place_id, list_id, ...opinion });
   emit("ruled-out", place.place_id);
+  const before = here;
   if (justNow && !here?.device) moveToPlace(place);
-  toast([named(place), " is in your history."]);
+  const undo = () => {
+    retract(place);
+    if (here !== before && here.place === place.place_id) moveTo(before);
+  };
+  toast([named(place), " is in your history."], ["Undo", undo]);
+}
+
+const retract = ({ place_id }) => record({ kind: "retract", place_id });
+
+export async function removeVisit(visit) {
+  const consequence = [named(visit), " leaves your history, with your stars and your line, and may be suggested again."];
+  if (await confirmLoss("Remove this visit?", consequence, "Remove")) retract(visit);
 }
 
 export async function amendVisit(visit) {

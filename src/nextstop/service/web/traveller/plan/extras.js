@@ -1,5 +1,6 @@
 // Below the timetable: what was left out and why, and ways to take the plan along.
 import { h } from "../../shared/dom.js";
+import { placeOf } from "../data/places.js";
 import { api, guide } from "../data/session.js";
 import { deleteTrip, trip, wanted } from "../data/trip.js";
 import { button } from "../parts/controls.js";
@@ -13,10 +14,10 @@ import { pin, release } from "./edits.js";
 export function leftOut() {
   const entry = (name, reason, action) => h("li", {}, h("div", { class: "lines" }, h("b", {}, name), h("small", {}, reason)), action);
   const skipped = trip.plan.skipped.map((place) => {
-    const action = wanted().includes(place.place_id) ? button("Unpin", () => release(place.place_id)) : button("Fit it in", () => pin(place));
+    const action = wanted().includes(place.place_id) ? button("Unpin", () => release(place)) : button("Fit it in", () => pin(place));
     return entry(named(place), capitalised(place.reason), action);
   });
-  const removed = (trip.request.avoid ?? []).map((id) => entry(namedById(id), "You removed it", button("Allow", () => release(id))));
+  const removed = (trip.request.avoid ?? []).map((id) => entry(namedById(id), "You removed it", button("Put back", () => placeOf(id).then(pin, toastProblem))));
   return skipped.length + removed.length > 0 && h("section", { class: "left-out" },
     h("h3", {}, "Left out"), h("ul", { class: "entries compact", "aria-label": "Left out" }, skipped, removed));
 }

@@ -57,7 +57,7 @@ function stopRow(stop, number, opened, onOpen) {
   const actions = () => stop.done
     ? h("p", { class: "muted" }, "This stop is behind you, so it stays as it is.")
     : h("div", { class: "actions" },
-        button(pinned ? "Unpin" : "Pin", () => (pinned ? release(id) : pin(stop)), { icon: "pin", "data-key": `pin ${id}` }),
+        button(pinned ? "Unpin" : "Pin", () => (pinned ? release(stop) : pin(stop)), { icon: "pin", "data-key": `pin ${id}` }),
         button("Swap", () => swap(stop), { icon: "swap", "aria-haspopup": "dialog", "data-key": `swap ${id}` }),
         button("Remove", () => remove(stop), { icon: "close" }));
   return h("div", { class: "moment stop", onmouseenter: () => highlight(id), onmouseleave: () => highlight(opened) },
