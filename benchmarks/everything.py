@@ -17,7 +17,7 @@ from tempfile import TemporaryDirectory
 
 import everything_peers as peers
 from clocks import command, duration, once, print_table, python, usual
-from everything_features import Feature, Files, Subject, features, sources
+from everything_features import LISTS, Feature, Files, Subject, features, sources
 from service_lists import serving, settled
 
 LIBRARY, COMMAND, HTTP = "Library", "Command line", "HTTP"
@@ -58,6 +58,8 @@ def measure(subject: Subject, whole: bool) -> Times:
     for name, code in ((IMPORTING, _IMPORTS), (READY, _READY)):
         times[COMMAND][name] = usual(partial(once, partial(python, "-c", code)), least=5)
     for feature in features(subject):
+        if is_hurried and feature.name == LISTS:
+            continue
         note(f"  {feature.name}")
         if feature.command:
             times[COMMAND][feature.name] = seconds(feature, lambda ask=feature.command: command(*ask()), least)

@@ -17,7 +17,7 @@ from nextstop.models.default_rater import DefaultRater
 DAY, AT = "2027-04-03", "2027-04-03T14:00"
 WISH = "a quiet place with a view"
 NEWS = 100
-RATER = "train the rater alone"
+RATER, LISTS = "train the rater alone", "a list for everyone"
 
 
 class Files(NamedTuple):
@@ -65,8 +65,12 @@ class Subject:
         return [next(self.places) for _ in range(10)]
 
     def log_news(self) -> None:
+        self.guide.live.automatic = False  # or `record` may fold them itself
         for _ in range(NEWS):
             self.guide.record(next(self.users), next(self.places))
+
+    def fold_news(self) -> None:
+        assert self.guide.refresh(), "there was nothing to fold"
 
 
 class Feature(NamedTuple):
@@ -97,9 +101,7 @@ def _batch_work(subject: Subject) -> Iterator[Feature]:
     if subject.info["ratings"]:
         yield Feature(RATER, lambda: guide.train(DefaultRater), is_long=True)
     yield Feature("evaluate", guide.evaluate, lambda: ["evaluate", path], is_long=True)
-    yield Feature(
-        "a list for everyone", guide.recommend_all, lambda: ["export", path, "--lists", new(".parquet")], is_long=True
-    )
+    yield Feature(LISTS, guide.recommend_all, lambda: ["export", path, "--lists", new(".parquet")], is_long=True)
     yield Feature("export", lambda: guide.export(new()), lambda: ["export", path, "--tables", new()])
 
 
@@ -160,7 +162,7 @@ def _changes(subject: Subject) -> Iterator[Feature]:
     )
     # After `record`, as on a guide in use, whose log is seldom all folded.
     yield Feature("info", guide.info, lambda: ["info", path], lambda: ("GET", "info"))
-    yield Feature("refresh", guide.refresh, before=subject.log_news)
+    yield Feature("refresh", subject.fold_news, before=subject.log_news)
     yield Feature(
         "forget",
         lambda: guide.forget(next(subject.leavers)),
