@@ -8,6 +8,7 @@ from pathlib import Path
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, Literal, Self
 
+from nextstop.core.arguments import checked_path
 from nextstop.core.crews import Cluster
 from nextstop.core.errors import GuideError
 from nextstop.core.feedback import Kind
@@ -42,7 +43,7 @@ class Guide:
     """One destination in one folder. An open guide takes up what other processes import or train."""
 
     def __init__(self, path: str | os.PathLike[str], database: str | None = None) -> None:
-        self.path = Path(path).expanduser().absolute()
+        self.path = checked_path(path, GuideError).absolute()
         self.last_import: ImportAccount | None = None
         self.log = EventLog(self.path, database)
         self._latest = Latest(self.path, partial(Edition.load, log=self.log))
@@ -118,13 +119,13 @@ class Guide:
         from nextstop.importing.exporting import export_tables
         from nextstop.training.folding import current_tables
 
-        return export_tables(current_tables(self.path, self.log), Path(folder).expanduser(), format, overwrite)
+        return export_tables(current_tables(self.path, self.log), checked_path(folder), format, overwrite)
 
     def copy(self, path: str | os.PathLike[str]) -> None:
         """Copy the folder to a new one, as of one moment, even while other processes write to it."""
         from nextstop.storage.copying import copy_guide
 
-        copy_guide(self.path, Path(path).expanduser())
+        copy_guide(self.path, checked_path(path))
 
     def recommend_all(
         self,
@@ -155,7 +156,7 @@ class Guide:
         from nextstop.training.preparing import prepare
 
         self.refresh(progress=progress)
-        return prepare(self.path, Path(path).expanduser(), language, min_reviews, progress)
+        return prepare(self.path, checked_path(path), language, min_reviews, progress)
 
     def info(self) -> dict[str, Any]:
         """Counts, dates, the time zone and the models."""

@@ -71,6 +71,42 @@ def test_an_unknown_option_is_named(guide, saved):
         guide.add(saved(PLACES), time_zone="UTC")
 
 
+@pytest.mark.parametrize(
+    ("option", "cause"),
+    [
+        ({"day_first": "no"}, "True or False"),
+        ({"columns": {"name": None}}, "maps fields to headers"),
+        ({"rating_scale": 10}, "lowest and then its highest"),
+        ({"around": ("60", "24", "5")}, "a radius in km"),
+        ({"encoding": 1252}, "no encoding"),
+        ({"rejects": 5}, "not a path"),
+    ],
+)
+def test_an_option_of_the_wrong_kind_is_named(tmp_path, saved, option, cause):
+    with pytest.raises(nextstop.InputError, match=cause):
+        nextstop.Guide.create(tmp_path / "guide", saved(PLACES), **option)
+
+
+def test_a_number_may_stand_for_an_empty_cell_and_none_for_a_default(guide, saved):
+    visits = saved("user_id,place_id,time,rating\nw,b,2024-03-05,-1\n")
+    assert guide.add(visits=visits, missing=-1, columns=None).files[0].kept == 1
+
+
+def test_a_column_named_for_one_table_is_believed(guide, saved):
+    visits = saved("user_id,place_id,time,name\nu,d,2024-03-05,Zoo\nv,d,2024-03-06,The zoo\n")
+    guide.add(visits=visits, columns={"visits.name": "name"})
+    assert guide.place("d").name == "Zoo"
+
+
+def test_a_tilde_is_the_home_folder_or_else_part_of_a_name(guide, cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    monkeypatch.chdir(tmp_path)
+    cli("export", guide.path, "--lists=~/lists.csv")
+    assert (tmp_path / "home" / "lists.csv").exists()
+    (tmp_path / "~$places.csv").write_text(PLACES)
+    assert guide.add("~$places.csv").files[0].updated == 3
+
+
 def test_exported_text_is_never_a_formula(guide, cli, tmp_path):
     places, visits, lists = cli(
         "export", guide.path, "--tables", tmp_path, "--lists", tmp_path / "l.csv", "--json"

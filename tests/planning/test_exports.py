@@ -7,6 +7,8 @@ import pytest
 from planning.plan_checker import Town
 from planning.plan_towns import guide_of
 
+from nextstop import RequestError
+
 NASTY = "A;B, [red]<b>&amp;</b>\x1b[2J\r\nEND:VEVENT\x07"
 DAY = ["--start", "hotel", "--date", "2027-06-08"]
 
@@ -19,6 +21,12 @@ def test_a_calendar_is_in_the_destinations_time_zone(village):
     assert {event["dtstart"].params["TZID"] for event in events} == {"Europe/Helsinki"}
     assert [zone.tz_name for zone in calendar.timezones] == ["Europe/Helsinki"]
     assert len({event["uid"] for event in calendar.events}) == len(calendar.events)
+
+
+@pytest.mark.parametrize("path", [5, None, "trip\0.ics"])
+def test_a_plan_is_saved_only_to_a_path(village, path):
+    with pytest.raises(RequestError, match="not a path"):
+        village.plan("hotel", "2027-06-08", time_limit=0.01).save(path)
 
 
 def test_a_calendar_tells_the_repeated_hour_from_the_first(make):

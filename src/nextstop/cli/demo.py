@@ -21,6 +21,7 @@ from nextstop.cli.arguments import Json
 from nextstop.cli.demo_guide import build
 from nextstop.cli.demo_samples import print_samples
 from nextstop.cli.output import print_text, showing_progress
+from nextstop.core.arguments import checked_path
 from nextstop.core.errors import GuideError
 from nextstop.experiments.demo import NOTICE
 from nextstop.guide import Guide
@@ -49,7 +50,7 @@ def run(
         keep: Keep the guide in this folder, to ask it your own questions.
     """
     unattended = serve is None and not any(map(os.isatty, range(3)))
-    keep = keep and keep.expanduser()
+    keep = keep and checked_path(keep)
     if keep and keep.exists() and (not keep.is_dir() or any(keep.iterdir())):
         raise GuideError(f"There is already something at {keep}. Name a new or empty folder.")
     with _apart(), TemporaryDirectory(prefix="nextstop-demo-", ignore_cleanup_errors=True) as scratch:

@@ -8,6 +8,7 @@ from cyclopts import Parameter
 
 from nextstop.cli.arguments import DatabaseUrl, Json, open_guide
 from nextstop.cli.output import print_json, print_table, print_text, showing_progress
+from nextstop.core.arguments import checked_path
 from nextstop.core.errors import RequestError
 from nextstop.experiments.study import Protocol, Split
 
@@ -49,6 +50,7 @@ def run(
         cluster: The address of a Dask scheduler to work on. Its machines see the visits.
         report: Write an HTML file with every table, and plots.
     """
+    report = report and checked_path(report)
     if report and (report.is_dir() or not report.parent.is_dir()):
         raise RequestError(f"Cannot write the report to {report}. Name a file in a folder that exists.")
     sys.path.append("")  # for a user's own model in the current folder

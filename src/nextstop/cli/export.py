@@ -7,6 +7,7 @@ from cyclopts import Parameter
 
 from nextstop.cli.arguments import DatabaseUrl, Json, Several, open_guide
 from nextstop.cli.output import print_json, print_text, showing_progress
+from nextstop.core.arguments import checked_path
 from nextstop.core.errors import RequestError
 from nextstop.importing.exporting import Format, check_target, write_table
 
@@ -45,7 +46,7 @@ def run(
         raise RequestError("There is nothing to export. Give --tables FOLDER, --lists FILE or both.")
     opened = open_guide(guide, database=database)
     if lists:
-        check_target(lists, overwrite)
+        check_target(lists := checked_path(lists), overwrite)
     files = opened.export(tables, format, overwrite=overwrite) if tables else []
     if lists:
         with showing_progress() as progress:

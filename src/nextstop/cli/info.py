@@ -5,6 +5,7 @@ from typing import Any
 
 from nextstop.cli.arguments import DatabaseUrl, Json
 from nextstop.cli.output import print_json, print_table, print_text
+from nextstop.core.arguments import checked_path
 from nextstop.storage.log.event_log import EventLog
 from nextstop.storage.snapshot import sound_manifest
 from nextstop.training.describing import describe
@@ -16,7 +17,7 @@ def run(guide: Path, /, *, database: DatabaseUrl = None, json: Json = False) -> 
     Args:
         guide: The guide's folder.
     """
-    path = guide.expanduser().absolute()
+    path = checked_path(guide).absolute()
     sound_manifest(path)
     log = EventLog(path, database)
     log.verify()

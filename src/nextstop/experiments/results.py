@@ -3,11 +3,11 @@
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import polars as pl
 
+from nextstop.core.arguments import checked_path
 from nextstop.core.errors import RequestError
 from nextstop.importing.account import counted
 
@@ -68,7 +68,7 @@ class Evaluation:
         """Write one HTML file with the tables and plots. It names no visitor."""
         from nextstop.experiments.report import write_report
 
-        write_report(self, Path(path).expanduser())
+        write_report(self, checked_path(path))
 
     def summary(self) -> list[str]:
         lines = [self.description, f"{counted(self.case_count, 'case')}. Brackets hold 95% intervals, by visitor."]

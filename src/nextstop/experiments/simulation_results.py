@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from nextstop.core.arguments import checked_path
 from nextstop.core.arrays import Floats
 from nextstop.core.errors import RequestError
 from nextstop.evaluation.online import METRICS
@@ -82,12 +83,13 @@ class Simulation:
             text.set_parse_math(False)
         figure.suptitle(self.description, parse_math=False, fontsize=10)
         try:
-            figure.savefig(checked_plot(Path(path)), dpi=120)
+            figure.savefig(checked_plot(path), dpi=120)
         except OSError as error:
             raise RequestError(f"Cannot write the plot to {path}: {error.strerror}. Choose another path.") from error
 
 
-def checked_plot(path: Path) -> Path:
+def checked_plot(given: object) -> Path:
+    path = checked_path(given)
     if path.suffix.lower() not in PLOT_FORMATS or not path.parent.is_dir():
         raise RequestError(f"Cannot plot to {path}. Name a {', '.join(PLOT_FORMATS)} file in a folder that exists.")
     return path

@@ -1,14 +1,15 @@
 """What a comparison is run on: a guide's data, split into rows to learn from and rows to ask about."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, Self, get_args
 
 import numpy as np
 import polars as pl
-from pydantic import ConfigDict, TypeAdapter, ValidationError, with_config
+from pydantic import TypeAdapter, ValidationError
 
+from nextstop.core.arguments import check_options
 from nextstop.core.arrays import Mask
 from nextstop.core.context import Dataset
 from nextstop.core.crews import Crew
@@ -24,7 +25,6 @@ _SHARES = [0.8, 0.9]
 _DEEPEST_K = 1000
 
 
-@with_config(ConfigDict(extra="forbid"))
 @dataclass(frozen=True)
 class Protocol:
     split: Split = "test"  # the rows to ask about
@@ -37,12 +37,12 @@ class Protocol:
 
     @classmethod
     def of(cls, options: Mapping[str, Any]) -> Self:
+        check_options(options, cls, "An evaluation")
         try:
             return TypeAdapter(cls).validate_python(options)
         except ValidationError as error:
-            fault, known = error.errors()[0], ", ".join(field.name for field in fields(cls))
-            message = f"`{fault['loc'][0]}` cannot be {fault['input']!r}. {fault['msg']}. The options: {known}."
-            raise RequestError(message) from None
+            fault = error.errors()[0]
+            raise RequestError(f"`{fault['loc'][0]}` cannot be {fault['input']!r}. {fault['msg']}.") from None
 
     def __post_init__(self) -> None:
         if not self.ks or not all(1 <= k <= _DEEPEST_K for k in self.ks):

@@ -67,7 +67,8 @@ def plain(header: str) -> str:
     return re.sub(rf"{_REMARK}|[\W_]", "", unicodedata.normalize("NFKC", header[:200]).casefold())
 
 
-def _asked(options: ImportOptions, table: Table, name: str) -> list[str]:
+def asked(options: ImportOptions, table: Table, name: str) -> list[str]:
+    """The headers that the options name for a field."""
     return [header for key in (f"{table}.{name}", name) for header in listed(options.columns.get(key, ()))]
 
 
@@ -77,14 +78,14 @@ def match(headers: Iterable[str], table: Table, options: ImportOptions) -> dict[
     unclaimed = {plain(header): header for header in reversed(headers) if plain(header)}
     found: dict[str, str] = {}
     for name in _SYNONYMS[table]:
-        for wanted in _asked(options, table, name):
+        for wanted in asked(options, table, name):
             if header := wanted if wanted in headers else unclaimed.get(plain(wanted)):
                 found.setdefault(name, header)
     unclaimed = {key: header for key, header in unclaimed.items() if header not in found.values()}
     for name, synonyms in _SYNONYMS[table].items():
         if name == "name" and table == "places" and "place_id" in found:  # names can serve as ids
             unclaimed |= {plain(found["place_id"]): found["place_id"]}
-        if name not in found and "" not in _asked(options, table, name):
+        if name not in found and "" not in asked(options, table, name):
             for synonym in map(plain, synonyms.split()):
                 if synonym in unclaimed:
                     found[name] = unclaimed.pop(synonym)

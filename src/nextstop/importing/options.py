@@ -1,11 +1,13 @@
 """What an import is given. Importable without Polars."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from numbers import Real
 from os import PathLike
 from typing import Any, Protocol, Self, TypeAlias
 from zoneinfo import ZoneInfo, available_timezones
 
+from nextstop.core.arguments import check_options
 from nextstop.core.errors import InputError
 
 
@@ -35,28 +37,44 @@ class ImportOptions:
 
     @classmethod
     def of(cls, keywords: Mapping[str, Any]) -> Self:
-        known = [option.name for option in fields(cls)]
-        for name in keywords.keys() - known:
-            raise InputError(f"An import has no option {name!r}. The options are {', '.join(known)}.")
-        return cls(**keywords)
+        check_options(keywords, cls, "An import", InputError)
+        return cls(**{name: value for name, value in keywords.items() if value is not None})
 
     def __post_init__(self) -> None:
+        for name in ("day_first", "dry_run", "force"):
+            if (flag := getattr(self, name)) not in (True, False, None):
+                raise InputError(f"`{name}` is True or False, not {flag!r}.")
+        if not isinstance(self.columns, Mapping) or not all(
+            isinstance(header, str) for headers in self.columns.values() for header in listed(headers)
+        ):
+            raise InputError('`columns` maps fields to headers, as in {"user_id": "usuario"}; "" turns a field off.')
         if self.timezone is not None:
             _check_zone(self.timezone)
         try:
             "".encode(self.encoding or "utf-8")
-        except (LookupError, ValueError):
+        except (LookupError, ValueError, TypeError):
             raise InputError(f"There is no encoding {self.encoding!r}. Give one such as cp1252 or utf-16.") from None
-        if (scale := self.rating_scale) is not None and not (len(scale) == 2 and -1e6 < scale[0] < scale[1] < 1e6):
+        if (scale := self.rating_scale) is not None and not (_numbers(scale, 2) and -1e6 < scale[0] < scale[1] < 1e6):
             raise InputError(f"The rating scale {scale} needs its lowest and then its highest value, such as 0,10.")
-        if (circle := self.around) is not None and not (
-            len(circle) == 3 and abs(circle[0]) <= 90 and abs(circle[1]) <= 180 and circle[2] > 0
-        ):
-            raise InputError(f"--around {circle} needs a latitude, a longitude and km, such as 60.17,24.94,5.")
+        check_circle(self.around)
 
 
-def listed(words: str | Sequence[str]) -> list[str]:
-    return [words] if isinstance(words, str) else list(words)
+def listed(words: object) -> list[Any]:
+    """One word, or one number, will do for a list of them."""
+    return list(words) if isinstance(words, Iterable) and not isinstance(words, str) else [words]
+
+
+def check_circle(circle: tuple[float, float, float] | None) -> None:
+    if circle is not None and not (
+        _numbers(circle, 3) and abs(circle[0]) <= 90 and abs(circle[1]) <= 180 and circle[2] > 0
+    ):
+        raise InputError(
+            f"--around {circle} needs a latitude, a longitude and a radius in km above 0, such as 60.17,24.94,5."
+        )
+
+
+def _numbers(given: object, count: int) -> bool:
+    return isinstance(given, Collection) and len(given) == count and all(isinstance(each, Real) for each in given)
 
 
 def _check_zone(name: str) -> None:

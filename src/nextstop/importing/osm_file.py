@@ -11,6 +11,7 @@ import osmium
 
 from nextstop.core.errors import InputError
 from nextstop.geo.distance import EARTH_RADIUS_KM
+from nextstop.importing.options import check_circle
 
 Around: TypeAlias = tuple[float, float, float]
 """A centre's lat and lon, and a radius in km."""
@@ -66,8 +67,7 @@ class MapFile:
 
 @contextmanager
 def open_map(path: Path, around: Around | None) -> Iterator[MapFile]:
-    if around and not (abs(around[0]) <= 90 and abs(around[1]) <= 180 and around[2] > 0):
-        raise InputError(f"Cannot cut a map around {around}. Give a latitude, a longitude and a radius in km above 0.")
+    check_circle(around)
     with TemporaryDirectory(prefix="nextstop-map-", ignore_cleanup_errors=True) as scratch:
         try:
             # Absolute, because osmium would fetch a name that looks like an address.

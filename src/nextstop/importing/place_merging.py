@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from nextstop.importing.account import counted, some
-from nextstop.importing.columns import is_complete, match, plain
+from nextstop.importing.columns import asked, is_complete, match, plain
 from nextstop.importing.extras import extras_of, to_json
 from nextstop.importing.identifiers import ids, reject_unusable
 from nextstop.importing.options import ImportOptions
@@ -113,9 +113,9 @@ def add_visited_places(
 
 def _ignore_what_is_not_of_the_place(sheet: Sheet, visits: pl.DataFrame, options: ImportOptions) -> None:
     """In a file of visits, `name` may be the visitor's and `description` the visit's. Those are not for all to see."""
-    for name in {"name", "description"} & set(sheet.columns) - set(options.columns):
-        header = sheet.columns[name]
-        if header.lower() != name:
+    for name in ("name", "description"):
+        header = sheet.columns.get(name, "")
+        if header.lower() != name or asked(options, "visits", name):
             continue
         seen = visits.select("place_id", "user_id", value=sheet.rows[header]).filter(pl.col("value").cast(str) != "")
         by_place, by_user = (

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
+from nextstop.core.arguments import checked_path
 from nextstop.core.errors import InputError
 from nextstop.importing import limits
 from nextstop.importing.account import FileAccount, Table
@@ -28,13 +29,13 @@ def each_of(source: Source | None) -> list[object]:
 
 
 def map_files(source: Source | None) -> list[Path]:
-    paths = [Path(each).expanduser() for each in each_of(source) if isinstance(each, str | PathLike)]
+    paths = [checked_path(each, InputError) for each in each_of(source) if isinstance(each, str | PathLike)]
     return [path for path in paths if path.name.lower().endswith((".pbf", ".osm", ".osm.gz", ".osm.bz2"))]
 
 
 def read(source: object, frame_name: str, table: Table, options: ImportOptions, wanted: Wanted) -> list[Sheet]:
     if isinstance(source, str | PathLike):
-        path = Path(source).expanduser()
+        path = checked_path(source, InputError)
         try:
             sheets = _read_file(path, table, options, wanted)
         except OSError as error:

@@ -15,6 +15,7 @@ from zipfile import BadZipFile, ZipFile
 import webencodings
 from defusedxml import DefusedXmlException, ElementTree
 
+from nextstop.core.arguments import checked_path
 from nextstop.core.errors import InputError, RequestError
 from nextstop.planning.bookmarks import Bookmark, bookmark_of, limited
 
@@ -52,7 +53,7 @@ def read_bookmarks(path: Path) -> list[Bookmark]:
 
 def read_small(path: Path) -> bytes:
     try:
-        with path.expanduser().open("rb") as file:
+        with checked_path(path, InputError).open("rb") as file:
             return _within_limit(path, file.read(MOST_BYTES + 1))
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error

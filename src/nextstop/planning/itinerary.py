@@ -4,9 +4,9 @@ import os
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from datetime import date, datetime
-from pathlib import Path
 from typing import Any, NamedTuple
 
+from nextstop.core.arguments import checked_path
 from nextstop.core.arrays import Floats
 
 
@@ -89,7 +89,7 @@ class Itinerary:
         """Write the form that the file's ending names."""
         from nextstop.planning.exports import save
 
-        save(self, Path(path).expanduser())
+        save(self, checked_path(path))
 
 
 def _plain(fields: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -2,11 +2,11 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from datetime import date, datetime, time
 from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
-from nextstop.core.errors import RequestError
+from nextstop.core.arguments import check_options
 from nextstop.core.visits import Visit
 from nextstop.planning.bookmarks import Bookmark
 from nextstop.planning.itinerary import Itinerary
@@ -52,8 +52,6 @@ class PlanRequest:
 
     @classmethod
     def of(cls, options: Mapping[str, Any]) -> Self:
-        known = [field.name for field in fields(cls)]
         options = {"from_" if name == "from" else name: value for name, value in options.items()}
-        if unknown := [name for name in options if name not in known]:
-            raise RequestError(f"A plan has no option {unknown[0]!r}. It has: {', '.join(known)}.")
+        check_options(options, cls, "A plan")
         return cls(**options)

@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from nextstop.core.arguments import checked_path
 from nextstop.core.errors import RequestError
 
 _ORIGIN = re.compile(r"https?://([\w.-]+|\[[\da-f:]+\])(:\d+)?", re.ASCII | re.IGNORECASE)
@@ -53,7 +54,7 @@ class Settings:
         """Each guide's folder, by the name that it has in addresses."""
         named: dict[str, Path] = {}
         for guide in self.guides:
-            folder = Path(os.path.normpath(Path(guide).expanduser().absolute()))  # a link keeps its own name
+            folder = Path(os.path.normpath(checked_path(guide).absolute()))  # a link keeps its own name
             if named.setdefault(folder.name, folder) != folder:
                 raise RequestError(
                     f"{named[folder.name]} and {folder} would both be served as {folder.name!r}. Rename one of them."

@@ -11,6 +11,7 @@ from platformdirs import user_cache_path
 from safetensors import safe_open
 from safetensors.numpy import load_file, save
 
+from nextstop.core.arguments import checked_path
 from nextstop.core.arrays import Bundle
 from nextstop.core.errors import NextstopError, RequestError
 from nextstop.core.progress import Progress, silent
@@ -67,7 +68,7 @@ def without_path(name: str) -> str:
 
 def _folder(source: str) -> Path | None:
     location = source.removeprefix(_STATIC)
-    folder = Path(location).expanduser()
+    folder = checked_path(location)
     return folder if location and folder.is_dir() else None
 
 

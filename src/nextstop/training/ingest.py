@@ -3,6 +3,8 @@
 import warnings
 from pathlib import Path
 
+from nextstop.core.arguments import checked_path
+from nextstop.core.errors import InputError
 from nextstop.core.progress import Progress, silent
 from nextstop.importing.account import ImportAccount, RejectedRowsWarning, counted
 from nextstop.importing.importer import import_into
@@ -31,7 +33,7 @@ def ingest(
     log: EventLog | None = None,
 ) -> ImportAccount:
     # The files are read before the lock is taken, so that bad input leaves no folder behind.
-    rejects = None if options.rejects is None else Path(options.rejects).expanduser()
+    rejects = None if options.rejects is None else checked_path(options.rejects, InputError)
     if rejects:
         check_rejects_target(rejects)
     version, stored = _stored_tables(guide)

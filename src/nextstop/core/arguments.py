@@ -1,0 +1,23 @@
+"""Checks of what callers give: the names of options, and paths."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from nextstop.core.errors import NextstopError, RequestError
+
+
+def check_options(given: Iterable[str], form: type[Any], what: str, error: type[NextstopError] = RequestError) -> None:
+    """Each name must be a field of the dataclass `form`."""
+    known = [field.name for field in fields(form)]
+    if unknown := [name for name in given if name not in known]:
+        raise error(f"{what} has no option {unknown[0]!r}. The options: {', '.join(known)}.")
+
+
+def checked_path(given: object, error: type[NextstopError] = RequestError) -> Path:
+    """With a leading `~` as the home folder. `Path.expanduser` would raise on a name such as Excel's `~$book.xlsx`."""
+    if not isinstance(given, str | os.PathLike) or "\0" in (name := os.fsdecode(given)):
+        raise error(f"{repr(given)[:80]} is not a path. Give the name of a file or a folder.")
+    return Path(os.path.expanduser(name))  # noqa: PTH111
