@@ -1,5 +1,6 @@
 """An erased visitor is gone from every byte of the folder, and does not come back."""
 
+import os
 import shutil
 import time
 from datetime import datetime, timedelta
@@ -14,6 +15,7 @@ import nextstop
 from nextstop.core.feedback import Event
 from nextstop.importing.account import RejectedRowsWarning
 from nextstop.storage.log import schema, sqlite
+from nextstop.training import syllabus
 
 USER, SECRET = "zelda-7f3a", "quixotic"
 
@@ -192,3 +194,22 @@ def test_an_erasure_during_training_marks_the_models_that_it_missed(tmp_path):
     assert traces(guide, SECRET) == set()
     guide.train()
     assert not {model["id"] for model in missed} & {model["id"] for model in guide.models()}
+
+
+@pytest.mark.parametrize("next_step", ["teach", "refresh_text"])
+def test_a_training_that_is_cut_short_brings_no_erased_review_back(tmp_path, monkeypatch, next_step):
+    visits = walks("abc", "bcd", "cde").with_columns(text=pl.when(user_id="u0").then(pl.lit(SECRET)))
+    guide = nextstop.Guide.create(tmp_path / "g", street(), visits)
+
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    def forget(stage, done):
+        if stage == "Encoding text" and guide.knows("u0"):
+            guide.forget("u0")
+
+    monkeypatch.setattr(syllabus, next_step, interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        guide.train("popular", encoder=os.environ["NEXTSTOP_ENCODER"], progress=forget)
+    assert not guide.knows("u0")
+    assert traces(guide, SECRET) == set()

@@ -12,7 +12,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import nextstop
-from nextstop.core import crews, spreading
+from nextstop.core import dask_crew, spreading
 from nextstop.storage.manifest import Manifest
 from nextstop.text import cache
 from nextstop.training import mailing
@@ -69,7 +69,7 @@ def test_a_worker_that_lacks_something_is_named(dask, trained, monkeypatch):
     monkeypatch.setattr(spreading, "own_version", lambda: "0.0.1")
     with pytest.raises(nextstop.NextstopError, match=r"A worker runs nextstop .* and this is 0\.0\.1"):
         trained.recommend_all(cluster=dask.address)
-    monkeypatch.setattr(crews, "own_version", lambda: "0.0.1")
+    monkeypatch.setattr(dask_crew, "own_version", lambda: "0.0.1")
     with pytest.raises(nextstop.NextstopError, match=r"The worker at tcp://127\.0\.0\.1:\d+ runs nextstop"):
         trained.recommend_all(cluster=dask.address)
 
@@ -111,7 +111,7 @@ def test_losing_the_scheduler_is_an_error_and_changes_nothing(dask, copy):
 @pytest.mark.parametrize("listening", [False, True])
 def test_an_address_where_nothing_answers_is_refused_quickly(trained, cli, monkeypatch, listening):
     pytest.importorskip("distributed")
-    monkeypatch.setattr(crews, "CONNECT_SECONDS", 0.5)
+    monkeypatch.setattr(dask_crew, "CONNECT_SECONDS", 0.5)
     with socket.socket() as ours:
         ours.bind(("127.0.0.1", 0))
         if listening:

@@ -1,10 +1,13 @@
 """Work on this machine's cores, and through executors of the caller's own."""
 
 import os
+import signal
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -12,7 +15,7 @@ from polars.testing import assert_frame_equal
 from safetensors.numpy import save_file
 
 import nextstop
-from nextstop.core import spreading
+from nextstop.core import local_crew, spreading
 from nextstop.core.arrays import frozen
 from nextstop.core.parcels import Mapped, Sealed
 from nextstop.storage.bundles import load_weights
@@ -22,9 +25,9 @@ from nextstop.training import crowds, mailing
 UNGUARDED = """
 import os, sys
 import nextstop
-from nextstop.core import spreading
+from nextstop.core import local_crew, spreading
 
-spreading.WORTH_WORKERS, spreading.room_for_workers = 0, lambda: 2
+spreading.WORTH_WORKERS, local_crew.room_for_workers = 0, lambda: 2
 print("started")
 
 class Mine(nextstop.Ranker):
@@ -41,12 +44,26 @@ spreading.WORTH_WORKERS = 1e9
 assert spread.cases.equals(guide.evaluate(models=[Mine], seeds=range(4)).cases)
 """
 
+ENDLESS = """
+import time
+from nextstop.core import local_crew, spreading
+
+spreading.WORTH_WORKERS, local_crew.room_for_workers = 0, lambda: 2
+
+def task(common, item, progress):
+    if item:
+        print("working", flush=True)
+        time.sleep(600)
+
+list(spreading.spread(None, task, [("visits", item) for item in range(3)], 3))
+"""
+
 
 @pytest.fixture
 def eager(monkeypatch):
     """Any work is worth two workers."""
     monkeypatch.setattr(spreading, "WORTH_WORKERS", 0)
-    monkeypatch.setattr(spreading, "room_for_workers", lambda: 2)
+    monkeypatch.setattr(local_crew, "room_for_workers", lambda: 2)
 
 
 def where(common, item, progress):
@@ -67,6 +84,49 @@ def test_a_script_without_a_main_guard_spreads_its_own_model(trained, tmp_path):
     assert (ran.stdout, ran.stderr, ran.returncode) == ("started\n", "", 0)
     assert len(list(notes.iterdir())) > 1
     assert not list(scratch.glob("nextstop-*"))
+
+
+@pytest.mark.parametrize(("send", "number"), [(os.kill, signal.SIGKILL), (os.killpg, signal.SIGHUP)])
+def test_no_worker_and_no_data_outlive_a_killed_caller_or_a_closed_terminal(tmp_path, send, number):
+    command, environment = [sys.executable, "-c", ENDLESS], os.environ | {"TMPDIR": str(tmp_path)}
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, start_new_session=True) as caller:
+        try:
+            assert caller.stdout.readline().startswith(b"working")
+            assert list(tmp_path.glob("nextstop-*/*"))
+            send(caller.pid, number)
+            caller.communicate(timeout=30)  # until every process that shares its output has ended
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(caller.pid, signal.SIGKILL)
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_temporary_folder_holds_only_the_data_in_use(eager, monkeypatch, tmp_path):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    results = spreading.spread(None, lambda common, *_: common, (([guide], None) for guide in range(40)), 40)
+    held = {result[0]: len(list(tmp_path.glob("nextstop-*/*"))) for result in results}
+    assert list(held) == list(range(40))
+    assert 0 < max(held.values()) < 12
+
+
+def test_ctrl_c_does_not_wait_for_the_networks(copy):
+    steps = []
+
+    def interrupt(stage, done):
+        if stage.startswith(("Learning", "Trying")):
+            steps.append(done)
+            if len(steps) == 10:
+                signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+                time.sleep(0.2)
+
+    handler, before = signal.signal(signal.SIGINT, signal.default_int_handler), copy.models()
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            copy.train("default", progress=interrupt)
+    finally:
+        signal.signal(signal.SIGINT, handler)
+    assert max(steps) < 1
+    assert copy.models() == before
 
 
 def test_lists_from_workers_are_those_made_here(trained, eager, monkeypatch, caplog):

@@ -3,9 +3,12 @@
 import mmap
 import pickle
 import tempfile
+import weakref
+from contextlib import suppress
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol, Self
+from typing import Any, Protocol, Self
 
 import cloudpickle  # unlike pickle, it can carry a class that was defined in a script or a notebook
 
@@ -35,7 +38,8 @@ class Sealed:
         return pickle.loads(self.packed)
 
 
-class Mapped(NamedTuple):
+@dataclass(frozen=True)
+class Mapped:
     """For this machine: the value lies in a file, and all workers share one copy of its arrays."""
 
     file: str
@@ -50,11 +54,18 @@ class Mapped(NamedTuple):
                 file.write(bytes(-file.tell() % _ALIGNMENT))
                 start = file.tell()
                 spans.append((start, start + file.write(piece)))
-        return cls(file.name, tuple(spans))
+        parcel = cls(file.name, tuple(spans))
+        weakref.finalize(parcel, _remove, Path(file.name))  # an executor holds a task's arguments until it is done
+        return parcel
 
     @property
     def value(self) -> Any:
         return _open_mapped(self)
+
+
+def _remove(file: Path) -> None:
+    with suppress(OSError):  # it went with its folder, or on Windows is still mapped
+        file.unlink()
 
 
 @lru_cache(maxsize=1)

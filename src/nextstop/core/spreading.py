@@ -1,16 +1,18 @@
 """Batch work as plain functions, run here or by a crew. A task changes nothing, so running it again is harmless."""
 
 import logging
+import os
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import Future, wait
-from contextlib import ExitStack
+from concurrent.futures import Executor, Future, wait
+from contextlib import ExitStack, contextmanager
 from itertools import chain
 from threading import Lock
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
-from nextstop.core.crews import ClusterError, Crew, check_version, local_crew, own_version, room_for_workers
+from nextstop.core.crews import Cluster, ClusterError, Crew, check_version, own_version
+from nextstop.core.errors import RequestError
 from nextstop.core.progress import Progress, silent
 
 if TYPE_CHECKING:
@@ -26,6 +28,24 @@ _AHEAD = 3  # tasks handed out for each worker
 _PATIENCE = 5.0  # seconds between looks at whether any worker is left
 _ONE_AT_A_TIME = Lock()  # PyTorch's seed and thread count belong to the whole process
 _log = logging.getLogger("nextstop")
+
+
+@contextmanager
+def hired(cluster: Cluster) -> Iterator[Crew | None]:
+    """None stands for this machine, whose workers are started only for work that turns out to be long."""
+    if cluster is None:
+        yield None
+    elif isinstance(cluster, Executor):
+        from nextstop.core.parcels import Sealed
+
+        yield Crew(cluster, Sealed.of, lambda: os.cpu_count() or 1)
+    elif isinstance(cluster, str) and cluster.strip():
+        from nextstop.core.dask_crew import dask_crew
+
+        with dask_crew(cluster.strip()) as crew:
+            yield crew
+    else:
+        raise RequestError(f"`cluster` is a Dask scheduler's address, such as tcp://127.0.0.1:8786, not {cluster!r}.")
 
 
 def spread(
@@ -50,7 +70,11 @@ def spread(
         result = task(*job, progress)
         is_long = processes and (time.perf_counter() - began) * left > WORTH_WORKERS
         yield result
-        if is_long and (size := min(left, room_for_workers())) > 1:
+        if not is_long:
+            continue
+        from nextstop.core.local_crew import local_crew, room_for_workers
+
+        if (size := min(left, room_for_workers())) > 1:
             unfinished: deque[tuple[Common, Item]] = deque()
             with ExitStack() as stack:
                 try:

@@ -13,10 +13,10 @@ from statistics import fmean
 import numpy as np
 import polars as pl
 
-from nextstop.core.crews import Cluster, hired
+from nextstop.core.crews import Cluster
 from nextstop.core.errors import RequestError
 from nextstop.core.progress import Progress
-from nextstop.core.spreading import spread
+from nextstop.core.spreading import hired, spread
 from nextstop.evaluation.intervals import estimate, resampled_means
 from nextstop.experiments.results import Evaluation
 from nextstop.experiments.study import Protocol, Study

@@ -1,6 +1,10 @@
 """From a dataset to the default ranker's weights: blocks of time, examples, and a network for each task."""
 
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import replace
+from threading import Event
 from typing import NamedTuple
 
 import numpy as np
@@ -70,7 +74,7 @@ def fit_networks(data: Dataset, run: Run, trial_until: float = -np.inf) -> Fitte
     def fit(course: _Course, examples: Lessons, effort: float, stage: str) -> Bundle:
         return fit_network(examples, course.layers, run, stage, effort).weights()
 
-    with one_thread_each(run.device), ThreadPoolExecutor(len(_COURSES)) as pool:
+    with one_thread_each(run.device), _threads(run) as (pool, run):
         run.progress("Describing past visits", 0.0)
         for done, _ in enumerate(pool.map(teach, reversed(range(len(cuts)))), 1):
             run.progress("Describing past visits", done / len(cuts))
@@ -85,6 +89,23 @@ def fit_networks(data: Dataset, run: Run, trial_until: float = -np.inf) -> Fitte
                 earlier = Lessons(*(array[:early] for array in examples))
                 trial[course.revisits] = pool.submit(fit, course, earlier, _TRIAL_EFFORT, f"Trying {course.subject}")
         return Fitted(*({task: job.result() for task, job in jobs.items()} for jobs in (final, trial)))
+
+
+@contextmanager
+def _threads(run: Run) -> Iterator[tuple[ThreadPoolExecutor, Run]]:
+    """With a run that ends their work at its next step once nobody waits for it, as after Ctrl-C."""
+    abandoned, pool = Event(), ThreadPoolExecutor(len(_COURSES))
+
+    def progress(stage: str, done: float) -> None:
+        if abandoned.is_set():
+            raise CancelledError
+        run.progress(stage, done)
+
+    try:
+        yield pool, replace(run, progress=progress)
+    finally:
+        abandoned.set()
+        pool.shutdown(cancel_futures=True)
 
 
 def _choose_visits(visits: Visits, usable: Mask, revisits: bool, rng: np.random.Generator) -> Ints:

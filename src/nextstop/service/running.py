@@ -12,8 +12,8 @@ from multiprocessing.process import BaseProcess
 from time import monotonic, sleep
 from typing import Any
 
-from nextstop.core.crews import allow_many_files
 from nextstop.core.errors import NextstopError
+from nextstop.core.open_files import allow_many_files
 from nextstop.service.keys import operator_key
 from nextstop.service.listening import address_of, listen
 from nextstop.service.processes import SPAWN, logger

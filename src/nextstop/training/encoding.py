@@ -126,7 +126,12 @@ class Encoding:
         unchanged = snapshot.manifest.encoder.get("fingerprint") == record["fingerprint"]
         stored = stored_part(snapshot, "text") if unchanged else None
         checkpoints = snapshot.guide / CHECKPOINTS / record["fingerprint"] if resumable else None
-        packed = encode_once(list(index), encode, from_bundle(stored) if stored else None, checkpoints, progress, crew)
+        known = from_bundle(stored) if stored else None
+        try:
+            packed = encode_once(list(index), encode, known, checkpoints, progress, crew)
+        finally:
+            if checkpoints and Manifest.read(snapshot.guide).erased > snapshot.manifest.erased:
+                shutil.rmtree(checkpoints, ignore_errors=True)  # they may hold what an erased visitor wrote
         text = to_bundle(Texts.of(index), packed) | {"fields": np.array(of_places, np.int32), "reviews": of_keys}
         vectors = text_vectors(text, keys, encode)
         search = partial(search_index, snapshot.places, corpus.reviewed, vectors)
@@ -158,6 +163,12 @@ class Encoding:
             del manifest.active[job]
         rebuild_crowd(draft)
         shutil.rmtree(draft.guide / CHECKPOINTS, ignore_errors=True)
+
+
+def refresh_draft(draft: Draft, progress: Progress) -> None:
+    """As `refresh_text`, but before anything is published, so that erased reviews do not outlive their visits."""
+    if encoding := Encoding.refreshed(Snapshot.load(draft.guide, draft.manifest), progress):
+        encoding.publish(draft)
 
 
 def refresh_text(guide: Path, progress: Progress) -> None:

@@ -24,7 +24,7 @@ from nextstop.storage.snapshot import Snapshot, read_latest
 from nextstop.storage.tables import ERASED, VISITS, Tables
 from nextstop.storage.writer import Draft, writing
 from nextstop.training.crowds import rebuild_crowd, store_tables
-from nextstop.training.encoding import CHECKPOINTS, Encoding
+from nextstop.training.encoding import CHECKPOINTS, refresh_draft
 
 _ADDED = {name: VISITS[name] for name in ("user", "place", "has_clock", "rating", "text", "visit_id")} | dict.fromkeys(
     ("instant", "received"), pl.Float64()
@@ -62,9 +62,8 @@ def fold_into(draft: Draft, log: EventLog, progress: Progress = silent, leavers:
         store_tables(draft, after)
         crowd = manifest.parts["crowd"]
         same_text = after.places.equals(before.places) and after.reviews().equals(before.reviews())
-        # Text goes into the same draft, so that erased reviews do not outlive their visits.
-        if not same_text and (encoding := Encoding.refreshed(Snapshot.load(draft.guide, manifest), progress)):
-            encoding.publish(draft)
+        if not same_text:
+            refresh_draft(draft, progress)
         if manifest.parts["crowd"] == crowd:
             rebuild_crowd(draft)
     return True

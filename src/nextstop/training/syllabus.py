@@ -13,9 +13,9 @@ from zoneinfo import ZoneInfo
 from safetensors.numpy import save
 
 from nextstop.core.context import Dataset
-from nextstop.core.crews import Cluster, Crew, hired
+from nextstop.core.crews import Cluster, Crew
 from nextstop.core.progress import Progress, silent
-from nextstop.core.spreading import spread
+from nextstop.core.spreading import hired, spread
 from nextstop.models.base import Run
 from nextstop.models.registry import ModelChoice, make_model
 from nextstop.ranking.lookup import several
@@ -23,7 +23,7 @@ from nextstop.storage.manifest import Manifest, StoredModel
 from nextstop.storage.snapshot import Snapshot, read_latest
 from nextstop.storage.writer import Draft, writing
 from nextstop.training.edition import WEIGHTS
-from nextstop.training.encoding import EncoderChoice, Encoding, refresh_text
+from nextstop.training.encoding import EncoderChoice, Encoding, refresh_draft, refresh_text
 from nextstop.training.fitting import Course, Fitted, courses_for, teach
 
 
@@ -107,6 +107,8 @@ def _publish(syllabus: _Syllabus, fitted: list[Fitted], activate: bool, progress
     with writing(snapshot.guide) as draft:
         if encoding:
             encoding.publish(draft)
+            if draft.manifest.erased != snapshot.manifest.erased:
+                refresh_draft(draft, progress)
         stored, active = [_store(draft, each, snapshot) for each in fitted], draft.manifest.active
         active |= {entry.job: entry.id for entry in reversed(stored) if activate or entry.job not in active}
         active |= {entry.job: entry.id for entry in stored[len(stored) - renewed :]}
