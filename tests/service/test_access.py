@@ -63,14 +63,21 @@ def test_a_visitor_acts_as_themselves_exports_and_erases(server, by):
 
 
 def test_a_token_is_for_one_guide_and_a_while(server):
-    token, keys = token_for(server, "u2"), Keys("town", KEY)
-    assert keys.visitor(token) == "u2"  # so any replica with the key accepts it
-    forged = Keys("town", "another key").token("u2", time() + 60)
-    for refused in (keys.token("u2", time() - 1), forged, token[:-3], "", "e30.e30"):
+    token, tokens = token_for(server, "u2"), Keys("town", KEY).tokens
+    assert tokens.visitor(token) == "u2"  # so any replica with the key accepts it
+    forged = Keys("town", "another key").tokens.issue("u2", time() + 60)
+    for refused in (tokens.issue("u2", time() - 1), forged, token[:-3], "", "e30.e30"):
         assert (
             server.client().post("recommend", headers={"Authorization": f"Bearer {refused}".strip()}).status_code == 401
         )
     assert server.client(token, server.lane.path.name).post("recommend").status_code == 401
+
+
+def test_a_token_sent_as_a_cookie_is_not_renewed_for_a_year(server):
+    [cookie] = server.visitor().cookies
+    sent = {"Cookie": f"{cookie}={token_for(server, 'u2')}"}
+    assert server.client().get("users/u2", headers=sent).status_code == 401
+    assert server.client().post("session", headers=sent).json()["user"].startswith("anon-")
 
 
 def test_the_cookie_is_out_of_reach_of_scripts_and_other_sites(server):

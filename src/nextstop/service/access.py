@@ -33,11 +33,12 @@ class Call:
         self.operator, self.user, self.has_token = False, None, False
         if (given := bearer(request)) is None:
             self._refuse_other_sites()
-            self.user = served.keys.visitor(cookie) if (cookie := request.cookies.get(served.keys.cookie)) else None
+            cookie = request.cookies.get(served.keys.cookie)
+            self.user = served.keys.sessions.visitor(cookie) if cookie else None
         elif served.keys.is_key(given):
             self.operator = True
         else:
-            self.user, self.has_token = served.keys.visitor(given), True
+            self.user, self.has_token = served.keys.tokens.visitor(given), True
             if self.user is None:
                 raise unauthorized("This key or token is wrong, has expired, or is another guide's. Get a new one.")
         OUTSIDER.set(None if self.operator else lambda: self._been_to)

@@ -59,27 +59,35 @@ def new_anonymous_id() -> str:
     return ANONYMOUS + secrets.token_hex(16)
 
 
+class Identities:
+    """Signed and stored nowhere, so that one is valid on every replica that has the same key."""
+
+    def __init__(self, secret: bytes, kind: str) -> None:
+        self._signer = URLSafeSerializer(secret, salt=kind, signer_kwargs={"digest_method": hashlib.sha256})
+
+    def issue(self, user: str, expires: float) -> str:
+        return self._signer.dumps([user, int(expires)])
+
+    def visitor(self, signed: str) -> str | None:
+        """Whom it stands for, unless it is forged, expired, of another kind or another guide's."""
+        try:
+            user, expires = self._signer.loads(signed)
+        except BadData:
+            return None
+        return user if time() < expires else None
+
+
 class Keys:
-    """What opens one guide. Nothing is stored, so an identity is valid on every replica that has the same key."""
+    """What opens one guide."""
 
     def __init__(self, name: str, key: str) -> None:
         self._digest = hashlib.sha256(key.encode()).digest()
         # Every visitor holds a signature, so guessing a weak key from it must be slow.
         secret = os.fsencode(os.environ.get(SECRET_VARIABLE) or key)
         derived = hashlib.scrypt(secret, salt=b"nextstop:" + os.fsencode(name), n=2**14, r=8, p=1)
-        self._signer = URLSafeSerializer(derived, salt="visitor", signer_kwargs={"digest_method": hashlib.sha256})
+        # A cookie renews itself, so a token must not pass for one.
+        self.tokens, self.sessions = Identities(derived, "token"), Identities(derived, "session")
         self.cookie = f"nextstop-{hashlib.sha256(os.fsencode(name)).hexdigest()[:12]}"
 
     def is_key(self, given: str) -> bool:
         return hmac.compare_digest(hashlib.sha256(given.encode()).digest(), self._digest)
-
-    def token(self, user: str, expires: float) -> str:
-        return self._signer.dumps([user, int(expires)])
-
-    def visitor(self, token: str) -> str | None:
-        """Whom a token stands for, unless it is forged, expired or another guide's."""
-        try:
-            user, expires = self._signer.loads(token)
-        except BadData:
-            return None
-        return user if time() < expires else None

@@ -27,9 +27,9 @@ async def session(call: Calling) -> Json:
     user, keys = call.user or new_anonymous_id(), call.served.keys
     answer = Json(Session(user))
     if not call.has_token:  # or a token could be traded for something that outlasts it
-        token, secure = keys.token(user, time() + _SESSION_SECONDS), call.request.scope["scheme"] == "https"
+        signed, secure = keys.sessions.issue(user, time() + _SESSION_SECONDS), call.request.scope["scheme"] == "https"
         answer.set_cookie(
-            keys.cookie, token, _SESSION_SECONDS, path="/v1/", secure=secure, httponly=True, samesite="strict"
+            keys.cookie, signed, _SESSION_SECONDS, path="/v1/", secure=secure, httponly=True, samesite="strict"
         )
     return answer
 
@@ -38,7 +38,8 @@ async def session(call: Calling) -> Json:
 async def token(call: Operating, user: PathId, body: TokenBody = _USUAL_TOKEN) -> Json:
     """For the operator's own app: an expiring token that acts only as this visitor."""
     expires = datetime.now(UTC).replace(microsecond=0) + timedelta(seconds=body.seconds + 1)
-    return Json(Token(call.served.keys.token(checked_id(user, "user"), expires.timestamp()), user, expires.isoformat()))
+    signed = call.served.keys.tokens.issue(checked_id(user, "user"), expires.timestamp())
+    return Json(Token(signed, user, expires.isoformat()))
 
 
 @router.post("/feedback", response_model=Recorded)
