@@ -17,6 +17,8 @@ from nextstop.training.live_updates import Updates, base_of
 AWKWARD = '<img src=x onerror="alert(1)"> 東京 🗼 مرحبا'
 HOUR = 3600
 ACTIVITY = re.compile(r"/activity\?")
+# As Chromium does when it is set to refuse cookies.
+REFUSE_STORAGE = "Object.defineProperty(window, 'sessionStorage', { get() { throw new DOMException('Denied') } })"
 
 
 def add_update(guide, accepted):
@@ -111,6 +113,7 @@ def test_the_dashboard_shows_the_guides_figures(open_page, size, server, guides)
 
 def test_an_experiment_is_started_and_stopped_by_keyboard(open_page, server, guides):
     page, live = open_page("phone"), guides[1].live
+    page.add_init_script(REFUSE_STORAGE)
     sign_in(page, server, "spare")
     press(page, "Add an arm")
     page.keyboard.type("markov")

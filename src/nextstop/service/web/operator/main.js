@@ -5,10 +5,20 @@ import { fill, h, isolated } from "../shared/dom.js";
 import { dashboard } from "./dashboard.js";
 import { failure } from "./parts.js";
 
-const KEYS = "nextstop-operator-key:"; // in sessionStorage, which ends with the tab
+const KEYS = "nextstop-operator-key:";
 const WRONG_KEY = "That is not this guide's key. Copy the whole key again, and check which guide is chosen.";
 const main = document.getElementById("main");
 const account = document.getElementById("account");
+const kept = tabStorage();
+
+/** It ends with the tab. A browser that refuses cookies refuses this too, and then a reload asks for the key again. */
+function tabStorage() {
+  try {
+    return sessionStorage;
+  } catch {
+    return {};
+  }
+}
 
 async function start() {
   let guides;
@@ -18,27 +28,27 @@ async function start() {
     return fill(main, failure(error, start));
   }
   const name = guides.chosen ?? guides.names[0];
-  const key = sessionStorage.getItem(KEYS + name);
+  const key = kept[KEYS + name];
   if (key) enter(guides.names, name, key);
   else askForKey(guides.names, name);
 }
 
 /** A key is only ever sent to the server that it was typed for, so it is tried on that server's other guides too. */
 function enter(names, name, key) {
-  sessionStorage.setItem(KEYS + name, key);
+  kept[KEYS + name] = key;
   if (names.length > 1) history.replaceState(null, "", `?${new URLSearchParams({ guide: name })}`);
   document.title = `${name}: nextstop for the operator`;
   const change = ({ target: { value } }) => {
-    enter(names, value, sessionStorage.getItem(KEYS + value) ?? key);
+    enter(names, value, kept[KEYS + value] ?? key);
     account.querySelector("select").focus(); // arrow keys change it step by step
   };
   const signOut = () => {
-    for (const stored of Object.keys(sessionStorage)) if (stored.startsWith(KEYS)) sessionStorage.removeItem(stored);
+    for (const stored of Object.keys(kept)) if (stored.startsWith(KEYS)) delete kept[stored];
     askForKey(names, name);
   };
   const refused = () => {
     if (!shown.isConnected) return;
-    sessionStorage.removeItem(KEYS + name);
+    delete kept[KEYS + name];
     askForKey(names, name, "The key that this tab holds does not open this guide. Enter the guide's own key.");
   };
   const shown = dashboard(name, guideApi(name, key), refused);
