@@ -3,7 +3,9 @@
 import logging
 import multiprocessing
 import os
+import re
 import signal
+import traceback
 from collections.abc import Callable
 from threading import Thread
 
@@ -25,6 +27,13 @@ def settle(orphaned: Callable[[], object], niceness: int = 0) -> None:
             orphaned()
 
     Thread(target=watch, name="parent watch", daemon=True).start()
+
+
+def log_fault(error: Exception) -> None:
+    """Where it happened, but not its message, which may quote a visitor's id or position."""
+    own = traceback.format_tb(error.__traceback__, limit=-10)
+    remote = getattr(error.__cause__, "tb", "")  # of a job in another process, as text
+    logger.error("%s\n%s", type(error).__name__, "".join(own + re.findall(r'^  File ".*\n', remote, re.MULTILINE)))
 
 
 def leave() -> None:

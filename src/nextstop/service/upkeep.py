@@ -3,10 +3,14 @@
 import signal
 import sys
 from time import monotonic, sleep
+from typing import TYPE_CHECKING
 
 from nextstop.core.errors import NextstopError
-from nextstop.service.processes import leave, logger, settle
+from nextstop.service.processes import leave, log_fault, logger, settle
 from nextstop.service.settings import Settings
+
+if TYPE_CHECKING:
+    from nextstop.guide import Guide
 
 _NICENESS = 10
 _FIRST_SECONDS, _EVERY_SECONDS, _MOST_SECONDS = 3, 1, 30
@@ -23,12 +27,21 @@ def run(settings: Settings) -> None:
     complaints: dict[str, str] = {}
     while True:
         began = monotonic()
-        for name, guide in guides.items():
-            try:
-                guide.live.upkeep()
-                complaints.pop(name, None)
-            except NextstopError as error:
-                if complaints.get(name) != str(error):
-                    logger.warning("Learning and refreshing %s must wait. %s", name, error)
-                complaints[name] = str(error)
+        keep_up(guides, complaints)
         sleep(min(max(_EVERY_SECONDS, _RESTING * (monotonic() - began)), _MOST_SECONDS))
+
+
+def keep_up(guides: "dict[str, Guide]", complaints: dict[str, str]) -> None:
+    """One guide's trouble holds up no other, and is logged once for as long as it lasts."""
+    for name, guide in guides.items():
+        try:
+            guide.live.upkeep()
+            complaints.pop(name, None)
+        except Exception as error:
+            is_foreseen = isinstance(error, NextstopError)
+            complaint = str(error) if is_foreseen else "It failed, as follows."
+            if complaints.get(name) != complaint:
+                logger.warning("Learning and refreshing %s must wait. %s", name, complaint)
+                if not is_foreseen:
+                    log_fault(error)
+            complaints[name] = complaint
