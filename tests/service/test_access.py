@@ -1,5 +1,6 @@
 """Who may do what, and what a stranger can learn."""
 
+import json
 from time import time
 
 import pytest
@@ -60,6 +61,7 @@ def test_a_visitor_acts_as_themselves_exports_and_erases(server, by):
     assert client.delete(f"users/{user}").status_code == 204
     assert client.get(f"users/{user}").json()["visits"] == []
     assert client.post("recommend", json={"only": ["p1"]}).json()["suggestions"]
+    assert client.post("feedback", json=VISIT).json()["recorded"]  # the identity goes on, as a new visitor
 
 
 def test_a_token_is_for_one_guide_and_a_while(server):
@@ -121,8 +123,11 @@ def test_pages_have_a_strict_policy(server):
     assert server.client().get(f"{server.url}/static/%2e%2e/keys.py").status_code == 404
 
 
-def naming(place, category):
+def naming(place, category, earlier):
     plan = {"start": "a", "first_day": "2027-04-03"}
+    given_back = json.loads(json.dumps(earlier))
+    given_back["days"][0]["stops"][0]["place_id"] = place
+    noon = plan | {"now": "2027-04-03T12:00"}
     return [
         *(("POST", "recommend", {"at": None, name: [place]}) for name in ("visited", "only", "exclude")),
         ("POST", "recommend", {"visited": [{"place_id": place}]}),
@@ -134,6 +139,11 @@ def naming(place, category):
         *(("POST", "plan", plan | {name: [place]}) for name in ("must", "avoid", "visited", "bookmarks")),
         ("POST", "plan", plan | {"bookings": [{"place": place, "at": "2027-04-03T12:00"}]}),
         ("POST", "plan", plan | {"categories": [category]}),
+        ("POST", "plan", plan | {"per_day": {"1": {"start": place}}}),
+        ("POST", "plan", plan | {"keep": given_back}),
+        ("POST", "plan", noon | {"previous": given_back}),
+        ("POST", "plan", noon | {"previous": earlier, "missed": [place]}),
+        ("POST", "plan", noon | {"here": place}),
         ("GET", f"places/{place}", None),
         ("GET", f"places?q={place}", None),
         ("GET", f"places?category={category}", None),
@@ -142,9 +152,10 @@ def naming(place, category):
 
 def test_to_a_stranger_a_home_is_like_a_place_that_does_not_exist(server):
     stranger = server.visitor(server.lane.path.name)
+    earlier = stranger.post("plan", json={"start": "a", "first_day": "2027-04-03"}).json()
 
     def answers(place, category):
-        for method, path, body in naming(place, category):
+        for method, path, body in naming(place, category, earlier):
             answer = stranger.request(method, path, json=body)
             text = answer.text.replace(f"'{place}'", "?").replace(f'"{place}"', "?").replace(category, "?")
             yield answer.status_code, text

@@ -2,15 +2,19 @@
 
 import json
 import re
+import socket
 from dataclasses import asdict
 from datetime import date
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
+from pydantic import ValidationError
 from serving import KEY, eventually
 
 import nextstop
+from nextstop.service.bodies import PlanBody
+from nextstop.service.limits import HEAD_BYTES
 
 AT = "2027-04-03T14:00"
 
@@ -109,7 +113,9 @@ def test_curl_needs_no_content_type_and_no_body(server):
     ("path", "body", "status", "words"),
     [
         ("recommend", "{", 422, "not JSON"),
-        ("recommend", "[" * 100_000, 400, "body"),
+        ("recommend", "[" * 50_000, 400, "body"),
+        ("recommend", {"visited": [[]] * 31_000}, 413, "60,000 commas"),
+        ("recommend", dict.fromkeys(range(101)), 422, "101 keys, and the limit is 100"),
         ("recommend", {"kk": 3}, 422, "`kk` is not known"),
         ("recommend", {"k": 1001}, 422, "`k`: .* 1000"),
         ("recommend", {"k": True}, 422, "`k`"),
@@ -141,6 +147,44 @@ def test_a_large_body_is_refused_however_it_is_sent(server):
         assert (answer.status_code, "1,000,000 bytes" in answer.json()["error"]) == (413, True)
 
 
+def test_the_longest_history_is_within_the_limits(server):
+    visits = [{"place_id": "p1", "time": AT, "rating": 4, "text": "Small, quiet, and free"}] * 5000
+    assert ids(server.operator.post("recommend", json={"visited": visits, "exclude": ["p2"] * 5000}))
+
+
+@pytest.mark.parametrize("name", ["visited", "must", "bookings", "bookmarks"])
+def test_thousands_of_faults_in_a_body_are_not_each_worked_out(name):
+    with pytest.raises(ValidationError) as refused:
+        PlanBody.model_validate({"start": "p1", "first_day": "2027-04-03", name: [{"what": 0}] * 5000})
+    assert refused.value.error_count() < 10
+
+
+def test_a_header_without_end_is_refused(server):
+    address = urlsplit(server.url)
+    with socket.create_connection((address.hostname, address.port), 60) as connection:
+        connection.sendall(b"GET /healthz HTTP/1.1\r\nCookie: ".ljust(HEAD_BYTES + 1, b"a"))
+        assert b"over 65,536 bytes" in connection.makefile("rb").read()
+
+
+@pytest.mark.parametrize(
+    "body",
+    ["", "null", '{"k": 3.0}', '{"user": 1.50}', '{"near": ["60.2", 25]}', '{"within_km": NaN}', '{"only": "nowhere"}'],
+)
+def test_the_short_way_to_a_list_answers_as_the_ordinary_route(server, body):
+    def answer(client, guide):
+        given = client.post(f"{server.url}/v1/guides/{guide}/recommend", content=body.replace("{", '{"at": null, '))
+        return (
+            given.status_code,
+            given.json().get("error"),
+            sorted(given.headers),
+            body and given.json().get("suggestions"),
+        )
+
+    foreign = server.client(headers={"Origin": "https://other.test"})
+    for client in (server.operator, server.visitor(), server.client(), server.client("wrong"), foreign):
+        assert answer(client, "town") == answer(client, "%74own")  # a spelling that only the router knows
+
+
 def test_metrics_count_every_workers_requests_under_bounded_labels(server):
     def samples():
         text = server.operator.get(f"{server.url}/metrics").text
@@ -159,7 +203,7 @@ def test_metrics_count_every_workers_requests_under_bounded_labels(server):
     for number in range(12):
         server.client().get(f"places/made-up-{number}")
         server.client().get(f"made-up-{number}")
-    eventually(lambda: figures() == (before[0] + 12, before[1] + 12), 5)
+    eventually(lambda: figures() == (before[0] + 12, before[1] + 12))
     assert "made-up" not in str(samples())
 
 

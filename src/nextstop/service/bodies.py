@@ -7,18 +7,26 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_valida
 
 from nextstop.core.feedback import LONGEST_TEXT
 from nextstop.core.visits import Visit
+from nextstop.geo.streets import Mode
 from nextstop.planning.trip import MOST_DAYS, MOST_SECONDS
-from nextstop.service.limits import LONGEST_ID, MOST_K, MOST_LISTED
+from nextstop.service.limits import LONGEST_ID, MOST_K, MOST_KEYS, MOST_LISTED
 
 
 def _several(given: object) -> object:
     return [given] if isinstance(given, str) else given
 
 
+def _few_keys(given: object) -> object:
+    if isinstance(given, dict) and len(given) > MOST_KEYS:
+        raise ValueError(f"it has {len(given):,} keys, and the limit is {MOST_KEYS}")
+    return given
+
+
+_LISTED = Field(max_length=MOST_LISTED, fail_fast=True)
 Id: TypeAlias = Annotated[str, Field(min_length=1, max_length=LONGEST_ID)]
 Short: TypeAlias = Annotated[str, Field(max_length=100)]
 Text: TypeAlias = Annotated[str, Field(max_length=LONGEST_TEXT)]
-Ids: TypeAlias = Annotated[list[Id], Field(max_length=MOST_LISTED), BeforeValidator(_several)]
+Ids: TypeAlias = Annotated[list[Id], _LISTED, BeforeValidator(_several)]
 Number: TypeAlias = Annotated[float, Field(strict=True)]  # or `true` would be 1
 Whole: TypeAlias = Annotated[int, Field(strict=True)]
 Rating: TypeAlias = Annotated[Number, Field(ge=1, le=5)]
@@ -31,6 +39,8 @@ class Body(BaseModel):
     model_config = ConfigDict(
         extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False, use_attribute_docstrings=True
     )
+
+    _bounded = model_validator(mode="before")(_few_keys)
 
 
 class OpenBody(Body):
@@ -59,7 +69,7 @@ class VisitBody(Body):
 class Personal(Body):
     user: Id | None = None
     """Any id with the operator's key. A token or a cookie acts as itself, and may leave it out."""
-    visited: Annotated[list[Id | VisitBody], Field(max_length=MOST_LISTED), BeforeValidator(_several)] | None = None
+    visited: Annotated[list[Id | VisitBody], _LISTED, BeforeValidator(_several)] | None = None
     """Ids or visits that follow the stored history, for this request only."""
 
     def visits(self) -> list[Visit | str] | None:
@@ -130,9 +140,9 @@ class PlanBody(Personal, OpenBody):
     end: Where | None = None
     from_: Short = Field("09:00", alias="from")
     until: Short = "18:00"
-    per_day: Annotated[dict[Short, DayBody], Field(max_length=100)] | None = None
+    per_day: Annotated[dict[Short, DayBody], BeforeValidator(_few_keys)] | None = None
     """A day's own hours and ends, by its number or date."""
-    mode: Literal["walk", "cycle", "drive"] = "walk"
+    mode: Mode = "walk"
     pace: Literal["full", "relaxed"] = "full"
     lunch: Short | Literal[False] | None = "12:00-14:00"
     dinner: Short | Literal[False] | None = "18:30-20:30"
@@ -140,9 +150,9 @@ class PlanBody(Personal, OpenBody):
     categories: Ids | None = None
     must: Ids | None = None
     avoid: Ids | None = None
-    bookings: Annotated[list[BookingBody], Field(max_length=MOST_LISTED)] | None = None
+    bookings: Annotated[list[BookingBody], _LISTED] | None = None
     # Never bare text, which the library takes for the path of a file.
-    bookmarks: Annotated[list[Id | BookmarkBody | tuple[Id, float, float]], Field(max_length=MOST_LISTED)] | None = None
+    bookmarks: Annotated[list[Id | BookmarkBody | tuple[Id, float, float]], _LISTED] | None = None
     only: bool = False
     previous: dict[str, Any] | None = None
     """A plan as it was returned. Its stops until `now` are kept, but for those `missed`."""

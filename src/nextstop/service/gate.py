@@ -1,7 +1,6 @@
 """What every request passes through: the host's name, the body's size, the answer's headers, and the tally."""
 
 import re
-import traceback
 from functools import lru_cache
 from ipaddress import ip_address
 from time import perf_counter
@@ -9,8 +8,8 @@ from time import perf_counter
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from nextstop.service.failures import failure
-from nextstop.service.limits import BODY_BYTES
-from nextstop.service.processes import logger
+from nextstop.service.limits import BODY_BYTES, BODY_VALUES
+from nextstop.service.processes import log_fault, logger
 from nextstop.service.state import Service
 
 _POLICY = (
@@ -27,6 +26,7 @@ _FOR_PAGES = {
 _JSON = (b"content-type", b"application/json")
 _WRONG_HOST = "This service does not answer to that host's name. Behind a proxy, start it with --allow-host NAME."
 _TOO_LARGE = f"The body is over {BODY_BYTES:,} bytes, which is the limit. Send less at once, or import it as a file."
+_TOO_MANY = f"The body has over {BODY_VALUES:,} commas and opening brackets, which is the limit. Send less at once."
 
 
 class Gate:
@@ -58,8 +58,7 @@ class Gate:
         try:
             await self._admit(scope, receive, sending)
         except Exception as error:
-            # Where it happened, but not its message, which may quote a visitor's id or position.
-            logger.error("%s\n%s", type(error).__name__, _frames(error))
+            log_fault(error)
         if status:
             self._count(scope, status, perf_counter() - began)
         return None
@@ -80,9 +79,12 @@ class Gate:
             size, more = size + len(chunks[-1]), message.get("more_body", False)
         if more or size > BODY_BYTES:
             return await failure(413, _TOO_LARGE)(scope, receive, send)
+        body = b"".join(chunks)
+        if size > BODY_VALUES and sum(map(body.count, b",[{")) > BODY_VALUES:
+            return await failure(413, _TOO_MANY)(scope, receive, send)
         if headers.get(_JSON[0]) != _JSON[1]:  # every body is JSON, whatever `curl -d` calls it
             scope["headers"] = [_JSON, *scope["headers"]]
-        unread = [{"type": "http.request", "body": b"".join(chunks)}]
+        unread = [{"type": "http.request", "body": body}]
 
         async def receiving() -> Message:
             return unread.pop() if unread else await receive()
@@ -107,9 +109,3 @@ def _is_ours(header: bytes, named: frozenset[str]) -> bool:
     except ValueError:
         return host in named or host == "localhost" or host.endswith(".localhost")
     return True
-
-
-def _frames(error: BaseException) -> str:
-    remote = getattr(error.__cause__, "tb", "")  # of a job in another process, as text
-    own = "".join(traceback.format_tb(error.__traceback__, limit=-10))
-    return own + "".join(re.findall(r'^  File ".*\n', remote, re.MULTILINE))

@@ -8,7 +8,10 @@ from typing import Literal, TypeAlias
 
 Spending: TypeAlias = Literal["reads", "requests", "writes", "plans", "erasures", "sessions"]
 
+HEAD_BYTES = 65_536
 BODY_BYTES = 1_000_000
+BODY_VALUES = 60_000  # a body is read on the event loop, and each value and each fault in it takes time
+MOST_KEYS = 100  # of one object
 MOST_K = 1_000
 MOST_LISTED = 5_000  # places in `visited`, `only`, `exclude` and the like
 MOST_FOUND = 200

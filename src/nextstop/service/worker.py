@@ -12,10 +12,12 @@ from multiprocessing.connection import Connection
 from threading import Timer
 
 import uvicorn
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from nextstop.core.errors import NextstopError
 from nextstop.service import jobs
 from nextstop.service.app import build_app
+from nextstop.service.limits import HEAD_BYTES
 from nextstop.service.processes import leave, settle
 from nextstop.service.settings import Settings
 from nextstop.service.state import Service
@@ -39,6 +41,7 @@ def run(
         sys.exit(2)
     config = uvicorn.Config(
         build_app(service, ip_address(listener.getsockname()[0]).is_loopback),
+        http=_Protocol,
         lifespan="off",
         ws="none",
         log_config=None,
@@ -54,6 +57,26 @@ def run(
     server = _Server(config, service, parent)
     signal.signal(signal.SIGTERM, server.handle_exit)  # uvicorn raises it again at the end, which must not kill
     server.run([listener])
+
+
+class _Protocol(HttpToolsProtocol):
+    """By itself, httptools would keep reading a header until memory ran out."""
+
+    _head = 0  # bytes since the headers ended or the body grew
+
+    def data_received(self, data: bytes) -> None:
+        self._head += len(data)
+        super().data_received(data)
+        if self._head > HEAD_BYTES and not self.transport.is_closing():
+            self.send_400_response(f"The headers are over {HEAD_BYTES:,} bytes, which is the limit.")
+
+    def on_headers_complete(self) -> None:
+        self._head = 0
+        super().on_headers_complete()
+
+    def on_body(self, body: bytes) -> None:
+        self._head = 0
+        super().on_body(body)
 
 
 class _Server(uvicorn.Server):
