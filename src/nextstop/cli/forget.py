@@ -4,8 +4,8 @@ from pathlib import Path
 
 from nextstop.cli.arguments import DatabaseUrl, Json, RequiredId
 from nextstop.cli.output import print_json, print_text
+from nextstop.core.wording import counted
 from nextstop.guide import Guide
-from nextstop.importing.account import counted
 
 
 def run(guide: Path, user: RequiredId, /, *, database: DatabaseUrl = None, json: Json = False) -> None:

@@ -9,7 +9,7 @@ import polars as pl
 
 from nextstop.core.arguments import checked_path
 from nextstop.core.errors import RequestError
-from nextstop.importing.account import counted
+from nextstop.core.wording import counted
 
 
 class Panel(NamedTuple):

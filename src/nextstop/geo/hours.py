@@ -17,6 +17,7 @@ from nextstop.core.moments import CLOCK, DAY, Moment
 from nextstop.core.places import Places
 
 CLOSED, UNKNOWN_HOURS, OPEN = 0, 1, 2
+DAY_MINUTES = 1440
 
 
 class Span(NamedTuple):
@@ -25,7 +26,7 @@ class Span(NamedTuple):
     state: int
 
 
-_UNKNOWN_DAY = [Span(0, 1440, UNKNOWN_HOURS)]
+UNKNOWN_DAY = [Span(0, DAY_MINUTES, UNKNOWN_HOURS)]
 _LONGEST = 2_000  # characters; OpenStreetMap itself allows 255
 _COMMA = re.compile(r"\s*,\s*")
 _END_OF_A_RULE = re.compile(r'(:\d\d|24/7|[+)"]|sunrise|sunset|dawn|dusk|off|closed|open|unknown)$')
@@ -73,16 +74,16 @@ def _as_meant(comma: re.Match[str]) -> str:
 def spans_on(hours: Hours | None, day: date) -> list[Span]:
     """The parts of a local day in which a place is not known to be closed."""
     if hours is None:
-        return _UNKNOWN_DAY
+        return UNKNOWN_DAY
     midnight = datetime.combine(day, time())
 
     def minutes(moment: datetime | None) -> float:
-        return 1440 if moment is None else (moment.replace(tzinfo=None) - midnight).total_seconds() / 60
+        return DAY_MINUTES if moment is None else (moment.replace(tzinfo=None) - midnight).total_seconds() / 60
 
     spans = []
     for start, end, state, comment in hours.rules.intervals(midnight, midnight + timedelta(days=1)):
         if state != State.CLOSED:
-            doubtful = (comment and hours.comments_cast_doubt) or (hours.open_ended and minutes(end) >= 1440)
+            doubtful = (comment and hours.comments_cast_doubt) or (hours.open_ended and minutes(end) >= DAY_MINUTES)
             spans.append(Span(minutes(start), minutes(end), UNKNOWN_HOURS if doubtful or state != State.OPEN else OPEN))
     return spans
 
@@ -141,13 +142,13 @@ class Timetable:
         for later in (0, 1):
             for start, end, state in self._spans(wording, midnight.date() + timedelta(days=later)):
                 if state == OPEN:
-                    opens, closes = int(start) + 1440 * later, int(end) + 1440 * later
+                    opens, closes = int(start) + DAY_MINUTES * later, int(end) + DAY_MINUTES * later
                     if openings and openings[-1][1] == opens:
                         opens = openings.pop()[0]
                     openings.append([opens, closes])
         changes: list[tuple[int, str | None]] = []
         for opens, closes in openings:
-            moment = (midnight + timedelta(minutes=closes)).isoformat() if closes < 2 * 1440 else None
+            moment = (midnight + timedelta(minutes=closes)).isoformat() if closes < 2 * DAY_MINUTES else None
             changes += [(opens, moment), (closes, None)]
         return changes
 

@@ -9,8 +9,6 @@ from nextstop.core.arrays import Floats, Ints, Mask
 from nextstop.geo.distance import distance_km
 from nextstop.geo.streets import NOWHERE, Mode, Streets
 
-__all__ = ["CYCLING_KMH", "DETOUR", "WALKING_KMH", "Mode", "TravelTimes", "travel_path", "travel_times", "walk_minutes"]
-
 Point: TypeAlias = tuple[float, float]
 
 DETOUR = 1.3  # streets over the straight line

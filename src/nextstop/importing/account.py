@@ -3,6 +3,8 @@
 from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
+from nextstop.core.wording import counted, shortened, some
+
 if TYPE_CHECKING:
     import polars as pl
 
@@ -91,20 +93,6 @@ class ImportAccount:
         totals = f"{counted(self.places, 'place')} and {counted(self.visits, 'visit')}"
         state = "Dry run: nothing changed. The guide would have" if self.dry_run else "The guide has"
         return "\n".join([*lines, f"{state} {totals} by {counted(self.users, 'visitor')}."])
-
-
-def counted(number: int, thing: str) -> str:
-    return f"{number:,} {thing}{'' if number == 1 else 's'}"
-
-
-def shortened(text: str) -> str:
-    """Quoted for a message, with control characters spelled out."""
-    return repr(text if len(text) <= 60 else f"{text[:59]}…")
-
-
-def some(names: list[str], most: int = 5) -> str:
-    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(map(shortened, names[:most])) + rest
 
 
 def _file_lines(file: FileAccount) -> list[str]:

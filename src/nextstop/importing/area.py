@@ -5,9 +5,9 @@ import polars as pl
 from rapidfuzz import process
 
 from nextstop.core.errors import InputError
+from nextstop.core.wording import counted, some
 from nextstop.geo.distance import distance_km
 from nextstop.importing import cells
-from nextstop.importing.account import counted, some
 from nextstop.importing.identifiers import ids
 from nextstop.importing.options import ImportOptions
 from nextstop.importing.sheet import LINE, Sheet

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from nextstop.core.errors import InputError
-from nextstop.importing.account import Table, some
+from nextstop.core.wording import some
+from nextstop.importing.account import Table
 from nextstop.importing.options import ImportOptions, listed
 
 _SITES = ("place", "venue", "business", "poi", "location", "attraction", "spot", "item")

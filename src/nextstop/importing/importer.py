@@ -8,8 +8,9 @@ import polars as pl
 
 from nextstop.core.errors import InputError
 from nextstop.core.progress import Progress, silent
+from nextstop.core.wording import counted, some
 from nextstop.importing import area, columns, oddities, zones
-from nextstop.importing.account import ImportAccount, Table, counted, some
+from nextstop.importing.account import ImportAccount, Table
 from nextstop.importing.layouts import PHOTOS, apply_layout
 from nextstop.importing.options import ImportOptions, Source
 from nextstop.importing.place_merging import add_places, add_visited_places

@@ -7,8 +7,8 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 import polars as pl
 
+from nextstop.core.wording import counted, some
 from nextstop.geo.distance import distance_km
-from nextstop.importing.account import counted, some
 from nextstop.importing.zones import land_zones
 
 _FAR_KM = 100.0

@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from nextstop.importing.account import counted, some
+from nextstop.core.wording import counted, some
 from nextstop.importing.columns import asked, is_complete, match, plain
 from nextstop.importing.extras import extras_of, to_json
 from nextstop.importing.identifiers import ids, reject_unusable

@@ -2,8 +2,8 @@
 
 import polars as pl
 
+from nextstop.core.wording import counted
 from nextstop.importing import cells
-from nextstop.importing.account import counted
 from nextstop.importing.options import ImportOptions
 from nextstop.importing.sheet import LINE, Sheet
 from nextstop.importing.typed_hours import to_osm

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from nextstop.importing.account import counted, shortened, some
+from nextstop.core.wording import counted, shortened, some
 from nextstop.importing.sheet import Sheet
 from nextstop.importing.zones import instants, offsets
 from nextstop.storage.tables import VISITS, Tables

@@ -5,8 +5,8 @@ import re
 import polars as pl
 
 from nextstop.core.errors import InputError
+from nextstop.core.wording import shortened
 from nextstop.importing import cells
-from nextstop.importing.account import shortened
 from nextstop.importing.columns import plain
 from nextstop.importing.options import ImportOptions
 from nextstop.importing.sheet import LINE, Sheet

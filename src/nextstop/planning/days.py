@@ -9,9 +9,9 @@ from functools import cached_property
 from zoneinfo import ZoneInfo
 
 from nextstop.core.errors import RequestError
+from nextstop.geo.hours import DAY_MINUTES
 from nextstop.planning.itinerary import Point
 
-DAY_MINUTES = 1440
 _CLOCK = re.compile(r"(\d\d?)(?:[:.h]?([0-5]\d)(?::00)?)? ?(am|pm)?")
 
 

@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
 from nextstop.core.arguments import check_options
 from nextstop.core.visits import Visit
+from nextstop.geo.streets import Mode
 from nextstop.planning.bookmarks import Bookmark
 from nextstop.planning.itinerary import Itinerary
 
@@ -29,7 +30,7 @@ class PlanRequest:
     from_: time | str = "09:00"
     until: time | str = "18:00"  # up to 06:00 it is in the night that follows
     per_day: Mapping[Any, Mapping[str, Any]] | None = None  # by number or date: "from", "until", "start" and "end"
-    mode: Literal["walk", "cycle", "drive"] = "walk"
+    mode: Mode = "walk"
     pace: Literal["full", "relaxed"] = "full"
     lunch: str | None = "12:00-14:00"  # when it may begin
     dinner: str | None = "18:30-20:30"

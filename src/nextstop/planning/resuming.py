@@ -9,7 +9,8 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from nextstop.core.errors import RequestError
-from nextstop.geo.travel import Mode, travel_path
+from nextstop.geo.streets import Mode
+from nextstop.geo.travel import travel_path
 from nextstop.planning.days import Outing
 from nextstop.planning.destination import Destination
 from nextstop.planning.itinerary import Break, Day, Itinerary, Point, Skipped, Stop

@@ -2,6 +2,7 @@
 
 from datetime import date, timedelta
 
+from nextstop.geo.hours import DAY_MINUTES
 from nextstop.planning.days import Outing
 from nextstop.planning.destination import Destination
 from nextstop.planning.journeys import BY, EASY_MINUTES, NO_WAY, Journeys
@@ -67,7 +68,7 @@ class Skipping:
             return f"booked for {wish.booked:%Y-%m-%d %H:%M}, with too little time to get there and back {by}"
         if there <= EASY_MINUTES[self._trip.mode]:
             return f"its hours and the day's leave no {wish.minutes} minutes for it, with the way there and back"
-        span = "more than a day" if there > 1440 else f"{there} minutes"
+        span = "more than a day" if there > DAY_MINUTES else f"{there} minutes"
         return f"{span} away {by}: too far to get there and back within its hours and the day's"
 
     def _both_ways(self, wish: Wish) -> tuple[int, int]:

@@ -13,10 +13,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from nextstop.core.errors import RequestError
+from nextstop.geo.hours import DAY_MINUTES
 from nextstop.geo.streets import MODES, Mode
 from nextstop.geo.travel import travel_times
 from nextstop.planning.bookmarks import Bookmark, bookmarks_of
-from nextstop.planning.days import DAY_MINUTES, Clock, Outing, wall_minutes
+from nextstop.planning.days import Clock, Outing, wall_minutes
 from nextstop.planning.destination import Destination
 from nextstop.planning.itinerary import Day, Point
 from nextstop.planning.request import Booking, PlanRequest

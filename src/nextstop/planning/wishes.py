@@ -5,15 +5,14 @@ from datetime import datetime, timedelta
 from enum import IntEnum
 from typing import NamedTuple
 
-from nextstop.geo.hours import OPEN, UNKNOWN_HOURS, Span
-from nextstop.planning.days import DAY_MINUTES, Outing
+from nextstop.geo.hours import DAY_MINUTES, OPEN, UNKNOWN_DAY
+from nextstop.planning.days import Outing
 from nextstop.planning.destination import Destination
 from nextstop.planning.kinds import BAR, Kind, Role
 from nextstop.planning.trip import Trip
 
 BREAK_MINUTES = 45
 _DINNER_LINGERING = 1.25
-_UNKNOWN = [Span(0, DAY_MINUTES, UNKNOWN_HOURS)]
 
 
 class Need(IntEnum):
@@ -75,7 +74,7 @@ class Windows:
         clock, stretches = outing.clock, list[tuple[int, int, bool]]()
         for later in (0, 1) if outing.last > clock.latest(DAY_MINUTES) else (0,):
             day = clock.date + timedelta(days=later)
-            spans = _UNKNOWN if wish.place is None else self._destination.timetable.spans(wish.place, day)
+            spans = UNKNOWN_DAY if wish.place is None else self._destination.timetable.spans(wish.place, day)
             for start, end, state in spans:
                 if state != OPEN and not wish.booked and (start == 0 or end >= DAY_MINUTES):
                     start, end = max(start, 60 * wish.kind.hours[0]), min(end, 60 * wish.kind.hours[1])

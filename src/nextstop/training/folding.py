@@ -12,7 +12,7 @@ import polars as pl
 from nextstop.core.feedback import MICROS
 from nextstop.core.ids import Ids
 from nextstop.core.progress import Progress, silent
-from nextstop.importing.account import counted
+from nextstop.core.wording import counted
 from nextstop.importing.place_merging import change_places
 from nextstop.importing.rejects import scrub_rejects
 from nextstop.importing.zones import offsets

@@ -6,7 +6,8 @@ from pathlib import Path
 from nextstop.core.arguments import checked_path
 from nextstop.core.errors import InputError
 from nextstop.core.progress import Progress, silent
-from nextstop.importing.account import ImportAccount, RejectedRowsWarning, counted
+from nextstop.core.wording import counted
+from nextstop.importing.account import ImportAccount, RejectedRowsWarning
 from nextstop.importing.importer import import_into
 from nextstop.importing.options import ImportOptions, Source
 from nextstop.importing.reading import map_files

@@ -10,8 +10,8 @@ from zipfile import ZipFile, is_zipfile
 from xopen import xopen
 
 from nextstop.core.errors import InputError
+from nextstop.core.wording import some
 from nextstop.importing import limits
-from nextstop.importing.account import some
 
 BLOCK_BYTES = 3_000_000
 

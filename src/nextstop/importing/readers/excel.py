@@ -7,8 +7,9 @@ import fastexcel
 import polars as pl
 
 from nextstop.core.errors import InputError
+from nextstop.core.wording import some
 from nextstop.importing import limits
-from nextstop.importing.account import FileAccount, Table, some
+from nextstop.importing.account import FileAccount, Table
 from nextstop.importing.columns import is_complete, likeness_to_header, match, tidy_headers
 from nextstop.importing.options import ImportOptions
 from nextstop.importing.readers.content import is_archive

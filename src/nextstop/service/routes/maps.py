@@ -9,8 +9,8 @@ import orjson
 from fastapi import APIRouter, Depends, Path, Request, Response
 from pydantic import Field
 
+from nextstop.geo.streets import Mode
 from nextstop.geo.tiles import DEEPEST, Tile
-from nextstop.geo.travel import Mode
 from nextstop.service.access import PublicGuide
 from nextstop.service.bodies import Body
 
