@@ -43,6 +43,15 @@ def test_a_wish_that_nothing_matches_is_told(tmp_path, cli):
     assert ["No place" in cli("next", guide.path, "--like", wish).err for wish in ("sushi", "museum")] == [True, False]
 
 
+def test_a_commands_own_help_says_more_than_the_list(cli):
+    assert ["cannot be undone" in cli(*words, "--help").out for words in ([], ["forget"])] == [False, True]
+
+
+def test_a_copy_is_reported_as_json_too(tmp_path, cli):
+    guide, target = guide_of(tmp_path, street("a")), tmp_path / "second"
+    assert cli("copy", guide.path, target, "--json").json == {"copy": str(target)}
+
+
 def test_names_stay_text_in_the_terminal(tmp_path, cli):
     guide = guide_of(tmp_path, street("a", name=["[/bold] :smile: \x1b[2J 金閣寺"]))
     out = cli("next", guide.path).out

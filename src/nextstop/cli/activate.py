@@ -3,8 +3,7 @@
 from pathlib import Path
 
 from nextstop.cli.arguments import DatabaseUrl, Json
-from nextstop.cli.info import print_models
-from nextstop.cli.output import print_json
+from nextstop.cli.output import print_json, print_models
 from nextstop.guide import Guide
 
 

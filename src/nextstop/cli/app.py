@@ -35,7 +35,8 @@ _USER_ERROR, _INTERRUPTED = 2, 130
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
-def build_app() -> App:
+def build_app(named: str | None = None) -> App:
+    """The command that is `named` has its docstring as help, which says more than its line in the list."""
     app = App(
         name="nextstop",
         help="A self-hosted travel recommender.",
@@ -43,15 +44,16 @@ def build_app() -> App:
         result_action="return_value",
     )
     for order, (name, (module, summary)) in enumerate(_COMMANDS.items()):
-        app.command(f"nextstop.cli.{module}:run", name=name, help=summary, sort_key=order)
+        app.command(f"nextstop.cli.{module}:run", name=name, help=None if name == named else summary, sort_key=order)
     return app
 
 
 def main(arguments: list[str] | None = None) -> int:
     if arguments is None:  # this process is the command's alone
         _collect_less()
+        arguments = sys.argv[1:]
     try:
-        build_app()(arguments, exit_on_error=False, print_error=False)
+        build_app(*arguments[:1])(arguments, exit_on_error=False, print_error=False)
         sys.stdout.flush()
     except (NextstopError, CycloptsError) as error:
         from nextstop.cli.output import printable

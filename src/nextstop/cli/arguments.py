@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import Parameter
 
@@ -17,6 +17,10 @@ DatabaseUrl = Annotated[
     str | None,
     Parameter(name="--database", help="The PostgreSQL URL of the guide's event log. By default NEXTSTOP_DATABASE."),
 ]
+Cluster = Annotated[
+    str | None, Parameter(help="The address of a Dask scheduler to work on. Its machines see the visits.")
+]
+Device = Annotated[Literal["cpu", "cuda"], Parameter(help="Where networks are fitted.")]
 Position = Annotated[str | None, Parameter(allow_leading_hyphen=True)]  # south of the equator it starts with a minus
 Id = Annotated[str | None, Parameter(allow_leading_hyphen=True)]  # as some of Yelp's do
 RequiredId = Annotated[str, Parameter(allow_leading_hyphen=True)]

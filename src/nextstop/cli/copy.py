@@ -2,11 +2,12 @@
 
 from pathlib import Path
 
-from nextstop.cli.arguments import DatabaseUrl
+from nextstop.cli.arguments import DatabaseUrl, Json
+from nextstop.cli.output import print_json, print_text
 from nextstop.guide import Guide
 
 
-def run(guide: Path, target: Path, /, *, database: DatabaseUrl = None) -> None:
+def run(guide: Path, target: Path, /, *, database: DatabaseUrl = None, json: Json = False) -> None:
     """Copy a guide's folder, even while it is served. A log in PostgreSQL stays there.
 
     Args:
@@ -14,3 +15,7 @@ def run(guide: Path, target: Path, /, *, database: DatabaseUrl = None) -> None:
         target: A new folder.
     """
     Guide.open(guide, database).copy(target)
+    if json:
+        print_json({"copy": str(target)})
+    else:
+        print_text(f"The copy is in {target}")

@@ -4,7 +4,7 @@ from dataclasses import asdict
 from datetime import datetime
 
 from nextstop.cli.output import print_json, print_suggestions, print_text
-from nextstop.cli.plan import print_plan
+from nextstop.cli.plan_table import print_plan
 from nextstop.experiments.demo import NOTICE
 from nextstop.guide import Guide
 

@@ -2,11 +2,11 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from cyclopts import Parameter
 
-from nextstop.cli.arguments import DatabaseUrl, Json, open_guide
+from nextstop.cli.arguments import Cluster, DatabaseUrl, Device, Json, open_guide
 from nextstop.cli.output import print_json, print_table, print_text, showing_progress
 from nextstop.core.arguments import checked_path
 from nextstop.core.errors import RequestError
@@ -25,9 +25,9 @@ def run(
     published: bool = False,
     k: Annotated[list[int] | None, Parameter(name="-k")] = None,
     max_cases: int = Protocol.max_cases,
-    device: Literal["cpu", "cuda"] = "cpu",
+    device: Device = "cpu",
     encoder: str | None = None,
-    cluster: str | None = None,
+    cluster: Cluster = None,
     report: Path | None = None,
     database: DatabaseUrl = None,
     json: Json = False,
@@ -45,9 +45,7 @@ def run(
         published: Choose cases as the next-visit literature does.
         k: A list length to score. Repeat it for several.
         max_cases: Beyond this many cases, evenly spaced ones are scored.
-        device: Where networks are fitted.
         encoder: The text encoder, as for `train`; "none" leaves text out.
-        cluster: The address of a Dask scheduler to work on. Its machines see the visits.
         report: Write an HTML file with every table, and plots.
     """
     report = report and checked_path(report)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from nextstop.cli.arguments import DatabaseUrl, Json, Several, open_guide
+from nextstop.cli.arguments import Cluster, DatabaseUrl, Json, Several, open_guide
 from nextstop.cli.output import print_json, print_text, showing_progress
 from nextstop.core.arguments import checked_path
 from nextstop.core.errors import RequestError
@@ -23,7 +23,7 @@ def run(
     category: Several = None,
     revisits: bool = False,
     k: Annotated[int, Parameter(name="-k")] = 10,
-    cluster: str | None = None,
+    cluster: Cluster = None,
     overwrite: bool = False,
     database: DatabaseUrl = None,
     json: Json = False,
@@ -39,7 +39,6 @@ def run(
         category: Keep the lists to this category. Repeat it for several.
         revisits: Let places that the visitor knows compete.
         k: How many places to suggest to each visitor.
-        cluster: The address of a Dask scheduler to make the lists on. Its machines see the visits.
         overwrite: Replace files that exist.
     """
     if tables is None and lists is None:

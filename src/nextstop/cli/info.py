@@ -1,10 +1,9 @@
 """`nextstop info`."""
 
 from pathlib import Path
-from typing import Any
 
 from nextstop.cli.arguments import DatabaseUrl, Json
-from nextstop.cli.output import print_json, print_table, print_text
+from nextstop.cli.output import print_json, print_models, print_text
 from nextstop.core.arguments import checked_path
 from nextstop.storage.log.event_log import EventLog
 from nextstop.storage.snapshot import sound_manifest
@@ -39,8 +38,3 @@ def run(guide: Path, /, *, database: DatabaseUrl = None, json: Json = False) -> 
         print_models(info["models"])
     else:
         print_text(f"Not trained, so it suggests by fixed rules. Train it with `nextstop train {guide}`.")
-
-
-def print_models(models: list[dict[str, Any]]) -> None:
-    fields = ["id", "name", "job", "seed", "trained", "visits"]
-    print_table([*fields, "active"], ([*(model[f] for f in fields), "yes" * model["active"]] for model in models))

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import asdict
 from datetime import datetime
 from threading import Lock
+from typing import Any
 
 from nextstop.core.progress import Progress
 from nextstop.core.suggestion import Suggestion
@@ -46,6 +47,11 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     for row in cells:
         table.add_row(*(Text(row[column]) for column in shown))
     Console(width=None if sys.stdout.isatty() else _UNLIMITED_WIDTH).print(table)
+
+
+def print_models(models: list[dict[str, Any]]) -> None:
+    fields = ["id", "name", "job", "seed", "trained", "visits"]
+    print_table([*fields, "active"], ([*(model[f] for f in fields), "yes" * model["active"]] for model in models))
 
 
 def print_suggestions(suggestions: list[Suggestion], as_json: bool) -> None:

@@ -1,18 +1,17 @@
 """`nextstop plan`."""
 
 import json as json_text
-from collections.abc import Iterator
-from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
 from nextstop.cli.arguments import DatabaseUrl, Id, Json, Position, Several, open_guide
-from nextstop.cli.output import print_json, print_table, print_text
+from nextstop.cli.output import print_json
+from nextstop.cli.plan_table import print_plan
 from nextstop.core.errors import InputError, RequestError
-from nextstop.planning.itinerary import Day, Itinerary, Point
-from nextstop.planning.request import Booking
+from nextstop.geo.streets import Mode
+from nextstop.planning.request import Booking, PlanRequest
 
 
 def run(
@@ -23,13 +22,13 @@ def run(
     date: Annotated[str, Parameter(alias="--first-day")],
     days: int = 1,
     end: Position = None,
-    from_: Annotated[str, Parameter(name="--from")] = "09:00",
-    until: str = "18:00",
+    from_: Annotated[str, Parameter(name="--from")] = str(PlanRequest.from_),
+    until: str = str(PlanRequest.until),
     per_day: Several = None,
-    mode: Literal["walk", "cycle", "drive"] = "walk",
-    pace: Literal["full", "relaxed"] = "full",
-    lunch: str = "12:00-14:00",
-    dinner: str = "18:30-20:30",
+    mode: Mode = PlanRequest.mode,
+    pace: Literal["full", "relaxed"] = PlanRequest.pace,
+    lunch: str = str(PlanRequest.lunch),
+    dinner: str = str(PlanRequest.dinner),
     user: Id = None,
     visited: Several = None,
     revisits: bool = False,
@@ -72,7 +71,7 @@ def run(
         must: A place that must be in the plan. Repeat it for several.
         avoid: A place to leave out. Repeat it for several.
         booking: PLACE@2027-04-03T14:00, with /90 after it for its minutes. Repeat it for several.
-        bookmarks: A file of names, or CSV, GPX, KML or GeoJSON. They are favoured, and shape taste.
+        bookmarks: A file of names, or CSV, GPX, KML, KMZ or GeoJSON. They are favoured, and shape taste.
         only: Plan nothing but the bookmarks, must-sees and bookings.
         previous: A plan saved as JSON. Its stops until now are kept, and the rest is planned again.
         missed: A stop of the previous plan that did not happen. Repeat it for several.
@@ -123,36 +122,6 @@ def run(
         print_json(plan.to_dict())
     else:
         print_plan(plan)
-
-
-def print_plan(plan: Itinerary) -> None:
-    for day in plan.days:
-        print(f"{day.date:%A} {day.date}")
-        print_table(["time", "travel", "place", "category", "hours", "why"], _rows(day))
-        print_text("".join(f"{note}\n" for note in day.notes))
-    if plan.skipped:
-        print_table(["left out", "why"], ([each.name or each.place_id, each.reason] for each in plan.skipped))
-        print()
-    print_text("\n".join([*plan.notes, f"Times are local ({plan.timezone})."]))
-
-
-def _rows(day: Day) -> Iterator[list[object]]:
-    def span(begin: datetime, end: datetime) -> str:
-        return f"{begin:%H:%M}–{end:%H:%M}"
-
-    def label(point: Point) -> str:
-        return point.name or f"{point.lat:.5f}, {point.lon:.5f}"
-
-    rows: dict[datetime, list[object]] = {}
-    for stop in day.stops:
-        times, name = span(stop.arrive, stop.leave), stop.name or stop.place_id
-        hours, reasons = "open" if stop.open else "unknown", "; ".join(["done"] * stop.done + stop.reasons)
-        rows[stop.arrive] = [times, f"{stop.travel_minutes} min", name, stop.category, hours, reasons]
-    for pause in day.breaks:
-        rows[pause.begin] = [span(pause.begin, pause.end), None, f"(free for {pause.meal})", None, None, None]
-    yield [f"{day.depart:%H:%M}", None, f"from {label(day.start)}", None, None, None]
-    yield from (rows[moment] for moment in sorted(rows, key=datetime.timestamp))
-    yield [f"{day.back:%H:%M}", f"{day.travel_minutes_back} min", f"to {label(day.end)}", None, None, None]
 
 
 def _per_day(texts: list[str]) -> dict[str, dict[str, str]]:

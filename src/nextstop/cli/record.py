@@ -23,7 +23,7 @@ def run(
     database: DatabaseUrl = None,
     json: Json = False,
 ) -> None:
-    """Log a visit, a click or a dismissal. It counts in that visitor's next answer.
+    """Log a visit, a click or a dismissal, or take a visit back. It counts in that visitor's next answer.
 
     Args:
         guide: The guide's folder.

@@ -6,12 +6,14 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from nextstop.cli.arguments import DatabaseUrl
 from nextstop.cli.output import print_text
 from nextstop.service.keys import KEY_FILE, KEY_VARIABLE, key_from_environment
 from nextstop.service.running import serve
 from nextstop.service.settings import Settings
 
 _SHORT_KEY = 16
+_Names = Annotated[tuple[str, ...], Parameter(show_default=False)]
 
 
 def run(
@@ -19,12 +21,12 @@ def run(
     host: str = Settings.host,
     port: int = Settings.port,
     workers: int = Settings.workers,
-    database: str | None = None,
-    allow_origin: tuple[str, ...] = (),
-    allow_host: tuple[str, ...] = (),
+    database: DatabaseUrl = None,
+    allow_origin: _Names = (),
+    allow_host: _Names = (),
     trust_proxy: tuple[str, ...] = Settings.trust_proxies,
     tiles: str | None = None,
-    tiles_credit: str = "",
+    tiles_credit: Annotated[str, Parameter(show_default=False)] = "",
     rate_factor: float = Settings.rate_factor,
     exploration: float | None = None,
     access_log: bool = False,
@@ -36,14 +38,13 @@ def run(
         host: The address to listen on. The default can be reached from this machine alone.
         port: 0 takes any that is free.
         workers: Processes that answer. One for each core serves most.
-        database: A PostgreSQL URL for the event log, which replicas share. By default it is in the guide.
         allow_origin: Another site whose pages may call the service, such as https://app.example.org. Repeatable.
         allow_host: The name under which a proxy offers the service, such as guide.example.org. Repeatable.
         trust_proxy: An address or network whose X-Forwarded-For and X-Forwarded-Proto are believed. Repeatable.
         tiles: A tile server for the map, such as https://tiles.example.org/{z}/{x}/{y}.png.
         tiles_credit: The credit that the tile server asks for, as plain text.
         rate_factor: Multiplies visitors' rate limits; 0 lifts them.
-        exploration: How much lists explore, from 0 to 1.
+        exploration: The share of lists whose last place is a runner-up, from 0 to 1. By default one in ten.
         access_log: Log each request's endpoint, status and time. Never an id, a position or an address.
     """
     settings = Settings(
@@ -61,10 +62,10 @@ def run(
         exploration,
         access_log,
     )
-    serve(settings, lambda address: announce(settings, address))
+    serve(settings, lambda address: _announce(settings, address))
 
 
-def announce(settings: Settings, address: str) -> None:
+def _announce(settings: Settings, address: str) -> None:
     """Say where the service is, and where its key is, but never the key."""
     folders, key = settings.folders(), key_from_environment()
     sources = [KEY_VARIABLE] if key else [str(folder / KEY_FILE) for folder in folders.values()]

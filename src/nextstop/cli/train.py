@@ -1,11 +1,10 @@
 """`nextstop train`."""
 
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
-from nextstop.cli.arguments import DatabaseUrl, Json
-from nextstop.cli.info import print_models
-from nextstop.cli.output import print_json, print_table, print_text, showing_progress
+from nextstop.cli.arguments import Cluster, DatabaseUrl, Device, Json
+from nextstop.cli.output import print_json, print_models, print_table, print_text, showing_progress
 from nextstop.guide import Guide
 
 
@@ -16,9 +15,9 @@ def run(
     model: list[str] | None = None,
     activate: bool = False,
     seed: list[int] | None = None,
-    device: Literal["cpu", "cuda"] = "cpu",
+    device: Device = "cpu",
     encoder: str | None = None,
-    cluster: str | None = None,
+    cluster: Cluster = None,
     database: DatabaseUrl = None,
     json: Json = False,
 ) -> None:
@@ -30,9 +29,7 @@ def run(
             Settings may follow, as in trace,gamma=0,window=5.
         activate: Make the named model active although its job already has one. Of several, the first.
         seed: The same seed gives the same model. Repeat it for a model each.
-        device: Where networks are fitted.
         encoder: auto, static, multilingual, minilm, none, a Hugging Face name or a folder. The guide keeps it.
-        cluster: The address of a Dask scheduler to work on. Its machines see the visits.
     """
     opened = [Guide.open(guide, database) for guide in guides]
     options: dict[str, Any] = {"activate": activate, "device": device, "encoder": encoder, "cluster": cluster}
