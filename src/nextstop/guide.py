@@ -209,14 +209,16 @@ class Guide:
         for guide in guides:
             guide.refresh(progress=progress)
         trained = train_guides([guide.path for guide in guides], model, seed, progress=progress, **options)
-        for guide in guides:
-            unlearn(guide.path, guide.log)
-        ids = ({stored.id for stored in models} for models in trained)
-        return [[each for each in guide.models() if each["id"] in new] for guide, new in zip(guides, ids, strict=True)]
+        described = []
+        for guide, models in zip(guides, trained, strict=True):
+            unlearn(guide.path, guide.log)  # at once, since a later guide may fail
+            new = {stored.id for stored in models}
+            described.append([each for each in guide.models() if each["id"] in new])
+        return described
 
     def activate(self, model: int | str) -> None:
         """Make an earlier model active again: by its id, or for each job the latest of a name."""
-        from nextstop.training.fitting import activate
+        from nextstop.training.activating import activate
 
         activate(self.path, model)
 

@@ -181,6 +181,21 @@ def test_a_mistake_in_a_later_guide_is_refused_before_any_work(village, town, tm
     assert rated.models() == []
 
 
+def test_a_failure_in_a_later_guide_leaves_the_earlier_ones_finished(village):
+    first, second = village("first"), village("second")
+    first.train("popular")
+    first.forget(first.edition().snapshot.users[0])
+
+    def fail_after_one(stage, done):
+        if stage == "Training" and done:
+            raise MemoryError
+
+    with pytest.raises(MemoryError):
+        nextstop.Guide.train_all([first, second], "markov", activate=True, progress=fail_after_one)
+    assert [model["name"] for model in first.models()] == ["markov"]  # the one that knew the visitor is gone
+    assert second.models() == []
+
+
 def test_arrays_arrive_as_they_were_sent(tmp_path):
     sent = {"fixed": frozen(np.arange(5, dtype=np.int8)), "free": np.arange(6.0).reshape(2, 3), "none": np.zeros(0)}
     for parcel in (Sealed.of(sent), Mapped.of(sent, tmp_path)):

@@ -27,6 +27,12 @@ def opens_run(values: Ints) -> Mask:
     return opens
 
 
+def steps_in_runs(values: Ints) -> Ints:
+    """For each value, how many equal ones stand straight before it."""
+    position = np.arange(len(values))
+    return position - np.maximum.accumulate(position * opens_run(values))
+
+
 def distinct(ascending: Ints) -> Ints:
     """Of sorted values, which `np.unique` would sort or hash again."""
     return ascending[opens_run(ascending)]

@@ -35,7 +35,17 @@ def published_rules(visits: Visits, train: Mask, revisits: bool) -> dict[str, Ma
             "not the last visit of a trip": ~last | (records["trip"] < 0),
             "a visitor not seen in training": ~np.isin(records["user"], records["user"][train]),
         }
-    return rules | {"a place not seen in training": ~np.isin(records["place"], records["place"][train])}
+    return rules | unseen_places(visits, train)
+
+
+def unseen_places(visits: Visits, train: Mask) -> dict[str, Mask]:
+    places = visits.records["place"]
+    return {"a place not seen in training": ~np.isin(places, places[train])}
+
+
+def evenly_spaced(count: int, most: int) -> Ints:
+    """Positions among `count` things, from the first to the last: all of them, or `most`."""
+    return np.linspace(0, count - 1, min(count, most)).round().astype(int)
 
 
 def choose_cases(visits: Visits, held_out: Mask, rules: dict[str, Mask], most: int) -> Cases:
@@ -46,5 +56,5 @@ def choose_cases(visits: Visits, held_out: Mask, rules: dict[str, Mask], most: i
         held_out = held_out & ~applies
     positions = visits.time_order[held_out[visits.time_order]]
     left_out[f"beyond the limit of {most:,} cases"] = max(0, len(positions) - most)
-    kept = np.linspace(0, len(positions) - 1, min(len(positions), most)).round().astype(int)
+    kept = evenly_spaced(len(positions), most)
     return Cases(positions[kept], {reason: rows for reason, rows in left_out.items() if rows})

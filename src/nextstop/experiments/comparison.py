@@ -25,6 +25,7 @@ from nextstop.models.base import Model, Run
 from nextstop.models.registry import ModelChoice, make_model
 from nextstop.ranking.lookup import several
 from nextstop.storage.snapshot import read_latest
+from nextstop.training.fitting import runs_for
 
 TASKS = {
     "next": "ranking_tasks:Next",
@@ -53,7 +54,7 @@ def compare(
     kind: type[Task] = pkgutil.resolve_name(f"nextstop.experiments.{TASKS[task_name]}")
     protocol = kind.adapt(protocol)
     models = _labelled(several(choices) or kind.usual_models, kind.job)
-    runs = list(dict.fromkeys(Run(seed, protocol.device) for seed in several(seeds) or [0]))
+    runs = runs_for(seeds, protocol.device)
     with_text = any(model.reads_text for model in models.values())
     # Rules come first, since it is by the job just done that `spread` judges whether the rest are worth workers.
     trials = sorted(product(models, runs), key=lambda trial: type(models[trial[0]]).fit is not Model.fit)

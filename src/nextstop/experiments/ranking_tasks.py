@@ -34,9 +34,8 @@ class Discover(Task):
         if not len(self._positions):
             why = "".join(f" Left out as {reason}: {rows:,}." for reason, rows in self.left_out.items())
             raise RequestError(f"There is no case to score. {study.description}{why} Import more visits.")
-        known = np.diff(study.past.visits.starts)[visits.records["user"][self._positions]] > 0
         self._cases = study.identify(self._positions).with_columns(
-            is_return=~visits.is_discovery[self._positions], known_visitor=known
+            is_return=~visits.is_discovery[self._positions], known_visitor=study.knows(self._positions)
         )
         ks = sorted(set(protocol.ks))
         main = max((k for k in ks if k <= LISTED), default=ks[0])

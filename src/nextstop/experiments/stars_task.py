@@ -7,7 +7,7 @@ import polars as pl
 
 from nextstop.core.arrays import Floats, Ints
 from nextstop.core.errors import RequestError
-from nextstop.evaluation.cases import choose_cases
+from nextstop.evaluation.cases import choose_cases, evenly_spaced, unseen_places
 from nextstop.evaluation.ratings import ORDER_METRICS, order_metrics
 from nextstop.evaluation.replay import context_before
 from nextstop.experiments.study import Study
@@ -32,7 +32,7 @@ class Stars(Task):
         unrated = np.isnan(records["rating"])
         rules = {"without a rating": unrated}
         if study.protocol.published:
-            rules["a place not seen in training"] = ~np.isin(records["place"], records["place"][study.train])
+            rules |= unseen_places(visits, study.train)
         self._positions, self.left_out = choose_cases(visits, study.held_out, rules, most)
         if not len(self._positions) or unrated[study.train].all():
             raise RequestError(
@@ -74,9 +74,9 @@ class Stars(Task):
 
     def _cases(self, condition: str, positions: Ints) -> pl.DataFrame:
         study = self.study
-        known = np.diff(study.past.visits.starts)[study.data.visits.records["user"][positions]] > 0
+        known = study.knows(positions)
         return study.identify(positions).with_columns(condition=pl.lit(condition), known_visitor=known)
 
 
 def _spaced(lists: list[Ints], most: int) -> list[Ints]:
-    return [lists[index] for index in np.linspace(0, len(lists) - 1, min(len(lists), most)).round().astype(int)]
+    return [lists[index] for index in evenly_spaced(len(lists), most)]

@@ -10,7 +10,7 @@ import polars as pl
 from pydantic import TypeAdapter, ValidationError
 
 from nextstop.core.arguments import check_options
-from nextstop.core.arrays import Mask
+from nextstop.core.arrays import Ints, Mask
 from nextstop.core.context import Dataset
 from nextstop.core.crews import Crew
 from nextstop.core.errors import RequestError
@@ -101,7 +101,11 @@ class Study:
     def crowd(self) -> Crowd:
         return Census(self.data.places, self.data.text).crowd(self.past.visits)
 
-    def identify(self, positions: np.ndarray) -> pl.DataFrame:
+    def knows(self, positions: Ints) -> Mask:
+        """For some records, whether their visitor is in the rows to learn from."""
+        return np.diff(self.past.visits.starts)[self.data.visits.records["user"][positions]] > 0
+
+    def identify(self, positions: Ints) -> pl.DataFrame:
         """The row in the visits table, the visitor and the place of some records."""
         records = self.data.visits.records.take(positions)
         return pl.DataFrame(

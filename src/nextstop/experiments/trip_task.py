@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from nextstop.core.errors import RequestError
+from nextstop.evaluation.cases import evenly_spaced
 from nextstop.evaluation.trips import TRIP_METRICS, trip_scores
 from nextstop.experiments.study import Study
 from nextstop.experiments.task import Task
@@ -36,7 +37,7 @@ class Trip(Task):
         trips = np.flatnonzero(~short & ~impossible)
         if not len(trips):
             raise RequestError("There is no trip of three places or more to score. Import more visits.")
-        scored = trips[np.linspace(0, len(trips) - 1, min(len(trips), study.protocol.max_cases)).round().astype(int)]
+        scored = trips[evenly_spaced(len(trips), study.protocol.max_cases)]
         left_out = {
             "a return within a trip": len(records) - len(stops.positions),
             "in a trip of under three places": lengths[short].sum(),

@@ -16,6 +16,7 @@ from nextstop.core.visits import Records
 from nextstop.models.base import Rater, Run
 from nextstop.models.bst_network import Sizes, Steps, Transformer
 from nextstop.models.descent import Schedule, descend, seeded, weights_of, with_weights
+from nextstop.models.sequence.cases import latest
 from nextstop.models.settings import Settings
 from nextstop.signals.crowd import Crowd
 from nextstop.signals.reputation import Standing, rated_blocks, reputations
@@ -135,10 +136,10 @@ class Bst(Rater):
             stars -= (stars - means[:, -1]).mean()
             blocks.append((positions, stars, means, standing.visitors[places], reputation, *said, offset + said_at))
             offset += len(asked)
-        columns = [np.concatenate(column) for column in zip(*blocks, strict=True)] or [np.zeros(0)] * len(
-            _Cases._fields
-        )
-        return _Cases(*columns)
+        if not blocks:
+            nothing: Array = np.zeros(0)
+            return _Cases(*[nothing] * len(_Cases._fields))
+        return _Cases(*map(np.concatenate, zip(*blocks, strict=True)))
 
     def _steps(
         self,
@@ -178,8 +179,7 @@ def _sizes(settings: BstSettings, text: int, places: int, visitors: int) -> Size
 
 def _windows(data: Dataset, positions: Ints, length: int) -> tuple[Ints, Array]:
     """The positions of each window's visits, ending with the case, and which of them are the same visitor's."""
-    window = positions[:, None] + np.arange(1 - length, 1)
-    present = window >= data.visits.starts[data.visits.records["user"][positions]][:, None]
+    window, present = latest(data.visits, positions, length, through=True)
     return np.where(present, window, positions[:, None]), present
 
 

@@ -1,7 +1,6 @@
 """`deepconn`, from "Joint Deep Modeling of Users and Items Using Reviews for Recommendation": one convolution reads
 what the visitor wrote, another what was written of the place, and a factorisation machine joins the two."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import cache
@@ -20,7 +19,7 @@ from nextstop.models.base import Rater, Run
 from nextstop.models.descent import Schedule, descend, seeded, weights_of, with_weights
 from nextstop.signals.crowd import Crowd
 from nextstop.signals.reputation import rated_blocks
-from nextstop.text.words import WORD
+from nextstop.text.words import split_words
 
 VOCABULARY, FEWEST_USES, WORD_WIDTH, FILTERS, LATENT = 20_000, 3, 32, 32, 16
 VISITOR_WORDS, PLACE_WORDS, LOOK_BACK = 64, 256, 20  # the latest reviews fill a document first
@@ -61,7 +60,7 @@ class DeepConn(Rater):
             raise RequestError("deepconn reads nothing but text, so it needs an encoder. Give `--encoder auto`.")
         reviews = text.review_indices(records)
         latest = reviews[data.visits.time_order][-MOST_CASES:].tolist()
-        uses = Counter(word for review in latest for word in _words(text.texts[review]))
+        uses = Counter(word for review in latest for word in split_words(text.texts[review]))
         self._use([word for word, count in uses.most_common(VOCABULARY) if count >= FEWEST_USES])
         read = cache(lambda review: self._numbers(text.texts[review]))
         place_words: list[Ints] = []
@@ -87,9 +86,8 @@ class DeepConn(Rater):
             network = _Network(_word_vectors(text, list(self._vocabulary)), float(np.nanmean(records["rating"]))).eval()
             if stars:
                 descend(network, loss, np.arange(len(stars)), SCHEDULE, run, "Fitting stars")
-            documents = _place_documents(
-                data, text, np.arange(len(data.places) + 1), read
-            )  # one more, for newer places
+            with_newer = np.arange(len(data.places) + 1)  # one more row serves all newer places
+            documents = _place_documents(data, text, with_newer, read)
             with torch.no_grad():
                 blocks = torch.tensor(np.array(documents)).split(SCHEDULE.batch)
                 self._places = torch.cat([network.place(network.words(block)) for block in blocks]).numpy()
@@ -118,11 +116,7 @@ class DeepConn(Rater):
         self._vocabulary = {word: number for number, word in enumerate(words, 1)}  # 0 is padding
 
     def _numbers(self, text: str) -> list[int]:
-        return list(filter(None, map(self._vocabulary.get, _words(text))))
-
-
-def _words(text: str) -> list[str]:
-    return re.findall(WORD, text.lower())
+        return list(filter(None, map(self._vocabulary.get, split_words(text))))
 
 
 def _document(reviews: Iterable[list[int]], length: int) -> Ints:

@@ -60,7 +60,7 @@ class Survey:
 
     def signals(self, places: Ints) -> Floats:
         """Places × SIGNALS."""
-        next_chance = sum(
+        from_start, from_end = (
             (end.adjacent[places].astype(np.float32) + 2 * pull[places]) / float(end.adjacent.sum() + 2)
             for end, pull in zip(self._ends, self._pulls, strict=True)
         )
@@ -70,7 +70,7 @@ class Survey:
             sum(_log(end.together[places], 1) for end in self._ends),
             sum(_log(end.adjacent[places], 1) for end in self._ends),
             _log(self._ends[0].between[places], 1),
-            _log(next_chance, 1e-3),
+            _log(from_start + from_end, 1e-3),
             sum(_log(km[places], 0.1) for km in self._km),
             _log(self._detour_km(places), 0.1),
             _log(self._crowd.facts["places_around"][places], 0.1),

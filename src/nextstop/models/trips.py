@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from nextstop.core.arrays import Bundle, Ints, Mask, distinct, opens_run
+from nextstop.core.arrays import Bundle, Ints, Mask, distinct, steps_in_runs
 from nextstop.core.visits import Visits
 from nextstop.signals.situation import TRIP_BREAK
 
@@ -30,7 +30,7 @@ class TripStops(NamedTuple):
         kept = np.sort(np.unique(trip << 32 | records["place"], return_index=True)[1])
         if stated.any():  # stated trips may interleave
             kept = kept[np.lexsort((-trip[kept], records["user"][kept]))]
-        step = _steps_in_runs(trip[kept])
+        step = steps_in_runs(trip[kept])
         return cls(kept, np.append(np.flatnonzero(step % LONGEST_TRIP == 0), len(kept)))
 
 
@@ -63,7 +63,7 @@ class Trips:
         by_place = np.argsort(place, kind="stable")
         pair = place[by_place].astype(np.int64) << 32 | owner[by_place]
         accompanied, inner = lengths[trip[by_place]] > 1, _is_inner(by_place, trip, stops.starts)
-        at_place = by_place[accompanied][_steps_in_runs(pair[accompanied]) < _TRIPS_READ].astype(np.int32)
+        at_place = by_place[accompanied][steps_in_runs(pair[accompanied]) < _TRIPS_READ].astype(np.int32)
         visitors, passers = (np.bincount(distinct(pairs) >> 32, minlength=places) for pairs in (pair, pair[inner]))
         place_starts = np.searchsorted(place[at_place], np.arange(places + 1))
         return cls(place, owner, trip, stops.starts, at_place, place_starts, visitors, passers)
@@ -120,9 +120,3 @@ class Trips:
 
 def _is_inner(stops: Ints, trip: Ints, starts: Ints) -> Mask:
     return (stops > starts[trip[stops]]) & (stops + 1 < starts[trip[stops] + 1])
-
-
-def _steps_in_runs(values: Ints) -> Ints:
-    """For each value, how many equal ones stand straight before it."""
-    position = np.arange(len(values))
-    return position - np.maximum.accumulate(position * opens_run(values))

@@ -12,7 +12,7 @@ import numpy as np
 
 from nextstop.core.arrays import Array, Floats, Ints, Mask
 from nextstop.core.context import Context
-from nextstop.core.errors import NextstopError, RequestError
+from nextstop.core.errors import RequestError
 from nextstop.core.moments import CLOCK, UNKNOWN
 from nextstop.core.places import Places
 from nextstop.core.suggestion import Suggestion
@@ -24,7 +24,7 @@ from nextstop.models.base import Evidence, Judgement, Ranker, Rater
 from nextstop.models.live_actor import Actor
 from nextstop.ranking.like import Wish
 from nextstop.ranking.lookup import Lookup
-from nextstop.ranking.numbers import check_number
+from nextstop.ranking.numbers import check_number, checked_scores
 from nextstop.ranking.reasons import explain
 from nextstop.ranking.stars import expected_stars
 from nextstop.signals.catalog import Reason
@@ -118,10 +118,7 @@ class Recommender:
 
     def judge_these(self, context: Context, places: Ints) -> Judgement:
         judgement = self.ranker.judge(self.crowd, context, places)
-        scores = np.asarray(judgement.scores, np.float64)
-        if scores.shape != places.shape or not np.isfinite(scores).all():
-            raise NextstopError(f"{type(self.ranker).__name__}.score must give one finite number for each place.")
-        judgement = judgement._replace(scores=scores)
+        judgement = judgement._replace(scores=checked_scores(self.ranker, judgement.scores, places))
         if self.rater and judgement.per_star:
             judgement = _favouring_stars(judgement, self.stars(context, places))
         return self.actor.steer(judgement, places, context) if self.actor else judgement

@@ -7,14 +7,14 @@ import numpy as np
 
 from nextstop.core.arrays import Floats, Ints
 from nextstop.core.context import Context
-from nextstop.core.errors import NextstopError, RequestError
+from nextstop.core.errors import RequestError
 from nextstop.core.places import Places
 from nextstop.core.suggestion import Suggestion
 from nextstop.core.visits import Records
 from nextstop.geo.distance import distance_km
 from nextstop.geo.travel import walk_minutes
 from nextstop.models.routing import Journey, Router
-from nextstop.ranking.numbers import check_number
+from nextstop.ranking.numbers import check_number, checked_scores
 from nextstop.ranking.reasons import (
     FEWEST_VISITORS,
     MOST_REASONS,
@@ -69,9 +69,7 @@ def find_route(places: Places, crowd: Crowd, router: Router, journey: Journey) -
     candidates = np.flatnonzero(eligible)
     if len(candidates) < wanted:
         raise RequestError(f"This guide has places for a route of {len(candidates) + 2} stops at most. Ask for fewer.")
-    scores = np.asarray(router.score(crowd, journey, candidates), np.float64)
-    if scores.shape != candidates.shape or not np.isfinite(scores).all():
-        raise NextstopError(f"{type(router).__name__}.score must give one finite number for each place.")
+    scores = checked_scores(router, router.score(crowd, journey, candidates), candidates)
     known = np.bincount(journey.history["place"], minlength=len(places))[candidates] > 0
     best = best_first(scores - known * (np.ptp(scores) + 1), wanted)
     odds = np.exp(scores - scores.max())

@@ -1,8 +1,8 @@
-"""Fitting models, and choosing among those that a guide keeps."""
+"""Fitting models: what one task of a training is, and doing it."""
 
+from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -15,9 +15,9 @@ from nextstop.core.progress import Progress
 from nextstop.models.base import Model, Run
 from nextstop.models.default import DefaultRanker
 from nextstop.models.registry import BUILT_IN, ModelChoice, make_model
+from nextstop.ranking.lookup import several
 from nextstop.ranking.stars import NO_RATINGS
 from nextstop.storage.manifest import Manifest
-from nextstop.storage.writer import writing
 from nextstop.training.gate import fit_and_check
 
 
@@ -43,6 +43,10 @@ def fit(model: Model, data: Dataset, zone: ZoneInfo, run: Run) -> dict[str, Any]
         return fit_and_check(model, data, zone, run)
     model.fit(data, run)
     return {}
+
+
+def runs_for(seeds: int | Sequence[int], device: str) -> list[Run]:
+    return list(dict.fromkeys(Run(seed, device) for seed in several(seeds) or [0]))
 
 
 def courses_for(manifest: Manifest, choices: list[ModelChoice], runs: list[Run]) -> list[Course]:
@@ -72,20 +76,6 @@ def teach(common: tuple[Dataset, ZoneInfo], course: Course, progress: Progress) 
             )
         fitted.append(Fitted(name, model.job, model.reads_text, int(course.run.seed), arrays, validation))
     return fitted
-
-
-def activate(guide: Path, choice: int | str) -> None:
-    """Make stored models active: one by its id, or for each job the latest of a name."""
-    models = Manifest.read(guide).models
-    chosen = {model.job: model for model in models if str(choice) in (str(model.id), model.name)}
-    if not chosen:
-        known = ", ".join(f"{model.id} ({model.name})" for model in models) or "none yet; train one"
-        raise RequestError(f"This guide has no model {choice!r}. Its models: {known}.")
-    with writing(guide) as draft:
-        for job, entry in chosen.items():
-            if entry.encoder not in (None, draft.manifest.encoder.get("fingerprint")):
-                raise RequestError(f"Model {entry.id} was fitted with another text encoder. Train {entry.name} again.")
-            draft.manifest.active[job] = entry.id
 
 
 def _check_reloads(name: str, model: Model) -> None:

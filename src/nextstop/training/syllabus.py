@@ -16,7 +16,6 @@ from nextstop.core.context import Dataset
 from nextstop.core.crews import Cluster, Crew
 from nextstop.core.progress import Progress, silent
 from nextstop.core.spreading import hired, spread
-from nextstop.models.base import Run
 from nextstop.models.registry import ModelChoice, make_model
 from nextstop.ranking.lookup import several
 from nextstop.storage.manifest import Manifest, StoredModel
@@ -24,7 +23,7 @@ from nextstop.storage.snapshot import Snapshot, read_latest
 from nextstop.storage.writer import Draft, writing
 from nextstop.training.edition import WEIGHTS
 from nextstop.training.encoding import EncoderChoice, Encoding, refresh_draft, refresh_text
-from nextstop.training.fitting import Course, Fitted, courses_for, teach
+from nextstop.training.fitting import Course, Fitted, courses_for, runs_for, teach
 
 
 class _Syllabus(NamedTuple):
@@ -46,12 +45,13 @@ def train_guides(
     encoder: EncoderChoice = None,
     progress: Progress = silent,
     cluster: Cluster = None,
-) -> list[list[StoredModel]]:
+) -> Iterator[list[StoredModel]]:
     """Fit each model with each seed for each guide. Without models, fit and activate every job's default.
 
-    Only this process writes: each guide once, when all of its models are ready. Of several for a job, the first counts.
+    Only this process writes: each guide once, when its models are ready, which are then yielded. Of several for a job,
+    the first counts.
     """
-    choices, runs = several(models), list(dict.fromkeys(Run(seed, device) for seed in several(seeds) or [0]))
+    choices, runs = several(models), runs_for(seeds, device)
     count = sum(len(courses_for(Manifest.read(guide), choices, runs)) for guide in guides)  # refuses before any work
     activate = activate or not choices
     begun: deque[_Syllabus] = deque()
@@ -67,7 +67,6 @@ def train_guides(
             common = Dataset(snapshot.places, snapshot.visits, encoding.vectors if encoding else None), snapshot.zone
             yield from ((common, course) for course in courses)
 
-    stored: list[list[StoredModel]] = []
     ready: list[list[Fitted]] = []
     with hired(cluster) as crew, closing(spread(crew, teach, jobs(crew), count, progress, device == "cpu")) as results:
         report = progress if crew or count > 1 else silent
@@ -75,10 +74,9 @@ def train_guides(
         for done, fitted in enumerate(results, 1):
             ready.append(fitted)
             if len(ready) == len(begun[0].courses):
-                stored.append(_publish(begun.popleft(), list(chain(*ready)), activate, progress))
+                yield _publish(begun.popleft(), list(chain(*ready)), activate, progress)
                 ready.clear()
             report("Training", done / count)
-    return stored
 
 
 def _syllabus(

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.spatial import KDTree
 from torch import Tensor, nn
 
-from nextstop.core.arrays import Bundle, Floats, Ints
+from nextstop.core.arrays import Bundle, Floats, Ints, steps_in_runs
 from nextstop.core.moments import DAY
 from nextstop.core.visits import Visits
 from nextstop.models.sequence.scorer import Dial
@@ -57,7 +57,7 @@ def same_day_moves(visits: Visits, rows: int, count: int) -> Bundle:
     movers = np.bincount(np.unique(move * visits.users + records["user"][arrivals]) // max(visits.users, 1))
     order = np.lexsort((-movers, moves // rows))
     origin, destination = np.divmod(moves[order], rows)
-    rank = np.arange(len(origin)) - origin.searchsorted(origin)
+    rank = steps_in_runs(origin)
     kept = rank < count
     followers, counts = np.full((rows, count), rows - 1, np.int32), np.zeros((rows, count), np.float32)
     followers[origin[kept], rank[kept]], counts[origin[kept], rank[kept]] = destination[kept], movers[order][kept]

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from nextstop.core.arrays import Bundle, Floats, Ints, nested, within
+from nextstop.core.arrays import Bundle, Floats, Ints, nested, steps_in_runs, within
 from nextstop.core.context import Context, Dataset
 from nextstop.core.ids import Texts
 from nextstop.core.text_vectors import NO_TEXT
@@ -77,7 +77,7 @@ class ReviewSets:
         newest = newest[(self.of_visits[newest] > 0) & (visits.records["instant"][newest] < before)]
         newest = newest[np.argsort(visits.records["place"][newest], kind="stable")]
         places = visits.records["place"][newest]
-        age = np.arange(len(places)) - places.searchsorted(places)
+        age = steps_in_runs(places)
         sets, kept = np.zeros((len(self._own), self._count), np.int64), age < self._count
         sets[places[kept], age[kept]] = self.of_visits[newest[kept]]
         return np.hstack([sets, self._own])
