@@ -32,7 +32,7 @@ def run(
     database: DatabaseUrl = None,
     json: Json = False,
 ) -> None:
-    """Fit models afresh on the earlier visits and compare them on the later ones. The guide does not change.
+    """Fit models afresh on the earlier visits and compare them on the later ones. No model is kept.
 
     Args:
         guide: The guide's folder.
