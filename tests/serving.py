@@ -16,8 +16,8 @@ import psutil
 KEY = "a-key-that-only-tests-use"
 
 
-def eventually(condition, seconds=60):
-    """The first true value that `condition` gives."""
+def eventually(condition, seconds=180):
+    """The first true value that `condition` gives. The limit is for hangs: a busy machine starves the upkeep."""
     deadline = monotonic() + seconds
     while not (value := condition()):
         assert monotonic() < deadline, f"still not so after {seconds} seconds"

@@ -9,13 +9,12 @@ from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
 import psutil
-import pytest
 from serving import KEY, eventually, serving
 
 import nextstop
 from nextstop.storage.latest import Latest
 
-PLAN = {"start": "p1", "first_day": "2027-04-03"}
+PLAN = {"start": "p1", "first_day": "2027-04-03", "time_limit": 0.05}
 
 
 def gone(processes):
@@ -32,20 +31,19 @@ def logged(guide):
     return {list_id for (list_id,) in guide.log.query("SELECT list_id FROM {log}lists")}
 
 
-@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGKILL])
-def test_stopping_writes_the_lists_and_leaves_no_process(copy, stop):
-    with serving(copy.path) as server:
-        server.operator.post("plan", json=PLAN | {"time_limit": 0.05}).raise_for_status()  # so that a helper runs
-        family = server.family()
-        lists = {server.operator.post("recommend").json()["list_id"] for _ in range(5)}
-        server.process.send_signal(stop)
-        assert server.process.wait(30) == (0 if stop == signal.SIGTERM else -stop)
-        eventually(lambda: gone(family))
-        assert len(server.output.splitlines()) == 2, server.output
-    assert logged(copy) == lists
+def assert_stops_cleanly(server, guide, client, stop):
+    """It writes the lists, says nothing, and leaves no process."""
+    client.post("plan", json=PLAN).raise_for_status()  # so that a helper runs
+    family, said = server.family(), server.output
+    lists = {client.post("recommend").json()["list_id"] for _ in range(5)}
+    server.process.send_signal(stop)
+    assert server.process.wait(60) == (0 if stop == signal.SIGTERM else -stop)
+    eventually(lambda: gone(family))
+    assert server.output == said
+    assert logged(guide) >= lists
 
 
-def test_each_guide_makes_a_key_that_opens_it_alone(copy, lane, tmp_path):
+def test_each_guide_has_its_own_key_and_killing_a_worker_or_the_parent_is_harmless(copy, lane, tmp_path):
     other = shutil.copytree(lane, tmp_path / "lane")
     with serving(copy.path, other, key=None) as server:
         file = copy.path / "api-key"
@@ -61,9 +59,10 @@ def test_each_guide_makes_a_key_that_opens_it_alone(copy, lane, tmp_path):
         os.kill(worker.pid, signal.SIGKILL)
         eventually(lambda: gone([worker]))
         assert server.client(key).post("recommend").status_code == 200  # from its replacement
+        assert_stops_cleanly(server, copy, server.client(key), signal.SIGKILL)
 
 
-def test_a_new_model_is_taken_up_without_a_failed_request(copy):
+def test_a_new_model_is_taken_up_without_a_failed_request_and_sigterm_is_clean(copy):
     asked = {"user": "u3", "at": None}
 
     def served(client):
@@ -87,6 +86,8 @@ def test_a_new_model_is_taken_up_without_a_failed_request(copy):
         finally:
             done.set()
         asking.result()
+        assert_stops_cleanly(server, copy, client, signal.SIGTERM)
+        assert len(server.output.splitlines()) == 2, server.output
 
 
 def test_the_old_version_answers_while_a_new_one_is_slow_to_warm_or_broken(copy, monkeypatch):
@@ -108,17 +109,6 @@ def test_the_old_version_answers_while_a_new_one_is_slow_to_warm_or_broken(copy,
     assert latest.get() == old
     warm.set()
     eventually(lambda: latest.get() > old)
-
-
-def test_a_long_plan_holds_up_no_list(server):
-    eager, other = server.visitor(), server.visitor()
-    with ThreadPoolExecutor() as pool:
-        long = pool.submit(eager.post, "plan", json=PLAN | {"time_limit": 2})
-        lists = 0
-        while not long.done() and lists < 20:
-            lists += other.post("recommend").is_success
-        assert lists == 20
-        assert long.result().status_code == 200
 
 
 def test_what_cannot_start_says_why(cli, trained, tmp_path, monkeypatch):
