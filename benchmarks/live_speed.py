@@ -27,7 +27,7 @@ def main() -> None:
     args = parser.parse_args()
     visits = pl.read_parquet(args.city / "visits.parquet")
     past, later = visits.filter(split="train"), visits.filter(pl.col("split") != "train")
-    users, batch = past["user_id"].unique(maintain_order=True).head(REQUESTS), events_between_rounds(len(past))
+    users, batch = past["user_id"].unique(maintain_order=True).head(REQUESTS), events_between_rounds(len(past), 0)
     with tempfile.TemporaryDirectory() as folder:
         guide = nextstop.Guide.create(Path(folder, "guide"), args.city / "places.csv", past)
         guide.train()

@@ -11,9 +11,11 @@ from nextstop.core.visits import Visit
 from nextstop.models.base import Features, Run
 from nextstop.models.live_actor import Actor
 from nextstop.models.live_fitting import Heads, Student
+from nextstop.models.live_slopes import Belief
 from nextstop.training import live_feedback
 from nextstop.training.live_feedback import read_feedback
 from nextstop.training.live_lessons import lessons_of
+from nextstop.training.live_schedule import events_between_rounds
 
 
 def feedback(guide):
@@ -141,7 +143,34 @@ def test_numpy_and_pytorch_agree_on_the_actor_and_it_starts_at_zero(guide, fashi
     expected = (heads.actor(student.offers(lessons)) - heads.actor.bias).detach().numpy()
     assert expected.any()
     assert heads.critic.gain.out.any()
-    np.testing.assert_allclose(residuals(), expected + student.pulls[lessons.tasks[:, None], lessons.places], atol=1e-4)
+    features = np.dstack([lessons.actions / student.state()["scales.actions"][1], lessons.chances.clip(min=-15)])
+    tilts = np.einsum("lcf,lf->lc", features, student.slopes[lessons.tasks])
+    assert tilts.any()
+    pulls = student.pulls[lessons.tasks[:, None], lessons.places]
+    np.testing.assert_allclose(residuals(), expected + tilts + pulls, atol=1e-4)
+
+
+@pytest.mark.parametrize(("truth", "doubt"), [([1.5, -1, 0], 15), ([0, 0, 0], 300)])
+def test_slopes_are_found_over_rounds_and_doubted_where_the_ranker_is_right(truth, doubt):
+    rng, belief = np.random.default_rng(0), Belief(np.zeros((3, 3)), np.zeros(3))
+    for _ in range(4):
+        features, scores = rng.normal(size=(500, 10, 3)), rng.normal(size=(500, 10))
+        order = np.arange(500)[:, None], np.argsort(-scores - features @ truth - rng.gumbel(size=(500, 10)))
+        belief = belief.after(features[order], scores[order], np.ones(500))
+    assert belief.doubt == doubt
+    assert belief.slopes == pytest.approx(truth, abs=0.1)
+
+
+def test_rounds_start_close_after_a_training_and_never_too_close_for_a_large_guide():
+    def waits(trained):
+        stored = trained
+        for _ in range(6):
+            yield (wait := events_between_rounds(stored, trained))
+            stored += wait
+
+    assert list(waits(5000)) == [200] * 6
+    assert list(waits(100_000)) == [200, 200, 400, 800, 1016, 1026]
+    assert next(waits(10_000_000)) == 10_000
 
 
 def test_trace_learns_and_a_rule_does_not(guide, fashion, underdog):

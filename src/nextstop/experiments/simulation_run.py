@@ -56,11 +56,12 @@ class Deployment:
 
     def meet(self) -> Floats:
         """Each visitor's mean of the online metrics, in order of arrival."""
-        count = len(self._audience.party.theme)
+        count, trained = len(self._audience.party.theme), len(self._stored)
         figures = []
         for number in range(count):
             figures.append(self._day_out(number, self._first_day + number * DAYS // count))
-            if any(self._learning) and sum(map(len, self._waiting)) >= events_between_rounds(len(self._stored)):
+            enough = events_between_rounds(len(self._stored), trained)
+            if any(self._learning) and sum(map(len, self._waiting)) >= enough:
                 self._keep_up(self._users + count)
         known = np.isfinite(figures)
         with np.errstate(invalid="ignore"):

@@ -8,6 +8,7 @@ from nextstop.models.base import Features, Judgement
 from nextstop.models.layers import product
 
 POOL = 200  # the ranker's best places, which the actor may reorder
+LEAST_CHANCE = -15.0  # as a logarithm; a place that the ranker rules out gets no further along its slope
 TASKS = FIRST_STOP, DISCOVER, RETURN = range(3)  # where people start is not where they go on to
 
 
@@ -16,7 +17,7 @@ def task_of(context: Context) -> int:
 
 
 class Actor:
-    """Adds to a frozen ranker's scores: a small head over its features, and a pull for each place."""
+    """Adds to a frozen ranker's scores: slopes and a small head over its features, and a pull for each place."""
 
     def __init__(self, weights: Bundle, update: int | None = None) -> None:
         self.weights, self.update = weights, update
@@ -37,6 +38,8 @@ class Actor:
         hidden += features.state @ w["of_state"] + w["by_task"][task]
         hidden += np.exp(chances, dtype=np.float32)[:, None] * w["of_chance"]
         residual = np.maximum(hidden, 0, out=hidden) @ w["out"]
+        slopes = w["slopes"][task]
+        residual += features.actions @ slopes[:-1] + np.maximum(chances, LEAST_CHANCE, dtype=np.float32) * slopes[-1]
         # The last pull is 0, and stands for any newer place.
         return residual + w["pulls"][task].take(places, mode="clip")
 

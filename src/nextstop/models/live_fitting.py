@@ -6,13 +6,15 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from scipy.special import softmax
+from threadpoolctl import threadpool_limits
 from torch import Tensor
 
 from nextstop.core.arrays import Bundle, Floats, Ints, Mask, nested, within
 from nextstop.models.actor_critic import THE_END, ActorCritic, Offers, Replay, follow, reward
 from nextstop.models.base import Run
 from nextstop.models.descent import Schedule, descend, seeded, weights_of, with_weights
-from nextstop.models.live_actor import TASKS
+from nextstop.models.live_actor import LEAST_CHANCE, TASKS
+from nextstop.models.live_slopes import Belief
 from nextstop.models.sequence.scorer import Dial
 
 GAMMA = 0.4
@@ -20,7 +22,7 @@ USUAL_REWARD = 4.0
 SCHEDULE = Schedule(epochs=3, batch=64, rate=0.003, decay=0.3)
 CAUTION = 0.5
 LEAST_DOUBT = 3.0  # choices' worth of belief that the ranker is right about a place
-MEMORY = 20_000  # choices, after which a place's count has faded to 1/e
+MEMORY = 20_000  # choices, after which what they taught the slopes and pulls has faded to 1/e
 _LEAST_SPREAD = 0.3  # of a feature, so that one that was constant at first cannot swamp the rest later
 
 
@@ -68,16 +70,18 @@ class Heads(ActorCritic):
 
 
 class Student:
-    """All that one round hands to the next: the heads, their features' scales, and counts for each place."""
+    """All that one round hands to the next: the slopes, the heads, their features' scales, and counts by place."""
 
     def __init__(self, state: Bundle, lessons: Lessons, places: int, run: Run) -> None:
         """An empty `state` starts afresh, with the scales of these lessons."""
         self._run = run
         with seeded(run):
             self._heads = Heads(lessons.states.shape[1], lessons.actions.shape[2])
-        self._counts = np.zeros(
-            (len(TASKS), 3, places + 1), np.float32
-        )  # the reward earned, what was expected, and its variance
+        # The reward earned, what was expected, and its variance.
+        self._counts = np.zeros((len(TASKS), 3, places + 1), np.float32)
+        slopes = lessons.actions.shape[2] + 1  # the last is for the ranker's own score
+        self._curvatures = np.array(state.get("curvatures", np.zeros((len(TASKS), slopes, slopes))))
+        self._gradients = np.array(state.get("gradients", np.zeros((len(TASKS), slopes))))
         if state:
             with_weights(self._heads, within("heads", state))
             self._scales = within("scales", state)
@@ -86,7 +90,8 @@ class Student:
             self._scales = {"states": _scale_of(lessons.states), "actions": _scale_of(lessons.actions[:, 0])}
 
     def state(self) -> Bundle:
-        return nested("heads", weights_of(self._heads)) | nested("scales", self._scales) | {"counts": self._counts}
+        totals = {"counts": self._counts, "curvatures": self._curvatures, "gradients": self._gradients}
+        return nested("heads", weights_of(self._heads)) | nested("scales", self._scales) | totals
 
     @property
     def fatigue(self) -> float:
@@ -95,6 +100,10 @@ class Student:
     @property
     def pulls(self) -> Floats:
         return np.stack([_pulls(*counts) for counts in self._counts])
+
+    @property
+    def slopes(self) -> Floats:
+        return np.stack([belief.slopes for belief in map(Belief, self._curvatures, self._gradients)])
 
     def actor(self) -> Bundle:
         """The weights of `live_actor.Actor`, with the scales folded in."""
@@ -109,6 +118,7 @@ class Student:
             "of_chance": of_action[-1],
             "by_task": bias + of_state[-len(TASKS) :],
             "out": head["out"],
+            "slopes": self.slopes / np.append(action_spread, 1),
             "pulls": self.pulls,
         }
         return {name: np.array(array, np.float32, order="C") for name, array in weights.items()}
@@ -119,13 +129,11 @@ class Student:
         return Offers(*(torch.tensor(array, dtype=torch.float32) for array in (states, actions, lessons.chances)))
 
     def learn(self, lessons: Lessons) -> None:
-        """The heads learn beside the pulls of earlier rounds, which know nothing of these lessons; then the pulls."""
+        """The slopes and then the heads learn beside pulls that know nothing of these lessons; then the pulls."""
         pulls = self.pulls[lessons.tasks[:, None], lessons.places]
-        offers, offsets, depths = (
-            self.offers(lessons),
-            torch.tensor(lessons.offsets + pulls),
-            torch.tensor(lessons.depths),
-        )
+        offers, offsets = self.offers(lessons), torch.tensor(lessons.offsets + pulls)
+        depths = torch.tensor(lessons.depths)
+        offsets += self._tilt(lessons, offers, self._heads.choices(offers, offsets, depths).detach().numpy())
         rewards = torch.zeros(lessons.places.shape)
         rewards[:, 0] = torch.tensor(lessons.rewards)
         replay, target = Replay(offers, rewards, torch.tensor(lessons.following)), deepcopy(self._heads.critic)
@@ -152,6 +160,19 @@ class Student:
             with torch.no_grad():
                 choices = self._heads.choices(offers, offsets, depths).numpy()
         self._count(lessons, softmax(choices, axis=1) / np.exp(pulls))
+
+    def _tilt(self, lessons: Lessons, offers: Offers, scores: Floats) -> Tensor:
+        """Learns the slopes, and returns what they add to each candidate."""
+        features = np.dstack([offers.actions.numpy(), np.maximum(lessons.chances, LEAST_CHANCE)])
+        worth = lessons.weights * lessons.rewards / USUAL_REWARD
+        with threadpool_limits(1, "blas"):
+            for task in np.unique(lessons.tasks):
+                own = lessons.tasks == task
+                kept = np.exp(-lessons.weights[own].sum() / MEMORY)
+                belief = Belief(kept * self._curvatures[task], kept * self._gradients[task])
+                learned = belief.after(features[own].astype(float), scores[own], worth[own])
+                self._curvatures[task], self._gradients[task] = learned
+            return torch.tensor(np.einsum("lcf,lf->lc", features, self.slopes[lessons.tasks]), dtype=torch.float32)
 
     def _count(self, lessons: Lessons, exposure: Floats) -> None:
         """A pull is the logarithm of the reward that a place earned over what it would have earned without one."""

@@ -17,8 +17,10 @@ _NEWER = """
 """
 
 
-def events_between_rounds(stored_visits: int) -> int:
-    return max(FEWEST_EVENTS, int(_SHARE * stored_visits))
+def events_between_rounds(stored_visits: int, trained_visits: int) -> int:
+    """The first feedback after a training teaches most, so rounds start up to ten times as close and then double."""
+    usual = int(_SHARE * stored_visits)
+    return max(FEWEST_EVENTS, usual // 10, min(usual, stored_visits - trained_visits))
 
 
 def scanned_after(log: EventLog, through: int) -> int:
@@ -42,7 +44,8 @@ class Schedule:
 
     def is_due(self, snapshot: Snapshot, by_time: bool) -> bool:
         waiting = self._waiting or _Waiting(snapshot.manifest.folded)
-        enough = events_between_rounds(len(snapshot.visits))
+        ranker = snapshot.manifest.active_model("ranker")
+        enough = events_between_rounds(len(snapshot.visits), ranker.visits if ranker else 0)
         for events, through, since in self._log.query(_NEWER, (waiting.through, enough)):
             if events:
                 waiting = _Waiting(through, waiting.events + events, min(waiting.since, since))
