@@ -71,6 +71,27 @@ def test_a_new_model_starts_afresh_and_erased_visitors_leave_nothing(guide, fash
     assert guide.live.learn()["verdict"] == "skipped"
 
 
+def test_a_round_that_fails_costs_no_event_and_the_next_reads_them_all(guide, fashion, underdog, monkeypatch, caplog):
+    stored = len(guide.edition().snapshot.visits)
+    fashion.go(199, underdog)
+    guide.live.automatic = True
+    with monkeypatch.context() as patch:
+        patch.setattr(live_round, "study", lambda *given: 1 / 0)
+        assert guide.record("u300", underdog, time=NOON)
+    assert "has to wait" in caplog.text
+    assert len(guide.edition().snapshot.visits) == stored + 200
+    assert guide.live.learn()["visitors"] > 150
+
+
+def test_an_update_takes_little_room_for_places_without_feedback(guide, fashion, underdog, monkeypatch):
+    study = live_round.study
+    monkeypatch.setattr(live_round, "study", lambda *given: study(*given[:3], 100_000, given[4]))
+    fashion.go(120, underdog)
+    assert guide.live.learn()["live"]
+    with guide.log.reading() as connection:
+        assert len(connection.scalar(select(updates.c.weights))) < 500_000
+
+
 def test_old_weights_are_let_go(guide, fashion, underdog, monkeypatch):
     monkeypatch.setattr(live_updates, "KEPT_WEIGHTS", 1)
     monkeypatch.setattr(live_updates, "KEPT_ROWS", 2)

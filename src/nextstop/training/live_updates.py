@@ -1,6 +1,7 @@
 """The learner's updates, kept in the log so that every worker and replica serves the same one."""
 
 import time
+import zlib
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -74,7 +75,8 @@ class Updates:
 
         from nextstop.storage.log.schema import updates
 
-        weights = save(nested("actor", done.actor) | nested("state", done.state))
+        # In a large guide, nearly every place's totals are zero.
+        weights = zlib.compress(save(nested("actor", done.actor) | nested("state", done.state)), level=1)
         row = {"verdict": ACCEPTED if done.accepted else REJECTED, "report": done.report, "weights": weights}
         column, of_base = updates.c, updates.c.base == base
         with self._log.writing() as connection:
@@ -135,4 +137,4 @@ class Updates:
 
     def _weights(self, update: int | None) -> Bundle:
         rows = self._log.query("SELECT weights FROM {log}updates WHERE id = ?", (update,)) if update else []
-        return load(bytes(rows[0][0])) if rows and rows[0][0] else {}
+        return load(zlib.decompress(rows[0][0])) if rows and rows[0][0] else {}
