@@ -5,7 +5,6 @@ import pytest
 
 from nextstop import Ranker, Rater
 from nextstop.planning.kinds import Role, kind_of
-from nextstop.training import destination
 from nextstop.training.edition import Edition
 
 SHORT_DAY = {"start": "hotel", "first_day": "2027-06-08", "from_": "09:00", "until": "10:15"}
@@ -18,11 +17,11 @@ def serve(monkeypatch):
     load = Edition.load
 
     def with_models(**models):
-        def loaded(snapshot):
-            edition = load(snapshot)
+        def loaded(snapshot, log):
+            edition = load(snapshot, log)
             return replace(edition, recommender=replace(edition.recommender, **models))
 
-        monkeypatch.setattr(destination.Edition, "load", loaded)
+        monkeypatch.setattr(Edition, "load", loaded)
 
     return with_models
 

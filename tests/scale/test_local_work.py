@@ -45,9 +45,10 @@ assert spread.cases.equals(guide.evaluate(models=[Mine], seeds=range(4)).cases)
 """
 
 ENDLESS = """
-import time
+import signal, time
 from nextstop.core import local_crew, spreading
 
+signal.signal(signal.SIGHUP, signal.SIG_DFL)  # in case the tests run under nohup
 spreading.WORTH_WORKERS, local_crew.room_for_workers = 0, lambda: 2
 
 def task(common, item, progress):
