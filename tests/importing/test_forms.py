@@ -24,8 +24,8 @@ HELSINKI = ZoneInfo("Europe/Helsinki")
 SYNONYMS = {"place_id": "Business ID", "lat": "LATITUDE", "lon": "lng", "rating": "Stars", "time": "timestamp"}
 
 words = st.text("abÅé東🙂 ,;|\t\n\"'=-\\", min_size=1, max_size=8).map(str.strip).filter(bool)
-# In a spreadsheet ="007" means 007, so no id of that shape can be written plainly.
-ids = st.sampled_from(["007", "7", "NA", "null", "1e3", "-x", "7.0", "Total"]) | words.filter(lambda word: word[:2] != '="')
+plain_words = words.filter(lambda word: not word.startswith('="'))  # in a spreadsheet, the id ="007" means 007
+ids = st.sampled_from(["007", "7", "NA", "null", "1e3", "-x", "7.0", "Total"]) | plain_words
 
 
 @st.composite
