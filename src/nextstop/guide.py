@@ -292,9 +292,9 @@ class Guide:
         request = PlanRequest.of({"start": start, "first_day": first_day, "days": days, **options})
         return plan(request, self._latest.get().destination, began)
 
-    def save_plan(self, user: str, plan: dict[str, Any] | None) -> None:
-        """Keep one plan for a visitor, as JSON. None removes it."""
-        self.log.keep_plan(checked_id(user, "user"), plan)
+    def save_plan(self, user: str, plan: dict[str, Any] | None, *, asked: float | None = None) -> None:
+        """Keep one plan for a visitor, as JSON, unless erased since the Unix time `asked`. None removes it."""
+        self.log.keep_plan(checked_id(user, "user"), plan, asked)
 
     def saved_plan(self, user: str) -> dict[str, Any] | None:
         return self.log.plan(checked_id(user, "user"))

@@ -213,3 +213,13 @@ def test_a_training_that_is_cut_short_brings_no_erased_review_back(tmp_path, mon
         guide.train("popular", encoder=os.environ["NEXTSTOP_ENCODER"], progress=forget)
     assert not guide.knows("u0")
     assert traces(guide, SECRET) == set()
+
+
+def test_a_plan_that_was_being_made_during_an_erasure_is_not_kept(guide):
+    asked = time.time()
+    guide.forget(USER)
+    for user in (USER, "someone else"):
+        guide.save_plan(user, {"start": "home"}, asked=asked)
+    assert (guide.saved_plan(USER), guide.saved_plan("someone else")) == (None, {"start": "home"})
+    guide.save_plan(USER, {"start": "hotel"}, asked=time.time())
+    assert guide.saved_plan(USER) == {"start": "hotel"}

@@ -1,6 +1,7 @@
 """Plans, and the one that a visitor keeps."""
 
 from functools import partial
+from time import time
 from typing import Literal
 
 from fastapi import APIRouter, HTTPException, Response
@@ -24,10 +25,12 @@ async def plan(call: Calling, body: PlanBody) -> Json:
     if not call.operator and (body.time_limit or 0) > PLAN_SECONDS:
         raise HTTPException(422, f"`time_limit` may be {PLAN_SECONDS} seconds at most, without the operator's key.")
     call.spend("plans")
+    asked = time()
     made = await call.elsewhere(jobs.plan, body.options() | {"user": user}, by=call.service.plans)
     if body.save and user:
         request = body.model_dump(mode="json", by_alias=True, exclude_unset=True)
-        await call.service.writing(partial(call.guide.save_plan, user, {"request": request, "plan": made}))
+        saved = {"request": request, "plan": made}
+        await call.service.writing(partial(call.guide.save_plan, user, saved, asked=asked))
     return Json(made)
 
 

@@ -128,7 +128,7 @@ class EventLog(Link):
         with self.writing() as connection:
             change_place(connection, place_id, fields)
 
-    def keep_plan(self, user: str, plan: dict[str, Any] | None) -> None:
+    def keep_plan(self, user: str, plan: dict[str, Any] | None, asked: float | None) -> None:
         from nextstop.storage.log.statements import keep_plan
 
         try:
@@ -136,7 +136,7 @@ class EventLog(Link):
         except (TypeError, ValueError) as error:
             raise RequestError(f"A plan is kept as JSON, and this one cannot be: {error}.") from None
         with self.writing() as connection:
-            keep_plan(connection, user, plan)
+            keep_plan(connection, self.identity, user, plan, asked)
 
     def plan(self, user: str) -> dict[str, Any] | None:
         rows = self.query('SELECT CAST(plan AS TEXT) FROM {log}plans WHERE "user" = ?', (user,))

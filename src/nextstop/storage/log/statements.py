@@ -99,7 +99,11 @@ def change_place(connection: Connection, place_id: str, fields: dict[str, Any]) 
     )
 
 
-def keep_plan(connection: Connection, user: str, plan: dict[str, Any] | None) -> None:
+def keep_plan(
+    connection: Connection, identity: str, user: str, plan: dict[str, Any] | None, asked: float | None
+) -> None:
+    if asked is not None and Erasures(connection, identity, asked).cover(user, asked):  # while the plan was made
+        return
     connection.execute(delete(plans).where(plans.c.user == user))
     if plan is not None:
         connection.execute(insert(plans), {"user": user, "plan": plan})
