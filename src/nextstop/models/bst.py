@@ -18,6 +18,7 @@ from nextstop.models.bst_network import Sizes, Steps, Transformer
 from nextstop.models.descent import Schedule, descend, seeded, weights_of, with_weights
 from nextstop.models.sequence.cases import latest
 from nextstop.models.settings import Settings
+from nextstop.models.torch_setup import answering
 from nextstop.signals.crowd import Crowd
 from nextstop.signals.reputation import Standing, rated_blocks, reputations
 from nextstop.text.pooling import review_sums
@@ -121,7 +122,7 @@ class Bst(Rater):
         present, facts = np.tile(np.arange(window) >= first, (len(places), 1)), crowd.facts[visits["place"]]
         reputation = self._tables["reputation"].take(places, axis=0, mode="clip")
         steps = self._steps(visits, present, vectors, facts["rating"], facts["visitors"], reputation, "cpu")
-        with torch.no_grad():
+        with answering():
             return self._network(steps).clamp(1, 5).numpy()
 
     def _cases(self, data: Dataset) -> _Cases:

@@ -17,6 +17,7 @@ from nextstop.core.ids import Texts
 from nextstop.core.text_vectors import NO_TEXT, TextVectors
 from nextstop.models.base import Rater, Run
 from nextstop.models.descent import Schedule, descend, seeded, weights_of, with_weights
+from nextstop.models.torch_setup import answering
 from nextstop.signals.crowd import Crowd
 from nextstop.signals.reputation import rated_blocks
 from nextstop.text.words import split_words
@@ -108,7 +109,7 @@ class DeepConn(Rater):
             stored = context.history[: len(context.history) - len(texts)][-LOOK_BACK:]
             texts = [text.texts[review] for review in text.review_indices(stored).tolist()] + texts
         document = _document(map(self._numbers, texts[-LOOK_BACK:][::-1]), VISITOR_WORDS)
-        with torch.no_grad():
+        with answering():
             stars = self._network(torch.tensor(document[None]), torch.tensor(self._places.take(places, 0, mode="clip")))
         return stars.clamp(1, 5).numpy()
 

@@ -16,6 +16,7 @@ from nextstop.models.descent import Schedule, descend, seeded, weights_of, with_
 from nextstop.models.sequence.cases import Cases, Group, Rivals, latest, recent_visits, standing
 from nextstop.models.sequence.scorer import Field, Scorer, Tensors, spread_over, tensors
 from nextstop.models.settings import Settings
+from nextstop.models.torch_setup import answering
 from nextstop.signals.catalog import Reason
 from nextstop.signals.crowd import Crowd
 from nextstop.signals.describe import describe
@@ -76,13 +77,13 @@ class SequenceRanker(Ranker):
     def score(self, crowd: Crowd, context: Context, places: Ints) -> Floats:
         return self.judge(crowd, context, places).scores
 
-    @torch.inference_mode()
+    @answering()
     def judge(self, crowd: Crowd, context: Context, places: Ints) -> Judgement:
         asked = tensors(self._ask(crowd, context))
         scores = self._scores(asked, context)
         scores[-1] = scores.min()  # training never sets a newer place against the others, so its logit means nothing
 
-        @torch.inference_mode()
+        @answering()
         def evidence(positions: Ints) -> Evidence:
             chosen, credit = places[positions], np.zeros((len(positions), len(Reason)))
             known = chosen < len(scores) - 1
