@@ -61,7 +61,7 @@ def measure(path: Path, database: str | None, method: str, argument: int) -> str
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scratch", type=Path)
-    parser.add_argument("--lists", type=int, default=2_000_000)
+    parser.add_argument("--lists", type=int, default=500_000)
     parser.add_argument("--database")
     given = parser.parse_args()
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as fresh:

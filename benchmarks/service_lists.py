@@ -130,7 +130,7 @@ def main():
             sharing(server, path)
         log = nextstop.Guide.open(path, options.database).log
         [(logged,)] = log.query("SELECT count(*) FROM {log}lists WHERE time > ?", (began,))
-        print(f"{answered + warming['requests']:,} lists answered, {logged:,} logged (wrk hangs up on the last few)")
+        print(f"{answered + warming['requests']:,} lists answered, {logged:,} in the log, up to its limit")
 
 
 if __name__ == "__main__":
