@@ -78,7 +78,11 @@ def _supervise(
 
 def _start(module: str, *arguments: Any) -> BaseProcess:
     process = SPAWN.Process(target=_run, args=(module, *arguments), name=module)
-    process.start()
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)  # inherited, or Ctrl-C would break the child's start-up
+    try:
+        process.start()
+    finally:
+        signal.signal(signal.SIGINT, handler)
     return process
 
 
