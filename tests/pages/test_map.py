@@ -58,8 +58,11 @@ def test_sea_land_park_and_street_are_where_they_belong_in_light_and_dark(open_p
 def test_names_are_painted_whole_as_text_and_private_places_are_not(open_page, server):
     page = open_page()
     open_map(page, server)
-    written = set(look_at(page, point(350, 0), 17))
-    assert written == {"Quay <b>Street</b>", "شارع الميناء", "East Road", "Sea Museum", *ODD_NAMES}
+    lines = dict.fromkeys(look_at(page, point(350, 0), 17))  # the map may have been painted twice
+    written = " ".join(lines)  # where a name wraps depends on the machine's fonts
+    names = {"Quay <b>Street</b>", "شارع الميناء", "East Road", "Sea Museum", *ODD_NAMES}
+    assert [name for name in names if name not in written] == []
+    assert sorted(written.split()) == sorted(" ".join(names).split())
 
 
 def test_a_tap_gives_a_position_unless_it_is_on_a_place_s_name(open_page, server):
