@@ -1,6 +1,6 @@
 """Making the demo's guide. On a first run most of the time goes on compiling, which two processes share."""
 
-import signal
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,7 +11,7 @@ from nextstop.guide import Guide
 from nextstop.importing.osm import read_osm
 from nextstop.models.base import Run
 from nextstop.models.default_rater import DefaultRater
-from nextstop.service.processes import SPAWN, leave, settle
+from nextstop.service.processes import leave, settle, start_child
 from nextstop.training.edition import dataset_of
 
 
@@ -36,10 +36,7 @@ def build(scratch: Path, progress: Progress) -> Path:
 
 @contextmanager
 def _rehearsing(folder: Path) -> Iterator[None]:
-    helper = SPAWN.Process(target=_rehearse, args=(folder,))
-    interrupt = signal.signal(signal.SIGINT, signal.SIG_IGN)  # it inherits this, and so hears no Ctrl-C as it starts
-    helper.start()
-    signal.signal(signal.SIGINT, interrupt)
+    helper = start_child("rehearsal", _rehearse, folder)
     try:
         yield
         helper.join()
@@ -51,6 +48,7 @@ def _rehearsing(folder: Path) -> Iterator[None]:
 def _rehearse(folder: Path) -> None:
     """Streets and stars, on a guide that is thrown away. What stays is Numba's cache."""
     settle(leave)
+    tempfile.tempdir = str(folder.parent)  # it may be killed, and that folder is removed
     places = read_osm(MAP)
     guide = Guide.create(folder, MAP, simulated_visits(places))
     guide.map.path(places.select("lat", "lon").head(2).rows())

@@ -7,10 +7,22 @@ import re
 import signal
 import traceback
 from collections.abc import Callable
+from multiprocessing.process import BaseProcess
 from threading import Thread
 
 SPAWN = multiprocessing.get_context("spawn")  # forking a process that has threads is not safe
 logger = logging.getLogger("nextstop.service")
+
+
+def start_child(name: str, target: Callable[..., object], *arguments: object) -> BaseProcess:
+    """For the main thread."""
+    child = SPAWN.Process(target=target, args=arguments, name=name)
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)  # inherited, or Ctrl-C would break the child's start-up
+    try:
+        child.start()
+    finally:
+        signal.signal(signal.SIGINT, handler)
+    return child
 
 
 def settle(orphaned: Callable[[], object], niceness: int = 0) -> None:

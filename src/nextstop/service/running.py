@@ -16,7 +16,7 @@ from nextstop.core.errors import NextstopError
 from nextstop.core.open_files import allow_many_files
 from nextstop.service.keys import operator_key
 from nextstop.service.listening import address_of, listen
-from nextstop.service.processes import SPAWN, logger
+from nextstop.service.processes import SPAWN, logger, start_child
 from nextstop.service.settings import Settings
 from nextstop.service.tally import Tally
 from nextstop.storage.manifest import Manifest
@@ -77,13 +77,7 @@ def _supervise(
 
 
 def _start(module: str, *arguments: Any) -> BaseProcess:
-    process = SPAWN.Process(target=_run, args=(module, *arguments), name=module)
-    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)  # inherited, or Ctrl-C would break the child's start-up
-    try:
-        process.start()
-    finally:
-        signal.signal(signal.SIGINT, handler)
-    return process
+    return start_child(module, _run, module, *arguments)
 
 
 def _run(module: str, *arguments: Any) -> None:
