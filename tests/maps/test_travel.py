@@ -8,11 +8,11 @@ from maps.map_files import Sketch, point
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
+import nextstop
 from nextstop.geo.streets import Streets
 from nextstop.geo.streets_hierarchy import Hierarchy
 from nextstop.geo.travel import travel_path, travel_times
 from nextstop.importing.osm_streets import read_streets
-from nextstop.storage.bundles import load_bundle, save_bundle
 
 METRES_A_MINUTE = 75
 
@@ -139,9 +139,11 @@ def test_a_square_does_not_join_the_tunnel_beneath_it(tmp_path):
 
 
 def test_stored_streets_give_the_same_times(tmp_path):
-    streets, stops = read_streets(river_town().save(tmp_path)), [(0, 200), (390, 2900)]
-    save_bundle(tmp_path / "streets", streets.to_bundle())
-    stored = Streets.from_bundle(load_bundle(tmp_path / "streets"))
+    town = river_town()
+    town.node(10, 0, {"tourism": "museum", "name": "River Museum"})
+    streets, stops = read_streets(town.save(tmp_path)), [(0, 200), (390, 2900)]
+    guide = nextstop.Guide.create(tmp_path / "guide", town.save(tmp_path))
+    stored = Streets.from_bundle(guide.edition().snapshot.bundle("streets"))
     assert (times(stops, "drive", stored).minutes == times(stops, "drive", streets).minutes).all()
 
 

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -10,6 +11,7 @@ from tables import guide_of, ids, street, walks
 
 import nextstop
 from nextstop.core.ids import Ids
+from nextstop.storage.log.event_log import EventLog
 
 # Dies at the given flush to disk. The last two come just before and just after the manifest is replaced.
 KILLED = """
@@ -79,6 +81,30 @@ def test_requests_go_on_while_the_guide_is_rewritten(tmp_path):
     writing.result()
     assert sizes == sorted(sizes)
     assert len(guide.recommend(k=99)) == 14
+
+
+@pytest.mark.parametrize("removed", ["crowd-*/xyz.npy", "crowd-*/*.npy", "tables-*/stays/minutes.npy"])
+def test_a_request_that_meets_a_half_removed_version_answers_from_the_next(tmp_path, monkeypatch, removed):
+    guide = guide_of(tmp_path, street("ab"))
+
+    def overtake(*_):
+        monkeypatch.undo()
+        files = list(guide.path.glob(f"parts/{removed}"))
+        monkeypatch.setattr(shutil, "rmtree", lambda *_, **__: None)
+        guide.add(street("c"))
+        for file in files:
+            file.unlink()
+
+    reader = nextstop.Guide.open(guide.path)
+    monkeypatch.setattr(EventLog, "follow", overtake)  # called between reading the tables and the rest
+    assert sorted(ids(reader.recommend())) == ["a", "b", "c"]
+
+
+def test_files_that_macos_adds_to_a_copy_are_ignored(copy):
+    expected = copy.recommend(at=None)
+    for file in list(copy.path.glob("parts/**/*.npy")):
+        file.with_name(f"._{file.name}").write_bytes(b"\0\5\26\7")
+    assert nextstop.Guide.open(copy.path).recommend(at=None) == expected
 
 
 def test_bad_input_leaves_the_guide_as_it_was(tmp_path):

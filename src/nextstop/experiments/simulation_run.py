@@ -14,6 +14,7 @@ from nextstop.models.live_actor import Actor
 from nextstop.ranking.exploring import USUAL_SHARE, Draw
 from nextstop.ranking.recommender import Recommender
 from nextstop.signals.census import Census
+from nextstop.storage.snapshot import Snapshot, read_latest
 from nextstop.synthetic.audience import Audience
 from nextstop.training.edition import Edition
 from nextstop.training.live_lessons import Reaction
@@ -35,8 +36,9 @@ FROZEN, LIVE = Learning(False, False), Learning(True, True)
 
 
 def audience_of(edition: Edition, visitors: int, seed: int) -> Audience:
-    places, past = edition.snapshot.tables().places, edition.recommender.crowd.facts["visitors"]
-    return Audience.draw(places, past, edition.snapshot.places.public, visitors, seed)
+    snapshot, past = edition.snapshot, edition.recommender.crowd.facts["visitors"]
+    places = read_latest(snapshot.guide, Snapshot.tables).places  # a fold may have removed this version's tables
+    return Audience.draw(places.head(len(snapshot.places)), past, snapshot.places.public, visitors, seed)
 
 
 class Deployment:

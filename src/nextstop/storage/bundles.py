@@ -1,6 +1,7 @@
 """Named arrays in files, mapped rather than read so that processes share them."""
 
 import json
+import posixpath
 from pathlib import Path
 from threading import Lock
 
@@ -8,6 +9,7 @@ import numpy as np
 from safetensors import safe_open
 
 from nextstop.core.arrays import Bundle
+from nextstop.storage.manifest import PARTS, Manifest
 
 _READING = Lock()  # NumPy parses headers with `ast`, which two threads cannot use at once before Python 3.11.9
 
@@ -18,11 +20,16 @@ def save_bundle(folder: Path, bundle: Bundle) -> None:
         np.save(folder / f"{name}.npy", np.ascontiguousarray(array), allow_pickle=False)
 
 
-def load_bundle(folder: Path) -> Bundle:
-    # Plain views: NumPy's memmap subclass is slow to slice and slow for Numba to recognise.
-    files = [file for file in folder.iterdir() if file.suffix == ".npy"]
-    with _READING:
-        return {file.stem: np.asarray(np.load(file, mmap_mode="r")) for file in files}
+def load_bundle(guide: Path, manifest: Manifest, kind: str, inner: str = "") -> Bundle:
+    """The arrays of a part, or of a folder inside it.
+
+    The manifest names them, since a part that is being removed would list only some. A draft's new parts, which it
+    does not name yet, are under the writer's lock.
+    """
+    parts, folder = guide / PARTS, posixpath.join(manifest.parts[kind], inner, "")
+    files = [parts / name for name in manifest.sizes if name.startswith(folder)] or list((parts / folder).iterdir())
+    with _READING:  # plain views: NumPy's memmap subclass is slow to slice and slow for Numba to recognise
+        return {file.stem: np.asarray(np.load(file, mmap_mode="r")) for file in files if file.suffix == ".npy"}
 
 
 def load_weights(file: Path) -> Bundle:

@@ -37,15 +37,10 @@ class Snapshot:
         for name, size in manifest.sizes.items():
             if (found := (guide / PARTS / name).stat().st_size) != size:
                 raise ValueError(f"{PARTS}/{name} has {found} bytes instead of {size}")
-        tables = guide / PARTS / manifest.parts["tables"]
-        return cls(
-            guide,
-            manifest,
-            Places.from_bundle(load_bundle(tables / "places")),
-            Ids(load_bundle(tables / "users")),
-            Visits(**load_bundle(tables / "visits")),
-            load_bundle(tables / "rows"),
+        places, users, visits, rows = (
+            load_bundle(guide, manifest, "tables", inner) for inner in ("places", "users", "visits", "rows")
         )
+        return cls(guide, manifest, Places.from_bundle(places), Ids(users), Visits(**visits), rows)
 
     @cached_property
     def visits(self) -> Visits:
@@ -57,11 +52,14 @@ class Snapshot:
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.manifest.timezone or "UTC")
 
-    def part(self, kind: str) -> Path | None:
-        return self.required_part(kind) if kind in self.manifest.parts else None
-
-    def required_part(self, kind: str) -> Path:
+    def folder(self, kind: str) -> Path:
         return self.guide / PARTS / self.manifest.parts[kind]
+
+    def bundle(self, kind: str, inner: str = "") -> Bundle:
+        return load_bundle(self.guide, self.manifest, kind, inner)
+
+    def optional_bundle(self, kind: str) -> Bundle | None:
+        return self.bundle(kind) if kind in self.manifest.parts else None
 
     def visit_keys(self) -> Ints:
         """The stable key of each row of the visits table."""
@@ -81,7 +79,7 @@ class Snapshot:
             verify(self.guide, self.manifest, ".parquet")
         except ValueError as error:
             raise _damaged(self.guide, error) from error
-        return Tables.read(self.required_part("tables"), self.manifest.timezone)
+        return Tables.read(self.folder("tables"), self.manifest.timezone)
 
 
 def read_latest(guide: Path, read: Callable[[Snapshot], Result]) -> Result:

@@ -16,7 +16,6 @@ from nextstop.geo.streets import Mode, Streets
 from nextstop.geo.tiles import EXTENT, LONGEST_NAME, Tile
 from nextstop.geo.travel import Point, travel_path, travel_times
 from nextstop.planning.kinds import Role, kind_of
-from nextstop.storage.bundles import load_bundle
 from nextstop.storage.latest import Latest
 from nextstop.storage.snapshot import Snapshot
 from nextstop.training.edition import Edition
@@ -32,11 +31,11 @@ class _Ground(NamedTuple):
 
     @classmethod
     def load(cls, snapshot: Snapshot) -> Self:
-        scenery, streets = snapshot.part("scenery"), snapshot.part("streets")
+        scenery, streets = snapshot.optional_bundle("scenery"), snapshot.optional_bundle("streets")
         return cls(
-            scenery.name if scenery else None,
-            Scenery(load_bundle(scenery)) if scenery else None,
-            Streets.from_bundle(load_bundle(streets)) if streets else None,
+            snapshot.manifest.parts.get("scenery"),
+            Scenery(scenery) if scenery else None,
+            Streets.from_bundle(streets) if streets else None,
         )
 
 

@@ -17,11 +17,11 @@ from nextstop.models.routing import Router
 from nextstop.ranking.recommender import Recommender
 from nextstop.ranking.request import When, build_context
 from nextstop.signals.crowd import Crowd
-from nextstop.storage.bundles import load_bundle, load_weights
+from nextstop.storage.bundles import load_weights
 from nextstop.storage.log.event_log import EventLog
 from nextstop.storage.manifest import PARTS, StoredModel
 from nextstop.storage.snapshot import Snapshot
-from nextstop.training.stored_text import stored_matcher, stored_part, stored_text
+from nextstop.training.stored_text import stored_matcher, stored_text
 
 if TYPE_CHECKING:
     from nextstop.planning.destination import Destination
@@ -43,7 +43,7 @@ class Edition:
     def load(cls, snapshot: Snapshot, log: EventLog | None = None) -> Self:
         if log:
             log.follow(snapshot.manifest)
-        crowd = Crowd.from_bundle(load_bundle(snapshot.required_part("crowd")))
+        crowd = Crowd.from_bundle(snapshot.bundle("crowd"))
         models = {job: _active_model(snapshot, job) for job in snapshot.manifest.active}
         ranker = cast(Ranker, models.get("ranker") or Blend())
         rater = cast(Rater, models.get("rater") or MeansRater()) if snapshot.manifest.summary["ratings"] else None
@@ -51,8 +51,8 @@ class Edition:
         recommender = Recommender(
             snapshot.places, snapshot.zone, crowd, ranker, rater, text, stored_matcher(snapshot, text)
         )
-        stays = load_bundle(snapshot.required_part("tables") / "stays")
-        return cls(snapshot, recommender, models, log, stored_part(snapshot, "streets"), stays)
+        stays = snapshot.bundle("tables", "stays")
+        return cls(snapshot, recommender, models, log, snapshot.optional_bundle("streets"), stays)
 
     @cached_property
     def destination(self) -> "Destination":

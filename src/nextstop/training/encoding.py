@@ -26,7 +26,7 @@ from nextstop.text.cache import encode_once, from_bundle, to_bundle
 from nextstop.text.choice import can_read
 from nextstop.text.sources import AUTO, ENGLISH, MULTILINGUAL, NONE, FetchError, fetch_encoder, without_path
 from nextstop.training.crowds import rebuild_crowd
-from nextstop.training.stored_text import LazyEncoder, reviewed_visits, search_index, stored_part, text_vectors
+from nextstop.training.stored_text import LazyEncoder, reviewed_visits, search_index, text_vectors
 
 EncoderChoice = str | os.PathLike[str] | None
 CHECKPOINTS = f"{PARTS}/unfinished"
@@ -77,7 +77,7 @@ class Encoding:
         name = recorded["name"] if choice is None else os.fspath(choice)
         if name == NONE:
             return cls({"name": NONE, "automatic": False, "fingerprint": _NO_VECTORS}, {}, None)
-        corpus, own = _Corpus.of(snapshot), stored_part(snapshot, "encoder")
+        corpus, own = _Corpus.of(snapshot), snapshot.optional_bundle("encoder")
         automatic = recorded["automatic"] if choice is None else name == AUTO
         name = ENGLISH if name == AUTO else name
         try:
@@ -99,7 +99,7 @@ class Encoding:
     @classmethod
     def refreshed(cls, snapshot: Snapshot, progress: Progress) -> Self | None:
         """With the guide's own encoder, if it has one."""
-        encoder = stored_part(snapshot, "encoder")
+        encoder = snapshot.optional_bundle("encoder")
         return (
             cls._encode(snapshot, _Corpus.of(snapshot), snapshot.manifest.encoder, encoder, progress)
             if encoder
@@ -124,7 +124,7 @@ class Encoding:
         of_keys = np.full(reviewed_keys.max(initial=-1) + 2, NO_TEXT, np.int32)
         of_keys[reviewed_keys] = [index.setdefault(text, len(index)) for text in corpus.reviews]
         unchanged = snapshot.manifest.encoder.get("fingerprint") == record["fingerprint"]
-        stored = stored_part(snapshot, "text") if unchanged else None
+        stored = snapshot.optional_bundle("text") if unchanged else None
         checkpoints = snapshot.guide / CHECKPOINTS / record["fingerprint"] if resumable else None
         known = from_bundle(stored) if stored else None
         try:
@@ -145,7 +145,7 @@ class Encoding:
         """Whether the guide holds this very text, and so also the search index and the crowd that follow from it."""
         if manifest.encoder != self.record or "text" not in self.parts:
             return manifest.encoder == self.record
-        stored = load_bundle(guide / PARTS / manifest.parts["text"])
+        stored = load_bundle(guide, manifest, "text")
         return all(np.array_equal(array, stored[name]) for name, array in self.parts["text"]().items())
 
     def publish(self, draft: Draft) -> None:

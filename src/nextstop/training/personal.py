@@ -38,7 +38,7 @@ def _stored_visits(snapshot: Snapshot, user: int) -> list[Row]:
     from nextstop.storage.tables import visits_of
 
     seconds = pl.col("instant", "left").dt.epoch("us") / 1e6
-    return visits_of(snapshot.required_part("tables"), user).with_columns(seconds).to_dicts()
+    return visits_of(snapshot.folder("tables"), user).with_columns(seconds).to_dicts()
 
 
 def _described_visit(snapshot: Snapshot, visit: Row) -> Row:

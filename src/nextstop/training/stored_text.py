@@ -8,7 +8,6 @@ from nextstop.core.arrays import Bundle, Floats, Ints
 from nextstop.core.places import Places
 from nextstop.core.text_vectors import TextVectors
 from nextstop.ranking.reasons import FEWEST_VISITORS
-from nextstop.storage.bundles import load_bundle
 from nextstop.storage.snapshot import Snapshot, read_latest
 from nextstop.text.cache import from_bundle
 from nextstop.text.encoder import Encoder, make_encoder
@@ -20,18 +19,14 @@ if TYPE_CHECKING:
 Encode: TypeAlias = Callable[[Sequence[str]], Floats]
 
 
-def stored_part(snapshot: Snapshot, kind: str) -> Bundle | None:
-    return load_bundle(folder) if (folder := snapshot.part(kind)) else None
-
-
 def stored_text(snapshot: Snapshot) -> TextVectors | None:
-    text, encoder = stored_part(snapshot, "text"), stored_part(snapshot, "encoder")
+    text, encoder = snapshot.optional_bundle("text"), snapshot.optional_bundle("encoder")
     return text_vectors(text, snapshot.visit_keys(), LazyEncoder(encoder)) if text and encoder else None
 
 
 def stored_matcher(snapshot: Snapshot, text: TextVectors | None) -> Callable[[], Matcher]:
     """A guide without an encoder, or with places newer than its index, is indexed in memory when first asked."""
-    stored = stored_part(snapshot, "search")
+    stored = snapshot.optional_bundle("search")
 
     @cache
     def matcher() -> Matcher:
