@@ -83,6 +83,7 @@ class Live:
         k: int = 10,
     ) -> Offer:
         """`recommend`, from the visitor's arm of any experiment, with a little exploration, and logged."""
+        asked = time.time()  # before the history is read, so that an erasure from now on covers the list
         began, edition = time.perf_counter(), self._edition()
         context = edition.context(user, visited, near, at, revisits)
         user = None if user is None else str(user)
@@ -96,7 +97,7 @@ class Live:
         shown = ShownList(
             secrets.token_hex(12),
             user,
-            time.time(),
+            asked,
             model,
             recommender.actor.update if recommender.actor else None,
             arm.experiment if arm else None,

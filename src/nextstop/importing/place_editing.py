@@ -36,7 +36,7 @@ def cleaned_fields(tables: Tables, place_id: str, fields: dict[str, Any]) -> dic
         raise RequestError("Cannot read `opening_hours`. Write them as OpenStreetMap does: Mo-Fr 09:00-17:00.")
     if changed.places["place_id"].to_list() != [place_id]:
         raise RequestError(f"{place_id!r} cannot be a place's id. Leave out the spaces around it.")
-    return {name: changed.places[name][0] for name in cells}
+    return {name: cells[name] if name == "extra" else changed.places[name][0] for name in cells}
 
 
 def _cell(name: str, value: object) -> str | None:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import reduce
 from typing import Any
 
 import polars as pl
@@ -44,12 +45,19 @@ def add_places(stored: pl.DataFrame, sheet: Sheet, options: ImportOptions) -> pl
     return result
 
 
-def change_places(stored: pl.DataFrame, changes: dict[str, dict[str, Any]]) -> pl.DataFrame:
+def change_places(stored: pl.DataFrame, changes: dict[str, list[dict[str, Any]]]) -> pl.DataFrame:
     """Set cleaned columns, by place id. An id that is not stored makes a place."""
     known = stored.filter(pl.col("place_id").is_in(list(changes))).rows_by_key("place_id", named=True, unique=True)
-    rows = [known.get(place, {}) | {"place_id": place} | fields for place, fields in changes.items()]
+    rows = [reduce(_changed, fields, known.get(place, {}) | {"place_id": place}) for place, fields in changes.items()]
     places = pl.DataFrame(rows, PLACES)
     return _appended(stored.update(places, on="place_id", include_nulls=True), places)
+
+
+def _changed(row: dict[str, Any], fields: dict[str, Any]) -> dict[str, Any]:
+    """`extra` names only the keys that change, so that two changes at once both hold."""
+    if "extra" in fields:
+        fields = fields | {"extra": to_json(json.loads(row.get("extra") or "{}") | json.loads(fields["extra"]))}
+    return row | fields
 
 
 def _point_out_doubts(sheet: Sheet, rows: pl.DataFrame) -> None:

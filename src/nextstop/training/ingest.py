@@ -38,16 +38,18 @@ def ingest(
     if rejects:
         check_rejects_target(rejects)
     version, stored = _stored_tables(guide)
-    forgotten = _forgotten(log)
-    tables, account = import_into(stored, places, visits, options, progress, forgotten)
+    erased = _erased(log)
+    tables, account = import_into(stored, places, visits, options, progress, _forgotten(log, erased))
     if options.dry_run:
         if rejects:
             write_rejects(account, rejects)
         return account
     parts = map_parts(map_files(places), options, account, progress)
     with writing(guide) as draft:
-        if draft.manifest.parts.get("tables") != version:  # another import, or a fold, came first
-            tables, account = import_into(_stored_tables(guide)[1], places, visits, options, progress, _forgotten(log))
+        erased_by_now = _erased(log)
+        forgotten = _forgotten(log, erased_by_now)
+        if (draft.manifest.parts.get("tables"), erased_by_now) != (version, erased):  # another writer came first
+            tables, account = import_into(_stored_tables(guide)[1], places, visits, options, progress, forgotten)
         progress("Writing the guide", 0.0)
         store_tables(draft, tables)
         rebuild_crowd(draft)
@@ -72,13 +74,16 @@ def ingest(
     return account
 
 
-def _forgotten(log: EventLog | None) -> Forgotten | None:
+def _erased(log: EventLog | None) -> dict[str, float]:
     if log is None or not log.exists():
-        return None
+        return {}
     from nextstop.storage.log.backlog import erased_until
 
-    until = erased_until(log)
-    return (lambda user: until.get(tombstone_name(log.identity, user))) if until else None
+    return erased_until(log)
+
+
+def _forgotten(log: EventLog | None, until: dict[str, float]) -> Forgotten | None:
+    return (lambda user: until.get(tombstone_name(log.identity, user))) if log and until else None
 
 
 def _stored_tables(guide: Path) -> tuple[str | None, Tables]:

@@ -17,13 +17,13 @@ class Backlog(NamedTuple):
     through: int  # the newest id
     visits: dict[str, list[Event]]  # and opinions, by visitor, in order of arrival
     erased: dict[str, int]  # the id of each tombstone, by its name
-    places: dict[str, dict[str, Any]]  # the changed fields, by place id
+    places: dict[str, list[dict[str, Any]]]  # the fields of each change, by place id
 
     @classmethod
     def of(cls, log: EventLog, folded: int, lacking: Sequence[str]) -> Self:
         """With the earlier events at the places that the tables were `lacking`."""
         visits: dict[str, list[Event]] = defaultdict(list)
-        places: dict[str, dict[str, Any]] = defaultdict(dict)
+        places: dict[str, list[dict[str, Any]]] = defaultdict(list)
         with log.reading() as connection:
             through = connection.execute(select(clock)).scalar_one()
             due: dict[Table, ColumnElement[bool]] = {
@@ -34,7 +34,7 @@ class Backlog(NamedTuple):
             for row in connection.execute(_EVENTS.where(due[events], text(TELLS_OF_A_VISIT))):
                 visits[row[0]].append(Event(*row))
             for _, place, fields in connection.execute(select(place_changes).where(due[place_changes]).order_by("id")):
-                places[place] |= fields
+                places[place].append(fields)
             erased = connection.execute(
                 select(tombstones.c.visitor, tombstones.c.id).where(due[tombstones]).order_by("id")
             )

@@ -6,6 +6,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
+from functools import partial
 from threading import Lock, Thread
 from typing import Generic, TypeVar
 
@@ -53,7 +54,8 @@ class WriteBehind(Generic[Item]):
         self.dropped += len(self._waiting) == MOST_WAITING
         self._waiting.append(item)
         if self._running.acquire(blocking=False):
-            Thread(target=self._run, name=f"nextstop {self._what}", daemon=True).start()
+            at_exit = atexit.register(partial(self.try_flush))  # unequal to the last thread's, which may be ending
+            Thread(target=self._run, args=(at_exit,), name=f"nextstop {self._what}", daemon=True).start()
 
     def flush(self) -> None:
         with self.turn:
@@ -79,9 +81,8 @@ class WriteBehind(Generic[Item]):
     def discard(self) -> None:
         self._waiting.clear()
 
-    def _run(self) -> None:
-        at_exit, working = self.try_flush, True
-        atexit.register(at_exit)
+    def _run(self, at_exit: Callable[[], object]) -> None:
+        working = True
         while True:
             time.sleep(_PAUSE if working else 4 * _PAUSE)
             working = self.try_flush(quietly=not working)

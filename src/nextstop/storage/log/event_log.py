@@ -46,7 +46,8 @@ class EventLog(Link):
     def __init__(self, guide: Path, url: str | None = None) -> None:
         super().__init__(guide, url or os.environ.get("NEXTSTOP_DATABASE"))
         self._erased: dict[str, int] = {}  # tombstones that the tables have yet to take up, to outlast an outage
-        self._erased_through: int | None = None  # None until the log has answered
+        self._heard = 0, 0  # it holds every tombstone after the first id, up to the second
+        self._has_answered = False
         self._next_expiry = 0.0
         self._events, self._lists = self._writers()
         watch_forks(self)
@@ -87,19 +88,20 @@ class EventLog(Link):
 
         In an outage there is none, but for the erasures that this process has heard of.
         """
-        heard = self._erased_through
+        first, last = self._heard
+        since = last if first <= folded <= last else folded  # requests may hold different versions of the guide
         try:
-            rows = self.query(_NEWS, (user, max(known, folded), user, max(heard or 0, folded)), insist)
+            rows = self.query(_NEWS, (user, max(known, folded), user, since), insist)
         except UnavailableError:
             if insist:
                 raise
             # Another replica may have erased anyone, for all that a process knows which never reached the server.
-            return News(erased=1 if heard is None and self._url else self._tombstone(user, folded))
-        self._erased_through = self._erased_through or 0
+            return News(erased=1 if self._url and not self._has_answered else self._tombstone(user, folded))
+        self._has_answered = True
         if not rows:
             return News(erased=self._tombstone(user, folded))
         rows.sort(key=lambda row: row[0])
-        self._remember({row[1]: row[0] for row in rows if row[2] is None}, folded)
+        self._remember({row[1]: row[0] for row in rows if row[2] is None}, since, folded)
         visits = [Event(user, *row[1:]) for row in rows if row[3]]
         through = next((row[0] for row in reversed(rows) if row[3]), 0)
         return News(visits, [row[2] for row in rows if not row[0]], self._tombstone(user, folded), through)
@@ -164,11 +166,14 @@ class EventLog(Link):
         erased = self._erased.get(tombstone_name(self.identity, user), 0) if self._erased else 0
         return erased if erased > folded else 0
 
-    def _remember(self, erased: dict[str, int], folded: int) -> None:
+    def _remember(self, erased: dict[str, int], since: int, folded: int) -> None:
+        """`erased` are all the tombstones after the id `since`."""
         if erased:
             with self._noting:
-                self._erased = {name: id for name, id in self._erased.items() if id > folded - _GRACE} | erased
-                self._erased_through = max(self._erased.values())
+                (first, last), kept = self._heard, self._erased
+                recent = {name: id for name, id in kept.items() if id > folded - _GRACE}
+                self._erased = recent | {name: max(id, kept.get(name, 0)) for name, id in erased.items()}
+                self._heard = max(first if first <= since <= last else since, folded - _GRACE), max(erased.values())
 
     def _write_lists(self, batch: Sequence[ShownList]) -> None:
         from nextstop.storage.log.statements import add_lists, expire_lists

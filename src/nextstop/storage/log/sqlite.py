@@ -2,8 +2,10 @@
 
 import os
 import sqlite3
-from contextlib import ExitStack, closing, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
+from time import monotonic, sleep
 from typing import TYPE_CHECKING
 
 from nextstop.core.errors import GuideError, NextstopError, UnavailableError
@@ -76,41 +78,55 @@ class Sqlite(Database):
         return self.file.exists() and bool(self.query("SELECT 1 FROM sqlite_master WHERE name = ?", (name,)))
 
     def migrate(self) -> None:
-        from filelock import FileLock
-
         from nextstop.storage.log.migrating import upgrade
         from nextstop.storage.writer import flush
 
-        try:
-            self.file.parent.mkdir(mode=0o700, exist_ok=True)
-            with FileLock(self.file.with_name("migrate.lock")):
-                if not self.file.exists():  # closing a file that is in use would release SQLite's locks on it
-                    self.file.touch(mode=0o600)  # SQLite gives its other files the same mode
-                self.query("PRAGMA journal_mode = WAL")
-                with self.transaction() as connection:
-                    connection.exec_driver_sql("BEGIN IMMEDIATE")
-                    upgrade(connection)
-                flush(self.file.parent)
-        except OSError as failure:
-            raise self.explained(failure) from None
+        with self._alone():
+            if not self.file.exists():  # closing a file that is in use would release SQLite's locks on it
+                self.file.touch(mode=0o600)  # SQLite gives its other files the same mode
+            self.query("PRAGMA journal_mode = WAL")
+            with self.transaction() as connection:
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+                upgrade(connection)
+            flush(self.file.parent)
 
     def shred(self) -> None:
         """`secure_delete` misses the copies that a row leaves when it moves between pages. Only a new file has none."""
-        self.query("PRAGMA user_version = 1")  # says that a new file is due
-        if self.query("PRAGMA page_count")[0][0] <= _FEW_PAGES:
-            self.finish_shredding()
-        else:
+        with self._alone():
+            self.query("PRAGMA user_version = 1")  # says that a new file is due
+            if self.query("PRAGMA page_count")[0][0] <= _FEW_PAGES:
+                self._write_anew()
             self._empty_journal()
 
     def finish_shredding(self) -> None:
-        if self.query("PRAGMA user_version")[0][0]:
-            self.query("VACUUM")
-            self.query("PRAGMA user_version = 0")
-            self._empty_journal()
+        with self._alone():
+            if self.query("PRAGMA user_version")[0][0]:
+                self._write_anew()
+                self._empty_journal()
+
+    def _write_anew(self) -> None:
+        self.query("VACUUM")
+        self.query("PRAGMA user_version = 0")
 
     def _empty_journal(self) -> None:
-        if self.query("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]:
-            raise UnavailableError(f"A long query keeps erased rows in {self.name}-wal for now. Try again.")
+        """SQLite waits for readers and writers, but not for another checkpoint, which any commit may begin."""
+        deadline = monotonic() + _PATIENCE
+        while self.query("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]:
+            if monotonic() > deadline:
+                raise UnavailableError(f"A long query keeps erased rows in {self.name}-wal for now. Try again.")
+            sleep(0.01)
+
+    @contextmanager
+    def _alone(self) -> Iterator[None]:
+        """For work on the whole file, which no transaction can hold."""
+        from filelock import FileLock
+
+        try:
+            self.file.parent.mkdir(mode=0o700, exist_ok=True)
+            with FileLock(self.file.with_name("upkeep.lock")):
+                yield
+        except OSError as failure:
+            raise self.explained(failure) from None
 
     def back_up(self, target: Path) -> None:
         """As of one moment."""
