@@ -11,13 +11,9 @@ from tables import NOON, ids, street, walks
 
 import nextstop
 from nextstop import RequestError
-from nextstop.core.context import Context
 from nextstop.core.feedback import Event
-from nextstop.core.moments import DATE, DAY, Moment
+from nextstop.core.moments import DAY
 from nextstop.core.visits import RECORD, Visits
-from nextstop.models.base import Evidence
-from nextstop.ranking.reasons import explain
-from nextstop.signals.catalog import CANDIDATE_ROW, Reason
 
 AT = datetime(2026, 3, 2, 11)
 
@@ -217,41 +213,3 @@ def test_days_beyond_the_imported_ones_pass_as_far_as_people_came():
     ages = Visits(records, np.arange(len(days) + 1), np.array([0, 9 * DAY])).days_ago
 
     assert ages[[0, 399, 400, 401, 402, 405]].tolist() == [10.5, 1.5, 10.5, 1.5, 1, 0]
-
-
-def test_no_reason_rests_on_one_or_two_other_people(tmp_path):
-    guide = nextstop.Guide.create(tmp_path / "g", street())
-    guide.live.automatic = False
-
-    def reasons():
-        guide.refresh()
-        asked = ({}, {"visited": ["a"]}, {"like": "zebra"}, {"visited": ["a"], "revisits": True})
-        lists = [guide.recommend(at=NOON, **each) for each in asked] + [guide.route("a", "f", 3)]
-        return {why for each in lists for place in each if place.place_id == "c" for why in place.reasons}
-
-    def come(user):
-        for day in range(5):
-            guide.record(user, "a", time=NOON + timedelta(days=day))
-            guide.record(user, "c", rating=5, text="zebra", time=NOON + timedelta(days=day, minutes=30))
-
-    unvisited = reasons()
-    come("ann")
-    come("bob")
-    assert reasons() <= unvisited
-    come("cat")
-    assert {"often follows Place A", 'matches "zebra"'} <= reasons()
-    to_one_of_the_three = guide.recommend("cat", visited=["a"], at=NOON, revisits=True, only=["c"])[0].reasons
-    assert all(why.startswith(("you ", "close to")) or why.endswith(" away") for why in to_one_of_the_three)
-
-
-def test_a_season_does_not_tell_in_which_month_one_or_two_people_came(trained):
-    places = trained.edition().snapshot.places
-    row, credit = np.zeros(1, CANDIDATE_ROW), np.zeros((1, len(Reason)))
-    row["month_lift"], credit[0, Reason.SEASON] = 1.5, 1
-
-    def reasons(visitors):
-        row["visitors"] = visitors
-        context = Context(np.zeros(0, RECORD), Moment(0, 0, DATE))
-        return explain(places, context, np.array([0]), Evidence(credit, row.view(np.float32)[None]))
-
-    assert (reasons(4), reasons(40)) == ([[]], [["in season"]])

@@ -79,7 +79,7 @@ def test_a_home_is_shown_to_nobody_but_its_own_visitor(tmp_path):
 
 
 def test_a_reason_from_the_crowd_needs_several_visitors(tmp_path):
-    guide = guide_of(tmp_path, street(), walks("ab", "ab", "ab", "ac", "ac"), "markov")
+    guide = guide_of(tmp_path, street(), walks(*["ab"] * 4, *["ac"] * 3), "markov")
     assert [found.reasons for found in guide.recommend(visited=["a"], k=2)] == [["often follows Place A"], []]
 
 

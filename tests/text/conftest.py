@@ -29,6 +29,7 @@ VISITS = pl.DataFrame(
         ("bob", "bar", "2026-05-04", 5, "Come for an oyster"),
         ("bob", "oak", "2026-05-05", 4, "Leafy and green"),
         ("cat", "bar", "2026-05-06", 2, "Oysters, but loud"),
+        ("dan", "bar", "2026-05-07", 4, "Fresh oysters"),
     ],
     schema=["user_id", "place_id", "time", "rating", "text"],
     orient="row",

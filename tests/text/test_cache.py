@@ -77,7 +77,7 @@ def test_vectors_follow_their_visits_when_an_import_renumbers_the_rows(village, 
 
 def test_an_import_during_training_is_encoded_too(village):
     def import_once(stage, done):
-        if stage == "Encoding text" and village.info()["visits"] == 6:
+        if stage == "Encoding text" and village.info()["visits"] == 7:
             village.add(NEW_PLACE, EARLIER)
 
     village.train(progress=import_once)

@@ -86,9 +86,8 @@ def test_the_default_becomes_multilingual_when_the_reviews_do(village):
     village.train(encoder="auto")
     assert village.info()["encoder"] == "static"
     texts = ["Uma igreja belíssima, cheia de ouro.", "Os altares da igreja são maravilhosos.", "Que igreja linda!"]
-    village.add(
-        visits=pl.DataFrame({"user_id": ["rui", "eva", "ana"], "place_id": "bare", "time": "2026-06-01", "text": texts})
-    )
+    texts += ["A igreja mais antiga da cidade."]
+    village.add(visits=pl.DataFrame({"user_id": list("pqrs"), "place_id": "bare", "time": "2026-06-01", "text": texts}))
     village.train()
     assert village.info()["encoder"] == "multilingual"
     assert village.recommend(like="church", k=1)[0].place_id == "bare"

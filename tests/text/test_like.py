@@ -30,12 +30,12 @@ def test_reviews_describe_a_place_that_its_name_does_not(village):
 
 
 @pytest.mark.parametrize("trained_first", [False, True])
-@pytest.mark.parametrize(("writers", "shows"), [("aaa", False), ("aab", False), ("abc", True)])
-def test_what_under_three_visitors_wrote_tells_nothing_of_where_they_were(
+@pytest.mark.parametrize(("writers", "shows"), [("aaaa", False), ("aabc", False), ("abcd", True)])
+def test_what_under_four_visitors_wrote_tells_nothing_of_where_they_were(
     places_only, tiny_encoder, trained_first, writers, shows
 ):
-    visits = pl.DataFrame({"user_id": list(writers), "time": ["2026-06-01", "2026-06-02", "2026-06-03"]})
-    others = visits.with_columns(user_id=pl.Series(list("xyz")), place_id=pl.lit("art"), text=pl.lit("Loud"))
+    visits = pl.DataFrame({"user_id": list(writers), "time": [f"2026-06-0{day}" for day in "1234"]})
+    others = visits.with_columns(user_id=pl.Series(list("wxyz")), place_id=pl.lit("art"), text=pl.lit("Loud"))
     secret = visits.with_columns(place_id=pl.lit("bare"), text=pl.lit("Espresso with Zélie, Zelie, all the Zelies"))
     places_only.add(visits=pl.concat([others, secret]))
     if trained_first:

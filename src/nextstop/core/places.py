@@ -41,6 +41,14 @@ class Places:
         names = json.loads(extra).get("other_names") if '"other_names"' in extra else None
         return [name.strip() for name in names.split(";")] if isinstance(names, str) else []
 
+    def common_categories(self, most: int) -> Ints:
+        """For each place, its category's rank by size, from 1 to `most`; 0 for none or a rarer one."""
+        sizes = np.bincount(self.category, minlength=len(self.categories))
+        common = 1 + np.argsort(-sizes[1:], kind="stable")[:most]
+        number = np.zeros(len(sizes), np.int32)
+        number[common] = 1 + np.arange(len(common))
+        return number[self.category]
+
     @cached_property
     def located(self) -> Mask:
         return ~np.isnan(self.lat)

@@ -114,6 +114,14 @@ class Visits:
         first[np.unique(pairs, return_index=True)[1]] = True
         return first
 
+    def moves(self, counted: Mask | bool = True) -> tuple[Ints, Ints, Ints]:
+        """Origins, destinations, and how many visitors went straight from one to the other, in `counted` records."""
+        place = self.records["place"].astype(np.int64)
+        arrivals = np.flatnonzero((self.steps > 0) & (place != np.roll(place, 1)) & counted)
+        pairs, move = np.unique(place[arrivals - 1] << 32 | place[arrivals], return_inverse=True)
+        movers = np.bincount(distinct(np.sort(move << 32 | self.records["user"][arrivals])) >> 32)
+        return pairs >> 32, pairs & 0xFFFFFFFF, movers
+
     def cuts(self, shares: list[float]) -> list[float]:
         """Instants before which about these shares of the visits lie. Visits at one instant stay on one side."""
         instants, counts = np.unique(self.records["instant"], return_counts=True)

@@ -62,7 +62,7 @@ class Bst(Rater):
         ratings_given = np.bincount(records["user"], ~np.isnan(records["rating"]), data.visits.users)
         rating = Standing.of(data.visits, len(data.places)).rating
         self._tables: Bundle = {
-            "category": _common(data.places.category),
+            "category": np.append(data.places.common_categories(MOST_CATEGORIES), 0),  # the last for any newer place
             "visitor": np.append(np.cumsum(ratings_given >= OWN_VECTOR) * (ratings_given >= OWN_VECTOR), 0),
             "reputation": np.pad(reputations(data, rating), ((0, 1), (0, 0))),
             **nested("said", Packed.of(_said(data))._asdict()),
@@ -192,11 +192,3 @@ def _said(data: Dataset) -> Floats:
     sums, counts = review_sums(data.text, records["place"], data.text.review_indices(records), size + 1)
     sums[:size] += data.text.of_places(np.arange(size))
     return sums / (counts + _DOUBT)
-
-
-def _common(categories: Ints) -> Ints:
-    """Each place's slot in the one-hot, and 0 for any newer place."""
-    commonest = 1 + np.argsort(-np.bincount(categories)[1:], kind="stable")[:MOST_CATEGORIES]
-    slots = np.zeros(categories.max() + 1, np.int64)
-    slots[commonest] = 1 + np.arange(len(commonest))
-    return np.append(slots[categories], 0)

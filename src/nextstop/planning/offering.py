@@ -97,6 +97,7 @@ class _Scored:
     def __init__(self, destination: Destination, context: Context, eligible: Mask, bookmarks: bool) -> None:
         recommender = destination.recommender
         self._guide, self._context, self._bookmarks = destination.places, context, bookmarks
+        self._crowd = recommender.crowd
         self.places, judgement = recommender.judge(context, eligible, int(eligible.sum()))
         credit, signals = judgement.evidence(np.arange(len(self.places)))
         scores = judgement.scores - credit[:, _OF_POSITION].sum(axis=1)
@@ -121,7 +122,7 @@ class _Scored:
         position_of = {place: position for position, place in enumerate(self.places.tolist())}
         positions = np.array([position_of[wish.place] for wish in wishes], np.intp)
         evidence = Evidence(*(part[positions] for part in self._evidence))
-        explained = explain(self._guide, self._context, self.places[positions], evidence)
+        explained = explain(self._guide, self._crowd, self._context, self.places[positions], evidence)
         for wish, position, reasons in zip(wishes, positions, explained, strict=True):
             wish.stars = None if self._stars is None else float(self._stars[position])
             if not wish.reasons:

@@ -7,13 +7,16 @@ import numpy as np
 
 from nextstop.core.arrays import Ints
 from nextstop.core.context import Context
-from nextstop.core.moments import UNKNOWN
+from nextstop.core.moments import DAY, UNKNOWN
 from nextstop.core.places import Places
 from nextstop.models.base import Evidence
 from nextstop.signals.catalog import CANDIDATE, Reason
+from nextstop.signals.clock import month_of
+from nextstop.signals.crowd import WRITERS, Crowd
 
 MOST_REASONS = 3
-FEWEST_VISITORS = 3  # behind any reason drawn from the crowd, so that none tells of one person's visits
+# Behind any reason drawn from the crowd: three others, and whoever asks, who may be among them under no name.
+FEWEST_VISITORS = 4
 _NEAR_KM = 10
 _LEAST_SHARE = 0.2  # of the credit of the first reason given
 
@@ -47,8 +50,8 @@ class _Quoted(NamedTuple):
 _COLUMNS = np.array([[signal.name for signal in CANDIDATE].index(name) for name in _Quoted._fields])
 
 
-def explain(places: Places, context: Context, chosen: Ints, evidence: Evidence) -> list[list[str]]:
-    wording = _Wording(places, context)
+def explain(places: Places, crowd: Crowd, context: Context, chosen: Ints, evidence: Evidence) -> list[list[str]]:
+    wording = _Wording(places, crowd, context)
     rows, orders = (
         map(_Quoted._make, evidence.signals.take(_COLUMNS, axis=1).tolist()),
         (-evidence.credit).argsort().tolist(),
@@ -83,16 +86,11 @@ def importance_in_words(importance: float) -> str:
     return "a major sight" if importance >= 0.6 else "a notable place"
 
 
-def _enough(row: _Quoted, visitors: float) -> bool:
-    """Whoever asks may be one of them, if they have been there."""
-    return visitors >= FEWEST_VISITORS + bool(row.visits)
-
-
 class _Wording:
     """Each method words one reason, or gives None where the signals would not bear the words out."""
 
-    def __init__(self, places: Places, context: Context) -> None:
-        self._places, self._context = places, context
+    def __init__(self, places: Places, crowd: Crowd, context: Context) -> None:
+        self._places, self._witnesses, self._context = places, crowd.witnesses, context
         self._last = last = int(context.history["place"][-1]) if len(context.history) else None
         self._last_name = "" if last is None else places.label(last)
         self._placed = context.near is not None or (last is not None and places.located[last])
@@ -103,10 +101,10 @@ class _Wording:
         return f"{distance_in_words(row.distance_km)} away" if row.distance_km < _NEAR_KM else None
 
     def follows(self, row: _Quoted, place: int) -> str | None:
-        return f"often follows {self._last_name}" if _enough(row, row.moves) else None
+        return f"often follows {self._last_name}" if row.moves >= FEWEST_VISITORS else None
 
     def together(self, row: _Quoted, place: int) -> str | None:
-        return "people who go where you go come here too" if _enough(row, row.shared_visitors) else None
+        return "people who go where you go come here too" if row.shared_visitors >= FEWEST_VISITORS else None
 
     def habit(self, row: _Quoted, place: int) -> str | None:
         if not row.visits:
@@ -131,12 +129,14 @@ class _Wording:
         return f"like other places you have visited ({self._places.categories[self._places.category[place]]})"
 
     def theme(self, row: _Quoted, place: int) -> str | None:
+        if 0 < self._witnesses[place, WRITERS] < FEWEST_VISITORS:  # without reviews, the place's own text speaks
+            return None
         if row.theme_written >= 1.3:
             return "fits what you have written"
         return "similar to places you have been" if row.theme_liked >= 1.3 and not row.visits else None
 
     def popular(self, row: _Quoted, place: int) -> str | None:
-        if not _enough(row, row.visitors) or (row.fame < 1 and row.fame_this_quarter < 1):
+        if row.visitors < FEWEST_VISITORS or (row.fame < 1 and row.fame_this_quarter < 1):
             return None
         return popularity_in_words(row.visitors)
 
@@ -144,18 +144,19 @@ class _Wording:
         return importance_in_words(row.importance) if row.importance >= 0.3 else None
 
     def rated(self, row: _Quoted, place: int) -> str | None:
-        return "well rated" if row.rating >= 4 and _enough(row, row.raters) else None
+        return "well rated" if row.rating >= 4 and row.raters >= FEWEST_VISITORS else None
 
     def hour(self, row: _Quoted, place: int) -> str | None:
-        if row.hour_lift < 1.5 or not _enough(row, row.visitors_at_hour):
+        if row.hour_lift < 1.5 or row.visitors_at_hour < FEWEST_VISITORS:
             return None
         return "a usual choice at this time of day"
 
     def season(self, row: _Quoted, place: int) -> str | None:
-        in_this_month = row.visitors * row.month_lift / 12  # about
-        if self._context.at.precision == UNKNOWN or row.month_lift < 1.3 or not _enough(row, in_this_month):
+        at = self._context.at
+        if at.precision == UNKNOWN or row.month_lift < 1.3:
             return None
-        return "in season"
+        month = month_of(int((at.instant + at.offset) // DAY))
+        return "in season" if self._witnesses[place, month] >= FEWEST_VISITORS else None
 
 
 _WORDINGS: list[Callable[[_Wording, _Quoted, int], str | None]] = [

@@ -135,7 +135,7 @@ class Recommender:
             places, judgement = self.judge(context, candidates, int(np.count_nonzero(candidates)))
             judgement = judgement._replace(scores=wish.scores(places, judgement.scores))
         top = choose(judgement.scores, k)
-        reasons = explain(self.places, context, places[top], judgement.evidence(top))
+        reasons = explain(self.places, self.crowd, context, places[top], judgement.evidence(top))
         reasons = wish.reasons(places[top], reasons) if wish else reasons
         return self.suggestions(context, places[top], judgement.scores[top], reasons)
 

@@ -8,19 +8,19 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.spatial import KDTree
 from threadpoolctl import threadpool_limits
 
-from nextstop.core.arrays import Array, Floats, Ints
+from nextstop.core.arrays import Array, Floats, Ints, distinct
 from nextstop.core.moments import CLOCK, DATE, DAY, HOUR
 from nextstop.core.places import Places
 from nextstop.core.text_vectors import TextVectors, blocks_of, unit
-from nextstop.core.visits import Visits
+from nextstop.core.visits import Records, Visits
 from nextstop.geo.distance import in_space
 from nextstop.signals.catalog import PLACE, PLACE_ROW
 from nextstop.signals.clock import THURSDAY, month_of
-from nextstop.signals.crowd import NOWHERE, Crowd
+from nextstop.signals.crowd import NOWHERE, WRITERS, Crowd
 from nextstop.signals.links import find_links
 from nextstop.signals.regions import Cells
 from nextstop.signals.reputation import Standing
-from nextstop.signals.themes import find_themes
+from nextstop.signals.themes import find_themes, latest_reviewed
 
 MOST_CATEGORIES = 400
 LARGE = 10_000  # places; fewer are quicker to weigh all than to choose from
@@ -33,7 +33,7 @@ class Census:
     def __init__(self, places: Places, text: TextVectors | None = None) -> None:
         self._places = places
         self._size = len(places)
-        self._category = _common_categories(places)
+        self._category = places.common_categories(MOST_CATEGORIES)
         self._categories = int(self._category.max(initial=0)) + 1
         self._importance = importance_of(places)
         points = in_space(places.lat[places.located], places.lon[places.located])
@@ -59,7 +59,7 @@ class Census:
             return self._crowd(visits)
 
     def _crowd(self, visits: Visits) -> Crowd:
-        facts = self._facts(visits)
+        facts, reviewed = self._facts(visits), latest_reviewed(self._text, visits)
         appeal = (facts["expected_fame"] + facts["fame_this_quarter"] + 0.2) * (0.1 + self._importance) ** 2
         appeal /= appeal.sum()
         clocked = 2 * np.count_nonzero(visits.records["precision"] == CLOCK) > len(visits)
@@ -73,7 +73,8 @@ class Census:
                 "centre": self._centre,
                 "category": self._category,
                 "category_moves": self._category_moves(visits),
-                **find_themes(self._content, self._text, visits),
+                **find_themes(self._content, self._text, reviewed),
+                "witnesses": self._witnesses(visits, reviewed),
                 **find_links(visits, self._size),
                 **(self._cells.regions(appeal)._asdict() if self._cells else {}),
                 "public": self._places.public.copy(),
@@ -159,6 +160,14 @@ class Census:
         hourly_visitors = np.roll(firsts, 1, axis=1) + firsts + np.roll(firsts, -1, axis=1)
         return np.hstack([*(self._profile_lift(*profile) for profile in profiles), hourly_visitors], dtype=np.float32)
 
+    def _witnesses(self, visits: Visits, reviewed: Records) -> Ints:
+        firsts = visits.records.compress(visits.is_discovery)
+        month = month_of(((firsts["instant"] + firsts["offset"]) // DAY).astype(np.int64))
+        written = distinct(np.sort(reviewed["place"].astype(np.int64) << 32 | reviewed["user"])) >> 32
+        width = WRITERS + 1
+        cells = np.append(firsts["place"].astype(np.int64) * width + month, written * width + WRITERS)
+        return np.bincount(cells, minlength=self._size * width).clip(max=255).astype(np.uint8).reshape(-1, width)
+
     def _profile_lift(self, counts: Floats, doubt: float) -> Floats:
         """Each place's profile over everyone's, smoothed toward its category's with `doubt` visits' weight."""
         overall = _shares(counts.sum(axis=0) + 1)
@@ -179,14 +188,6 @@ def _shares(counts: Array) -> Floats:
 
 def _lift(counts: Floats) -> Floats:
     return counts / counts.mean() if counts.any() else counts
-
-
-def _common_categories(places: Places) -> Ints:
-    sizes = np.bincount(places.category, minlength=len(places.categories))
-    common = 1 + np.argsort(-sizes[1:], kind="stable")[:MOST_CATEGORIES]
-    number = np.zeros(len(sizes), np.int32)
-    number[common] = 1 + np.arange(len(common))
-    return number[places.category]
 
 
 def importance_of(places: Places) -> Floats:

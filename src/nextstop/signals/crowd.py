@@ -11,6 +11,7 @@ from nextstop.signals.catalog import PLACE_ROW
 
 MOVES, MOVES_BACK, SAME_TRIP, SIMILAR = range(4)
 WORKDAY_HOURS, WEEKEND_HOURS, WEEKDAYS, MONTHS, HOURLY_VISITORS = 0, 24, 48, 55, 67
+WRITERS = 12  # the column of `witnesses` after the months
 NOWHERE = 1e7  # the coordinate, in km, of a place without any
 
 
@@ -56,15 +57,18 @@ class CrowdArrays(NamedTuple):
 class Crowd:
     arrays: CrowdArrays
     regions: Regions
+    witnesses: Ints  # for reasons: how many first came to a place in each month, and how many wrote its theme
 
     @classmethod
     def from_bundle(cls, bundle: Bundle) -> Self:
         arrays = {name: frozen(np.ascontiguousarray(array)) for name, array in (_NO_REGIONS | bundle).items()}
         regions = Regions(*map(arrays.pop, Regions._fields))
-        return cls(CrowdArrays(**arrays), regions)
+        uncounted = np.ones((len(arrays["appeal"]), WRITERS + 1), np.uint8)  # too few for any reason
+        witnesses = arrays.pop("witnesses", uncounted)
+        return cls(CrowdArrays(**arrays), regions, witnesses)
 
     def to_bundle(self) -> Bundle:
-        return self.arrays._asdict() | self.regions._asdict()
+        return self.arrays._asdict() | self.regions._asdict() | {"witnesses": self.witnesses}
 
     def __len__(self) -> int:
         return len(self.arrays.appeal)

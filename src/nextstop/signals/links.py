@@ -17,10 +17,8 @@ SHRINKAGE = 3.0  # visitors' worth of doubt, so that two places with one shared 
 def find_links(visits: Visits, places: int) -> Bundle:
     """The tables MOVES, MOVES_BACK, SAME_TRIP and SIMILAR of `crowd`, one above the other."""
     user, place = visits.records["user"].astype(np.int64), visits.records["place"].astype(np.int64)
-    arrivals = np.flatnonzero((visits.steps > 0) & (place != np.roll(place, 1)))
-    move_ids, move = np.unique(place[arrivals - 1] * places + place[arrivals], return_inverse=True)
-    movers = np.bincount(distinct(np.sort(move * visits.users + user[arrivals])) // max(visits.users, 1))
-    moves = sparse.csr_array((movers.astype(np.float32), np.divmod(move_ids, max(places, 1))), shape=(places, places))
+    origin, destination, movers = visits.moves()
+    moves = sparse.csr_array((movers.astype(np.float32), (origin, destination)), shape=(places, places))
 
     itself = sparse.eye_array(places, dtype=np.float32, format="csr")
     by_trip = _membership(np.cumsum(visits.gaps > TRIP_BREAK), place, places)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from nextstop.core.arrays import Array, Bundle, Floats, Ints
+from nextstop.core.arrays import Array, Bundle, Floats, Ints, steps_in_runs
 from nextstop.core.text_vectors import NO_TEXT, TextVectors, blocks_of, unit
 from nextstop.core.visits import Records, Visits
 from nextstop.signals.compiled import step
@@ -15,14 +15,14 @@ _DOUBT = 2  # reviews at which they count half as much as they can
 _SAMPLE = 4000  # places from which the main directions are found
 
 
-def find_themes(of_places: Floats, text: TextVectors | None, visits: Visits) -> Bundle:
+def find_themes(of_places: Floats, text: TextVectors | None, reviewed: Records) -> Bundle:
     """`of_places` holds each place's own text as a centred unit vector."""
     size, width = of_places.shape
     content, usual_review = of_places, np.zeros(width, np.float32)
-    if text is not None and len((reviews := _latest_reviews(text, visits))[0]):
+    if text is not None and len(reviewed):
         from nextstop.text.pooling import review_sums  # requests do without SciPy
 
-        content, counts = review_sums(text, *reviews, size)
+        content, counts = review_sums(text, reviewed["place"], text.review_indices(reviewed), size)
         usual_review = content.sum(axis=0) / counts.sum()
         for sums, count, own in zip(*map(blocks_of, (content, counts, of_places)), strict=True):
             sums[:] = own + 1.5 * count / (count + _DOUBT) * unit(sums - count * usual_review)
@@ -32,15 +32,15 @@ def find_themes(of_places: Floats, text: TextVectors | None, visits: Visits) -> 
     return {name: array.astype(np.float32) for name, array in arrays.items()}
 
 
-def _latest_reviews(text: TextVectors, visits: Visits) -> tuple[Ints, Ints]:
-    """Their places and their texts."""
-    texts = text.review_indices(visits.records)
-    written = np.flatnonzero(texts != NO_TEXT)
+def latest_reviewed(text: TextVectors | None, visits: Visits) -> Records:
+    """The visits whose reviews go into themes."""
+    if text is None:
+        return visits.records[:0]
+    written = np.flatnonzero(text.review_indices(visits.records) != NO_TEXT)
     newest_first = written[np.argsort(-visits.records["row"][written])]
-    texts, place = texts[newest_first], visits.records["place"][newest_first]
+    place = visits.records["place"][newest_first]
     order = np.argsort(place, kind="stable")
-    kept = order[np.arange(len(order)) - np.searchsorted(place[order], place[order]) < REVIEWS_PER_PLACE]
-    return place[kept], texts[kept]
+    return visits.records.take(newest_first[order[steps_in_runs(place[order]) < REVIEWS_PER_PLACE]])
 
 
 @step

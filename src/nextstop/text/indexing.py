@@ -24,7 +24,8 @@ def index_places(places: Places, reviewed: pl.DataFrame, text: TextVectors | Non
     latest = reviewed.filter(pl.int_range(pl.len()).reverse().over("place") < MOST_REVIEWS)
     arrays = _word_index(places, latest, fewest_visitors)
     if text is not None:
-        latest = latest.filter(pl.col("user").n_unique().over("place") >= fewest_visitors)
+        latest = latest.unique(["place", "user"], keep="last", maintain_order=True)  # nobody speaks for the others
+        latest = latest.filter(pl.len().over("place") >= fewest_visitors)
         indices = text.reviews.take(latest["key"].to_numpy(), mode="clip")
         arrays |= nested("profiles", _profiles(text, len(places), latest["place"].to_numpy(), indices)._asdict())
     return arrays

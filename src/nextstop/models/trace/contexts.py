@@ -50,13 +50,10 @@ class DistanceWeights(nn.Module):
 
 def same_day_moves(visits: Visits, rows: int, count: int) -> Bundle:
     """Equation 12: for each place, the commonest next ones on the same local day, and how many visitors went."""
-    records = visits.records
-    place, day = records["place"].astype(np.int64), (records["instant"] + records["offset"]) // DAY
-    arrivals = np.flatnonzero((visits.steps > 0) & (day == np.roll(day, 1)) & (place != np.roll(place, 1)))
-    moves, move = np.unique(place[arrivals - 1] * rows + place[arrivals], return_inverse=True)
-    movers = np.bincount(np.unique(move * visits.users + records["user"][arrivals]) // max(visits.users, 1))
-    order = np.lexsort((-movers, moves // rows))
-    origin, destination = np.divmod(moves[order], rows)
+    day = (visits.records["instant"] + visits.records["offset"]) // DAY
+    origin, destination, movers = visits.moves(day == np.roll(day, 1))
+    order = np.lexsort((-movers, origin))
+    origin, destination = origin[order], destination[order]
     rank = steps_in_runs(origin)
     kept = rank < count
     followers, counts = np.full((rows, count), rows - 1, np.int32), np.zeros((rows, count), np.float32)
