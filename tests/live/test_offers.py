@@ -1,3 +1,4 @@
+import inspect
 import random
 import subprocess
 import sys
@@ -8,9 +9,15 @@ import pytest
 from fashions import NOON, ids
 from sqlalchemy import select
 
-from nextstop import NextstopError
+from nextstop import Guide, NextstopError
+from nextstop.live import Live
 from nextstop.ranking.exploring import Draw
 from nextstop.storage.log.schema import lists
+
+
+def test_an_offer_takes_the_arguments_of_recommend():
+    offer, recommend = (list(inspect.signature(each).parameters.values()) for each in (Live.offer, Guide.recommend))
+    assert offer == recommend
 
 
 @pytest.mark.parametrize(("places", "k"), [(50, 10), (8, 5), (5, 5), (3, 10), (50, 3)])

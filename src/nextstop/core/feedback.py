@@ -1,16 +1,33 @@
 """What the event log holds: what visitors did, and what they were shown."""
 
 import re
+import unicodedata
 from typing import Any, Literal, NamedTuple, TypeAlias
+
+from nextstop.core.errors import RequestError
 
 Kind: TypeAlias = Literal["visit", "click", "dismiss", "retract"]
 MICROS = 1_000_000
 LONGEST_ID, LONGEST_TEXT = 200, 10_000  # characters
 _LOGGABLE = re.compile(f"[^\0\ud800-\udfff]{{1,{LONGEST_ID}}}")  # databases refuse these characters
+_UNSEEN = re.compile("[\r\x1b\u00a0\u200b\ufeff]")
 
 
 def is_loggable(outside_id: str) -> bool:
     return _LOGGABLE.fullmatch(outside_id) is not None
+
+
+def check_spelling(outside_id: str, name: str) -> None:
+    """An import would store such an id otherwise. Taking it for that one could hand over another person's history."""
+    if (
+        outside_id != outside_id.strip()
+        or _UNSEEN.search(outside_id)
+        or not unicodedata.is_normalized("NFC", outside_id)
+    ):
+        raise RequestError(
+            f"`{name}` is {outside_id[:60]!a}. Give it as an import stores ids: with no spaces around it, "
+            "no invisible characters, and its accents composed (Unicode NFC)."
+        )
 
 
 class Event(NamedTuple):

@@ -8,6 +8,7 @@ import polars as pl
 
 from nextstop.core.errors import InputError, RequestError
 from nextstop.core.feedback import LONGEST_TEXT
+from nextstop.core.wording import some
 from nextstop.importing.importer import import_into
 from nextstop.importing.options import ImportOptions
 from nextstop.importing.place_rows import DETAILS
@@ -20,6 +21,8 @@ def cleaned_fields(tables: Tables, place_id: str, fields: dict[str, Any]) -> dic
         raise RequestError("Give `lat` and `lon` together.")
     if not isinstance(extra := fields.get("extra") or {}, dict):
         raise RequestError(f"`extra` holds names with their values, not {repr(extra)[:80]}.")
+    if place_id not in tables.places["place_id"] and len(called := tables.places.filter(name=place_id)):
+        raise RequestError(f"{place_id!r} is a place's name. Give its id: {some(called['place_id'].to_list())}.")
     cells = {name: _cell(name, fields[name]) for name in DETAILS if name in fields}
     if extra := extra | {name: value for name, value in fields.items() if name not in (*DETAILS, "extra")}:
         cells["extra"] = _cell("extra", json.dumps(extra, default=str))
@@ -34,8 +37,6 @@ def cleaned_fields(tables: Tables, place_id: str, fields: dict[str, Any]) -> dic
         raise RequestError(f"{(fault.value or '')[:80]!r} {fault.reason}. {fault.mend.partition('. ')[0].rstrip('.')}.")
     if account.files[0].unread_hours:
         raise RequestError("Cannot read `opening_hours`. Write them as OpenStreetMap does: Mo-Fr 09:00-17:00.")
-    if changed.places["place_id"].to_list() != [place_id]:
-        raise RequestError(f"{place_id!r} cannot be a place's id. Leave out the spaces around it.")
     return {name: cells[name] if name == "extra" else changed.places[name][0] for name in cells}
 
 

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 
 from nextstop.core.errors import RequestError
-from nextstop.core.feedback import LONGEST_ID, LONGEST_TEXT, Event, Kind, is_loggable
+from nextstop.core.feedback import LONGEST_ID, LONGEST_TEXT, Event, Kind, check_spelling, is_loggable
 from nextstop.core.moments import CLOCK, DAY, Moment
 from nextstop.core.visits import Visit
 from nextstop.ranking.request import When, checked_rating, checked_text, checked_time
@@ -20,6 +20,7 @@ def checked_id(given: object, name: str) -> str:
     is_id = isinstance(given, str | int | np.integer) and not isinstance(given, bool)
     if not is_id or not (text := str(given)).strip() or not is_loggable(text):
         raise RequestError(f"`{name}` must be an id of 1 to {LONGEST_ID} characters, not {repr(given)[:80]}.")
+    check_spelling(text, name)
     return text
 
 

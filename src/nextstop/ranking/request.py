@@ -10,7 +10,7 @@ import numpy as np
 from nextstop.core.arrays import frozen
 from nextstop.core.context import Context
 from nextstop.core.errors import RequestError
-from nextstop.core.feedback import is_loggable
+from nextstop.core.feedback import check_spelling, is_loggable
 from nextstop.core.moments import CLOCK, HOUR, UNKNOWN, Moment, local_time
 from nextstop.core.text_vectors import TextVectors, readable
 from nextstop.core.visits import RECORD, Records, Visit
@@ -38,6 +38,8 @@ def build_context(
     """The history is the stored visits with the later events, in time order, and then `visited`."""
     if isinstance(user, bool) or not isinstance(user, str | int | np.integer | None):
         raise RequestError(f"`user` is a visitor's id, as text, not {user!r}.")
+    if isinstance(user, str):
+        check_spelling(user, "user")
     if revisits not in (True, False):
         raise RequestError(f"`revisits` is True or False, not {revisits!r}.")
     if log and user is not None and is_loggable(str(user)):
@@ -108,7 +110,7 @@ def checked_text(visit: Visit) -> str:
     text: object = visit.text
     if isinstance(text, str):
         return text.encode(errors="replace").decode()  # half of a surrogate pair is no text
-    if text is None or text != text:  # NaN passes, as "no text"
+    if text is None or (isinstance(text, float) and np.isnan(text)):  # NaN passes, as "no text"
         return ""
     raise RequestError(f"The text of {visit.place_id!r} must be a string, not {text!r}.")
 
@@ -117,6 +119,7 @@ def checked_rating(visit: Visit) -> float:
     rating: object = visit.rating
     if rating is None:
         return np.nan
-    if not isinstance(rating, Real) or float(rating) < 1 or float(rating) > 5:  # NaN passes, as "no rating"
+    # NaN passes, as "no rating". True, meant as a thumb up, would be one star.
+    if not isinstance(rating, Real) or rating is True or float(rating) < 1 or float(rating) > 5:
         raise RequestError(f"The rating of {visit.place_id!r} must be from 1 to 5, not {rating!r}.")
     return float(rating)
