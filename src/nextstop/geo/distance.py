@@ -15,6 +15,11 @@ def distance_km(lat: ArrayLike, lon: ArrayLike, to_lat: ArrayLike, to_lon: Array
     return 2 * EARTH_RADIUS_KM * np.arcsin(np.sqrt(np.minimum(haversine, 1.0)))
 
 
+def beside(lon: ArrayLike, other: float) -> Floats:
+    """Longitudes within 180° of another, so that they can be averaged across the date line."""
+    return np.asarray(lon - 360 * np.round(np.subtract(lon, other) / 360))
+
+
 def in_space(lat: ArrayLike, lon: ArrayLike) -> Floats:
     """Points in km from the earth's centre, as x, y and z along the first axis. Near distances are Euclidean."""
     north, east = np.radians(lat), np.radians(lon)
