@@ -8,7 +8,7 @@ from typing import Self, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from nextstop.core.arrays import Floats, Ints, Mask, distinct, frozen
+from nextstop.core.arrays import Floats, Ints, Mask, distinct, frozen, steps_in_runs
 from nextstop.core.moments import DAY
 
 # Not `align=True`: a .npy file loses that flag, and Numba would compile every kernel a second time.
@@ -121,6 +121,12 @@ class Visits:
         pairs, move = np.unique(place[arrivals - 1] << 32 | place[arrivals], return_inverse=True)
         movers = np.bincount(distinct(np.sort(move << 32 | self.records["user"][arrivals])) >> 32)
         return pairs >> 32, pairs & 0xFFFFFFFF, movers
+
+    def latest_by_place(self, keep: Mask, most: float = np.inf) -> Ints:
+        """Positions of the records that `keep` marks: place after place, each with its `most` latest, newest first."""
+        kept = np.flatnonzero(keep)
+        kept = kept[np.lexsort((-self.records["row"][kept], self.records["place"][kept]))]
+        return kept[steps_in_runs(self.records["place"][kept]) < most]
 
     def cuts(self, shares: list[float]) -> list[float]:
         """Instants before which about these shares of the visits lie. Visits at one instant stay on one side."""

@@ -127,10 +127,9 @@ def _document(reviews: Iterable[list[int]], length: int) -> Ints:
 
 def _place_documents(past: Dataset, text: TextVectors, places: Ints, read: Callable[[int], list[int]]) -> list[Ints]:
     """Each place's name, category and description, then its reviews."""
-    records = past.visits.records.take(past.visits.time_order[::-1])
+    records = past.visits.records
     reviews = text.review_indices(records)
-    written = np.flatnonzero(reviews != NO_TEXT)
-    written = written[np.argsort(records["place"][written], kind="stable")]
+    written = past.visits.latest_by_place(reviews != NO_TEXT)
     starts, ends = (np.searchsorted(records["place"][written], places, side) for side in ("left", "right"))
     return [
         _document(map(read, map(int, chain(fields, reviews[written[start:end]]))), PLACE_WORDS)

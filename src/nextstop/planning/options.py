@@ -31,6 +31,10 @@ class Option(NamedTuple):
     window: Window
     is_break: bool = False  # free time for a meal, near the wish
 
+    def stay(self, trip: Trip) -> int:
+        """Minutes, with the rest after a visit."""
+        return self.window.minutes + trip.pace.rest * (not self.is_break)
+
 
 def options_of(
     wishes: list[Wish], anchors: list[Wish], windows: Windows, journeys: Journeys
@@ -63,7 +67,7 @@ def problem_of(options: dict[Option, list[int]], trip: Trip, journeys: Journeys)
         cost=_costs(list(options), travel, trip),
         opens=_column([option.window.opens for option in options]),
         latest=_column([option.window.latest for option in options]),
-        stay=_column([option.window.minutes + trip.pace.rest * (not option.is_break) for option in options]),
+        stay=_column([option.stay(trip) for option in options]),
         prize=_column([_prize(option) for option in options]),
         group=_numbered([option if option.is_break else option.wish for option in options]),
         allowed=allowed,

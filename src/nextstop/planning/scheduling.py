@@ -52,7 +52,7 @@ def day_of(outing: Outing, tour: list[Option], meals: list[str], trip: Trip, jou
 def _beginnings(outing: Outing, tour: list[Option], trip: Trip, journeys: Journeys) -> list[int]:
     """Each visit is as early as it can be, except that the day sets out later rather than wait in the morning."""
     spots: list[Wish | Point] = [outing.start, *(option.wish for option in tour)]
-    stays = [0, *(option.window.minutes + trip.pace.rest * (not option.is_break) for option in tour)]
+    stays = [0, *(option.stay(trip) for option in tour)]
     steps = [stay + journeys.minutes(*leg) for stay, leg in zip(stays, pairwise(spots), strict=False)]
     begins = [outing.first]
     for option, step in zip(tour, steps, strict=True):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from nextstop.core.arrays import Array, Bundle, Floats, Ints, steps_in_runs
+from nextstop.core.arrays import Array, Bundle, Floats, Ints
 from nextstop.core.text_vectors import NO_TEXT, TextVectors, blocks_of, unit
 from nextstop.core.visits import Records, Visits
 from nextstop.signals.compiled import step
@@ -36,11 +36,8 @@ def latest_reviewed(text: TextVectors | None, visits: Visits) -> Records:
     """The visits whose reviews go into themes."""
     if text is None:
         return visits.records[:0]
-    written = np.flatnonzero(text.review_indices(visits.records) != NO_TEXT)
-    newest_first = written[np.argsort(-visits.records["row"][written])]
-    place = visits.records["place"][newest_first]
-    order = np.argsort(place, kind="stable")
-    return visits.records.take(newest_first[order[steps_in_runs(place[order]) < REVIEWS_PER_PLACE]])
+    written = text.review_indices(visits.records) != NO_TEXT
+    return visits.records.take(visits.latest_by_place(written, REVIEWS_PER_PLACE))
 
 
 @step

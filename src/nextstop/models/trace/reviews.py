@@ -73,13 +73,10 @@ class ReviewSets:
     def of_places(self, before: float) -> Ints:
         """Each place's latest reviews before an instant, then its name, category and description."""
         visits = self._data.visits
-        newest = visits.time_order[::-1]
-        newest = newest[(self.of_visits[newest] > 0) & (visits.records["instant"][newest] < before)]
-        newest = newest[np.argsort(visits.records["place"][newest], kind="stable")]
+        newest = visits.latest_by_place((self.of_visits > 0) & (visits.records["instant"] < before), self._count)
         places = visits.records["place"][newest]
-        age = steps_in_runs(places)
-        sets, kept = np.zeros((len(self._own), self._count), np.int64), age < self._count
-        sets[places[kept], age[kept]] = self.of_visits[newest[kept]]
+        sets = np.zeros((len(self._own), self._count), np.int64)
+        sets[places, steps_in_runs(places)] = self.of_visits[newest]
         return np.hstack([sets, self._own])
 
 
