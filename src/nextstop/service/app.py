@@ -40,7 +40,8 @@ def build_app(service: Service, on_loopback: bool) -> ASGIApp:
     app.openapi = partial(document, app, list(service.guides))  # type: ignore[method-assign]
     names = dict.fromkeys(["other", *(route.name for route in iter_route_contexts(app.routes) if route.name)])
     service.endpoints = dict(zip(names, range(MOST_ENDPOINTS), strict=False))
-    inner: ASGIApp = Shortcut(app)
+    app.router.middleware_stack = Shortcut(app.router.middleware_stack, service.guides)
+    inner: ASGIApp = app
     if origins := service.settings.origins:
         methods, headers = ["GET", "POST", "PUT", "DELETE"], ["authorization", "content-type"]
         inner = CORSMiddleware(inner, origins, methods, headers, allow_credentials=True, expose_headers=["retry-after"])
