@@ -1,9 +1,12 @@
 import json
+import math
 import os
+import random
 import secrets
 import shutil
 from pathlib import Path
 from typing import NamedTuple
+from unittest.mock import patch
 from urllib.parse import urlsplit
 
 import pytest
@@ -12,6 +15,7 @@ from tiny_encoder import write_tiny_encoder
 
 import nextstop
 from nextstop.cli.app import main
+from nextstop.core import spreading
 from nextstop.synthetic.city import generate_places
 from nextstop.synthetic.visitors import simulate_visits
 
@@ -23,23 +27,35 @@ settings.load_profile("seeded")
 def tiny_encoder(tmp_path_factory):
     """The folder of the encoder that guides use in tests, so that none needs the network."""
     folder = write_tiny_encoder(tmp_path_factory.mktemp("encoder") / "tiny")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("NEXTSTOP_ENCODER", str(folder))
-        patch.delenv("NEXTSTOP_DATABASE", raising=False)  # a developer's real one
+    with pytest.MonkeyPatch.context() as changes:
+        changes.setenv("NEXTSTOP_ENCODER", str(folder))
+        changes.delenv("NEXTSTOP_DATABASE", raising=False)  # a developer's real one
         yield folder
+
+
+@pytest.fixture(autouse=True)
+def repeatable():
+    """Exploration draws the same on every run, and a slow machine does not make a job seem worth more processes."""
+    random.seed(0)
+    with patch.object(spreading, "WORTH_WORKERS", math.inf):
+        yield
 
 
 @pytest.fixture
 def postgres():
-    """The URL of a fresh database on the server that NEXTSTOP_TEST_DATABASE names."""
+    """The URL of a fresh database on the server that NEXTSTOP_TEST_DATABASE names.
+
+    A busy machine must not pass for an outage, so the product is told to wait long.
+    """
     if not (server := os.environ.get("NEXTSTOP_TEST_DATABASE")):
         pytest.skip("NEXTSTOP_TEST_DATABASE names no PostgreSQL server")
     import psycopg
 
     name = f"nextstop_test_{secrets.token_hex(8)}"
     with psycopg.connect(server, autocommit=True) as connection:
-        connection.execute(f"CREATE DATABASE {name}")
-        yield urlsplit(server)._replace(path=f"/{name}").geturl()
+        connection.execute(f"CREATE DATABASE {name} TEMPLATE template0")
+        address = urlsplit(server)
+        yield address._replace(path=f"/{name}", query=f"{address.query}&connect_timeout=120".lstrip("&")).geturl()
         connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
 

@@ -21,9 +21,10 @@ class _Passing(socketserver.BaseRequestHandler):
                 end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             while self.server.state != "down":
                 for end in wait(list(other), 0.02):
-                    if not (data := end.recv(65536)):
+                    data, state = end.recv(65536), self.server.state
+                    if not data or state == "down":
                         return
-                    if self.server.state == "up":
+                    if state == "up":
                         other[end].sendall(data)
 
 

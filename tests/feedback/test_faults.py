@@ -6,11 +6,12 @@ import stat
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 from relay import relayed
+from serving import eventually
 from tables import ids
 
 from nextstop import UnavailableError
@@ -40,8 +41,8 @@ def start(name):
 random.seed(0)
 writers = {name: start(name) for name in "ab"}  # both make the log at the same moment
 for kill in range(20):
-    size = os.fstat(acks).st_size
-    while os.fstat(acks).st_size == size:
+    new = open(sys.argv[3]).read().count("True")
+    while open(sys.argv[3]).read().count("True") == new:
         time.sleep(0.005)
     time.sleep(random.random() * 0.06)
     os.kill(writers[name := "ab"[kill % 2]], signal.SIGKILL)
@@ -51,6 +52,7 @@ for kill in range(20):
 """
 _FULL_DISK = """
 import resource, sys, nextstop, pytest
+sys.dont_write_bytecode = True  # the limit would cut a module's file short, for every later test
 guide = nextstop.Guide.open(sys.argv[1])
 resource.setrlimit(resource.RLIMIT_FSIZE, (10, resource.RLIM_INFINITY))
 with pytest.raises(nextstop.UnavailableError, match="free space"):
@@ -79,7 +81,7 @@ for name in ("p1", "p2", "parent"):
     if name != "parent" and (pid := os.fork()):
         children.append(pid)
         continue
-    signal.alarm(60)
+    signal.alarm(180)
     guide.live.offer(name)
     for count in range(1, 30):
         assert guide.record(name + "'s", "p1", event_id=count)
@@ -110,13 +112,6 @@ def run(script, *arguments):
     assert (done.returncode, b"Traceback" in done.stderr) == (0, False), done.stderr.decode()
 
 
-def eventually(condition):
-    deadline = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-
-
 def test_twenty_kills_lose_no_acknowledged_event_and_count_none_twice(guide, database, tmp_path):
     stored = guide.edition().snapshot.manifest.summary["visits"]
     run(_KILLING, guide.path, database or "", tmp_path / "acks")
@@ -124,7 +119,7 @@ def test_twenty_kills_lose_no_acknowledged_event_and_count_none_twice(guide, dat
     acks = [line.rsplit(" ", 1) for line in (tmp_path / "acks").read_text().splitlines()]
     logged = [event["event_id"] for event in guide.history("ann")["events"]]
     new = [event for event, is_new in acks if is_new == "True"]
-    assert len(new) == len(set(new)) > 10
+    assert len(new) == len(set(new)) >= 20
     assert {event for event, _ in acks} <= set(logged)
     assert len(logged) == len(set(logged)) == guide.info()["visits"] - stored
 
@@ -170,6 +165,7 @@ def test_an_outage_refuses_writes_while_lists_go_on_and_erasures_hold(replicas, 
         replicas[1].forget(regular)
         assert guide.knows("ann")  # any visitor's request brings word of erasures
 
+        patient, guide.log.database.connect_seconds = guide.log.database.connect_seconds, 2  # the default
         relay.state = state
         with pytest.raises(UnavailableError, match=r"Cannot use the event log in the database .* at 127.0.0.1"):
             guide.record("ann", "p2", event_id="e")
@@ -183,19 +179,32 @@ def test_an_outage_refuses_writes_while_lists_go_on_and_erasures_hold(replicas, 
                     needs_the_log()
 
         relay.state = "up"
+        guide.log.database.connect_seconds = patient
         eventually(lambda: guide.knows("ann"))
         assert guide.record("ann", "p2", event_id="e")
         eventually(lambda: guide.log.query("SELECT id FROM {log}lists"))
+
+
+@pytest.mark.parametrize(("query", "waits"), [("", [0.5, 5]), ("connect_timeout=8", [2, 20])])
+def test_only_a_request_s_own_read_gives_up_on_a_slow_server_at_once(copy, postgres, opened, monkeypatch, query, waits):
+    import psycopg
+
+    asked, wait = [], psycopg.Connection.wait
+    monkeypatch.setattr(psycopg.Connection, "wait", lambda *given: asked.append(given[3]) or wait(*given[:3]))
+    guide = opened(copy.path, urlsplit(postgres)._replace(query=query).geturl())
+
+    for seconds, ask in zip(waits, (lambda: guide.knows("ann"), guide.refresh), strict=True):
+        ask()
+        assert asked[-1] == seconds
 
 
 def test_a_restart_of_the_server_costs_no_request(replicas, postgres):
     guide = replicas[0]
     guide.record("ann", "p1")
     replicas[1].log.query(
-        "SELECT pg_terminate_backend(pid) FROM pg_stat_activity "
+        "SELECT pg_terminate_backend(pid, 20000) FROM pg_stat_activity "
         "WHERE datname = current_database() AND pid <> pg_backend_pid()"
     )
-    time.sleep(0.1)
 
     assert guide.knows("ann")
     assert guide.record("ann", "p2")

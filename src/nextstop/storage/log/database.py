@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, cast
 
 from nextstop.core.errors import GuideError, NextstopError
 
@@ -69,21 +69,25 @@ class Database(ABC):
     def engine(self) -> "Engine":
         return self.make_engine()
 
-    def query(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
+    def run(self, connection: Any, sql: str, parameters: Sequence[object], hurried: bool) -> list[Any]:
+        return cast(list[Any], connection.execute(self.spelled(sql), parameters).fetchall())
+
+    def query(self, sql: str, parameters: Sequence[object] = (), hurried: bool = False) -> list[Any]:
+        """A caller who is `hurried` would sooner do without the answer than wait long for a server."""
         try:
             connection, fresh = self._idle.pop(), False
         except IndexError:
             connection, fresh = None, True
         try:
             connection = connection or self.connect()
-            rows = connection.execute(self.spelled(sql), parameters).fetchall()
+            rows = self.run(connection, sql, parameters, hurried)
         except self.failures as failure:
             dropped = not fresh and getattr(connection, "broken", False)
             if connection:
                 connection.close()
             self._close_idle()
             if dropped:  # as after a restart of the server
-                return self.query(sql, parameters)
+                return self.query(sql, parameters, hurried)
             raise self.explained(failure) from None
         if len(self._idle) < _MOST_IDLE:
             self._idle.append(connection)

@@ -121,7 +121,7 @@ class Link:
 
     def _try(self, sql: str, parameters: Sequence[object], insist: bool) -> list[Any]:
         try:
-            return self.database.query(sql, parameters)
+            return self.database.query(sql, parameters, hurried=not insist)
         except UnavailableError as error:
             if not insist:
                 self._note_outage(str(error))
@@ -143,6 +143,6 @@ class Link:
                 return
             with suppress(UnavailableError):
                 with suppress(GuideError):  # for the next query to report
-                    link.database.query("SELECT id FROM {log}clock")
+                    link.database.query("SELECT id FROM {log}clock", hurried=True)
                 link._outage = None
             del link

@@ -1,6 +1,7 @@
 """The log on a PostgreSQL server, in a schema named by the guide's identity, which copies of its folder share."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -14,18 +15,20 @@ from nextstop.storage.log.database import Database
 if TYPE_CHECKING:
     from sqlalchemy import Engine
 
-_QUICK, _WRITE, _LONG = 0.5, 5.0, 120.0  # seconds that a server may take over a request's read, a write, a report
+_CONNECT_SECONDS = 2  # or the URL's `connect_timeout`, if that is longer
+_QUICK, _WRITE, _LONG = 0.25, 2.5, 60  # times that: how long a server may take over a request's read, a write, a report
 _URL = re.compile(r"postgres(?:ql)?(?:\+psycopg2?)?://")
 
 
 class _Impatient(psycopg.Connection[Any]):
     """A server that hangs keeps no timeout of its own."""
 
-    patience = _WRITE  # for each answer
+    patience: float = _WRITE  # for each answer
+    server: "Postgres"
 
     def wait(self, gen: Any, interval: float = 0.1, timeout: float | None = None) -> Any:
         try:
-            return super().wait(gen, interval, timeout or self.patience)
+            return super().wait(gen, interval, timeout or self.patience * self.server.connect_seconds)
         except psycopg.OperationalError:
             if self.pgconn.transaction_status == psycopg.pq.TransactionStatus.ACTIVE:
                 self.close()
@@ -40,13 +43,21 @@ class Postgres(Database):
     def __init__(self, url: str, identity: str) -> None:
         super().__init__()
         self._settings = _settings(url)
+        self.connect_seconds = self._settings.pop("connect_timeout")
         self._schema = f"nextstop_{identity}"
         self.name = "the database {dbname} at {host}".format_map({"dbname": "", "host": "localhost"} | self._settings)
 
     def connect(self) -> _Impatient:
-        connection = _Impatient.connect(**self._settings, autocommit=True)
-        connection.patience = _QUICK
+        return self._connect(autocommit=True)
+
+    def _connect(self, autocommit: bool = False) -> _Impatient:
+        connection = _Impatient.connect(**self._settings, connect_timeout=self.connect_seconds, autocommit=autocommit)
+        connection.server = self
         return connection
+
+    def run(self, connection: _Impatient, sql: str, parameters: Sequence[object], hurried: bool) -> list[Any]:
+        connection.patience = _QUICK if hurried else _WRITE
+        return super().run(connection, sql, parameters, hurried)
 
     def spelled(self, sql: str) -> str:
         return sql.replace("{log}", f"{self._schema}.").replace("?", "%s")
@@ -62,9 +73,9 @@ class Postgres(Database):
 
         engine = create_engine(
             "postgresql+psycopg://",
-            creator=lambda: _Impatient.connect(**self._settings),
+            creator=lambda: self._connect(),
             pool_size=2,
-            pool_timeout=_WRITE,
+            pool_timeout=_WRITE * self.connect_seconds,
             pool_pre_ping=True,
             hide_parameters=True,
             execution_options={"schema_translate_map": {None: self._schema}},
@@ -101,9 +112,9 @@ class Postgres(Database):
             self.engine.dispose(close=False)
 
 
-def _set_patience(seconds: float, connection: _Impatient | None, *_: object) -> None:
+def _set_patience(patience: float, connection: _Impatient | None, *_: object) -> None:
     if connection:
-        connection.patience = seconds
+        connection.patience = patience
 
 
 def _settings(url: str) -> dict[str, Any]:
@@ -113,7 +124,8 @@ def _settings(url: str) -> dict[str, Any]:
             # A replica that hangs in the middle of a write must not keep the others waiting.
             options = f"-c idle_in_transaction_session_timeout=60s {given.get('options', '')}"
             if "@" not in f"{given.get('host')}{given.get('port')}{given.get('dbname')}":  # a part of the password
-                return {"connect_timeout": 2, "application_name": "nextstop"} | given | {"options": options}
+                seconds = max(int(given.get("connect_timeout") or 0), _CONNECT_SECONDS)
+                return {"application_name": "nextstop"} | given | {"options": options, "connect_timeout": seconds}
     raise RequestError(
         "The database must be a URL like postgresql://USER:PASSWORD@HOST/NAME. In a password, write @ as %40, / as %2F "
         "and % as %25."
