@@ -92,7 +92,7 @@ class Guide:
         """Logged lists, learning from feedback, and experiments."""
         from nextstop.live import Live
 
-        return Live(self.log, self.edition, self.refresh)
+        return Live(self.path, self.log, self.edition, self.refresh)
 
     @cached_property
     def map(self) -> "Atlas":

@@ -5,6 +5,7 @@ import random
 import secrets
 import time
 from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -18,6 +19,7 @@ from nextstop.ranking.numbers import check_number
 from nextstop.ranking.recommender import Filters, Recommender
 from nextstop.ranking.request import When
 from nextstop.storage.log.event_log import EventLog
+from nextstop.storage.manifest import Manifest
 from nextstop.training.arms import Arms
 from nextstop.training.edition import Edition
 from nextstop.training.live_learner import learn
@@ -39,9 +41,11 @@ class Offer(NamedTuple):
 class Live:
     """Reached as `guide.live`."""
 
-    def __init__(self, log: EventLog, edition: Callable[[], Edition], refresh: Callable[..., object]) -> None:
+    def __init__(
+        self, guide: Path, log: EventLog, edition: Callable[[], Edition], refresh: Callable[..., object]
+    ) -> None:
         self.automatic = True  # False: `record` leaves learning and refreshing to `upkeep`
-        self._log, self._edition, self._refresh = log, edition, refresh
+        self._guide, self._log, self._edition, self._refresh = guide, log, edition, refresh
         self._updates, self._arms, self._schedule = Updates(log), Arms(log), Schedule(log)
         self._exploration = USUAL_SHARE
         self._steered: tuple[Recommender, Recommender] | None = None  # an edition's, and its twin with the actor
@@ -133,15 +137,16 @@ class Live:
         outcome = self._learn(asked=True)
         if isinstance(outcome, str):
             return {"verdict": "skipped", "reason": outcome}
-        return next(update for update in self.updates() if update["id"] == outcome)
+        dropped = {"verdict": "skipped", "reason": "A training deleted the update at once, since a visitor was erased."}
+        return next((update for update in self.updates() if update["id"] == outcome), dropped)
 
     def updates(self) -> list[dict[str, Any]]:
         """The learner's rounds and the rollbacks, newest first."""
-        return self._updates.listed(self._edition().snapshot.manifest)
+        return self._updates.listed(Manifest.read(self._guide))
 
     def roll_back(self) -> dict[str, Any]:
         """Withdraw the live update. No round runs by itself for a day, unless `learn` is called."""
-        base = base_of(self._edition().snapshot.manifest)
+        base = base_of(Manifest.read(self._guide))  # a server's edition may still have the ranker before
         outcome = self._updates.roll_back(base)
         self._updates.actor(base, now=True)
         return outcome

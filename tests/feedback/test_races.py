@@ -13,8 +13,10 @@ from tables import street, walks
 
 import nextstop
 from nextstop.ranking.recommender import Recommender
-from nextstop.storage.log import batching, sqlite
+from nextstop.storage.latest import Latest
+from nextstop.storage.log import batching, schema, sqlite
 from nextstop.training import activating, ingest
+from nextstop.training.live_updates import UNTRAINED
 
 _CHECKPOINTING = "import fcntl, sys; fcntl.lockf(f := open(sys.argv[1], 'r+b'), fcntl.LOCK_EX, 1, 121); input('\\n')"
 
@@ -121,6 +123,20 @@ def test_a_model_that_a_training_has_just_deleted_is_not_made_active(pair, just_
     with pytest.raises(nextstop.RequestError, match="has no model"):
         guide.activate(old["id"])
     assert guide.recommend("u1")
+
+
+def test_a_server_that_has_yet_to_load_the_new_ranker_does_not_roll_back_the_old_one_s_update(pair, monkeypatch):
+    server, other = pair
+    with server.log.writing() as connection:
+        update = {"time": 0, "base": UNTRAINED, "verdict": "accepted", "through": 0, "weights": b""}
+        connection.execute(schema.updates.insert(), update)
+    old = server.edition()
+    monkeypatch.setattr(Latest, "get", lambda _: old)
+    other.train("popular")
+
+    assert [update["live"] for update in server.live.updates()] == [False]
+    with pytest.raises(nextstop.RequestError, match="No update is live"):
+        server.live.roll_back()
 
 
 def test_two_changes_of_one_place_both_hold(pair, just_before):

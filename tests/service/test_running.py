@@ -55,6 +55,7 @@ def test_each_guide_has_its_own_key_and_killing_a_worker_or_the_parent_is_harmle
         metrics = server.client(key).get(f"{server.url}/metrics").text
         assert ('guide="copy"' in metrics, 'guide="lane"' in metrics) == (True, False)
 
+        server.client(key).post("plan", json=PLAN).raise_for_status()  # so that it dies with a helper
         [worker] = server.workers()
         os.kill(worker.pid, signal.SIGKILL)
         eventually(lambda: gone([worker]))
@@ -109,6 +110,26 @@ def test_the_old_version_answers_while_a_new_one_is_slow_to_warm_or_broken(copy,
     assert latest.get() == old
     warm.set()
     eventually(lambda: latest.get() > old)
+
+
+def test_a_caller_waits_for_the_newest_version_although_an_older_one_is_loading(copy, monkeypatch):
+    class Loaded(Event):
+        def wait(self, seconds):
+            if is_patient:  # and only now may the older load end
+                asked.set()
+                super().wait()
+
+    is_patient = False
+    monkeypatch.setattr("nextstop.storage.latest.Event", Loaded)
+    latest, loading, asked = Latest(copy.path, lambda snapshot: snapshot.manifest.revision), Event(), Event()
+    old = latest.get()
+    latest.keep_warm(lambda revision: revision == old or (loading.set(), asked.wait()))
+    copy.update_place("p1", name="First")
+    assert latest.get() == old
+    loading.wait()
+    copy.update_place("p1", name="Second")
+    is_patient = True
+    assert latest.get() == copy.edition().snapshot.manifest.revision
 
 
 def test_what_cannot_start_says_why(cli, trained, tmp_path, monkeypatch):

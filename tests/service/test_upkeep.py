@@ -3,13 +3,25 @@
 from types import SimpleNamespace
 from unittest.mock import Mock
 
-from nextstop.service.upkeep import keep_up
+import pytest
+
+from nextstop.service import upkeep
 
 
 def test_a_fault_holds_up_no_other_guide_and_quotes_nobody(caplog):
     broken, sound = (SimpleNamespace(live=Mock()) for _ in range(2))
     broken.live.upkeep.side_effect, complaints = KeyError("Aino Virtanen"), {}
     for _ in range(2):
-        keep_up({"broken": broken, "sound": sound}, complaints)
+        upkeep.keep_up({"broken": broken, "sound": sound}, complaints)
     assert sound.live.upkeep.call_count == 2
     assert (caplog.text.count("KeyError"), "Aino" in caplog.text) == (1, False)
+
+
+def test_told_to_stop_it_unwinds_only_to_give_a_lease_back(copy, monkeypatch):
+    monkeypatch.setattr(upkeep, "leave", leave := Mock())
+    with pytest.raises(SystemExit), copy.log.lease("learner", 300):
+        upkeep.stop([copy])
+    with copy.log.lease("learner", 300) as held:
+        assert (held, leave.called) == (True, False)
+    upkeep.stop([copy])
+    assert leave.called

@@ -5,6 +5,7 @@ import multiprocessing
 import os
 import re
 import signal
+import sys
 import traceback
 from collections.abc import Callable
 from multiprocessing.process import BaseProcess
@@ -18,9 +19,12 @@ def start_child(name: str, target: Callable[..., object], *arguments: object) ->
     """For the main thread."""
     child = SPAWN.Process(target=target, args=arguments, name=name)
     handler = signal.signal(signal.SIGINT, signal.SIG_IGN)  # inherited, or Ctrl-C would break the child's start-up
+    # The first child starts Python's tracker, which would warn as it clears up after any that was killed.
+    sys.warnoptions.append("ignore:::multiprocessing.resource_tracker")
     try:
         child.start()
     finally:
+        sys.warnoptions.pop()
         signal.signal(signal.SIGINT, handler)
     return child
 

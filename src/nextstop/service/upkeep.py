@@ -2,6 +2,7 @@
 
 import signal
 import sys
+from collections.abc import Iterable
 from time import monotonic, sleep
 from typing import TYPE_CHECKING
 
@@ -19,16 +20,23 @@ _RESTING = 9  # times as long as it worked, so that a busy guide spends about a 
 
 def run(settings: Settings) -> None:
     settle(leave, _NICENESS)
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # unwinding gives the learner's lease back
     sleep(_FIRST_SECONDS)
     from nextstop.service.served import open_for_serving  # only now, at a low priority
 
     guides = {name: open_for_serving(folder, settings) for name, folder in settings.folders().items()}
+    signal.signal(signal.SIGTERM, lambda *_: stop(guides.values()))
     complaints: dict[str, str] = {}
     while True:
         began = monotonic()
         keep_up(guides, complaints)
         sleep(min(max(_EVERY_SECONDS, _RESTING * (monotonic() - began)), _MOST_SECONDS))
+
+
+def stop(guides: "Iterable[Guide]") -> None:
+    """Unwind only to give the learner's lease back: an import under way may swallow the exit, or print it."""
+    if any(guide.log.leases for guide in guides):
+        sys.exit()
+    leave()
 
 
 def keep_up(guides: "dict[str, Guide]", complaints: dict[str, str]) -> None:

@@ -22,8 +22,8 @@ class Latest(Generic[Result]):
         self._manifest = str(guide / MANIFEST)
         self._held: tuple[object, Result] | None = None
         self._warm: Callable[[Result], object] | None = None
-        self._loading = Lock()
-        self._awaited = Event(), 0.0  # the load under way, and until when callers wait for it
+        self._starting = Lock()
+        self._loading: tuple[Event, float] | None = None  # the load under way, and until when callers wait for it
 
     def get(self) -> Result:
         held = self._held
@@ -31,11 +31,7 @@ class Latest(Generic[Result]):
         if held is None or (held[0] != version and self._warm is None):
             held = self._held = version, read_latest(self._guide, self._load)
         elif held[0] != version and self._warm:
-            if self._loading.acquire(blocking=False):
-                self._awaited = Event(), monotonic() + _PATIENCE_SECONDS
-                Thread(target=self._take_up, args=(version, self._warm), name="nextstop loader", daemon=True).start()
-            loaded, until = self._awaited
-            loaded.wait(until - monotonic())
+            self._catch_up(self._warm)
             held = self._held or held
         return held[1]
 
@@ -45,8 +41,21 @@ class Latest(Generic[Result]):
         warm(self.get())
         self._warm = warm
 
-    def _take_up(self, version: object, warm: Callable[[Result], object]) -> None:
-        loaded, _ = self._awaited
+    def _catch_up(self, warm: Callable[[Result], object]) -> None:
+        deadline = monotonic() + _PATIENCE_SECONDS
+        for _ in range(2):  # a load that was under way may be of a version that had been replaced before this call
+            with self._starting:
+                version, loading = file_version(self._manifest), self._loading
+                if self._held and version in (None, self._held[0]):
+                    return
+                if loading is None:
+                    loading = self._loading = Event(), deadline
+                    arguments = version, warm, loading[0]
+                    Thread(target=self._take_up, args=arguments, name="nextstop loader", daemon=True).start()
+            loaded, until = loading
+            loaded.wait(min(until, deadline) - monotonic())
+
+    def _take_up(self, version: object, warm: Callable[[Result], object], loaded: Event) -> None:
         try:
             warm(new := read_latest(self._guide, self._load))
         except Exception as error:
@@ -56,5 +65,5 @@ class Latest(Generic[Result]):
         else:
             self._held = version, new
         finally:
-            self._loading.release()
+            self._loading = None
             loaded.set()

@@ -49,6 +49,7 @@ class EventLog(Link):
         self._heard = 0, 0  # it holds every tombstone after the first id, up to the second
         self._has_answered = False
         self._next_expiry = 0.0
+        self.leases: set[str] = set()  # the holders' names of those that this process has, or is asking for
         self._events, self._lists = self._writers()
         watch_forks(self)
 
@@ -150,14 +151,17 @@ class EventLog(Link):
         from nextstop.storage.log.statements import release_lease, take_lease
 
         holder = secrets.token_hex(8)
-        with self.writing() as connection:
-            held = take_lease(connection, name, holder, seconds)
+        held = False
+        self.leases.add(holder)
         try:
+            with self.writing() as connection:
+                held = take_lease(connection, name, holder, seconds)
             yield held
         finally:
             if held:
                 with suppress(UnavailableError), self.writing() as connection:
                     release_lease(connection, holder)
+            self.leases.remove(holder)
 
     def _writers(self) -> tuple[GroupCommit[Event, bool], WriteBehind[ShownList]]:
         return GroupCommit(self.append_all), WriteBehind(self._write_lists, "lists")
