@@ -4,6 +4,7 @@ import subprocess
 import sys
 import time
 from typing import NamedTuple
+from unittest.mock import patch
 
 import pytest
 
@@ -41,8 +42,9 @@ def dask(tmp_path_factory):
             time.sleep(0.1)
         address = json.loads(file.read_text())["address"]
         with distributed.Client(address, set_as_default=False) as client:
-            client.wait_for_workers(2, timeout=60)
-        yield Dask(address, scheduler, workers)
+            client.wait_for_workers(2, timeout=300)
+        with patch("nextstop.core.dask_crew.CONNECT_SECONDS", 120):  # a busy machine is no missing scheduler
+            yield Dask(address, scheduler, workers)
     finally:
         for process in started:
             process.kill()

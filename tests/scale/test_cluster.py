@@ -5,6 +5,7 @@ import signal
 import socket
 import threading
 import time
+from unittest.mock import patch
 from zlib import crc32
 
 import psutil
@@ -96,11 +97,19 @@ def test_results_are_the_same_when_a_worker_is_killed(dask, village, tmp_path):
     assert_frame_equal(there.metrics, here.metrics)
 
 
+def test_a_scheduler_that_is_lost_as_its_workers_are_counted_is_named(dask, trained):
+    gone = patch("distributed.Client.wait_for_workers", side_effect=OSError("Timed out trying to connect"))
+    with gone, pytest.raises(nextstop.NextstopError, match="was lost"):
+        trained.recommend_all(cluster=dask.address)
+
+
 def test_losing_the_scheduler_is_an_error_and_changes_nothing(dask, copy):
     before = copy.models()
 
     def kill_the_scheduler(stage, done):
         if stage == "Training":
+            for worker in dask.workers:  # so that the work cannot end first
+                worker.send_signal(signal.SIGSTOP)
             threading.Timer(0.5, dask.scheduler.kill).start()
 
     with pytest.raises(nextstop.NextstopError, match="was lost"):

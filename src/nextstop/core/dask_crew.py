@@ -28,12 +28,16 @@ def dask_crew(address: str) -> Iterator[Crew]:
             "Check the address, or leave it out to work on this machine."
         ) from error
 
+    lost = ClusterError(f"The scheduler at {address} was lost. Run the command again.")
+
     def size() -> int:
         try:
             client.wait_for_workers(1, timeout=WORKER_SECONDS)
+            return len(client.nthreads())
         except TimeoutError:
             raise ClusterError(f"The cluster has no workers. Start some with `dask worker {address}`.") from None
-        return len(client.nthreads())
+        except OSError as error:  # elsewhere it could be a task's own
+            raise lost from error
 
     # Not scattered: the scheduler keeps a task's arguments, and can hand them out again when a worker dies.
     def deliver(value: object) -> object:
@@ -48,8 +52,8 @@ def dask_crew(address: str) -> Iterator[Crew]:
             yield Crew(client.get_executor(pure=False), deliver, size)
         except distributed.KilledWorker as error:
             raise ClusterError("A task killed every worker that took it up. Give the workers more memory.") from error
-        except (CancelledError, distributed.comm.CommClosedError) as error:
-            raise ClusterError(f"The scheduler at {address} was lost. Run the command again.") from error
+        except (CancelledError, distributed.comm.CommClosedError, distributed.client.ClosedClientError) as error:
+            raise lost from error
 
 
 def _greet(distributed: Any, address: str) -> None:
