@@ -56,7 +56,8 @@ class Server:
         return [parent, *parent.children(recursive=True)]
 
     def workers(self):
-        listening = [p for p in self.family()[1:] if any(c.status == psutil.CONN_LISTEN for c in p.net_connections())]
+        children = psutil.Process(self.process.pid).children()  # a helper has its worker's sockets for an instant too
+        listening = [p for p in children if any(c.status == psutil.CONN_LISTEN for c in p.net_connections())]
         return sorted(listening, key=lambda process: process.pid)
 
     def close(self):

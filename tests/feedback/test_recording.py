@@ -12,6 +12,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from serving import eventually
 from tables import NOON, ids, street, walks
 
 import nextstop
@@ -230,13 +231,11 @@ def test_one_plan_is_kept_for_each_visitor(guide):
 
 def test_lists_are_written_by_themselves_and_the_old_ones_go(guide, monkeypatch):
     monkeypatch.setattr(guide.log.database, "most_lists", 3)
-    for each in (shown("surplus"), shown("a"), shown("old", age_days=91), shown("b", user=None)):
-        guide.log.note_list(each)
-    deadline = time.monotonic() + 20
-    while not listed(guide) and time.monotonic() < deadline:
-        time.sleep(0.02)
+    with guide.log.turns()[-1]:  # so that they are written together
+        for each in (shown("surplus"), shown("a"), shown("old", age_days=91), shown("b", user=None)):
+            guide.log.note_list(each)
 
-    assert listed(guide) == ["a", "b"]
+    assert eventually(lambda: listed(guide)) == ["a", "b"]
     with guide.log.reading() as connection:
         row = connection.execute(sa.select(schema.lists).filter_by(list_id="a")).one()
     assert (row.places, row.probabilities, row.model, row.length, row.mean_km) == (["p1", "p2"], [1, 0.9], 1, 2, 0.5)

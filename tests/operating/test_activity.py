@@ -1,4 +1,3 @@
-import time
 from datetime import datetime
 
 import numpy as np
@@ -10,7 +9,6 @@ HOUR = 3600
 
 
 def test_activity_is_counted_in_the_period_in_which_it_happened(guide, scribe):
-    began = time.time()
     early = scribe.shown("ann", millis=0.42, ago=5 * HOUR)
     scribe.did("ann", early, 1, rating=2, ago=5 * HOUR)
     scribe.did("ann", early, 1, "visit", rating=5, ago=2 * HOUR)
@@ -26,7 +24,7 @@ def test_activity_is_counted_in_the_period_in_which_it_happened(guide, scribe):
         {"lists": 3, "visits": 1, "clicks": 3, "dismissals": 1, "median_ms": 17, "p99_ms": 1200, "reward": 8 / 3}
     )
     first, second = (period for period in found["periods"] if period["lists"])
-    assert -60 < began - 5 * HOUR - datetime.fromisoformat(first["time"]).timestamp() <= 1800
+    assert 0 <= scribe.began - 5 * HOUR - datetime.fromisoformat(first["time"]).timestamp() <= 1800
     assert (first["clicks"], first["median_ms"], first["reward"]) == (1, 0.42, 5 + 3)
     assert (second["clicks"], second["lists"], second["reward"]) == (2, 2, 0)
     assert found["periods"][0]["reward"] is found["periods"][0]["median_ms"] is None

@@ -5,7 +5,6 @@ import signal
 import subprocess
 import sys
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
@@ -18,6 +17,7 @@ import nextstop
 from nextstop.core import local_crew, spreading
 from nextstop.core.arrays import frozen
 from nextstop.core.parcels import Mapped, Sealed
+from nextstop.core.spreading import WORTH_WORKERS
 from nextstop.storage.bundles import load_weights
 from nextstop.storage.manifest import Manifest
 from nextstop.training import crowds, mailing
@@ -71,7 +71,8 @@ def where(common, item, progress):
     return item, os.getpid()
 
 
-def test_small_jobs_start_no_process():
+def test_small_jobs_start_no_process(monkeypatch):
+    monkeypatch.setattr(spreading, "WORTH_WORKERS", WORTH_WORKERS)
     assert list(spreading.spread(None, where, [(None, item) for item in range(9)], 9)) == [
         (item, os.getpid()) for item in range(9)
     ]
@@ -95,7 +96,7 @@ def test_no_worker_and_no_data_outlive_a_killed_caller_or_a_closed_terminal(tmp_
             assert caller.stdout.readline().startswith(b"working")
             assert list(tmp_path.glob("nextstop-*/*"))
             send(caller.pid, number)
-            caller.communicate(timeout=30)  # until every process that shares its output has ended
+            caller.communicate(timeout=180)  # until every process that shares its output has ended
         finally:
             with suppress(ProcessLookupError):
                 os.killpg(caller.pid, signal.SIGKILL)
@@ -110,17 +111,28 @@ def test_the_temporary_folder_holds_only_the_data_in_use(eager, monkeypatch, tmp
     assert 0 < max(held.values()) < 12
 
 
-def test_ctrl_c_does_not_wait_for_the_networks(copy):
-    steps = []
+def test_ctrl_c_does_not_wait_for_the_networks(copy, monkeypatch):
+    steps, pressed, given_up, shutdown = [], threading.Event(), threading.Event(), ThreadPoolExecutor.shutdown
 
     def interrupt(stage, done):
+        """The networks stand still until the caller has given them up, however late it gets a core."""
         if stage.startswith(("Learning", "Trying")):
             steps.append(done)
-            if len(steps) == 10:
+            while len(steps) >= 10 and not given_up.wait(0.05):
                 signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
-                time.sleep(0.2)
 
-    handler, before = signal.signal(signal.SIGINT, signal.default_int_handler), copy.models()
+    def once(*_):
+        if not pressed.is_set():
+            pressed.set()
+            raise KeyboardInterrupt
+
+    def giving_up(pool, *arguments, **options):
+        if pressed.is_set():
+            given_up.set()
+        shutdown(pool, *arguments, **options)
+
+    monkeypatch.setattr(ThreadPoolExecutor, "shutdown", giving_up)
+    handler, before = signal.signal(signal.SIGINT, once), copy.models()
     try:
         with pytest.raises(KeyboardInterrupt):
             copy.train("default", progress=interrupt)

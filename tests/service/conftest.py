@@ -25,9 +25,9 @@ def lane(tmp_path_factory):
     return nextstop.Guide.create(folder, places, walks("ahb", "abc", "bcd")).path
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def server(trained, lane, tmp_path_factory):
-    """Two workers, for a copy of the town and of the lane. Tests leave the town's places and stored visitors alone."""
+    """Two workers, for a copy of the town and of the lane. One for each file, since an erasure folds visits later."""
     folder = tmp_path_factory.mktemp("served")
     guides = [shutil.copytree(guide, folder / guide.name) for guide in (trained.path, lane)]
     options = ["--workers", 2, "--exploration", 0, "--access-log", "--tiles", "https://{s}.tiles.test/{z}/{x}/{y}.png"]

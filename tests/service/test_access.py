@@ -1,11 +1,10 @@
 """Who may do what, and what a stranger can learn."""
 
 import json
-import shutil
 from time import time
 
 import pytest
-from serving import KEY, eventually, serving
+from serving import KEY, eventually
 
 from nextstop.service import limits
 from nextstop.service.keys import Keys
@@ -151,14 +150,9 @@ def naming(place, category, earlier):
     ]
 
 
-@pytest.fixture
-def stranger(lane, tmp_path):
-    """At a lane of their own: other tests change the shared one, and the answers with it."""
-    with serving(shutil.copytree(lane, tmp_path / "lane")) as own:
-        yield own.visitor()
-
-
-def test_to_a_stranger_a_home_is_like_a_place_that_does_not_exist(stranger):
+def test_to_a_stranger_a_home_is_like_a_place_that_does_not_exist(server):
+    """No listed place has an h or a j in it, so that neither id is taken for a slip of one."""
+    stranger = server.visitor(server.lane.path.name)
     earlier = stranger.post("plan", json={"start": "a", "first_day": "2027-04-03"}).json()
 
     def answers(place, category):

@@ -12,6 +12,7 @@ from killing import kill_under_load
 from relay import relayed
 from serving import eventually, serving
 
+PLAN = {"start": [60.17, 24.94], "first_day": "2027-04-03", "time_limit": 0.05}
 _EVENTS = count()
 
 
@@ -19,7 +20,7 @@ _EVENTS = count()
 def lone(trained, tmp_path_factory):
     """One worker, for a copy of the town that tests may change at will."""
     guide = shutil.copytree(trained.path, tmp_path_factory.mktemp("lone") / "town")
-    with serving(guide) as server:
+    with serving(guide, env={"PYTHONDONTWRITEBYTECODE": "1"}) as server:  # a full disk would cut such files short
         server.folder = guide
         yield server
 
@@ -47,6 +48,7 @@ def test_a_kill_loses_nothing_and_doubles_nothing(copy, database):
 @pytest.mark.skipif(sys.platform != "linux", reason="limits another process's files")
 def test_a_full_disk_stops_writes_alone_and_only_while_it_lasts(lone):
     assert visit(lone).status_code == 200
+    lone.operator.post("plan", json=PLAN).raise_for_status()  # or a helper might start under the limit, and keep it
     [worker] = lone.workers()
     worker.rlimit(psutil.RLIMIT_FSIZE, (1000, psutil.RLIM_INFINITY))
     try:
@@ -59,14 +61,13 @@ def test_a_full_disk_stops_writes_alone_and_only_while_it_lasts(lone):
 
 def test_a_long_plan_holds_up_no_list(lone):
     eager, other = lone.visitor(), lone.visitor()
-    asked = {"start": [60.17, 24.94], "first_day": "2027-04-03", "time_limit": 0.05}
-    eager.post("plan", json=asked).raise_for_status()
+    eager.post("plan", json=PLAN).raise_for_status()
     helpers = lone.workers()[0].children()
     with ThreadPoolExecutor() as pool:
         try:
             for helper in helpers:  # so that the plan lasts as long as the test likes
                 helper.suspend()
-            long = pool.submit(eager.post, "plan", json=asked)
+            long = pool.submit(eager.post, "plan", json=PLAN)
             assert all(other.post("recommend").is_success for _ in range(20))
             assert not long.done()
         finally:
@@ -94,7 +95,7 @@ def test_replicas_share_visitors_and_outlast_their_database(copy, postgres, tmp_
                 assert_lists_but_no_writes(one, "127.0.0.1", "nextstop_test")
                 relay.state = "up"
                 eventually(lambda: visit(one).status_code == 200)
-            eventually(lambda: counts_at_once(two, one))  # on a busy machine, a slow read passes for an outage
+            assert counts_at_once(two, one)
             two.operator.put("places/p3", json={"closed": True}).raise_for_status()
             eventually(lambda: one.operator.get("places/p3").json()["closed"])
 

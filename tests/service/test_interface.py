@@ -173,12 +173,9 @@ def test_a_header_without_end_is_refused(server):
 def test_the_short_way_to_a_list_answers_as_the_ordinary_route(server, body):
     def answer(client, guide):
         given = client.post(f"{server.url}/v1/guides/{guide}/recommend", content=body.replace("{", '{"at": null, '))
-        return (
-            given.status_code,
-            given.json().get("error"),
-            sorted(given.headers),
-            body and given.json().get("suggestions"),
-        )
+        listed = given.json().get("suggestions", [])
+        shown = listed if "{" in body else len(listed)  # the others ask about now, which moves
+        return given.status_code, given.json().get("error"), sorted(given.headers), shown
 
     foreign = server.client(headers={"Origin": "https://other.test"})
     for client in (server.operator, server.visitor(), server.client(), server.client("wrong"), foreign):
