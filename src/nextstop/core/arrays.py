@@ -38,6 +38,11 @@ def distinct(ascending: Ints) -> Ints:
     return ascending[opens_run(ascending)]
 
 
+def or_none(values: Floats) -> list[float | None]:
+    """As a list, with None for NaN."""
+    return [value if value == value else None for value in values.tolist()]
+
+
 def nested(prefix: str, bundle: Bundle) -> Bundle:
     return {f"{prefix}.{name}": array for name, array in bundle.items()}
 

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from nextstop.core.arrays import Floats
+from nextstop.core.arrays import Floats, Ints, or_none
 from nextstop.core.errors import RequestError
 from nextstop.core.places import NO_CATEGORY
+from nextstop.geo.centre import centre_of
 from nextstop.geo.distance import distance_km
 from nextstop.ranking.numbers import check_number
 from nextstop.ranking.recommender import Recommender, best_first
@@ -43,10 +44,10 @@ class Place:
 class Directory:
     def __init__(self, recommender: Recommender) -> None:
         self._places, self._lookup = recommender.places, recommender.lookup
-        self._appeal = recommender.crowd.arrays.appeal
+        self._appeal, self._public = recommender.crowd.arrays.appeal, np.flatnonzero(recommender.places.public)
 
     def place(self, id_or_name: object) -> Place:
-        return self._described(self._lookup.place(id_or_name), np.nan)
+        return self._described(np.array([self._lookup.place(id_or_name)]), np.full(1, np.nan))[0]
 
     def search(
         self, query: str | None = None, category: object = None, near: object = None, limit: int = 20
@@ -56,17 +57,18 @@ class Directory:
         if not isinstance(query, str | None) or len(query or "") > LONGEST_QUERY:
             raise RequestError(f"A search is a text of up to {LONGEST_QUERY} characters. Give a name or a part of one.")
         places, position, query = self._places, checked_position(near), (query or "").strip()
-        fits = self._fits(query) if query else places.public.astype(float)
+        found, fits = self._matches(query) if query else (self._public, np.ones(len(self._public)))
         if category not in (None, "", []):
-            fits *= self._lookup.in_categories(category)
-        found = np.flatnonzero(fits)
+            wanted = self._lookup.in_categories(category)[found]
+            found, fits = found[wanted], fits[wanted]
         if not len(found):
             return []
         km = distance_km(*position, places.lat[found], places.lon[found]) if position else np.full(len(found), np.nan)
-        far = np.nan_to_num(km, nan=1e5)
+        far = np.fmin(km, 1e5)
         preferred = self._appeal[found] ** 0.5 / (1 + far) if query or not position else 1 / (1 + far)
-        scores = fits[found] + _PREFERENCE * preferred / (preferred.max() or 1) - places.closed[found]
-        return [self._described(int(found[at]), km[at]) for at in best_first(scores, int(limit))]
+        scores = fits + _PREFERENCE * preferred / (preferred.max() or 1) - places.closed[found]
+        best = best_first(scores, int(limit))
+        return self._described(found[best], km[best])
 
     def overview(self) -> dict[str, Any]:
         """How many places anyone may be offered, where they lie, and their categories, the largest first."""
@@ -77,51 +79,66 @@ class Directory:
         return {
             "places": int(places.public.sum()),
             "bounds": [points.min(axis=0).tolist(), points.max(axis=0).tolist()] if len(points) else None,
-            "centre": np.median(points, axis=0).tolist() if len(points) else None,
+            "centre": centre_of(*points.T) if len(points) else None,
             "categories": [
                 {"name": places.categories[category], "count": int(counts[category])}
                 for category in np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].tolist()
             ],
         }
 
-    def _fits(self, query: str) -> Floats:
-        """Above 0 for the places that hold every word, or failing that, the most words if that is over half."""
-        from nextstop.ranking.name_index import words_of
+    def _matches(self, query: str) -> tuple[Ints, Floats]:
+        """The places that hold every word, or failing that, the most words if that is over half; and their fits."""
+        from nextstop.ranking.name_index import WHOLE, words_of
 
         (names, categories), words = self._indexes, words_of(query)
-        by_category = _BY_CATEGORY * categories.fits(words)[:, self._places.category] * self._places.listed
-        each = np.maximum(names.fits(words), by_category)
-        held = np.count_nonzero(each, axis=0)
-        fits = each.sum(axis=0) / max(len(each), 1) * (held >= max(held.max(initial=0), len(each) // 2 + 1))
-        fits[names.called(words)] = 1 + _ITS_NAME
-        if (place := self._lookup.by_id(query)) is not None:
-            fits[place] = max(fits[place], 1) if query.isdigit() else _ITS_ID  # "54" may be the start of a name
-        return fits
+        by_name, by_category, called = names.fits(words), categories.fits(words), names.called(words)
+        held = ((by_name | by_category) > 0).sum(axis=0, dtype=np.uint8)
+        is_found = held >= max(held.max(initial=0), len(by_name) // 2 + 1)
+        place = self._lookup.by_id(query)
+        is_found[called if place is None else [*called, place]] = True
+        found = np.flatnonzero(is_found)
+        each = np.maximum(by_name.take(found, axis=1) / WHOLE, _BY_CATEGORY * (by_category.take(found, axis=1) / WHOLE))
+        fits = each.sum(axis=0) / max(len(each), 1)
+        fits[found.searchsorted(called)] = 1 + _ITS_NAME
+        if place is not None:
+            at = found.searchsorted(place)
+            fits[at] = max(fits[at], 1) if query.isdigit() else _ITS_ID  # "54" may be the start of a name
+        return found, fits
 
     @cached_property
     def _indexes(self) -> "tuple[NameIndex, NameIndex]":
         from nextstop.ranking.name_index import NameIndex
 
         places = self._places
-        listed = np.flatnonzero(places.listed).tolist()
+        listed, categories = np.flatnonzero(places.listed).tolist(), list(places.categories)
         names = ((place, name) for place in listed for name in (places.label(place), *places.other_names(place)))
-        return NameIndex(names, len(places)), NameIndex(enumerate(places.categories), len(places.categories))
+        kinds = zip(listed, map(categories.__getitem__, places.category[listed].tolist()), strict=True)
+        return NameIndex(names, len(places)), NameIndex(kinds, len(places))
 
-    def _described(self, place: int, km: float) -> Place:
+    def _described(self, chosen: Ints, km: Floats) -> list[Place]:
         places = self._places
-        numbers = places.lat[place], places.lon[place], places.dwell_minutes[place], km
-        lat, lon, dwell, distance = (None if np.isnan(number) else float(number) for number in numbers)
-        return Place(
-            places.ids[place],
-            places.names[place] or None,
-            places.categories[places.category[place]] or None,
-            lat,
-            lon,
-            places.descriptions[place] or None,
-            places.opening_hours[place] or None,
-            dwell,
-            bool(places.listed[place]),
-            bool(places.closed[place]),
-            distance,
-            json.loads(places.extras[place] or "{}"),
+        columns = zip(
+            chosen.tolist(),
+            places.category[chosen].tolist(),
+            *map(or_none, (places.lat[chosen], places.lon[chosen], places.dwell_minutes[chosen], km)),
+            places.listed[chosen].tolist(),
+            places.closed[chosen].tolist(),
+            strict=True,
         )
+        return [
+            Place(
+                places.ids[place],
+                places.names[place] or None,
+                places.categories[category] or None,
+                lat,
+                lon,
+                places.descriptions[place] or None,
+                places.opening_hours[place] or None,
+                dwell,
+                listed,
+                closed,
+                distance,
+                json.loads(extra) if (extra := places.extras[place]) else {},
+            )
+            for place, category, lat, lon, dwell, distance, listed, closed in columns
+        ]
