@@ -9,6 +9,9 @@ from hypothesis import strategies as st
 
 import nextstop
 from nextstop.evaluation.trips import trip_scores
+from nextstop.models.route_signals import SIGNALS, Survey, Terrain
+from nextstop.models.routing import Journey
+from nextstop.models.trips import Trips, TripStops
 from nextstop.ranking.routes import cheapest_order
 
 
@@ -118,6 +121,17 @@ def test_a_stored_router_accepts_newer_places(tmp_path):
     guide = guide_of(tmp_path, visits_of(*["acb"] * 5), LEARNED, **ROW)
     guide.add(places=pl.DataFrame({"place_id": ["y", "z"], "lat": [50.0, None], "lon": [4.0, None]}))
     assert sorted(ids(nextstop.Guide.open(guide.path).route("y", "z", stops=10))) == list("abcdefghyz")
+
+
+@pytest.mark.parametrize("ends", [(0, 1), (0, 7), (6, 7)])
+@pytest.mark.parametrize("secret", [(), (0,)])
+def test_a_request_scores_by_the_signals_that_training_saw(tmp_path, ends, secret):
+    located = {axis: [*values[:6], None, None] for axis, values in ROW.items()}
+    edition = guide_of(tmp_path, visits_of("acb", "adch", "gfh", "bea"), category=list("xxyyzzxy"), **located).edition()
+    crowd, visits = edition.recommender.crowd, edition.snapshot.visits
+    terrain = Terrain(Trips.of(visits, TripStops.of(visits), 8), crowd)
+    survey, weights = Survey(terrain, Journey(*ends, 4, visits.history(0), secret)), np.arange(1.0, len(SIGNALS) + 1)
+    assert survey.scores(weights) == pytest.approx(survey.signals(np.arange(8)) @ weights, abs=1e-4)
 
 
 class Alphabetical(nextstop.Router):

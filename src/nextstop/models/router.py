@@ -9,7 +9,7 @@ from nextstop.core.arrays import Bundle, Floats, Ints, nested, within
 from nextstop.core.context import Dataset
 from nextstop.core.visits import Visits
 from nextstop.models.base import Run
-from nextstop.models.route_signals import SIGNALS, Survey
+from nextstop.models.route_signals import SIGNALS, Survey, Terrain
 from nextstop.models.routing import Journey, Router
 from nextstop.models.trips import Trips, TripStops
 from nextstop.signals.catalog import Reason
@@ -42,6 +42,7 @@ class CountingRouter(Router):
 
     reads_text = False
     weights = _PRIOR
+    _terrain: Terrain | None = None
 
     def fit(self, data: Dataset, run: Run) -> None:
         self._stops = TripStops.of(data.visits)
@@ -54,15 +55,13 @@ class CountingRouter(Router):
         self._trips, self.weights = Trips(**within("trips", arrays)), arrays["weights"]
 
     def score(self, crowd: Crowd, journey: Journey, places: Ints) -> Floats:
-        signals = Survey(self._trips, crowd, journey).signals(places)
-        # Not `@`: for a country's places BLAS wakes its threads, and on a busy machine waits long for them.
-        return np.einsum("ps,s->p", signals, _by_length(journey) @ self.weights)
+        return self._survey(crowd, journey).scores(_by_length(journey) @ self.weights).take(places)
 
     def moves(self, among: Ints) -> Ints:
         return self._trips.moves(among)
 
     def grounds(self, crowd: Crowd, journey: Journey, places: Ints) -> list[list[tuple[Reason, float]]]:
-        survey, public = Survey(self._trips, crowd, journey), np.flatnonzero(crowd.arrays.public)
+        survey, public = self._survey(crowd, journey), np.flatnonzero(crowd.arrays.public)
         usual = survey.signals(public[:: 1 + len(public) // _SAMPLED_PLACES]).mean(axis=0)
         lifts = (survey.signals(places) - usual) * (_by_length(journey) @ self.weights)
         figures = survey.figures(places)
@@ -72,6 +71,12 @@ class CountingRouter(Router):
             [(reasons[at], float(figures[reasons[at]][row])) for at in np.argsort(-credit) if credit[at] > 0]
             for row, credit in enumerate(credits)
         ]
+
+    def _survey(self, crowd: Crowd, journey: Journey) -> Survey:
+        terrain = self._terrain
+        if terrain is None or terrain.trips is not self._trips or terrain.crowd is not crowd:
+            terrain = self._terrain = Terrain(self._trips, crowd)
+        return Survey(terrain, journey)
 
 
 class PopularRouter(CountingRouter):
@@ -96,7 +101,7 @@ class TripRouter(CountingRouter):
 
     def _cases(self, visits: Visits, crowd: Crowd, rng: np.random.Generator) -> Iterator[_Case]:
         """Each is described without its own visitor's trips, as a new visitor's request will be."""
-        trips, public = self._trips, crowd.arrays.public
+        trips, public, terrain = self._trips, crowd.arrays.public, Terrain(self._trips, crowd)
         teaching = np.flatnonzero(trips.inner_stops(public))
         owner = trips.owner[trips.starts[teaching]]
         teaching = teaching[owner.searchsorted(owner, "right") - np.arange(len(owner)) <= _CASES_PER_VISITOR]
@@ -104,7 +109,7 @@ class TripRouter(CountingRouter):
             first, last = trips.starts[trip : trip + 2]
             start, *inner, end = trips.place[first:last].tolist()
             journey = Journey(start, end, len(inner) + 2, visits.history_before(self._stops.positions[first]))
-            survey = Survey(trips, crowd, journey, without=trips.owner[first])
+            survey = Survey(terrain.without(trips.owner[first]), journey)
             chance = (_SAMPLED_PLACES * survey.plausibility()).clip(max=1)
             chance[inner], chance[[start, end]] = 1, 0
             sample = np.flatnonzero(public & (rng.random(len(chance)) < chance))

@@ -35,7 +35,7 @@ class TripStops(NamedTuple):
 
 
 class Company(NamedTuple):
-    """For every place, how many visitors' trips joined it with a given one."""
+    """For every place, how many visitors' trips joined it with a given one. At most _STOPS_READ, so 16 bits do."""
 
     together: Ints
     adjacent: Ints  # just before or after
@@ -98,18 +98,20 @@ class Trips:
         steps_to_end[which[met == other_end]] = steps[met == other_end]
         between = steps * (steps_to_end[which] - steps) > 0
         pair = self.owner[stop].astype(np.int64) << 32 | met
-        chosen = steps != 0, abs(steps) == 1, between
-        return Company(*(np.bincount(distinct(np.sort(pair[c])) & 0xFFFFFFFF, minlength=places) for c in chosen))
+        counts = np.zeros((3, places), np.uint16)
+        for row, chosen in zip(counts, (steps != 0, abs(steps) == 1, between), strict=True):
+            np.add.at(row, distinct(np.sort(pair[chosen])) & 0xFFFFFFFF, np.uint16(1))
+        return Company(*counts)
 
     def moves(self, among: Ints) -> Ints:
-        """How many visitors went straight from each of these places to each."""
-        moves = np.zeros((len(among), len(among)), np.int64)
-        for row, place in zip(moves, among.tolist(), strict=True):
-            here = self._stops_at(place)
-            here = here[here + 1 < self.starts[self.trip[here] + 1]]
-            pairs = distinct(np.sort(self.owner[here].astype(np.int64) << 32 | self.place[here + 1]))
-            row[:] = (among[:, None] == pairs & 0xFFFFFFFF).sum(axis=1)
-        return moves
+        """How many visitors went straight from each of these different places to each."""
+        size, number = len(among), np.full(max(len(self.visitors), among.max() + 1), -1, np.int16)
+        number[among] = np.arange(size)
+        here = np.concatenate([self._stops_at(place) for place in among.tolist()])
+        here = here[number.take(self.place.take(here + 1, mode="clip")) >= 0]
+        here = here[here + 1 < self.starts[self.trip[here] + 1]]
+        cells = number[self.place[here]].astype(np.int64) * size + number[self.place[here + 1]]
+        return np.bincount(distinct(np.sort(cells << 32 | self.owner[here])) >> 32, minlength=size**2).reshape(size, -1)
 
     def _stops_at(self, place: int) -> Ints:
         if place >= len(self.visitors):

@@ -70,9 +70,10 @@ def find_route(places: Places, crowd: Crowd, router: Router, journey: Journey) -
     if len(candidates) < wanted:
         raise RequestError(f"This guide has places for a route of {len(candidates) + 2} stops at most. Ask for fewer.")
     scores = checked_scores(router, router.score(crowd, journey, candidates), candidates)
-    known = np.bincount(journey.history["place"], minlength=len(places))[candidates] > 0
-    best = best_first(scores - known * (np.ptp(scores) + 1), wanted)
-    odds = np.exp(scores - scores.max())
+    known, top = np.zeros(len(places), bool), scores.max()
+    known[journey.history["place"]] = True
+    best = best_first(np.where(known[eligible], scores - (top - scores.min() + 1), scores), wanted)
+    odds = np.exp(scores - top)
     chosen = np.array([journey.start, *candidates[best], journey.end])
     chances = np.array([1, *(wanted * odds[best] / odds.sum()).clip(max=1), 1])
     told = ~np.isin(chosen, journey.secret)
