@@ -30,11 +30,12 @@ class Wish(NamedTuple):
         text = " ".join(like.encode(errors="replace").decode().split())
         return cls(text, matcher.fits(text))
 
-    def candidates(self, eligible: Mask, k: int) -> Mask:
+    def candidates(self, eligible: Mask, k: int) -> Ints:
         """The eligible places that fit best. Ties stay together, so if few fit at all, it is every eligible place."""
         fits = self.fits[eligible]
         count = min(max(k, CANDIDATES), len(fits))
-        return eligible & (self.fits >= np.partition(fits, -count)[-count])
+        fits.partition(-count)
+        return np.flatnonzero(eligible & (self.fits >= fits[-count]))
 
     def scores(self, places: Ints, likelihood: Floats) -> Floats:
         """Rankers' scores have no common scale, so only their order is used."""

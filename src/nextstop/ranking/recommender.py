@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from nextstop.core.arrays import Array, Floats, Ints, Mask
+from nextstop.core.arrays import Array, Floats, Ints, Mask, or_none
 from nextstop.core.context import Context
 from nextstop.core.errors import RequestError
 from nextstop.core.moments import CLOCK, UNKNOWN
@@ -131,8 +131,8 @@ class Recommender:
         if wish is None:
             places, judgement = self.judge(context, eligible, k)
         else:
-            candidates = wish.candidates(eligible, k)
-            places, judgement = self.judge(context, candidates, int(np.count_nonzero(candidates)))
+            places = wish.candidates(eligible, k)
+            judgement = self.judge_these(context, places)
             judgement = judgement._replace(scores=wish.scores(places, judgement.scores))
         top = choose(judgement.scores, k)
         reasons = explain(self.places, self.crowd, context, places[top], judgement.evidence(top))
@@ -148,10 +148,10 @@ class Recommender:
         columns = zip(
             chosen.tolist(),
             places.category[chosen].tolist(),
-            _or_none(places.lat[chosen]),
-            _or_none(places.lon[chosen]),
+            or_none(places.lat[chosen]),
+            or_none(places.lon[chosen]),
             scores.tolist(),
-            _or_none(distances),
+            or_none(distances),
             stars,
             is_open,
             reasons,
@@ -221,7 +221,3 @@ def _favouring_stars(judgement: Judgement, stars: Floats) -> Judgement:
         return found
 
     return Judgement(judgement.scores + bonus, evidence, features=judgement.features)
-
-
-def _or_none(values: Floats) -> list[float | None]:
-    return [value if value == value else None for value in values.tolist()]

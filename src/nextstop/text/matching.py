@@ -3,7 +3,7 @@
 import numba
 import numpy as np
 
-from nextstop.core.arrays import Array, Bundle, Floats, Ints, within
+from nextstop.core.arrays import Array, Bundle, Floats, within
 from nextstop.core.ids import Ids
 from nextstop.core.text_vectors import Packed, TextVectors
 from nextstop.text.words import words_of
@@ -19,17 +19,16 @@ class Matcher:
     def __init__(self, arrays: Bundle, text: TextVectors | None) -> None:
         self._arrays, self._text = arrays, text
         self._words = Ids(within("words", arrays))
+        self._profiles = None if text is None else Packed(**within("profiles", arrays))
         self.size = int(arrays["size"][0])
 
     def fits(self, wish: str) -> Floats:
         """From 0 to 1 for every place."""
-        by_words = self._by_words(wish)
-        if self._text is None:
-            return by_words
-        profiles, meant = Packed(**within("profiles", self._arrays)), Packed.of(self._text.encode([wish]))
-        cosines = _products(profiles.codes, meant.codes[0]) * (profiles.scales * meant.scales[0])
-        by_meaning = np.clip((cosines - _UNRELATED) / (_SAME - _UNRELATED), 0, 1)
-        return 1 - (1 - 0.8 * by_words) * (1 - 0.7 * by_meaning)
+        fits = self._by_words(wish)
+        if self._text and self._profiles:
+            meant = Packed.of(self._text.encode([wish]))
+            _add_meaning(fits, *self._profiles, meant.codes[0].astype(np.int16), meant.scales[0])
+        return fits
 
     def _by_words(self, wish: str) -> Floats:
         """A geometric mean over the words, in which one that describes every place counts for little."""
@@ -42,11 +41,12 @@ class Matcher:
                 weight = np.log((self.size + 1) / strengths.sum())
                 logarithms[arrays["places"][span]] += weight * np.log1p(strengths / _FLOOR)
             total += weight
-        return _FLOOR * np.expm1(logarithms / total)
+        logarithms /= total  # in place, so that a country's places stay in the processor's cache
+        return np.multiply(np.expm1(logarithms, out=logarithms), _FLOOR, out=logarithms)
 
 
-@numba.njit(cache=True, nogil=True)
-def _products(codes: Array, wish: Array) -> Ints:
+@numba.njit(cache=True, nogil=True, error_model="numpy")
+def _add_meaning(fits: Floats, codes: Array, scales: Floats, wish: Array, scale: float) -> None:
     """On the stored bytes, which processes share. As floats they would take four times the memory, in each."""
     products = np.empty(len(codes), np.int32)
     for place in range(len(codes)):
@@ -54,4 +54,7 @@ def _products(codes: Array, wish: Array) -> Ints:
         for dimension in range(len(wish)):
             total = np.int32(total + np.int32(codes[place, dimension]) * np.int32(wish[dimension]))
         products[place] = total
-    return products
+    for place in range(len(fits)):
+        cosine = products[place] * np.float64(scales[place] * scale)
+        by_meaning = min(max((cosine - _UNRELATED) / (_SAME - _UNRELATED), 0.0), 1.0)
+        fits[place] = 1 - (1 - 0.8 * fits[place]) * (1 - 0.7 * by_meaning)
