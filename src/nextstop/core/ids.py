@@ -1,5 +1,6 @@
 """Columns of text held in flat arrays, so that they can be mapped from disk and shared between processes."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import Self
@@ -49,6 +50,10 @@ class Texts:
 class Ids(Texts):
     """Outside ids by index, and the way back."""
 
+    def __init__(self, bundle: Bundle) -> None:
+        super().__init__(bundle)
+        self._hashes, self._order = bundle["hashes"].data, bundle["order"].data
+
     @staticmethod
     def _pack(encoded: list[bytes]) -> Bundle:
         hashes = np.fromiter(map(crc32, encoded), np.int64, len(encoded))
@@ -56,11 +61,10 @@ class Ids(Texts):
         return Texts._pack(encoded) | {"hashes": both >> 31, "order": both & (2**31 - 1)}
 
     def find(self, outside_id: str) -> int | None:
-        hashes, wanted = self.bundle["hashes"], crc32(outside_id.encode(errors="replace"))
-        position = int(hashes.searchsorted(wanted))
+        hashes, wanted = self._hashes, crc32(outside_id.encode("utf-8", "replace"))
+        position = bisect_left(hashes, wanted)
         while position < len(hashes) and hashes[position] == wanted:
-            index = int(self.bundle["order"][position])
-            if self[index] == outside_id:
+            if self[index := self._order[position]] == outside_id:
                 return index
             position += 1
         return None

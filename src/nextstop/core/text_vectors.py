@@ -44,7 +44,7 @@ class Packed(NamedTuple):
         return cls(np.rint(vectors / np.maximum(scales, 1e-30)[:, None]).astype(np.int8), scales)
 
     def take(self, indices: Ints) -> Floats:
-        return self.codes[indices] * self.scales[indices][..., None]
+        return self.codes.take(indices, axis=0) * self.scales.take(indices)[..., None]
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ from nextstop.core.arrays import Bundle, Floats, Ints, frozen
 from nextstop.core.context import Context, Dataset
 from nextstop.models.base import Rater, Run
 from nextstop.models.layers import layer
-from nextstop.signals.compiled import kernel
+from nextstop.signals.compiled import kernel, step
 from nextstop.signals.crowd import Crowd
 from nextstop.signals.opinions import GENEROSITY, Known, opinion_signals
 from nextstop.signals.reputation import REPUTATION
@@ -21,7 +21,7 @@ class MeansRater(Rater):
     reads_text = False
 
     def stars(self, crowd: Crowd, context: Context, places: Ints) -> Floats:
-        return _within_scale(by_rule(_signals(crowd, context, places, _NO_REPUTATIONS, _NO_TONES)))
+        return by_rule(_signals(crowd, context, places, _NO_REPUTATIONS, _NO_TONES)).clip(1, 5)
 
 
 class DefaultRater(Rater):
@@ -46,16 +46,14 @@ class DefaultRater(Rater):
         if "tone" in weights and len(context.history) and (written := context.written) is not None:
             tones = tones_of(written, weights["tone"])
         signals = _signals(crowd, context, places, weights.get("reputation", _NO_REPUTATIONS), tones)
-        stars = by_rule(signals)
-        if "layers.0" in weights:
-            # A signal beyond any seen in training counts as the nearest one seen.
-            hidden = np.minimum(np.maximum(signals, weights["low"], out=signals), weights["high"], out=signals)
-            for depth in "01":
-                hidden = layer(hidden, weights[f"layers.{depth}"], weights[f"biases.{depth}"])
-            stars += hidden @ weights["layers.2"][:, 0] + weights["biases.2"]
-        return _within_scale(stars)
+        if "layers.0" not in weights:
+            return by_rule(signals).clip(1, 5)
+        hidden = layer(_as_seen(signals, weights["low"], weights["high"]), weights["layers.0"], weights["biases.0"])
+        hidden = layer(hidden, weights["layers.1"], weights["biases.1"])
+        return _corrected(signals, hidden.dot(weights["layers.2"]), weights["biases.2"])
 
 
+@step
 def by_rule(signals: Floats) -> Floats:
     return signals[:, 0] + signals[:, GENEROSITY]
 
@@ -65,8 +63,22 @@ def _signals(crowd: Crowd, context: Context, places: Ints, reputation: Floats, t
     return opinion_signals(known, context.history, tones, places.astype(np.int64, copy=False))
 
 
-def _within_scale(stars: Floats) -> Floats:
-    return np.minimum(np.maximum(stars, 1), 5)
+@kernel
+def _as_seen(signals: Floats, low: Floats, high: Floats) -> Floats:
+    """A signal beyond any seen in training counts as the nearest one seen."""
+    seen = np.empty_like(signals)
+    for row in range(len(signals)):
+        for column in range(len(low)):
+            seen[row, column] = min(max(signals[row, column], low[column]), high[column])
+    return seen
+
+
+@kernel
+def _corrected(signals: Floats, corrections: Floats, bias: Floats) -> Floats:
+    stars = by_rule(signals)
+    for row in range(len(stars)):
+        stars[row] = min(max(stars[row] + (corrections[row, 0] + bias[0]), 1), 5)
+    return stars
 
 
 @kernel

@@ -35,13 +35,13 @@ class Lookup:
     def by_id(self, place_id: str) -> int | None:
         """The place with this id, if whoever asks may know of it."""
         place = self._places.ids.find(place_id)
-        if place is None or self._places.listed[place] or (been_to := OUTSIDER.get()) is None:
+        if place is None or (been_to := OUTSIDER.get()) is None or self._places.listed[place]:
             return place
         return place if place in been_to() else None
 
     def place(self, id_or_name: object) -> int:
         """An unlisted place answers to its id alone, so that names cannot be used to look for homes."""
-        if isinstance(id_or_name, bool) or not isinstance(id_or_name, str | int | np.integer):
+        if not is_id(id_or_name):
             raise RequestError(f"A place is given by its id or name, not as {id_or_name!r}.")
         places, text = self._places, str(id_or_name)
         if (place := self.by_id(text)) is not None:
@@ -98,6 +98,11 @@ class Lookup:
     @cached_property
     def _by_category(self) -> dict[str, list[int]]:
         return _grouped(enumerate(self._places.categories))
+
+
+def is_id(given: object) -> bool:
+    """Text, or a whole number, which stands for its digits."""
+    return isinstance(given, str) or (isinstance(given, int | np.integer) and not isinstance(given, bool))
 
 
 def several(given: object) -> list[Any]:
