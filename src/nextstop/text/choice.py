@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 from tokenizers import Tokenizer
@@ -18,12 +19,16 @@ def can_read(encoder: Bundle, reviews: Sequence[str], places: Sequence[str]) -> 
     """A text is foreign to an encoder if under half of its letters are in words that the encoder knows whole."""
     tokenizer = Tokenizer.from_str(str(encoder["tokenizer"].data, "utf-8")).compile()
 
+    @cache
+    def known_letters(word: str) -> int:
+        return len(word) if tokenizer.token_to_id(word) else 0
+
     def foreign_share(texts: Sequence[str]) -> float:
         foreign = []
         for text in texts[:: max(1, len(texts) // _SAMPLE)]:
             words = _WORD.findall(text.lower())
             if (letters := sum(map(len, words))) >= _FEWEST_LETTERS:
-                foreign.append(2 * sum(len(word) for word in words if tokenizer.token_to_id(word)) < letters)
+                foreign.append(2 * sum(map(known_letters, words)) < letters)
         return float(np.mean(foreign)) if foreign else 0.0
 
     return foreign_share(reviews) <= _MOST_FOREIGN_REVIEWS and foreign_share(places) <= _MOST_FOREIGN_PLACES
