@@ -54,6 +54,13 @@ def test_three_visitors_give_no_reason_in_a_list_a_wish_or_a_route_and_four_do(t
     }
 
 
+def test_a_route_stops_counting_an_erased_visitor_before_the_next_training(tmp_path):
+    guide = guide_of(tmp_path, street(), walks(*"cccc"), "nextstop.models.router:TripRouter")
+    assert "popular: 4 visitors" in guide.route("a", "f", 6)[2].reasons
+    guide.forget("u0")
+    assert not any("popular" in reason for reason in guide.route("a", "f", 6)[2].reasons)
+
+
 @pytest.mark.parametrize(("in_january", "expected"), [(1, []), (3, []), (4, ["in season"])])
 def test_a_season_does_not_tell_in_which_month_a_few_people_came(tmp_path, giving, in_january, expected):
     summer = walks(*["abdef"] * 60, *"c" * 40)
