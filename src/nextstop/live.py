@@ -9,13 +9,13 @@ from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from nextstop.core.arguments import check_number
 from nextstop.core.feedback import ShownList
 from nextstop.core.progress import Progress, silent
 from nextstop.core.suggestion import Suggestion
 from nextstop.core.visits import Visit
 from nextstop.models.registry import ModelChoice
 from nextstop.ranking.exploring import USUAL_SHARE, Draw
-from nextstop.ranking.numbers import check_number
 from nextstop.ranking.recommender import Filters, Recommender
 from nextstop.ranking.request import When
 from nextstop.storage.log.event_log import EventLog

@@ -125,3 +125,9 @@ def test_a_place_answers_to_its_other_names(tmp_path):
 def test_a_shared_name_asks_for_the_id(tmp_path):
     with pytest.raises(nextstop.RequestError, match="one of their ids: a, b"):
         guide_of(tmp_path, street("ab", name=["Café", "cafe"])).recommend(visited=["CAFE"])
+
+
+@pytest.mark.parametrize("several", [list, iter, np.array])
+def test_places_are_found_by_any_collection_of_categories(tmp_path, several):
+    guide = guide_of(tmp_path, street("abc", category=["Park", "Bar", "Zoo"]))
+    assert sorted(ids(guide.places(category=several(["Park", "Zoo"])))) == ["a", "c"]

@@ -1,12 +1,31 @@
-"""Checks of what callers give: the names of options, and paths."""
+"""Checks of what callers give: lists, ids, numbers, the names of options, and paths."""
 
 import os
 from collections.abc import Iterable
 from dataclasses import fields
+from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
 
 from nextstop.core.errors import NextstopError, RequestError
+
+
+def is_id(given: object) -> bool:
+    """Text, or a whole number, which stands for its digits."""
+    return isinstance(given, str) or (isinstance(given, Integral) and not isinstance(given, bool))
+
+
+def several(given: object) -> list[Any]:
+    """One thing will do where a list of them is asked for."""
+    if given is None:
+        return []
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str | bytes | dict) else [given]
+
+
+def check_number(value: Any, name: str, least: float, most: float, whole: bool = False) -> None:
+    is_number: bool = isinstance(value, Integral if whole else Real) and not isinstance(value, bool)
+    if not is_number or not least <= value <= most:
+        raise RequestError(f"`{name}` must be a {'whole ' * whole}number from {least} to {most:,}, not {value!r}.")
 
 
 def check_options(given: Iterable[str], form: type[Any], what: str, error: type[NextstopError] = RequestError) -> None:

@@ -13,6 +13,7 @@ from statistics import fmean
 import numpy as np
 import polars as pl
 
+from nextstop.core.arguments import several
 from nextstop.core.crews import Cluster
 from nextstop.core.errors import RequestError
 from nextstop.core.progress import Progress
@@ -23,7 +24,6 @@ from nextstop.experiments.study import Protocol, Study
 from nextstop.experiments.task import Task
 from nextstop.models.base import Model, Run
 from nextstop.models.registry import ModelChoice, make_model
-from nextstop.ranking.lookup import several
 from nextstop.storage.snapshot import read_latest
 from nextstop.training.fitting import runs_for
 

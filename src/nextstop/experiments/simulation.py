@@ -6,14 +6,13 @@ from typing import cast
 
 import numpy as np
 
+from nextstop.core.arguments import check_number, several
 from nextstop.core.errors import RequestError
 from nextstop.core.progress import Progress
 from nextstop.experiments.simulation_results import Simulation, Trial
 from nextstop.experiments.simulation_run import FROZEN, LIVE, Deployment, audience_of
 from nextstop.models.base import Ranker, Run
 from nextstop.models.registry import ModelChoice, make_model
-from nextstop.ranking.lookup import several
-from nextstop.ranking.numbers import check_number
 from nextstop.training.arms import Arm
 from nextstop.training.edition import Edition, dataset_of
 from nextstop.training.fitting import fit

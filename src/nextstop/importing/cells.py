@@ -4,8 +4,9 @@ from collections.abc import Callable
 
 import polars as pl
 
+from nextstop.core.arguments import several
 from nextstop.core.errors import InputError
-from nextstop.importing.options import ImportOptions, listed
+from nextstop.importing.options import ImportOptions
 from nextstop.importing.sheet import LINE, Sheet, on_lines, printable
 
 _NO_VALUE = ["n/a", "#n/a", "na", "nan", "nat", "null", "none", "-", "–", "—", "?", "\\n", "<na>", "unknown"]
@@ -29,7 +30,7 @@ def column(sheet: Sheet, name: str, options: ImportOptions) -> pl.Series:
 
 
 def present(cells: pl.Series, options: ImportOptions) -> pl.Series:
-    words = [str(word).strip() for word in listed(options.missing)]
+    words = [str(word).strip() for word in several(options.missing)]
     if cells.dtype in (pl.Categorical, pl.Enum, pl.Null):
         cells = cells.cast(pl.String)
     if cells.dtype == pl.String:

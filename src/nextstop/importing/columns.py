@@ -5,10 +5,11 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
+from nextstop.core.arguments import several
 from nextstop.core.errors import InputError
 from nextstop.core.wording import some
 from nextstop.importing.account import Table
-from nextstop.importing.options import ImportOptions, listed
+from nextstop.importing.options import ImportOptions
 
 _SITES = ("place", "venue", "business", "poi", "location", "attraction", "spot", "item")
 _PLACE_ID = " ".join(f"{site}_id" for site in _SITES) + " fsq_place_id fsq_id gmap_id"
@@ -70,7 +71,7 @@ def plain(header: str) -> str:
 
 def asked(options: ImportOptions, table: Table, name: str) -> list[str]:
     """The headers that the options name for a field."""
-    return [header for key in (f"{table}.{name}", name) for header in listed(options.columns.get(key, ()))]
+    return [header for key in (f"{table}.{name}", name) for header in several(options.columns.get(key, ()))]
 
 
 def match(headers: Iterable[str], table: Table, options: ImportOptions) -> dict[str, str]:
@@ -146,7 +147,7 @@ def check_fields(options: ImportOptions) -> None:
 def check_headers_exist(options: ImportOptions, headers: list[str]) -> None:
     present = set(map(plain, headers))
     for key, wanted in options.columns.items():
-        for header in listed(wanted):
+        for header in several(wanted):
             if header and plain(header) not in present:
                 raise InputError(
                     f"--column {key}={header}: no file has a column {header!r}. "

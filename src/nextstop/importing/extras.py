@@ -7,8 +7,9 @@ from typing import Any
 
 import polars as pl
 
+from nextstop.core.arguments import several
 from nextstop.importing.cells import present, stated
-from nextstop.importing.options import ImportOptions, listed
+from nextstop.importing.options import ImportOptions
 from nextstop.importing.sheet import RECORD, Sheet
 
 
@@ -19,7 +20,7 @@ def extras_of(sheet: Sheet, headers: list[str], options: ImportOptions) -> list[
     records = [json.loads(record) for record in rows[RECORD]] if RECORD in rows.columns and headers else []
     for header in headers:
         if any(header in record for record in records):
-            empty = ["", *listed(options.missing)]
+            empty = ["", *several(options.missing)]
             columns[header] = [None if record.get(header) in empty else record.get(header) for record in records]
         else:
             cells = present(rows[header], options)

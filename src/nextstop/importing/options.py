@@ -1,13 +1,13 @@
 """What an import is given. Importable without Polars."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from numbers import Real
 from os import PathLike
 from typing import Any, Protocol, Self, TypeAlias
 from zoneinfo import ZoneInfo, available_timezones
 
-from nextstop.core.arguments import check_options
+from nextstop.core.arguments import check_options, several
 from nextstop.core.errors import InputError
 
 
@@ -45,7 +45,8 @@ class ImportOptions:
             if (flag := getattr(self, name)) not in (True, False, None):
                 raise InputError(f"`{name}` is True or False, not {flag!r}.")
         if not isinstance(self.columns, Mapping) or not all(
-            isinstance(header, str) for headers in self.columns.values() for header in listed(headers)
+            headers is not None and all(isinstance(header, str) for header in several(headers))
+            for headers in self.columns.values()
         ):
             raise InputError('`columns` maps fields to headers, as in {"user_id": "usuario"}; "" turns a field off.')
         if self.timezone is not None:
@@ -57,11 +58,6 @@ class ImportOptions:
         if (scale := self.rating_scale) is not None and not (_numbers(scale, 2) and -1e6 < scale[0] < scale[1] < 1e6):
             raise InputError(f"The rating scale {scale} needs its lowest and then its highest value, such as 0,10.")
         check_circle(self.around)
-
-
-def listed(words: object) -> list[Any]:
-    """One word, or one number, will do for a list of them."""
-    return list(words) if isinstance(words, Iterable) and not isinstance(words, str) else [words]
 
 
 def check_circle(circle: tuple[float, float, float] | None) -> None:

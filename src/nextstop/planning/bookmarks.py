@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 from itertools import islice
 from typing import Any, NamedTuple
 
+from nextstop.core.arguments import several
 from nextstop.core.errors import RequestError
-from nextstop.ranking.lookup import several
 from nextstop.ranking.request import checked_position
 
 MOST_BOOKMARKS = 1_000

@@ -4,6 +4,7 @@ from collections import Counter
 from functools import partial
 from time import perf_counter
 
+from nextstop.core.arguments import several
 from nextstop.core.arrays import Mask
 from nextstop.geo.travel import travel_path
 from nextstop.planning.asking import asked_for
@@ -20,7 +21,6 @@ from nextstop.planning.solver import BACKSTOP_SECONDS, solve
 from nextstop.planning.steadying import steadied
 from nextstop.planning.trip import Trip, trip_of
 from nextstop.planning.wishes import Windows, Wish
-from nextstop.ranking.lookup import several
 
 _SOLVING_SHARE = 0.97  # of a time limit; the rest is for writing the plan
 

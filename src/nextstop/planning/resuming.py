@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from nextstop.core.arguments import several
 from nextstop.core.errors import RequestError
 from nextstop.geo.streets import Mode
 from nextstop.geo.travel import travel_path
@@ -15,7 +16,6 @@ from nextstop.planning.days import Outing
 from nextstop.planning.destination import Destination
 from nextstop.planning.itinerary import Break, Day, Itinerary, Point, Skipped, Stop
 from nextstop.planning.request import PlanRequest
-from nextstop.ranking.lookup import several
 from nextstop.ranking.request import checked_position, checked_time
 
 

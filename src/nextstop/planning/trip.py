@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from nextstop.core.arguments import check_number, several
 from nextstop.core.errors import RequestError
 from nextstop.geo.hours import DAY_MINUTES
 from nextstop.geo.streets import MODES, Mode
@@ -22,8 +23,6 @@ from nextstop.planning.destination import Destination
 from nextstop.planning.itinerary import Day, Point
 from nextstop.planning.request import Booking, PlanRequest
 from nextstop.planning.resuming import days_of, resume
-from nextstop.ranking.lookup import several
-from nextstop.ranking.numbers import check_number
 from nextstop.ranking.request import checked_position, checked_time
 
 MOST_DAYS, MOST_MUST, MOST_BOOKINGS, MOST_AVOIDED, MOST_SECONDS = 14, 100, 50, 5_000, 60

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from nextstop.core.arguments import check_number, several
 from nextstop.core.arrays import Floats, Ints, or_none
 from nextstop.core.errors import RequestError
 from nextstop.core.places import NO_CATEGORY
 from nextstop.geo.centre import centre_of
 from nextstop.geo.distance import distance_km
-from nextstop.ranking.numbers import check_number
 from nextstop.ranking.recommender import Recommender, best_first
 from nextstop.ranking.request import checked_position
 
@@ -58,8 +58,8 @@ class Directory:
             raise RequestError(f"A search is a text of up to {LONGEST_QUERY} characters. Give a name or a part of one.")
         places, position, query = self._places, checked_position(near), (query or "").strip()
         found, fits = self._matches(query) if query else (self._public, np.ones(len(self._public)))
-        if category not in (None, "", []):
-            wanted = self._lookup.in_categories(category)[found]
+        if (categories := several(category)) not in ([], [""]):
+            wanted = self._lookup.in_categories(categories)[found]
             found, fits = found[wanted], fits[wanted]
         if not len(found):
             return []

@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
+from nextstop.core.arguments import is_id
 from nextstop.core.errors import RequestError
 from nextstop.core.feedback import LONGEST_ID, LONGEST_TEXT, Event, Kind, check_spelling, is_loggable
 from nextstop.core.moments import CLOCK, DAY, Moment
@@ -17,8 +18,7 @@ MOST_DAYS_AHEAD = 366
 
 
 def checked_id(given: object, name: str) -> str:
-    is_id = isinstance(given, str | int | np.integer) and not isinstance(given, bool)
-    if not is_id or not (text := str(given)).strip() or not is_loggable(text):
+    if not is_id(given) or not (text := str(given)).strip() or not is_loggable(text):
         raise RequestError(f"`{name}` must be an id of 1 to {LONGEST_ID} characters, not {repr(given)[:80]}.")
     check_spelling(text, name)
     return text

@@ -1,22 +1,20 @@
 """From what people call places and categories to their indices."""
 
-import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from contextvars import ContextVar
 from functools import cached_property
 from itertools import compress
-from typing import Any
 
 import numpy as np
 
+from nextstop.core.arguments import is_id, several
 from nextstop.core.arrays import Mask
 from nextstop.core.errors import RequestError
 from nextstop.core.places import Places
+from nextstop.text.words import without_accents
 
 _LONGEST_NAME = 500
-_ACCENTS = re.compile("[\u0300-\u036f]")
 
 # Set while answering someone other than the guide's owner: gives the places where they have been. To them, every other
 # unlisted place does not exist, so that no answer or error tells a home's id from an id that was made up.
@@ -25,7 +23,7 @@ OUTSIDER: ContextVar[Callable[[], Collection[int]] | None] = ContextVar("outside
 
 def folded(name: str) -> str:
     """A name without case, accents or stray spaces."""
-    return " ".join(_ACCENTS.sub("", unicodedata.normalize("NFKD", name.casefold().replace("’", "'"))).split())
+    return " ".join(without_accents(name.casefold().replace("’", "'")).split())
 
 
 class Lookup:
@@ -98,18 +96,6 @@ class Lookup:
     @cached_property
     def _by_category(self) -> dict[str, list[int]]:
         return _grouped(enumerate(self._places.categories))
-
-
-def is_id(given: object) -> bool:
-    """Text, or a whole number, which stands for its digits."""
-    return isinstance(given, str) or (isinstance(given, int | np.integer) and not isinstance(given, bool))
-
-
-def several(given: object) -> list[Any]:
-    """One thing will do where a list of them is asked for."""
-    if given is None:
-        return []
-    return list(given) if isinstance(given, Iterable) and not isinstance(given, str | bytes | dict) else [given]
 
 
 def _grouped(names: Iterable[tuple[int, str]]) -> dict[str, list[int]]:

@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
+from nextstop.core.arguments import check_number
 from nextstop.core.arrays import Array, Floats, Ints, Mask, or_none
 from nextstop.core.context import Context
 from nextstop.core.errors import RequestError
@@ -24,8 +25,8 @@ from nextstop.models.base import Evidence, Judgement, Ranker, Rater
 from nextstop.models.live_actor import Actor
 from nextstop.ranking.like import Wish
 from nextstop.ranking.lookup import Lookup
-from nextstop.ranking.numbers import check_number, checked_scores
 from nextstop.ranking.reasons import explain
+from nextstop.ranking.scores import checked_scores
 from nextstop.ranking.stars import expected_stars
 from nextstop.signals.catalog import Reason
 from nextstop.signals.crowd import Crowd

@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
+from nextstop.core.arguments import is_id, several
 from nextstop.core.arrays import frozen
 from nextstop.core.context import Context
 from nextstop.core.errors import RequestError
@@ -15,7 +16,7 @@ from nextstop.core.moments import CLOCK, HOUR, UNKNOWN, Moment, local_time
 from nextstop.core.text_vectors import TextVectors, readable
 from nextstop.core.visits import RECORD, Records, Visit
 from nextstop.ranking.history import Past, logged_past
-from nextstop.ranking.lookup import Lookup, several
+from nextstop.ranking.lookup import Lookup
 from nextstop.storage.log.event_log import EventLog
 from nextstop.storage.snapshot import Snapshot
 
@@ -36,7 +37,7 @@ def build_context(
     log: EventLog | None = None,
 ) -> Context:
     """The history is the stored visits with the later events, in time order, and then `visited`."""
-    if isinstance(user, bool) or not isinstance(user, str | int | np.integer | None):
+    if user is not None and not is_id(user):
         raise RequestError(f"`user` is a visitor's id, as text, not {user!r}.")
     if isinstance(user, str):
         check_spelling(user, "user")
@@ -120,6 +121,6 @@ def checked_rating(visit: Visit) -> float:
     if rating is None:
         return np.nan
     # NaN passes, as "no rating". True, meant as a thumb up, would be one star.
-    if not isinstance(rating, Real) or rating is True or float(rating) < 1 or float(rating) > 5:
+    if rating is True or not isinstance(rating, Real) or float(rating) < 1 or float(rating) > 5:
         raise RequestError(f"The rating of {visit.place_id!r} must be from 1 to 5, not {rating!r}.")
     return float(rating)

@@ -5,6 +5,7 @@ from itertools import combinations, permutations
 
 import numpy as np
 
+from nextstop.core.arguments import check_number
 from nextstop.core.arrays import Floats, Ints
 from nextstop.core.context import Context
 from nextstop.core.errors import RequestError
@@ -14,7 +15,6 @@ from nextstop.core.visits import Records
 from nextstop.geo.distance import distance_km
 from nextstop.geo.travel import walk_minutes
 from nextstop.models.routing import Journey, Router
-from nextstop.ranking.numbers import check_number, checked_scores
 from nextstop.ranking.reasons import (
     FEWEST_VISITORS,
     MOST_REASONS,
@@ -23,6 +23,7 @@ from nextstop.ranking.reasons import (
     popularity_in_words,
 )
 from nextstop.ranking.recommender import Recommender, best_first
+from nextstop.ranking.scores import checked_scores
 from nextstop.signals.catalog import Reason
 from nextstop.signals.crowd import Crowd
 

@@ -18,4 +18,8 @@ def words_of(text: str) -> list[str]:
 
 
 def stem(word: str) -> str:
-    return _ENDING.sub("", _ACCENTS.sub("", unicodedata.normalize("NFKD", word)))
+    return _ENDING.sub("", without_accents(word))
+
+
+def without_accents(text: str) -> str:
+    return _ACCENTS.sub("", unicodedata.normalize("NFKD", text))

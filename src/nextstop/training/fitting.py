@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
+from nextstop.core.arguments import several
 from nextstop.core.arrays import Bundle
 from nextstop.core.context import Dataset
 from nextstop.core.errors import NextstopError, RequestError
@@ -15,7 +16,6 @@ from nextstop.core.progress import Progress
 from nextstop.models.base import Model, Run
 from nextstop.models.default import DefaultRanker
 from nextstop.models.registry import BUILT_IN, ModelChoice, make_model
-from nextstop.ranking.lookup import several
 from nextstop.ranking.stars import NO_RATINGS
 from nextstop.storage.manifest import Manifest
 from nextstop.training.gate import fit_and_check

@@ -6,11 +6,11 @@ from typing import NamedTuple, Self
 import numpy as np
 import polars as pl
 
+from nextstop.core.arguments import several
 from nextstop.core.context import Context
 from nextstop.core.crews import Cluster
 from nextstop.core.progress import Progress
 from nextstop.core.spreading import hired, spread
-from nextstop.ranking.lookup import several
 from nextstop.ranking.recommender import Filters, Recommender
 from nextstop.ranking.request import When, checked_time
 from nextstop.training.edition import Edition

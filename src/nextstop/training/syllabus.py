@@ -12,12 +12,12 @@ from zoneinfo import ZoneInfo
 
 from safetensors.numpy import save
 
+from nextstop.core.arguments import several
 from nextstop.core.context import Dataset
 from nextstop.core.crews import Cluster, Crew
 from nextstop.core.progress import Progress, silent
 from nextstop.core.spreading import hired, spread
 from nextstop.models.registry import ModelChoice, make_model
-from nextstop.ranking.lookup import several
 from nextstop.storage.manifest import Manifest, StoredModel
 from nextstop.storage.snapshot import Snapshot, read_latest
 from nextstop.storage.writer import Draft, writing

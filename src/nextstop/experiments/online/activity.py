@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 from sqlalchemy import ColumnElement, Connection, case, func, select
 
+from nextstop.core.arguments import check_number
 from nextstop.core.moments import HOUR, utc_text
 from nextstop.evaluation.online import UNRATED
 from nextstop.experiments.online.choices import choices
 from nextstop.experiments.online.expiry import expired_before
-from nextstop.ranking.numbers import check_number
 from nextstop.storage.log.event_log import LIST_DAYS, EventLog
 from nextstop.storage.log.schema import events, lists
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from sqlalchemy import ColumnElement, Connection, Executable, Row, case, func, select
 
+from nextstop.core.arguments import check_number
 from nextstop.core.arrays import Floats, Ints
 from nextstop.core.errors import RequestError
 from nextstop.evaluation.intervals import Estimate
@@ -15,7 +16,6 @@ from nextstop.evaluation.online import METRICS, compare_arms, list_metrics
 from nextstop.experiments.online.choices import choices, mean_km_of_first
 from nextstop.experiments.online.expiry import expired_before
 from nextstop.experiments.online.running import described
-from nextstop.ranking.numbers import check_number
 from nextstop.storage.log.event_log import EventLog
 from nextstop.storage.log.schema import experiments, lists
 from nextstop.training.arms import Arm
