@@ -1,10 +1,13 @@
+import errno
 import json
 import os
 import re
+import shutil
 import signal
 import socket
 import subprocess
 import sys
+from contextlib import suppress
 
 import httpx
 import psutil
@@ -43,6 +46,10 @@ class Demo:
         eventually(lambda: text in self.output or self.process.poll() is not None, 400)
         assert text in self.output
 
+    def builders(self):
+        children = psutil.Process(self.process.pid).children()
+        return [child for child in children if "--multiprocessing-fork" in child.cmdline()]
+
     def stop(self, how):
         """Returns its exit status, having checked that it left nothing behind."""
         family = psutil.Process(self.process.pid).children(recursive=True)
@@ -58,7 +65,8 @@ class Demo:
 def start(tmp_path):
     started = []
     yield lambda *arguments, **options: started.append(Demo(tmp_path, *arguments, **options)) or started[0]
-    started[0].process.kill()
+    with suppress(ProcessLookupError):
+        os.killpg(started[0].process.pid, signal.SIGKILL)
 
 
 def test_from_a_terminal_it_opens_the_map_even_if_its_port_is_taken_and_ctrl_c_cleans_up(start):
@@ -76,6 +84,8 @@ def test_from_a_terminal_it_opens_the_map_even_if_its_port_is_taken_and_ctrl_c_c
             assert "water" in client.get("/v1/guides/helsinki/map/scenery/12/2331/1185").json()["shapes"]
             periods = client.get("/v1/guides/helsinki/activity").json()["periods"]
             assert sum(period["lists"] > 0 for period in periods) > 10
+            models = client.get("/v1/guides/helsinki/info").json()["models"]
+            assert [(model["name"], model["active"]) for model in models[:2]] == [("blend", False), ("default", True)]
             arms = client.get("/v1/guides/helsinki/experiment").json()["arms"]
             assert [arm["visitors"] > 50 for arm in arms] == [True, True]
         assert demo.stop(signal.SIGINT) == 0
@@ -90,7 +100,7 @@ def test_without_a_terminal_it_prints_sensible_answers_and_ends(start, cli, caps
     assert not run.opened.exists()
     assert not list(run.scratch.glob("nextstop-*"))
 
-    print_samples(nextstop.Guide.open(kept), as_json=True)
+    print_samples(kept, as_json=True)
     demo = json.loads(capsys.readouterr().out)
     assert "simulated" in demo["notice"]
     assert "OpenStreetMap contributors" in demo["notice"]
@@ -113,8 +123,23 @@ def test_without_a_terminal_it_prints_sensible_answers_and_ends(start, cli, caps
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
-def test_stopped_while_it_builds_it_leaves_nothing(start, tmp_path, how):
+def test_stopped_while_it_builds_it_ends_without_waiting_and_leaves_nothing(start, tmp_path, how):
     demo = start("--keep", tmp_path / "kept")
     demo.wait_for("Reading places")
+    for builder in demo.builders():
+        builder.suspend()  # as deaf as one that is compiling
     assert demo.stop(how) == 130
     assert not (tmp_path / "kept").exists()
+
+
+def test_a_guide_that_cannot_be_kept_whole_leaves_nothing_in_the_way(cli, tmp_path, monkeypatch):
+    def fill_the_disk(source, target, *rest, **options):
+        copy(source, target, *rest, **options)
+        if target == kept:
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    copy, kept = shutil.copytree, tmp_path / "kept"
+    monkeypatch.setattr("nextstop.cli.demo.build", lambda folder, _: (folder / "parts").mkdir(parents=True))
+    monkeypatch.setattr(shutil, "copytree", fill_the_disk)
+    assert "No space left on device" in cli("demo", "--keep", kept).err
+    assert list(kept.iterdir()) == []

@@ -50,7 +50,7 @@ def build_app(named: str | None = None) -> App:
 
 def main(arguments: list[str] | None = None) -> int:
     if arguments is None:  # this process is the command's alone
-        _collect_less()
+        collect_less()
         arguments = sys.argv[1:]
     try:
         build_app(*arguments[:1])(arguments, exit_on_error=False, print_error=False)
@@ -67,7 +67,7 @@ def main(arguments: list[str] | None = None) -> int:
     return 0
 
 
-def _collect_less() -> None:
+def collect_less() -> None:
     """Libraries make many objects and free none. Looking through them took a third of a short command's time."""
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)

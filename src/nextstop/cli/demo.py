@@ -8,7 +8,7 @@ import signal
 import sys
 import webbrowser
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,17 +18,15 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from nextstop.cli.arguments import Json
-from nextstop.cli.demo_guide import build
-from nextstop.cli.demo_samples import print_samples
+from nextstop.cli.demo_building import build
 from nextstop.cli.output import print_text, showing_progress
 from nextstop.core.arguments import checked_path
 from nextstop.core.errors import GuideError
-from nextstop.experiments.demo import NOTICE
-from nextstop.guide import Guide
 from nextstop.service import running
 from nextstop.service.keys import KEY_VARIABLE
 from nextstop.service.listening import PortInUseError
 from nextstop.service.settings import Settings
+from nextstop.storage.manifest import Manifest
 
 _NO_TERMINAL = "There is no terminal to stop a server from, so none was started. For the map: nextstop demo --serve"
 
@@ -51,27 +49,28 @@ def run(
     """
     unattended = serve is None and not any(map(os.isatty, range(3)))
     keep = keep and checked_path(keep)
-    if keep and keep.exists() and (not keep.is_dir() or any(keep.iterdir())):
-        raise GuideError(f"There is already something at {keep}. Name a new or empty folder.")
-    with _apart(), TemporaryDirectory(prefix="nextstop-demo-", ignore_cleanup_errors=True) as scratch:
-        settings = Settings((keep or Path(scratch) / "helsinki",), port=port)
+    _check_free(keep)
+    with _apart() as scratch:
+        folder = scratch / "helsinki"
+        settings = Settings((keep or folder,), port=port)
         print("Making a guide to Helsinki. The first run takes about half a minute, to compile.", file=sys.stderr)
         with showing_progress() as progress:
-            folder = build(Path(scratch), progress)
-        guide = Guide.open(_kept(folder, keep) if keep else folder)
+            build(folder, progress)
+        if keep:
+            _keep(folder, keep)
         if json:
-            print_samples(guide, as_json=True)
+            _print_samples(folder, as_json=True)
             return
-        counts = "{places:,} places, {visits:,} visits by {users:,} simulated visitors".format_map(guide.info())
+        info = Manifest.read(folder).info()
+        counts = "{places:,} places, {visits:,} visits by {users:,} simulated visitors".format_map(info)
         print_text(f"Central Helsinki: {counts}.")
         if unattended or serve is False:
-            print_samples(guide, as_json=False)
-        print_text(f"\n{NOTICE}")
+            _print_samples(folder, as_json=False)
+        print_text(f"\n{info['notice']}")
         if keep:
             print_text(f"Ask your own: nextstop next {shlex.quote(str(keep))} --visited Ateneum --at any")
         else:
             print_text("To ask your own questions, keep the guide: nextstop demo --keep helsinki")
-        guide.close()
         if unattended:
             print_text(_NO_TERMINAL)
         elif serve is not False:
@@ -79,28 +78,54 @@ def run(
 
 
 @contextmanager
-def _apart() -> Iterator[None]:
-    """A key of its own, and never the operator's real database. Being told to stop unwinds as Ctrl-C does."""
+def _apart() -> Iterator[Path]:
+    """A folder and a key of its own, and never the operator's database. Being told to stop unwinds as Ctrl-C does."""
     environment = dict(os.environ)
     os.environ.pop("NEXTSTOP_DATABASE", None)
     os.environ[KEY_VARIABLE] = secrets.token_hex(12)
-    stops = [stop for stop in signal.Signals if stop.name in ("SIGTERM", "SIGHUP")]  # Windows has no SIGHUP
+    stops = [stop for stop in signal.Signals if stop.name in ("SIGINT", "SIGTERM", "SIGHUP")]  # Windows has no SIGHUP
+    stops = [stop for stop in stops if stop.name != "SIGHUP" or signal.getsignal(stop) != signal.SIG_IGN]  # nohup
     handlers = {stop: signal.signal(stop, signal.default_int_handler) for stop in stops}
+    scratch = TemporaryDirectory(prefix="nextstop-demo-", ignore_cleanup_errors=True)
     try:
-        yield
+        yield Path(scratch.name)
     finally:
+        for stop in stops:
+            signal.signal(stop, signal.SIG_IGN)  # a second Ctrl-C would leave half the folder
+        scratch.cleanup()
         for stop, handler in handlers.items():
             signal.signal(stop, handler)
         del os.environ[KEY_VARIABLE]
         os.environ.update(environment)
 
 
-def _kept(folder: Path, keep: Path) -> Path:
-    """Only once it is whole, so that an interrupted demo leaves nothing in the way of the next."""
-    try:
-        return Path(shutil.copytree(folder, keep, dirs_exist_ok=True))
-    except OSError as error:
-        raise GuideError(f"Cannot write to {keep}: {error.strerror or error}. Name another folder.") from error
+def _check_free(keep: Path | None) -> None:
+    if keep and keep.exists() and (not keep.is_dir() or any(keep.iterdir())):
+        raise GuideError(f"There is already something at {keep}. Name a new or empty folder.")
+
+
+def _keep(folder: Path, keep: Path) -> None:
+    """Whole or not at all, so that a demo which is cut short leaves nothing in the way of the next."""
+    _check_free(keep)  # something may have been put there meanwhile
+    with ExitStack() as undo:
+        for copy in (keep / entry.name for entry in folder.iterdir()):
+            undo.callback(_remove, copy)
+        try:
+            shutil.copytree(folder, keep, dirs_exist_ok=True)
+        except OSError as error:
+            raise GuideError(f"Cannot write to {keep}: {error.strerror or error}. Name another folder.") from error
+        undo.pop_all()
+
+
+def _remove(path: Path) -> None:
+    with suppress(OSError):
+        shutil.rmtree(path) if path.is_dir() else path.unlink()
+
+
+def _print_samples(folder: Path, as_json: bool) -> None:
+    from nextstop.cli.demo_samples import print_samples  # a demo that serves loads no model itself
+
+    print_samples(folder, as_json)
 
 
 def _serve(settings: Settings, ready: Callable[[str], None]) -> None:
