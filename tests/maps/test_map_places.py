@@ -1,10 +1,12 @@
+import re
 from collections import Counter
 
 import pytest
-from maps.map_files import Sketch, point
+from maps.map_files import METRES_PER_DEGREE, Sketch, point
 
 from nextstop.core.errors import InputError
 from nextstop.importing.osm import read_osm
+from nextstop.importing.osm_streets import read_streets
 
 
 @pytest.mark.parametrize("nodes_last", [False, True])
@@ -33,6 +35,30 @@ def test_what_is_left_out_is_counted(tmp_path):
     town.node(0, 30, {"amenity": "bar", "name": "Gone", "disused": "yes"})
     assert read_osm(town.save(tmp_path), left_out=left_out)["name"].to_list() == ["Open"]
     assert left_out == {"unnamed": 1, "private": 1, "closed for good": 1}
+
+
+def test_ways_may_hold_their_own_positions_and_those_with_none_are_counted(tmp_path):
+    town, left_out = Sketch(), Counter()
+    town.node(0, 0, {"amenity": "cafe", "name": "Kuppi"})
+    town.street(100, 0, 100)
+    town.square(500, 0, 20, {"tourism": "hotel", "name": "Grand"})
+    path = town.save(tmp_path)
+    whole, text = read_osm(path), path.read_text()
+    bare = re.sub(r"<node [^>]*></node>", "", text)
+    path.write_text(bare)
+    assert read_osm(path, left_out=left_out)["name"].to_list() == ["Kuppi"]
+    assert left_out == {"whose outline is not in the file": 1}
+
+    positions = dict(re.findall(r'<node id="(\d+)" ([^>]*)>', text))
+    path.write_text(re.sub(r'<nd ref="(\d+)"', lambda nd: f"{nd[0]} {positions[nd[1]]}", bare))  # as `out geom` gives
+    assert read_osm(path).equals(whole)
+    assert len(read_streets(path).lat) == 11
+
+
+def test_an_area_across_the_date_line_stands_on_it(tmp_path):
+    town, line = Sketch(), 150 * METRES_PER_DEGREE
+    town.way([(0, line - 100), (0, 300 - 1.4 * line), (50, line - 100)], {"leisure": "park", "name": "Meridian"})
+    assert read_osm(town.save(tmp_path))["lon"].to_list() == pytest.approx([-180 + 100 / METRES_PER_DEGREE], abs=1e-6)
 
 
 def test_one_place_mapped_twice_is_merged_but_namesakes_are_not(tmp_path):

@@ -1,9 +1,11 @@
 import numpy as np
+import polars as pl
 import pytest
 from maps.harbour import ODD_NAMES, harbour_guide
 from maps.map_files import Sketch, point
 from serving import eventually, serving
 
+import nextstop
 from nextstop.geo.distance import distance_km
 from nextstop.geo.tiles import Tile
 
@@ -78,6 +80,21 @@ def test_a_tile_that_cannot_be_is_refused(server, tile):
 )
 def test_a_path_that_cannot_be_is_refused(server, body):
     assert server.client().post("map/path", json=body).status_code == 422
+
+
+@pytest.mark.parametrize(
+    ("points", "centre"),
+    [
+        ([(48.85, 2.35), (48.86, 2.36), (48.87, 2.37), (45.76, 4.83), (43.3, 5.37), (44.84, -0.58)], (48.86, 2.36)),
+        ([(-16.8, 179.99), (-16.8, -179.97)], (-16.8, -179.99)),
+        ([(-90, 0)], (-90, 0)),
+    ],
+    ids=["several towns", "the date line", "a pole"],
+)
+def test_the_centre_is_among_the_places(tmp_path, points, centre):
+    places = pl.DataFrame(points, ["lat", "lon"], orient="row").with_row_index("place_id")
+    guide = nextstop.Guide.create(tmp_path / "guide", places, timezone="UTC")
+    assert guide.edition().directory.overview()["centre"] == pytest.approx(centre)
 
 
 def test_a_later_map_replaces_the_scenery(tmp_path):

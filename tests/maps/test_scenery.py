@@ -106,6 +106,15 @@ def test_a_circle_cuts_the_sea_too(tmp_path):
     assert drawn(scenery, "water", 11).area == pytest.approx(math.pi * 1600**2 / 2, rel=0.02)
 
 
+def test_a_circle_reaches_across_the_date_line(tmp_path):
+    sketch, line = Sketch(), 150 * METRES_PER_DEGREE
+    sketch.street(-100, line - 500, line, name="West Road")
+    sketch.street(-100, line - WORLD_METRES, line - WORLD_METRES + 500, name="East Road")
+    scenery = read_scenery(sketch.save(tmp_path), (0, 179.999, 1))
+    assert names(scenery, 14, (-0.001, 179.999)) == [("street", "West Road")]
+    assert names(scenery, 14, (-0.001, -179.999)) == [("street", "East Road")]
+
+
 def test_a_lake_that_the_extract_cuts_is_on_the_side_without_streets(tmp_path):
     sketch = town()
     shore = sketch.way([*along(400), (-5000, 1200), (-5000, -1200), (400, -1200)])

@@ -12,7 +12,7 @@ _DOT_PIXELS, _NAME_PIXELS = 5, 20  # a square of this side holds one
 class Dots:
     def __init__(self, lat: Floats, lon: Floats) -> None:
         """The points come from the most prominent down."""
-        points = projected(lat, lon)
+        points = projected(lat, lon) % 1  # 180° east is 180° west
         self._west_to_east = np.argsort(points[:, 0], kind="stable")
         self._x, self._y = np.ascontiguousarray(points[self._west_to_east].T)
         self._points = points

@@ -12,12 +12,12 @@ DEEPEST = 18
 PIXELS = 512  # along a tile's side, as it is meant to be shown
 EXTENT = 4096  # whole-numbered steps along a tile's side
 LONGEST_NAME = 80
-_POLAR_LAT = 85.0511287798  # where the world becomes a square
+POLAR_LAT = 85.0511287798  # where the world becomes a square
 
 
 def projected(lat: ArrayLike, lon: ArrayLike) -> Floats:
     """Rows of x and y."""
-    north = np.arcsinh(np.tan(np.radians(np.clip(lat, -_POLAR_LAT, _POLAR_LAT))))
+    north = np.arcsinh(np.tan(np.radians(np.clip(lat, -POLAR_LAT, POLAR_LAT))))
     return np.column_stack((0.5 + np.divide(lon, 360), 0.5 - north / (2 * np.pi)))
 
 

@@ -15,7 +15,7 @@ import polars as pl
 from scipy.spatial import KDTree
 
 from nextstop.core.errors import InputError
-from nextstop.geo.distance import distance_km, in_space
+from nextstop.geo.distance import beside, distance_km, in_space
 from nextstop.importing import osm_tags
 from nextstop.importing.osm_file import Around, MapFile, Tags, open_map
 from nextstop.importing.osm_tags import FOOD, LODGING, SIGHT, STATION, Kind
@@ -52,7 +52,7 @@ def read_osm(path: Path, around: Around | None = None, left_out: Counter[str] | 
     left_out = Counter() if left_out is None else left_out
     features = []
     with open_map(path, around) as file:
-        for feature in _features(file):
+        for feature in _features(file, left_out):
             if fault := _fault(feature.tags):
                 left_out[fault] += 1
             else:
@@ -75,12 +75,16 @@ def _fault(tags: Tags) -> str | None:
     return "closed for good" if osm_tags.is_gone(tags) else None
 
 
-def _features(file: MapFile) -> Iterator[_Feature]:
+def _features(file: MapFile, left_out: Counter[str]) -> Iterator[_Feature]:
     for id_, tags, outline in _outlines(file):
-        if outline and (kind := osm_tags.kind_of(tags)):
+        if not (kind := osm_tags.kind_of(tags)):
+            continue
+        if outline:
             feature = _Feature(id_, tags, kind, *_middle(outline))
             if file.covers(feature.lat, feature.lon):
                 yield feature
+        elif file.around is None or id_.startswith("w"):  # a relation's ways may only be far from the circle
+            left_out["whose outline is not in the file"] += 1
 
 
 def _outlines(file: MapFile) -> Iterator[tuple[str, Tags, list[tuple[float, float]]]]:
@@ -108,8 +112,10 @@ def _middle(outline: list[tuple[float, float]]) -> tuple[float, float, float]:
     if len(outline) == 1:
         return *outline[0], 0.0
     lats, lons = zip(*outline, strict=True)
-    south, north, west, east = min(lats), max(lats), min(lons), max(lons)
-    return round((south + north) / 2, 7), round((west + east) / 2, 7), float(distance_km(south, west, north, east)) / 2
+    across = beside(lons, lons[0])
+    south, north, west, east = min(lats), max(lats), across.min(), across.max()
+    lon = float(beside((west + east) / 2, 0))
+    return round((south + north) / 2, 7), round(lon, 7), float(distance_km(south, west, north, east)) / 2
 
 
 def _merged(features: list[_Feature]) -> list[_Feature]:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeAlias
@@ -26,7 +27,7 @@ class MapFile:
     """Each kind of object has a pass of its own, so their order in the file does not matter."""
 
     def __init__(self, path: Path, around: Around | None, scratch: str) -> None:
-        self._path, self._around = path, around
+        self._path, self.around = path, around
         # On disk, since a country's nodes take gigabytes and ways refer to them by id.
         self._locations = osmium.NodeLocationsForWays(osmium.index.create_map(f"sparse_file_array,{scratch}/nodes"))
         self._locations.ignore_errors()  # an extract cuts ways at its edge
@@ -48,17 +49,26 @@ class MapFile:
     def ways(self, wanted: Any, margin_km: float) -> Iterator[tuple[Any, list[Node | None]]]:
         """Ways that start or end near the circle, with their nodes; None for a node that was cut."""
         way: Any
-        for way in osmium.FileProcessor(self._path, osmium.osm.WAY).with_filter(wanted).with_filter(self._locations):
+        ways = osmium.FileProcessor(self._path, osmium.osm.WAY).with_filter(wanted)
+        for way in ways if self._ways_hold_positions else ways.with_filter(self._locations):
             nodes = way.nodes
             if len(nodes) and (self._may_be_near(nodes[0], margin_km) or self._may_be_near(nodes[-1], margin_km)):
                 yield way, [(n.ref, at.lat, at.lon) if (at := n.location).valid() else None for n in nodes]
 
     def covers(self, lat: float, lon: float, margin_km: float = 0.0) -> bool:
-        if self._around is None:
+        if self.around is None:
             return True
-        centre_lat, centre_lon, km = self._around
+        centre_lat, centre_lon, km = self.around
         east = math.remainder(lon - centre_lon, 360) * math.cos(math.radians((lat + centre_lat) / 2))
         return EARTH_RADIUS_KM * math.radians(math.hypot(lat - centre_lat, east)) <= km + margin_km
+
+    @cached_property
+    def _ways_hold_positions(self) -> bool:
+        """As after Overpass's `out geom` or `osmium add-locations-to-ways`, which leave their nodes out."""
+        way: Any
+        for way in osmium.FileProcessor(self._path, osmium.osm.WAY):
+            return any(node.location.valid() for node in way.nodes)
+        return False
 
     def _may_be_near(self, node: Any, margin_km: float) -> bool:
         at = node.location
@@ -75,5 +85,6 @@ def open_map(path: Path, around: Around | None) -> Iterator[MapFile]:
         except (RuntimeError, ValueError, osmium.InvalidLocationError) as error:
             raise InputError(
                 f"Cannot read {path} as an OpenStreetMap file: {error}. "
-                "Check that it is whole, and named .osm.pbf, .osm, .osm.gz or .osm.bz2 as its content is."
+                "Check that it is whole, and named .osm.pbf, .osm, .osm.gz or .osm.bz2 as its content is. "
+                "If it is from Overpass, end the query with `(._;>;); out;`."
             ) from error

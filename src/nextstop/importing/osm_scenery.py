@@ -121,7 +121,7 @@ def _polygons(outlines: Array) -> Array:
 
 def _frame(lines: Array, stated: tuple[float, float, float, float] | None, around: Around | None) -> Geometry:
     """Where the map is known. An extract may keep whole ways that run on past the bounds that it states."""
-    frame: Geometry = shapely.buffer(shapely.box(*shapely.total_bounds(lines)), pixel_at(14), join_style="mitre")
+    frame: Geometry = shapely.box(*shapely.total_bounds(lines) + pixel_at(14) * np.array([-1, -1, 1, 1]))
     if stated:
         south, west, north, east = stated
         box = shapely.box(*projected([north, south], [west, east]).ravel())
@@ -129,7 +129,8 @@ def _frame(lines: Array, stated: tuple[float, float, float, float] | None, aroun
     if around:
         lat, lon, km = around
         radius = (km + STREETS_MARGIN_KM) / (2 * math.pi * EARTH_RADIUS_KM * math.cos(math.radians(lat)))
-        frame = shapely.intersection(frame, shapely.buffer(shapely.Point(projected(lat, lon)), radius, quad_segs=64))
+        centres = shapely.MultiPoint(projected([lat] * 3, [lon - 360, lon, lon + 360]))  # it may cross the date line
+        frame = shapely.intersection(frame, shapely.buffer(centres, radius, quad_segs=64))
     shapely.prepare(frame)
     return frame
 

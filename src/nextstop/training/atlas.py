@@ -1,6 +1,7 @@
 """A guide's map: tiles of its scenery and of its places, and ways along its streets."""
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from itertools import pairwise
 from math import ceil
 from pathlib import Path
@@ -13,13 +14,14 @@ from nextstop.core.places import Places
 from nextstop.geo.dots import Dots
 from nextstop.geo.scenery import Scenery
 from nextstop.geo.streets import Mode, Streets
-from nextstop.geo.tiles import EXTENT, LONGEST_NAME, Tile
+from nextstop.geo.tiles import EXTENT, LONGEST_NAME, POLAR_LAT, Tile
 from nextstop.geo.travel import Point, travel_path, travel_times
 from nextstop.planning.kinds import Role, kind_of
 from nextstop.storage.latest import Latest
 from nextstop.storage.snapshot import Snapshot
 from nextstop.training.edition import Edition
 
+_TILES_KEPT = 256  # thinning one takes time in proportion to its places
 _GROUPS = {Role.SIGHT: "sight", Role.MEAL: "food", Role.TREAT: "food", Role.NEITHER: "other"}
 _PROMINENCE = {"sight": 1.0, "food": 0.2, "other": 0.5}  # people find their way by sights and stations
 
@@ -43,14 +45,14 @@ class _PublicPlaces:
     def __init__(self, places: Places, appeal: Floats) -> None:
         self.places = places
         groups = [_GROUPS[kind.role] if (kind := kind_of(name)) else "other" for name in places.categories]
-        shown = np.flatnonzero(places.public & places.located)
+        shown = np.flatnonzero(places.public & (np.abs(places.lat) < POLAR_LAT))
         prominence = appeal[shown] * np.array([_PROMINENCE[group] for group in groups])[places.category[shown]]
         self._order = shown[np.argsort(-prominence, kind="stable")]
         self._groups = np.array(groups)[places.category[self._order]]
-        self._dots = Dots(places.lat[self._order], places.lon[self._order])
+        self._dots = lru_cache(_TILES_KEPT)(Dots(places.lat[self._order], places.lon[self._order]).tile)
 
     def tile(self, tile: Tile) -> dict[str, Any]:
-        ranks, steps, named = self._dots.tile(tile)
+        ranks, steps, named = self._dots(tile)
         groups, ids = self._groups[ranks], self.places.ids
         columns = (column[named].tolist() for column in (groups, self._order[ranks], ranks, steps))
         labels = [
