@@ -1,7 +1,10 @@
-// Sets text beside a point or along a line. Each way of setting it has its `boxes`, and a function that paints it.
+// Sets text beside a point or along a line. Each way of setting it has its `boxes`, and `pieces` to letter.
+
+import { shortened } from "/static/shared/dom.js";
 
 const SIDES = [[1, 0], [-1, 0], [0, 1], [0, -1]];
 const WRAP_PIXELS = 112;
+const WIDEST_PIXELS = 190; // of a name without a space
 const STEP_PIXELS = 24;
 const STRAIGHT_PIXELS = 2.5;
 const SHARPEST_TURN = 0.42; // radians, from one letter to the next
@@ -104,7 +107,8 @@ function measured(points) {
 
 /** On one line if it is short, and on two of about the same length if it has a space. */
 function wrappings(paint, text) {
-  const short = text.length > 42 ? `${[...text].slice(0, 40).join("").trimEnd()}…` : text;
+  const fitting = Math.floor((text.length * (text.includes(" ") ? 1.5 : 1) * WIDEST_PIXELS) / paint.measureText(text).width);
+  const short = shortened(text, fitting);
   const spaces = [...short.matchAll(/ /g)].map((space) => space.index);
   if (!spaces.length) return [[short]];
   const off = (space) => Math.abs(space - short.length / 2);

@@ -1,6 +1,6 @@
 // A guide's map, with the visitor's position, numbered pins and routes on it.
 import { guideApi, latestOnly } from "/static/shared/api.js";
-import { h } from "/static/shared/dom.js";
+import { h, moves } from "/static/shared/dom.js";
 import { L } from "./leaflet.js";
 import { addPicture } from "./picture.js";
 import { addPins } from "./pins.js";
@@ -8,10 +8,14 @@ import { addPins } from "./pins.js";
 const CLOSEST = 19;
 const CLOSEST_FIT = 17;
 const HERE_RADIUS = 10;
+// Leaflet's own stops at 85°, and would squash a picture that reaches further, as it does when zoomed far out.
+const CRS = { ...L.CRS.EPSG3857, projection: { ...L.Projection.SphericalMercator, MAX_LATITUDE: 89.9999 } };
 const OSM_CREDIT = '© <a href="https://www.openstreetmap.org/copyright" target="_blank" rel="noreferrer">OpenStreetMap</a> contributors';
 
-/** `guide` is the guide's public summary, and must have `bounds`. */
-export function createMap(element, guide, { onTap, onPlace } = {}) {
+/** `guide` is the guide's public summary, and must have `bounds`. Names keep clear of the elements in `over`. */
+export function createMap(element, guide, { onTap, onPlace, over = [] } = {}) {
+  // Places on both sides of the date line are drawn side by side.
+  const beside = ([lat, lon]) => [lat, lon + 360 * Math.round((guide.centre[1] - lon) / 360)];
   const api = guideApi(guide.name);
   const map = framedMap(element, guide);
   const routes = L.layerGroup().addTo(map);
@@ -22,6 +26,7 @@ export function createMap(element, guide, { onTap, onPlace } = {}) {
   const covered = {
     pins: () => [...pins.covered(), ...(position() ? [{ at: position(), radius: HERE_RADIUS }] : [])],
     routes: () => ways.filter((way) => !way.isStraight).map((way) => way.points),
+    elements: () => [...over, ...element.querySelectorAll(".leaflet-control")],
   };
   const picture = guide.tiles ? null : addPicture(map, api.url, guide.has_streets, covered);
   if (guide.tiles) addTiles(map, guide.tiles);
@@ -37,18 +42,18 @@ export function createMap(element, guide, { onTap, onPlace } = {}) {
   async function wayOf({ points, colour, mode }) {
     const asked = guide.has_streets && points.length > 1 && api.post("map/path", { stops: points, mode }).catch(() => null);
     const way = (await asked)?.points;
-    return { points: way ?? points, colour, isStraight: !way };
+    return { points: (way ?? points).map(beside), colour, isStraight: !way };
   }
 
   return {
     setHere(point) {
-      if (point) here.setLatLng(point).addTo(map);
+      if (point) here.setLatLng(beside(point)).addTo(map);
       else here.remove();
       pins.spread();
       picture?.makeRoom();
     },
     setPins(wanted) {
-      pins.set(wanted);
+      pins.set(wanted.map((pin) => ({ ...pin, at: beside([pin.lat, pin.lon]) })));
       picture?.makeRoom();
     },
     highlight: pins.highlight,
@@ -69,14 +74,10 @@ export function createMap(element, guide, { onTap, onPlace } = {}) {
       const { top = padding, right = padding, bottom = padding, left = padding } = padding;
       if (!points.length) return;
       const margins = { paddingTopLeft: [left, top], paddingBottomRight: [right, bottom] };
-      whenStill(() => map.fitBounds(points, { ...margins, maxZoom: CLOSEST_FIT, animate: moves() }));
+      whenStill(() => map.fitBounds(points.map(beside), { ...margins, maxZoom: CLOSEST_FIT, animate: moves() }));
     },
     resize: () => map.invalidateSize(),
   };
-}
-
-function moves() {
-  return !matchMedia("print, (prefers-reduced-motion: reduce)").matches;
 }
 
 /** Leaflet ignores a move that is asked for during a zoom, so the last such waits for its end. */
@@ -108,6 +109,7 @@ function framedMap(element, guide) {
   element.classList.add("map");
   element.classList.toggle("map-surveyed", guide.has_streets && !guide.tiles);
   const map = L.map(element, {
+    crs: CRS,
     minZoom: 2,
     maxZoom: CLOSEST,
     zoomSnap: guide.tiles ? 1 : 0.25, // images blur between whole zooms

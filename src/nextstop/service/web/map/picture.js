@@ -12,7 +12,7 @@ const MOST_PIXELS = 16e6; // Safari refuses a larger canvas
 const RETRY_MS = 4000;
 
 /**
- * `covered.pins()` gives each pin as pins.js describes it, and `covered.routes()` the points of each route.
+ * `covered` gives the `pins()` as pins.js describes them, the points of the `routes()`, and the `elements()` on top.
  * Call `makeRoom()` when they have changed. `placeAt(position)` gives the id of the place that is named there.
  */
 export function addPicture(map, url, hasStreets, covered) {
@@ -52,7 +52,7 @@ export function addPicture(map, url, hasStreets, covered) {
     };
     const pins = covered.pins().map((pin) => ({ ...pin, point: inView(pin.at, pin.shift) }));
     const routes = covered.routes().map((points) => points.map((at) => inView(at)));
-    const surroundings = { view, pins, routes, reserved: controls(element), ...palette(element) };
+    const surroundings = { view, pins, routes, reserved: boxesOf(covered.elements(), element), ...palette(element) };
     const named = paintLabels(names(view), [...scenery, ...places], surroundings);
     for (const pin of pins) pin.setNamed?.(named.some(({ id }) => id === pin.id));
     placeAt = (at) => named.find(({ box }) => overlap(box, boxAt(...inView(at), 1)))?.id;
@@ -92,10 +92,10 @@ function palette(element) {
   return { colour: (name) => style.getPropertyValue(`--map-${name}`), font: style.fontFamily };
 }
 
-/** The boxes of the scale, the credit and the buttons, in a view. */
-function controls(element) {
+/** In a view of the map in `element`. */
+function boxesOf(controls, element) {
   const { x, y } = element.getBoundingClientRect();
-  return [...element.querySelectorAll(".leaflet-control")].map((control) => {
+  return controls.map((control) => {
     const { left, top, right, bottom } = control.getBoundingClientRect();
     return [left - x, top - y, right - x, bottom - y].map((edge) => edge + MARGIN_PIXELS);
   });

@@ -19,15 +19,15 @@ export function addPins(map, onPlace, here) {
   let pins = [];
   let chosen = null;
 
-  function pinOf({ id, label, lat, lon, title, colour }) {
+  function pinOf({ id, label, at, title, colour }) {
     const name = label ? `${label}. ${title}` : title;
     const button = h("button", { type: "button", class: label ? "map-pin" : "map-pin map-pin-small", "aria-label": name }, label);
     const holder = h("div", { class: "map-pin-holder" }, button, h("span", { class: "map-pin-title", dir: "auto", "aria-hidden": "true" }, title));
     if (colour) holder.style.setProperty("--pin", colour);
     const icon = L.divIcon({ html: holder, className: "", iconSize: [0, 0] });
-    const marker = L.marker([lat, lon], { icon, keyboard: false, riseOnHover: true, riseOffset: 2 * ON_TOP });
+    const marker = L.marker(at, { icon, keyboard: false, riseOnHover: true, riseOffset: 2 * ON_TOP });
     marker.on("click", () => onPlace?.(id)).addTo(layer);
-    button.addEventListener("focus", () => button.matches(":focus-visible") && map.panInside([lat, lon], { padding: [60, 60] }));
+    button.addEventListener("focus", () => button.matches(":focus-visible") && map.panInside(at, { padding: [60, 60] }));
     return { id, title, marker, holder, radius: label ? RADIUS : SMALL_RADIUS, shift: SHIFTS[0] };
   }
 
@@ -64,7 +64,7 @@ export function addPins(map, onPlace, here) {
   return {
     set(wanted) {
       layer.clearLayers();
-      pins = wanted.filter(({ lat, lon }) => lat != null && lon != null).map(pinOf);
+      pins = wanted.map(pinOf);
       spread();
       lean();
       highlight(chosen);

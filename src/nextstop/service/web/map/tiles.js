@@ -5,7 +5,7 @@ const TILE_PIXELS = 512;
 const KEPT = 160;
 
 /** Of a path in a tile: x and y of the first point, then of each step. */
-export function pointsOf(path) {
+function pointsOf(path) {
   const points = [];
   for (let at = 0, x = 0, y = 0; at < path.length; at += 2) points.push([(x += path[at]), (y += path[at + 1])]);
   return points;
@@ -43,14 +43,15 @@ export function tileSource(url) {
     const z = Math.max(0, Math.min(DEEPEST, Math.round(view.zoom - 1.25)));
     const side = TILE_PIXELS * 2 ** (view.zoom - 1 - z);
     const across = (from, length) => {
-      const [first, last] = [Math.max(0, Math.floor(from / side)), Math.min(2 ** z - 1, Math.floor((from + length) / side))];
+      const [first, last] = [Math.floor(from / side), Math.floor((from + length) / side)];
       return Array.from({ length: last - first + 1 }, (_, step) => first + step);
     };
     const placed = async (x, y) => {
-      const tile = await fetched(`${z}/${x}/${y}`);
+      const tile = await fetched(`${z}/${x & (2 ** z - 1)}/${y}`); // the world repeats to the east and west
       return tile && { ...tile, left: x * side - view.left, top: y * side - view.top, scale: side / tile.extent };
     };
-    return Promise.all(across(view.top, view.height).flatMap((y) => across(view.left, view.width).map((x) => placed(x, y))));
+    const rows = across(view.top, view.height).filter((y) => y >= 0 && y < 2 ** z);
+    return Promise.all(rows.flatMap((y) => across(view.left, view.width).map((x) => placed(x, y))));
   };
 }
 

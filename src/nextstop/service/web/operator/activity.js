@@ -6,6 +6,7 @@ import { CLOCK, count, DAY, decimals, millis, moment } from "./format.js";
 import { empty, expiry, section, table } from "./parts.js";
 
 const NEIGHBOURS = 3; // periods on each side of a running mean
+const FEWEST_LISTS = 10; // in a running mean
 
 // An axis is labelled wherever `block` of a period's start changes.
 const SPANS = [
@@ -88,6 +89,6 @@ function runningMean(periods, key) {
   return periods.map((_, at) => {
     const near = periods.slice(Math.max(0, at - NEIGHBOURS), at + NEIGHBOURS + 1);
     const lists = sum(near.map((period) => period.lists));
-    return lists && at >= first && at <= last ? sum(near.map((period) => period[key] * period.lists)) / lists : null;
+    return lists >= FEWEST_LISTS && at >= first && at <= last ? sum(near.map((period) => period[key] * period.lists)) / lists : null;
   });
 }

@@ -22,6 +22,15 @@ export function isolated(text) {
   return h("bdi", {}, text);
 }
 
+/** At most `most` characters, of which the last is … if any were left out. */
+export function shortened(text, most) {
+  const characters = [...text];
+  return characters.length > most ? `${characters.slice(0, most - 1).join("").trimEnd()}…` : text;
+}
+
+/** Whether things may glide, or must jump. */
+export const moves = () => !matchMedia("print, (prefers-reduced-motion: reduce)").matches;
+
 /** Say something to those who use a screen reader. */
 export function announce(text) {
   fill(announcer, h("p", {}, text));

@@ -25,12 +25,13 @@ export function openShell(page, { severalGuides }) {
 
   const app = h("div", { class: mapped ? "app mapped" : "app" });
   const main = h("main", {}, unsentNotice(), tabs.map(({ view }) => view.element));
+  const title = brand(severalGuides);
   fill(page, fill(app,
-    brand(severalGuides),
+    title,
     h("nav", { class: "tabs", "aria-label": "Sections" }, tabs.map(({ link }) => link)),
     h("div", { class: "sheet" }, mapped && sheetHandle(app), main, toasts, footer(mapped)),
     mapped && stageElement()));
-  if (mapped) openMap();
+  if (mapped) openMap(title);
 
   function openTab() {
     const open = tabs.find(({ link }) => link.hash === location.hash) ?? tabs[0];

@@ -11,7 +11,9 @@ import { toast } from "./parts/toast.js";
 import { nameOf } from "./words.js";
 
 const SMALL_PX = 400;
+const STRIP_PX = 150; // too low to show more than one point
 const BUTTONS_PX = 76; // that float over the top of the map
+const SCALE_PX = 58; // and the scale and credit at its foot
 const PAPER = { width: 680, height: 400 };
 const SETTLING_MS = 400; // longer than the map takes to glide
 
@@ -26,8 +28,9 @@ export function stageElement() {
     iconButton("locate", "Use my position", useDevice, { look: "floating" }), canvas);
 }
 
-export function openMap() {
-  map = createMap(canvas, guide, { onTap, onPlace });
+/** `title` lies over the map on a phone. */
+export function openMap(title) {
+  map = createMap(canvas, guide, { onTap, onPlace, over: [title, canvas.previousElementSibling] });
   map.setHere(here.point);
   on("position", () => map.setHere(here.point));
   new ResizeObserver(reframe).observe(canvas);
@@ -58,6 +61,7 @@ async function drawRoutes(routes) {
 }
 
 function framed({ pins, also, closeUp }) {
+  if (canvas.clientHeight < STRIP_PX) return closeUp ? closeUp.slice(-1) : [];
   return (canvas.clientHeight < SMALL_PX && closeUp) || [...pins.map(pointOf), ...also];
 }
 
@@ -90,8 +94,8 @@ function reframe() {
   const margin = Math.max(42, Math.min(canvas.clientWidth, canvas.clientHeight) / 14);
   const points = framed(scene);
   const close = points === scene.closeUp;
-  const top = Math.max(margin, Math.min(BUTTONS_PX, canvas.clientHeight / 2.4));
-  const padding = { top, right: margin, bottom: margin, left: margin };
+  const [top, bottom] = [BUTTONS_PX, SCALE_PX].map((wanted) => Math.max(margin, Math.min(wanted, canvas.clientHeight / 2.4)));
+  const padding = { top, right: margin, bottom, left: margin };
   map.fit(close ? [...points, ...walk] : points.length ? points : [here.point], padding);
 }
 

@@ -1,4 +1,7 @@
 // Numbers and names as they are said to a traveller.
+import { shortened } from "../shared/dom.js";
+
+const LONGEST_NAME = 100; // a longer one would push the buttons off a phone's screen
 
 /** A guide is named after its folder: "new-york" is New York, and "nyc" is NYC. */
 export function titleOf(name) {
@@ -8,7 +11,7 @@ export function titleOf(name) {
 
 export const capitalised = (text) => text.replace(/^./u, (first) => first.toUpperCase());
 
-export const nameOf = (place) => place.name ?? place.category ?? "Unnamed place";
+export const nameOf = (place) => shortened(place.name ?? place.category ?? "Unnamed place", LONGEST_NAME);
 
 export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 

@@ -46,7 +46,7 @@ export async function locate() {
     point = [coords.latitude, coords.longitude];
   } catch (error) {
     return error.code === GeolocationPositionError.PERMISSION_DENIED
-      ? `This page may not see your position; your browser’s settings can allow it. ${INSTEAD}`
+      ? `This page is not allowed to see your position; your browser’s settings can change that. ${INSTEAD}`
       : `Your device could not find its position. ${INSTEAD}`;
   }
   const [low, high] = guide.bounds;

@@ -8,7 +8,7 @@ import { pointOf, suggest } from "../data/places.js";
 import { here } from "../data/position.js";
 import { guide } from "../data/session.js";
 import { addVisit } from "../history/view.js";
-import { button, keyed, picker, redraw } from "../parts/controls.js";
+import { button, keyed, picker, redraw, reveal } from "../parts/controls.js";
 import { named, unfolding } from "../parts/place.js";
 import { emptyState, hint, loading, problem } from "../parts/states.js";
 import { toast } from "../parts/toast.js";
@@ -142,7 +142,7 @@ function open(id, { focus = false } = {}) {
   draw();
   const summary = keyed(results, id);
   if (focus) summary.focus({ preventScroll: true });
-  summary?.parentElement.scrollIntoView({ block: "nearest", behavior: "smooth" });
+  reveal(summary?.parentElement);
 }
 
 function dismiss(place, list_id) {

@@ -1,5 +1,5 @@
 // Buttons and fields, and redrawing them without losing the keyboard's place.
-import { fill, h } from "../../shared/dom.js";
+import { fill, h, moves } from "../../shared/dom.js";
 import { icon } from "./icons.js";
 
 export function button(label, onclick, { icon: drawing, look = "", ...attributes } = {}) {
@@ -45,6 +45,11 @@ export function redraw(container, ...children) {
   if (!focused || focused === document.activeElement) return;
   const twin = keyed(container, focused.dataset.key);
   (twin ?? container.closest(".view").querySelector("h2"))?.focus({ preventScroll: true });
+}
+
+/** Scroll just enough to show all of a card that has opened. */
+export function reveal(card) {
+  card?.scrollIntoView({ block: "nearest", behavior: moves() ? "smooth" : "auto" });
 }
 
 export const keyed = (container, key) => key && container.querySelector(`[data-key="${CSS.escape(key)}"]`) || null;

@@ -33,7 +33,7 @@ export function wayTo({ walk_minutes: minutes, distance_km: km }) {
 }
 
 export function why(reasons) {
-  const parts = reasons.map((reason, position) => h("span", {}, position ? reason : capitalised(reason)));
+  const parts = reasons.map((reason) => h("span", {}, capitalised(reason)));
   return parts.length ? h("span", { class: "facts why" }, parts) : null;
 }
 

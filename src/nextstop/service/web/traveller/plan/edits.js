@@ -69,7 +69,10 @@ export async function swap(stop) {
   const other = await ask(["Instead of ", named(stop)], (close) => {
     const facts = (place) => h("span", { class: "facts" }, categoryOf(place), wayTo(place), expectedStars(place));
     if (!others.length) return h("p", {}, "Nothing like it is open then. You can remove it instead.");
-    return h("ul", { class: "options" }, others.map((place) => option(tile(place.category), named(place), facts(place), () => close(place))));
+    return [
+      h("p", { class: "caption" }, "With the walk from there"),
+      h("ul", { class: "options" }, others.map((place) => option(tile(place.category), named(place), facts(place), () => close(place)))),
+    ];
   });
   if (!other) return;
   record({ kind: "click", place_id: other.place_id, list_id: answer.list_id });

@@ -1,5 +1,5 @@
 // One day of a plan, hour by hour.
-import { h, isolated } from "../../shared/dom.js";
+import { h } from "../../shared/dom.js";
 import { clockTime, longDate, minutesBetween } from "../clock.js";
 import { trip, wanted } from "../data/trip.js";
 import { button } from "../parts/controls.js";
@@ -20,7 +20,7 @@ export function timetable(day, opened, onOpen) {
   const breaks = day.breaks.map(({ meal, begin, end }) =>
     [begin, h("li", {}, plainRow(begin, "fork", `Time for ${meal}, until ${clockTime(end)}`))]);
   const inOrder = [...stops, ...breaks].sort(([one], [other]) => Date.parse(one) - Date.parse(other)).map(([, row]) => row);
-  const at = (words, point) => (point.name ? [words, isolated(point.name)] : null);
+  const at = (words, point) => (point.name ? [words, named(point)] : null);
 
   return [
     h("div", { class: "day-heading" },

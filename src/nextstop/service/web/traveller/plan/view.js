@@ -5,7 +5,7 @@ import { on } from "../data/changes.js";
 import { pointOf } from "../data/places.js";
 import { here } from "../data/position.js";
 import { loadTrip, stopsOf, trip } from "../data/trip.js";
-import { button, iconButton, keyed, redraw } from "../parts/controls.js";
+import { button, iconButton, keyed, redraw, reveal } from "../parts/controls.js";
 import { loading, problem } from "../parts/states.js";
 import { pinOf, printWithMap, stage } from "../stage.js";
 import { counted } from "../words.js";
@@ -91,7 +91,7 @@ function open(id) {
   draw();
   const summary = keyed(content, id);
   summary?.focus({ preventScroll: true });
-  summary?.parentElement.scrollIntoView({ block: "nearest", behavior: "smooth" });
+  reveal(summary?.parentElement);
 }
 
 async function printPlan() {
