@@ -20,6 +20,20 @@ _QUIET = [
     "--disable-sync",
 ]
 
+# Messages expire, requests are retried and the page gives up on them after some seconds. A test must not race these.
+HOLD_LONG_WAITS = """{
+  const [held, set, clear] = [new Map(), setTimeout, clearTimeout];
+  window.setTimeout = (then, ms, ...rest) => {
+    if (!(ms >= 1000)) return set(then, ms, ...rest);
+    const id = set(() => {});
+    held.set(id, then);
+    return id;
+  };
+  window.clearTimeout = (id) => held.delete(id) || clear(id);
+  window.endLongWaits = () => [...held].forEach(([id, then]) => held.delete(id) && then());
+  AbortSignal.timeout = () => new AbortController().signal;
+}"""
+
 # WCAG's ratio for each visible text, against the backgrounds of its ancestors laid over one another.
 _FAINT_TEXT = """() => {
   const paint = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
@@ -52,6 +66,11 @@ _FAINT_TEXT = """() => {
 def chromium():
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=CHROMIUM, args=_QUIET) as browser:
         yield browser
+
+
+def let_time_pass(page):
+    """End the waits that `HOLD_LONG_WAITS` holds."""
+    page.evaluate("endLongWaits()")
 
 
 def faint_text(page):

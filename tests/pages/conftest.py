@@ -2,12 +2,17 @@ import re
 from urllib.parse import urlsplit
 
 import pytest
-from browsing import CHROMIUM, SIZES, chromium
+from browsing import CHROMIUM, HOLD_LONG_WAITS, SIZES, chromium
 from playwright.sync_api import expect
 
-_PATIENCE_MS = 30_000
+_PATIENCE_MS = 120_000  # for hangs: on a busy machine a first plan may have to compile
 _REPORT_VIOLATIONS = """addEventListener("securitypolicyviolation",
   (event) => console.error(`CSP: ${event.violatedDirective} ${event.blockedURI}`))"""
+_ASK_BY_THE_PAGE_S_CLOCK = """{
+  const send = fetch;
+  const dated = (body) => body?.replace('"at":"now"', `"at":${JSON.stringify(new Date())}`);
+  window.fetch = (url, options = {}) => send(url, { ...options, body: dated(options.body) });
+}"""
 
 expect.set_options(timeout=_PATIENCE_MS)
 
@@ -27,10 +32,11 @@ def open_page(browser):
 
     The test fails on a console error, an uncaught exception, a violation of the content security policy or a request to
     another host. Chromium logs each failed request as an error: name those that are meant, as `failures="429|ERR_"`.
+    Waits of a second or more end only by `let_time_pass`. With `now`, the clock stands still, and lists are for then.
     """
     contexts, faults = [], []
 
-    def open_(size="desktop", failures=None, **options):
+    def open_(size="desktop", failures=None, now=None, **options):
         def on_console(message):
             meant = failures and re.match(f"Failed to load resource.*({failures})", message.text)
             if message.type == "error" and not meant:
@@ -43,7 +49,9 @@ def open_page(browser):
         context = browser.new_context(**SIZES[size] | {"reduced_motion": "reduce", "locale": "en-GB"} | options)
         contexts.append(context)
         context.set_default_timeout(_PATIENCE_MS)
-        context.add_init_script(_REPORT_VIOLATIONS)
+        if now:
+            context.clock.set_fixed_time(now)
+        context.add_init_script(f"{_REPORT_VIOLATIONS}; {HOLD_LONG_WAITS} {_ASK_BY_THE_PAGE_S_CLOCK if now else ''}")
         context.on("console", on_console)
         context.on("request", on_request)
         context.on("weberror", lambda uncaught: faults.append(uncaught.error.stack))
@@ -58,9 +66,3 @@ def open_page(browser):
 @pytest.fixture(params=SIZES)
 def size(request):
     return request.param
-
-
-@pytest.fixture
-def page(open_page, size):
-    """A test that takes this runs at both sizes."""
-    return open_page(size)

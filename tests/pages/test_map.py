@@ -1,7 +1,8 @@
 import io
 
+import polars as pl
 import pytest
-from browsing import faint_text, unnamed_controls
+from browsing import faint_text, let_time_pass, unnamed_controls
 from maps.harbour import ODD_NAMES, harbour_guide
 from maps.map_files import point
 from pages.bare_map import look_at, open_map
@@ -21,7 +22,9 @@ def harbour(tmp_path_factory):
 @pytest.fixture(scope="module")
 def server(harbour):
     plain = nextstop.Guide.create(harbour.parent / "plain", generate_places(3000))
-    with serving(harbour, plain.path, "--workers", 1) as started:
+    shores = {"place_id": ["west", "east"], "name": ["Waiyevo", "Vuna"], "lat": -16.8, "lon": [179.997, -179.997]}
+    island = nextstop.Guide.create(harbour.parent / "island", pl.DataFrame(shores))
+    with serving(harbour, plain.path, island.path, "--workers", 1) as started:
         yield started
 
 
@@ -93,6 +96,36 @@ def test_pins_on_one_spot_stand_apart_and_work_by_keyboard(open_page, server):
     assert unnamed_controls(page) == []
 
 
+def test_a_pin_s_name_is_never_cut_by_the_screen_s_edge_nor_wider_than_a_phone(open_page, server):
+    page = open_page("phone")
+    open_map(page, server)
+    look_at(page, point(-400, 0), 17)
+    page.evaluate("(pins) => map.setPins(pins)", [pin(1, -400, 200, "Edge"), pin(2, -600, 0, "W" * 400)])
+    x, y = on_screen(page, point(-400, 200))
+    page.mouse.click(x - 30, y)  # there is no room on the right
+    assert page.evaluate("chosen") == ["p1"]
+    expect(page.locator(".map-pin-named")).to_have_count(2)
+
+
+def test_the_picture_keeps_its_shape_when_the_whole_world_is_in_view(open_page, server):
+    page = open_page()
+    open_map(page, server)
+    look_at(page, point(0, 0), 2)
+    heights = page.evaluate("[...document.querySelectorAll('canvas')].map((it) => it.clientHeight - it.height)")
+    assert heights == pytest.approx([0, 0], abs=1)
+
+
+def test_the_date_line_does_not_part_a_town(open_page, server):
+    page, stops = open_page(), [[-16.8, 179.997], [-16.8, -179.997]]
+    open_map(page, server, "island")
+    page.evaluate("(points) => { window.written = []; map.fit(points); return map.setRoutes([{ points }]); }", stops)
+    page.wait_for_selector("[aria-busy=false]")
+    assert page.evaluate("leaflet.getZoom()") == 17
+    assert {"Waiyevo", "Vuna"} <= set(page.evaluate("written"))
+    width = page.evaluate("document.querySelector('.map-route').getBBox().width")
+    assert width == pytest.approx(0.006 / 360 * 256 * 2**17, abs=2)
+
+
 @pytest.mark.parametrize("pause_ms", [0, 60])
 def test_the_last_of_two_quick_fits_holds(open_page, server, pause_ms):
     page, far = open_page(reduced_motion="no-preference"), [point(-3000, -3000), point(3000, 3000)]
@@ -133,12 +166,11 @@ def test_without_streets_there_are_dots_and_a_readable_number_of_names(open_page
 
 def test_tiles_that_failed_are_fetched_again_by_themselves(open_page, server):
     page = open_page(failures="ERR_")
-    page.clock.install()
     page.route("**/map/scenery/**", lambda route: route.abort())
     open_map(page, server)
     assert "East Road" not in look_at(page, point(350, 0), 17)
     page.unroute("**/map/scenery/**")
-    page.clock.fast_forward(5000)
+    let_time_pass(page)
     page.wait_for_function("() => written.includes('East Road')")
 
 

@@ -30,9 +30,10 @@ def add_update(guide, accepted):
 
 @pytest.fixture(scope="module")
 def guides(trained, town, tmp_path_factory):
-    """`busy` is only looked at; `spare` is changed; `bare` has places alone."""
+    """`busy` is only looked at; `tried` and `spare` are changed, each by one test; `bare` has places alone."""
     folder = tmp_path_factory.mktemp("operator")
-    busy, spare = (nextstop.Guide.open(shutil.copytree(trained.path, folder / name)) for name in ("busy", "spare"))
+    names = ("busy", "tried", "spare")
+    busy, tried, spare = (nextstop.Guide.open(shutil.copytree(trained.path, folder / name)) for name in names)
     with writing(busy.path) as draft:
         draft.manifest.notice = AWKWARD
     scribe = Scribe(busy.log, town[0]["place_id"][:5].to_list())
@@ -47,9 +48,9 @@ def guides(trained, town, tmp_path_factory):
     busy.log.flush()
     for accepted in (True, False):
         add_update(busy, accepted)
-    yield busy, spare, nextstop.Guide.create(folder / "bare", town[0])
-    busy.close()
-    spare.close()
+    yield busy, tried, spare, nextstop.Guide.create(folder / "bare", town[0])
+    for guide in (busy, tried, spare):
+        guide.close()
 
 
 @pytest.fixture(scope="module")
@@ -62,7 +63,7 @@ def sign_in(page, server, guide):
     page.goto(f"{server.url}/operator?guide={guide}")
     page.get_by_label("Operator's key").fill(f" {KEY} ")
     page.keyboard.press("Enter")
-    expect(page.get_by_text("As of")).to_be_visible()
+    expect(page.get_by_text(re.compile("^As of"))).to_be_visible()
 
 
 def region(page, name):
@@ -114,7 +115,7 @@ def test_the_dashboard_shows_the_guides_figures(open_page, size, server, guides)
 def test_an_experiment_is_started_and_stopped_by_keyboard(open_page, server, guides):
     page, live = open_page("phone"), guides[1].live
     page.add_init_script(REFUSE_STORAGE)
-    sign_in(page, server, "spare")
+    sign_in(page, server, "tried")
     press(page, "Add an arm")
     page.keyboard.type("markov")
     press(page, "Start experiment")
@@ -134,7 +135,7 @@ def test_an_experiment_is_started_and_stopped_by_keyboard(open_page, server, gui
 
 
 def test_a_model_and_an_update_are_rolled_back(open_page, server, guides):
-    page, guide = open_page(), guides[1]
+    page, guide = open_page(), guides[2]
     guide.train("popular", activate=True)
     sign_in(page, server, "spare")
     press(page, "Roll back to model 1")
@@ -145,6 +146,7 @@ def test_a_model_and_an_update_are_rolled_back(open_page, server, guides):
 
     first, second = (add_update(guide, accepted=True) for _ in range(2))
     press(page, "Refresh")
+    expect(page.locator("[aria-busy]")).to_have_count(0)  # or a button might be redrawn under the key
     press(page, f"Roll back update {second}")
     press(page.get_by_role("dialog"), "Roll back")
     press(page, f"Roll back update {first}")
@@ -185,7 +187,8 @@ def test_a_slow_server_a_lost_one_and_a_changed_key_each_say_what_to_do(open_pag
     page, held = open_page(failures="ERR_|401"), []
     sign_in(page, server, "busy")
     page.route(ACTIVITY, lambda route: held.append(route))
-    page.reload()
+    with page.expect_request(ACTIVITY):
+        page.reload()
     expect(region(page, "Live updates")).to_contain_text("Update 1")
     expect(region(page, "Activity")).to_contain_text("Loading…")
     held.pop().abort()

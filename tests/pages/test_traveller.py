@@ -7,7 +7,7 @@ import gpxpy
 import icalendar
 import polars as pl
 import pytest
-from browsing import faint_text, overflows, unnamed_controls
+from browsing import faint_text, let_time_pass, overflows, unnamed_controls
 from playwright.sync_api import expect
 from serving import eventually, serving
 from travelling import Traveller, ids, names
@@ -18,8 +18,9 @@ from nextstop.storage.writer import writing
 AWKWARD = ['<img src=x onerror="alert(1)">', 'L\'"Été" &amp; </b>', "🍜 Ramen 🎌", "金閣寺の庭", "مقهى النخيل"]
 REVIEW = " ".join(AWKWARD)
 SHUT = "Winter Pavilion"
+HUGE = "Endless" + "W" * 900
 NOON = "2031-06-04T12:00"
-AWAY = {"timezone_id": "America/Los_Angeles"}  # the town keeps Helsinki's time
+AWAY = {"timezone_id": "America/Los_Angeles", "now": "2031-06-02T10:30+03:00"}  # the town keeps Helsinki's time
 
 
 @pytest.fixture(scope="module")
@@ -34,7 +35,8 @@ def server(trained, town, tmp_path_factory):
         website=pl.lit("javascript:alert(1)"),
     )
     shut = {"place_id": "a/b ü?", "name": SHUT, "lat": 60.17, "lon": 24.94, "opening_hours": "Jan 10:00-18:00"}
-    guide.add(pl.concat([places, pl.DataFrame([shut])], how="diagonal"))
+    huge = {"place_id": "huge", "name": HUGE, "closed": True}
+    guide.add(pl.concat([places, pl.DataFrame([shut]), pl.DataFrame([huge])], how="diagonal"))
     with writing(guide.path) as draft:
         draft.manifest.notice = f"Simulated {AWKWARD[0]}"
     bare = nextstop.Guide.create(folder / "no-map", places.select("place_id", "name").head(10), timezone="Asia/Tokyo")
@@ -57,6 +59,16 @@ def assert_usable(page):
     assert unnamed_controls(page) == []
     assert not overflows(page)
     assert page.locator("img:not([src^='/static/']), a[href^=javascript]").count() == 0
+
+
+def open_ground(page):
+    """A point at the map's top edge that no name covers. Where names stand depends on the machine's fonts."""
+    page.wait_for_selector(".map[aria-busy=false]")
+    for x in range(290, 200, -5):
+        page.mouse.move(x, 2)
+        if not page.locator(".map-pointing").count():
+            return x, 2
+    raise AssertionError("names cover the whole edge")
 
 
 def test_exploring_rating_dismissing_and_coming_back(traveller, size):
@@ -199,9 +211,8 @@ def test_planning_changing_and_taking_a_plan_along(traveller, size):
 
 
 def test_a_plan_for_today_starts_now_and_can_go_on_from_later(traveller):
-    me = traveller()
+    me = traveller(now="2031-06-04T11:20+03:00")
     page = me.page
-    page.clock.set_fixed_time("2031-06-04T11:20+03:00")
     me.list_after(me.arrive)
     me.go_to("Plan")
     (day,) = me.plan_after(me.press, "Make my plan")[1]["days"]
@@ -220,7 +231,7 @@ def test_saying_where_one_is(traveller):
     page = me.page
     centre = me.list_after(me.arrive)[0]["near"]
     me.press("Use my position")
-    expect(me.toast).to_contain_text(re.compile("may not see your position.*Tap the map or search"))
+    expect(me.toast).to_contain_text(re.compile("not allowed to see your position.*Tap the map or search"))
     page.context.grant_permissions(["geolocation"])
     me.press("Use my position")
     expect(me.toast).to_contain_text(re.compile(r"You are 7,8\d\d km from Town\. Tap the map or search"))
@@ -229,7 +240,7 @@ def test_saying_where_one_is(traveller):
     assert me.list_after(me.press, "Use my position")[0]["near"] == [60.171, 24.942]
     assert "60.171" not in page.evaluate("JSON.stringify(localStorage)")
 
-    tapped = me.list_after(page.touchscreen.tap, 215, 8)[0]["near"]
+    tapped = me.list_after(page.touchscreen.tap, *open_ground(page))[0]["near"]
     assert tapped[0] > 60.171
     assert me.list_after(me.press, "Undo")[0]["near"] == [60.171, 24.942]
     me.press("From your position")
@@ -248,13 +259,22 @@ def test_saying_where_one_is(traveller):
     assert page.get_by_role("region", name="Map").bounding_box()["height"] > 600
 
 
+def test_a_huge_name_leaves_the_buttons_in_reach(traveller):
+    me = traveller("phone")
+    me.list_after(me.arrive)
+    me.go_to("History")
+    me.press("Add a visit")
+    me.pick("endless")
+    expect(me.dialog.get_by_role("heading")).to_have_text(f"How was {HUGE[:99]}…?")
+    expect(me.button("Mark as visited")).to_be_in_viewport()
+
+
 def test_the_keyboard_alone_will_do_and_keeps_its_place(traveller):
     me = traveller()
     page, key = me.page, me.page.keyboard.press
     me.list_after(me.arrive)
     me.tab_to(page.get_by_role("searchbox"))
-    page.get_by_role("searchbox").fill("park")
-    _, shown = me.list_after(key, "Enter")
+    _, shown = me.list_after(lambda: (page.keyboard.insert_text("park"), key("Enter")))
     assert shown["suggestions"][0]["category"] == "Park"
     expect(page.locator("#announcer")).to_have_text(f"8 places, starting with {shown['suggestions'][0]['name']}.")
     me.tab_to(me.cards.nth(1).get_by_role("button"))
@@ -338,7 +358,8 @@ def test_a_server_that_is_down_or_busy_says_what_to_do(traveller):
     page.route("**/recommend", lambda route: route.fulfill(status=429, headers={"Retry-After": "2"}), times=1)
     me.press("Parks")
     expect(page.get_by_role("alert")).to_contain_text("Wait 2 seconds")
-    expect(me.cards.locator(".category")).to_have_text(["Park"] * 8)  # it asks again by itself
+    me.list_after(let_time_pass, page)  # it asks again by itself
+    expect(me.cards.locator(".category")).to_have_text(["Park"] * 8)
 
     with me.answer_to("/feedback"):
         me.cards.first.get_by_role("button").click()
@@ -357,9 +378,8 @@ def test_a_server_that_is_down_or_busy_says_what_to_do(traveller):
 
 
 def test_at_night_another_time_is_offered(traveller):
-    me = traveller("phone")
+    me = traveller("phone", now="2031-06-03T23:30Z")
     page = me.page
-    page.clock.set_fixed_time("2031-06-03T23:30Z")
     me.list_after(me.arrive)
     expect(page.get_by_text("It is 02:30 in Town, and most places are closed.")).to_be_visible()
     assert me.list_after(me.press, "Show 10:00")[0]["at"] == "2031-06-04T10:00"
@@ -388,7 +408,8 @@ def test_a_guide_without_coordinates_among_several(traveller, server):
     expect(me.dialog.get_by_role("heading")).to_have_text("How was 金閣寺の庭 p3?")
     assert "p3" not in ids(me.list_after(me.press, "Mark as visited")[1]["suggestions"])
     assert_usable(page)
-    me.press("Close message")
+    let_time_pass(page)
+    expect(me.toast).to_have_count(0)
     assert len(me.list_after(me.press, "None of these")[1]["suggestions"]) == 1
     me.list_after(me.press, "None of these")
     assert len(me.list_after(me.press, "Start over")[1]["suggestions"]) == 8
