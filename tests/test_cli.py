@@ -43,6 +43,11 @@ def test_a_wish_that_nothing_matches_is_told(tmp_path, cli):
     assert ["No place" in cli("next", guide.path, "--like", wish).err for wish in ("sushi", "museum")] == [True, False]
 
 
+def test_a_value_with_spaces_is_told_to_take_quotes(cli):
+    ran = cli("next", "kyoto", "--near", "35.01,", "135.77")
+    assert (ran.status, "135.77" in ran.err, "Put quotes" in ran.err) == (2, True, True)
+
+
 def test_a_commands_own_help_says_more_than_the_list(cli):
     assert ["cannot be undone" in cli(*words, "--help").out for words in ([], ["forget"])] == [False, True]
 

@@ -5,7 +5,7 @@ import gc
 import os
 import sys
 
-from cyclopts import App, CycloptsError, Parameter
+from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
 
 from nextstop.core.errors import NextstopError
 
@@ -31,6 +31,7 @@ _COMMANDS = {
     "copy": ("copy", "Back up a guide, even while it is served."),
     "export": ("export", "Write out the tables, or a list for every visitor."),
 }
+_STRAY_WORDS = " Put quotes around a value with spaces, and repeat an option for each of its values."
 _USER_ERROR, _INTERRUPTED = 2, 130
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
@@ -58,7 +59,8 @@ def main(arguments: list[str] | None = None) -> int:
     except (NextstopError, CycloptsError) as error:
         from nextstop.cli.output import printable
 
-        print(f"nextstop: {printable(str(error), lines=True)}", file=sys.stderr)
+        mend = _STRAY_WORDS * isinstance(error, UnusedCliTokensError)
+        print(f"nextstop: {printable(str(error), lines=True)}{mend}", file=sys.stderr)
         return _USER_ERROR
     except KeyboardInterrupt:
         return _INTERRUPTED
