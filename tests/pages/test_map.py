@@ -1,4 +1,5 @@
 import io
+import re
 
 import polars as pl
 import pytest
@@ -100,11 +101,10 @@ def test_a_pin_s_name_is_never_cut_by_the_screen_s_edge_nor_wider_than_a_phone(o
     page = open_page("phone")
     open_map(page, server)
     look_at(page, point(-400, 0), 17)
-    page.evaluate("(pins) => map.setPins(pins)", [pin(1, -400, 200, "Edge"), pin(2, -600, 0, "W" * 400)])
-    x, y = on_screen(page, point(-400, 200))
-    page.mouse.click(x - 30, y)  # there is no room on the right
-    assert page.evaluate("chosen") == ["p1"]
-    expect(page.locator(".map-pin-named")).to_have_count(2)
+    hemmed_in = [pin(1, -400, 200, "Between-a-pin-and-the-edge"), pin(2, -400, 150, "")]
+    page.evaluate("(pins) => { window.written = []; map.setPins(pins); }", [*hemmed_in, pin(3, -600, 0, "W" * 400)])
+    (name,) = {text for text in page.evaluate("written") if text.startswith(("Between", "WW"))}
+    assert re.fullmatch("W{5,30}…", name)
 
 
 def test_the_picture_keeps_its_shape_when_the_whole_world_is_in_view(open_page, server):
