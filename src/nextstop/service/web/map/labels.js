@@ -56,7 +56,8 @@ export function paintLabels(paint, tiles, { view, pins, routes, reserved, colour
   for (const box of [...reserved, ...pins.map(({ point, radius }) => boxAt(...point, radius))]) room.take(box);
   const roadside = roomBeside(routes, view);
   const growth = Math.max(0, Math.min(2.5, view.zoom - 16.5));
-  const isSeen = (box) => isWithin(view, box, view.margin);
+  const screen = [view.margin, view.margin, view.width - view.margin, view.height - view.margin];
+  const isUncut = ({ boxes: [box] }) => isWithin(view, box, view.margin) || !overlap(box, screen); // by the screen's edge
   const written = new Map();
   const named = [];
   paint.save();
@@ -71,12 +72,10 @@ export function paintLabels(paint, tiles, { view, pins, routes, reserved, colour
     const text = style.capitals ? name.toLocaleUpperCase() : name;
     const gap = pin ? pin.radius + 7 : style.mark ? style.mark.radius + 4 : 0;
     const isClear = ({ boxes }) => boxes.every((box) => roadside.isFree(box));
-    // The screen's edge never cuts the name of a place that is on the screen.
-    const isWhole = ({ boxes }) => isSeen(boxes[0]) || !gap || !isSeen(boxAt(...points[0], 0));
     const ways =
       points.length > 1
         ? (routes.length ? [0, size + 3, -size - 3] : [0]).flatMap((aside) => [...along(paint, text, size, points, aside)])
-        : [...around(paint, text, size, points[0], gap)].filter(isWhole);
+        : [...around(paint, text, size, points[0], gap)].filter(isUncut);
     const elsewhere = written.get(name) ?? written.set(name, []).get(name);
     for (const { pieces, middle, boxes } of [...ways.filter(isClear), ...(pin ? ways : [])]) {
       if (!pin && elsewhere.some((other) => distance(other, middle) < REPEAT_PIXELS)) continue;
