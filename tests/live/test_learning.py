@@ -14,8 +14,10 @@ from nextstop.models.live_fitting import Heads, Student
 from nextstop.models.live_slopes import Belief
 from nextstop.training import live_feedback
 from nextstop.training.live_feedback import read_feedback
-from nextstop.training.live_lessons import lessons_of
+from nextstop.training.live_lessons import Reaction, lessons_of
 from nextstop.training.live_schedule import events_between_rounds
+
+QUICK_TRACE = "trace,epochs=1,text=false,reward_epochs=0,cases=1000"
 
 
 def feedback(guide):
@@ -177,12 +179,24 @@ def test_trace_learns_and_a_rule_does_not(guide, fashion, underdog):
     guide.train("popular", activate=True)
     fashion.go(120, underdog)
     assert "rule" in guide.live.learn()["reason"]
-    guide.train("trace,epochs=1,text=false,reward_epochs=0,cases=1000", activate=True)
+    guide.train(QUICK_TRACE, activate=True)
     unknown = guide.recommend(at=NOON, k=90)[-1].place_id
     before = rank(guide, unknown)
     fashion.go(120, unknown)
     assert guide.live.learn()["live"]
     assert rank(guide, unknown) < before / 3
+
+
+@pytest.mark.parametrize("model", [None, QUICK_TRACE])
+def test_being_chosen_does_not_change_how_a_place_is_described(guide, model):
+    if model:
+        guide.train(model, activate=True)
+    edition = guide.edition()
+    frozen, context = edition.recommender, edition.context(visited=["p1", "p2", "p3"], at=NOON)
+    shown = np.array(frozen.lookup.places(ids(frozen.recommend(context, 5))))
+    lessons = lessons_of(frozen, [Reaction(0, context, place, shown=shown) for place in shown])
+    for place, as_chosen in zip(shown, lessons.actions[:, 0], strict=True):
+        assert (lessons.actions[lessons.places == place] == as_chosen).all()
 
 
 def test_a_place_newer_than_the_update_is_served_and_learned(guide, fashion, underdog):

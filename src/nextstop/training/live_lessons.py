@@ -71,15 +71,18 @@ def _lesson(frozen: Recommender, reaction: Reaction, rng: np.random.Generator) -
         rivals, offsets, depths = np.searchsorted(places, shown[positions[1:]]), 0.0, np.log1p(positions)
     if not len(rivals):
         return None
-    candidates = np.full(CANDIDATES, chosen)
-    candidates[1 : 1 + len(rivals)] = rivals
+    candidates = np.append(chosen, rivals)
+    state, actions = judgement.features(candidates)  # before the padding, since signals need distinct places
+    rows = np.pad(np.arange(len(candidates)), (0, CANDIDATES - len(candidates)))
+    candidates = candidates[rows]
     padded = np.zeros((2, CANDIDATES), np.float32)
     padded[0, 1 : 1 + len(rivals)], padded[0, 1 + len(rivals) :], padded[1, : len(depths)] = offsets, RULED_OUT, depths
     chances = scores[candidates] + (log_chances(scores[pool]) - scores[pool])[0]
     weak = reaction.clicked and np.isnan(reaction.rating)
     expected = frozen.stars(context, [reaction.place])[0] if weak and frozen.rater else MIDDLE_RATING
     return (
-        *judgement.features(candidates),
+        state,
+        actions[rows],
         chances.astype(np.float32),
         *padded,
         places[candidates],
