@@ -71,7 +71,7 @@ class Survey:
 
     def __init__(self, terrain: Terrain, journey: Journey) -> None:
         start, end, count = journey.start, journey.end, len(terrain.crowd)
-        self._terrain, self._journey = terrain, journey
+        self.terrain, self.journey = terrain, journey
         self._located, self._known = terrain.located.copy(), np.zeros(count, bool)
         self._located[list(journey.secret)], self._known[journey.history["place"]] = False, True
         told = [_SECRET if place in journey.secret else place for place in (start, end)]
@@ -100,17 +100,17 @@ class Survey:
 
     def figures(self, places: Ints) -> dict[Reason, Floats | Ints]:
         """What a reason can quote."""
-        on_the_map = self._located[places] & self._located[[self._journey.start, self._journey.end]].all()
+        on_the_map = self._located[places] & self._located[[self.journey.start, self.journey.end]].all()
         return {
-            Reason.POPULAR: self._terrain.crowd.facts["visitors"][places],
+            Reason.POPULAR: self.terrain.crowd.facts["visitors"][places],
             Reason.TOGETHER: np.maximum(*(_at(end.together, places) for end in self._ends)),
             Reason.NEAR: np.where(on_the_map, self._detour_km(places), np.nan),
-            Reason.NOTABLE: self._terrain.importance[places],
+            Reason.NOTABLE: self.terrain.importance[places],
             Reason.TASTE: self._taste(places),
         }
 
     def _columns(self, places: Ints | None) -> Iterator[Array]:
-        terrain, (start, end) = self._terrain, self._ends
+        terrain, (start, end) = self.terrain, self._ends
         yield _at(terrain.visitors, places)
         yield _at(terrain.passers, places)
         yield _log(_at(start.together, places), 1) + _log(_at(end.together, places), 1)
@@ -132,31 +132,31 @@ class Survey:
         """A place without coordinates counts as middling far; from one, everything is equally near."""
         if not self._located[place]:
             return np.zeros(1, np.float32)
-        xyz = self._terrain.crowd.arrays.xyz
+        xyz = self.terrain.crowd.arrays.xyz
         offsets = xyz - xyz[:, place, None]
         km = np.sqrt(np.einsum("ap,ap->p", offsets, offsets))
         return km if self._located.all() else np.where(self._located, km, km.mean(where=self._located))
 
     def _detour_km(self, places: Ints | None) -> Floats:
         from_start, from_end = self._km
-        direct = max(from_start.take(self._journey.end, mode="clip"), from_end.take(self._journey.start, mode="clip"))
+        direct = max(from_start.take(self.journey.end, mode="clip"), from_end.take(self.journey.start, mode="clip"))
         return np.maximum(_at(from_start, places) + _at(from_end, places) - direct, 0)
 
     def _pull(self, km: Floats) -> Floats:
         """Where someone would go next by gravity alone. It stands in for moves from a place that few have left."""
-        pull = self._terrain.mass / (km + 0.2) ** 2
-        pull[self._journey.start] = pull[self._journey.end] = 0
+        pull = self.terrain.mass / (km + 0.2) ** 2
+        pull[self.journey.start] = pull[self.journey.end] = 0
         pull /= pull.sum()
         return pull
 
     def _taste(self, places: Ints | None) -> Floats:
-        return _at(self._tastes, _at(self._terrain.category, places))
+        return _at(self._tastes, _at(self.terrain.category, places))
 
     @cached_property
     def _tastes(self) -> Floats:
         """The log of how much more the visitor enjoys each category than everyone's visits would suggest."""
-        history, usual = self._journey.history[-_LOOK_BACK:], self._terrain.by_category
-        been, poor = self._terrain.category[history["place"]], history["rating"] < 3
+        history, usual = self.journey.history[-_LOOK_BACK:], self.terrain.by_category
+        been, poor = self.terrain.category[history["place"]], history["rating"] < 3
         enjoyed, regretted = (np.bincount(been[which], minlength=len(usual)) for which in (~poor, poor))
         taste = np.log((enjoyed + 1) / (usual * (enjoyed.sum() / usual.sum()) + regretted + 1))
         taste[NO_CATEGORY] = 0

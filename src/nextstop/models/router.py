@@ -42,7 +42,7 @@ class CountingRouter(Router):
 
     reads_text = False
     weights = _PRIOR
-    _terrain: Terrain | None = None
+    _latest: Survey | None = None
 
     def fit(self, data: Dataset, run: Run) -> None:
         self._stops = TripStops.of(data.visits)
@@ -73,10 +73,14 @@ class CountingRouter(Router):
         ]
 
     def _survey(self, crowd: Crowd, journey: Journey) -> Survey:
-        terrain = self._terrain
-        if terrain is None or terrain.trips is not self._trips or terrain.crowd is not crowd:
-            terrain = self._terrain = Terrain(self._trips, crowd)
-        return Survey(terrain, journey)
+        """The latest is kept, since a route's reasons follow its scores, and its terrain serves the next journey."""
+        survey = self._latest
+        if survey is None or survey.terrain.trips is not self._trips or survey.terrain.crowd is not crowd:
+            survey = Survey(Terrain(self._trips, crowd), journey)
+        elif survey.journey is not journey:
+            survey = Survey(survey.terrain, journey)
+        self._latest = survey
+        return survey
 
 
 class PopularRouter(CountingRouter):

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta
 from functools import cached_property
+from math import isqrt
 from typing import NamedTuple, Self, TypeAlias
 from zoneinfo import ZoneInfo
 
@@ -53,7 +54,8 @@ Choice: TypeAlias = Callable[[Floats, int], Ints]  # from scores and k to the po
 
 def best_first(scores: Floats, k: int) -> Ints:
     """Positions of the k highest scores. The earlier position wins a tie, so a longer list extends a shorter one."""
-    contenders = np.flatnonzero(scores >= np.partition(scores, -k)[-k]) if k < len(scores) else np.arange(len(scores))
+    sample = scores[:: max(1, isqrt(len(scores) // max(k, 1)) // 4)]  # its k-th best is a floor, and quicker found
+    contenders = np.flatnonzero(scores >= np.partition(sample, -k)[-k]) if k < len(scores) else np.arange(len(scores))
     return contenders[np.argsort(-scores[contenders], kind="stable")[:k]]
 
 
