@@ -1,6 +1,7 @@
 """A city's held-out visits as feedback: ask, then record. Every contender is given the visitor's own history."""
 
 import argparse
+import random
 import tempfile
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from nextstop.evaluation.intervals import estimate, resampled_means
 from nextstop.ranking.recommender import Recommender, best_first
 
 K = 10
+REVISITS = {"discover": False, "next": True}
 CONTENDERS = ("frozen", "crowd refreshed", "crowd and actor")
 LEADS = {"live over frozen": (2, 0), "from the crowd": (1, 0), "from the actor": (2, 1)}
 
@@ -22,18 +24,19 @@ def ndcg(recommender: Recommender, context: Context, place: int) -> float:
     return float((places[best_first(judgement.scores, K)] == place) @ (1 / np.log2(np.arange(K) + 2)))
 
 
-def replay(guide: nextstop.Guide, rows: pl.DataFrame) -> pl.DataFrame:
-    """Each case's NDCG for each contender."""
+def replay(guide: nextstop.Guide, rows: pl.DataFrame, lists: str | None) -> pl.DataFrame:
+    """Each case's NDCG for each contender. `lists` is the task of a list that is logged before each visit."""
     frozen, cases = guide.edition().recommender, []
     for row in rows.iter_rows(named=True):
         edition, user = guide.edition(), row["user_id"]
         place = frozen.lookup.place(row["place_id"])
-        for task, revisits in (("discover", False), ("next", True)):
+        for task, revisits in REVISITS.items():
             context = edition.context(user, at=row["time"], revisits=revisits)
             if len(context.history) and (revisits or place not in context.history["place"]):
                 contenders = frozen, edition.recommender, guide.live.recommender(edition)
                 cases.append((task, user, *(ndcg(each, context, place) for each in contenders)))
-        guide.record(user, row["place_id"], rating=row.get("rating"), time=row["time"])
+        list_id = guide.live.offer(user, at=row["time"], revisits=REVISITS[lists]).list_id if lists else None
+        guide.record(user, row["place_id"], rating=row.get("rating"), time=row["time"], list_id=list_id)
     return pl.DataFrame(cases, ["task", "user", *CONTENDERS], orient="row")
 
 
@@ -51,7 +54,9 @@ def main() -> None:
     parser.add_argument("city", type=Path, help="a folder with places.csv and visits.parquet")
     parser.add_argument("--split", choices=["validation", "test"], default="test")
     parser.add_argument("--model", default="default")
+    parser.add_argument("--lists", choices=REVISITS, help="log a list of this task before each visit")
     args = parser.parse_args()
+    random.seed(0)  # exploration draws from it
     visits = pl.read_parquet(args.city / "visits.parquet")
     earlier = ["train", "validation"] if args.split == "test" else ["train"]
     with tempfile.TemporaryDirectory() as folder:
@@ -60,8 +65,9 @@ def main() -> None:
         guide.train()
         if args.model != "default":
             guide.train(args.model, activate=True)
-        cases = replay(guide, visits.filter(split=args.split))
+        cases = replay(guide, visits.filter(split=args.split), args.lists)
         verdicts = [update["verdict"] for update in guide.live.updates()]
+        guide.close()
     report(cases)
     print(f"{verdicts.count('accepted')} of {len(verdicts)} updates went live")
 

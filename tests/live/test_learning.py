@@ -9,7 +9,7 @@ from fashions import BYSTANDERS, NOON, Fashion, event, ids, lists, rank
 import nextstop
 from nextstop.core.visits import Visit
 from nextstop.models.base import Features, Run
-from nextstop.models.live_actor import Actor
+from nextstop.models.live_actor import RETURN, Actor
 from nextstop.models.live_fitting import Heads, Student
 from nextstop.models.live_slopes import Belief
 from nextstop.training import live_feedback
@@ -80,6 +80,22 @@ def test_feedback_is_joined_with_its_own_visitors_list_alone(guide):
     assert strangers.shown is None
     assert [guide.edition().snapshot.places.ids[place] for place in own.shown] == shown
     assert (own.rating, len(own.context.history), own.context.near) == (4, history, (60.17, 24.94))
+
+
+@pytest.mark.parametrize("named", [True, False])
+def test_a_choice_is_set_against_places_on_its_own_side_of_the_list(guide, named):
+    offers = {user: guide.live.offer(user, at=NOON) for user in ("chooser", "wanderer")}
+    shown = ids(offers["wanderer"].suggestions)
+    picks = {"chooser": offers["chooser"].suggestions[4], "wanderer": guide.recommend(at=NOON, exclude=shown)[0]}
+    for user, pick in picks.items():
+        guide.record(user, pick.place_id, time=NOON, list_id=offers[user].list_id if named else None)
+    guide.record("wanderer", guide.recommend("wanderer", at=NOON, exclude=shown)[0].place_id, time=NOON)
+    lessons, names = lessons_of(*feedback(guide)), guide.edition().snapshot.places.ids
+    chooser, wanderer, without_a_list = ({names[at] for at in row} for row in lessons.places[lessons.tasks != RETURN])
+    assert chooser == set(ids(offers["chooser"].suggestions))
+    assert len(wanderer) > 10
+    assert not wanderer & set(shown)
+    assert without_a_list & set(shown)
 
 
 def test_no_lesson_sees_its_own_visit(guide, fashion, underdog):

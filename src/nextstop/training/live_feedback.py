@@ -1,11 +1,12 @@
 """Reading a round's feedback from the log, each piece in the situation that it was given in."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
-from sqlalchemy import Connection, Row, select
+from sqlalchemy import Connection, Row, bindparam, select
 
 from nextstop.core.arrays import Ints
 from nextstop.core.context import Context
@@ -21,6 +22,9 @@ from nextstop.training.live_schedule import scanned_after
 
 MOST_EVENTS, MOST_BY_ONE_VISITOR = 5000, 50  # in a round, the latest
 MOST_RECOUNTED = 2_000_000  # stored visits; in a larger guide, feedback that the crowd holds already is passed over
+_OWN_LISTS = select(*lists.c["list_id", "request", "places"]).where(lists.c.user == bindparam("user"))
+_NAMED_LIST = _OWN_LISTS.where(lists.c.list_id == bindparam("list_id"))
+_LATEST_LISTS = _OWN_LISTS.where(lists.c.time <= bindparam("received")).order_by(lists.c.id.desc()).limit(3)
 
 Logged: TypeAlias = Row[*tuple[Any, ...]]
 Said: TypeAlias = list[Logged]  # one visitor's events about one place, in order of arrival
@@ -38,21 +42,16 @@ def read_feedback(log: EventLog, edition: Edition, after: int, through: int) -> 
         users = list(dict.fromkeys(each[0].user for each in said))
         earlier = events.c.id.between(long_ago, after) & events.c.user.in_(users)
         repeated = {tuple(row) for row in connection.execute(select(*events.c["user", "place_id"]).where(earlier))}
-        named = {event.list_id for each in said if (event := _listed(each))}
-        query = select(*lists.c["user", "list_id", "request", "places"]).where(lists.c.list_id.in_(named))
-        shown = {(row.user, row.list_id): row for row in connection.execute(query)}
+        offered = [_lists_before(connection, each) for each in said]
     snapshot, find = edition.snapshot, edition.snapshot.places.ids.find
     visitors = {user: (number, edition.context(user)) for number, user in enumerate(users)}
     reactions, counted = [], []
-    for each in said:
+    for each, offers in zip(said, offered, strict=True):
         user, place_id = each[0].user, each[0].place_id
         if (place := find(place_id)) is None:
             continue
         number, whole = visitors[user]
-        context, places = _situation(edition, whole, place, each), None
-        if (event := _listed(each)) and (row := shown.get((user, event.list_id))) and place_id in row.places:
-            context = _as_asked(context, row.request)
-            places = np.array([known for listed in row.places if (known := find(listed)) is not None])
+        context, shown, passed = _with_lists(_situation(edition, whole, place, each), each, offers, find)
         later = whole.history["row"][len(context.history) :]
         if len(stored := later[later >= 0]) and len(snapshot.visits) > MOST_RECOUNTED:
             continue
@@ -60,13 +59,13 @@ def read_feedback(log: EventLog, edition: Edition, after: int, through: int) -> 
         rating = next((event.rating for event in reversed(each) if event.rating is not None), np.nan)
         first = (user, place_id) not in repeated
         repeated.add((user, place_id))
-        reactions.append(Reaction(number, context, place, each[-1].kind != "dismiss", rating, places, first))
+        reactions.append(Reaction(number, context, place, each[-1].kind != "dismiss", rating, shown, first, passed))
     return Feedback(_unaware(edition, np.concatenate([np.zeros(0, np.int64), *counted])), reactions)
 
 
 def _latest(connection: Connection, after: int, through: int) -> list[Said]:
     """Earliest first. Each visit stands by itself, with the clicks and opinions around it."""
-    columns = events.c["user", "place_id", "kind", "rating", "instant", "has_clock", "list_id"]
+    columns = events.c["user", "place_id", "kind", "rating", "instant", "has_clock", "received", "list_id"]
     query = select(*columns, events.c.text.is_not(None).label("wrote")).where(events.c.id.between(after + 1, through))
     kept: list[Logged] = []
     by_visitor: Counter[str] = Counter()
@@ -88,8 +87,30 @@ def _latest(connection: Connection, after: int, through: int) -> list[Said]:
     return [said for said in groups if said]
 
 
-def _listed(said: Said) -> Logged | None:
-    return next((event for event in said if event.list_id), None)
+def _lists_before(connection: Connection, said: Said) -> list[Logged]:
+    """The visitor's own: the list that the events name, and then the latest."""
+    asked = {"user": said[0].user, "received": said[0].received, "list_id": _list_id(said)}
+    named = connection.execute(_NAMED_LIST, asked) if asked["list_id"] else ()
+    return [*named, *connection.execute(_LATEST_LISTS, asked)]
+
+
+def _list_id(said: Said) -> str | None:
+    return next((event.list_id for event in said if event.list_id), None)
+
+
+def _with_lists(
+    context: Context, said: Said, offers: list[Logged], find: Callable[[str], int | None]
+) -> tuple[Context, Ints | None, list[int]]:
+    """The list that the place came from, or else the places passed over. Lists since the visit before count unnamed."""
+
+    def places(rows: list[Logged]) -> list[int]:
+        return [place for row in rows for listed in row.places if (place := find(listed)) is not None]
+
+    offers = [row for row in offers if row.list_id == _list_id(said) or row.request["history"] == len(context.history)]
+    for row in offers:
+        if said[0].place_id in row.places:
+            return _as_asked(context, row.request), np.array(places([row])), []
+    return context, None, places(offers)
 
 
 def _situation(edition: Edition, whole: Context, place: int, said: Said) -> Context:

@@ -30,6 +30,7 @@ class Reaction(NamedTuple):
     rating: float = np.nan
     shown: Ints | None = None  # the list that it came from
     first: bool = True  # False: this visitor has had their say on this place before
+    passed: Sequence[int] = ()  # shown to a visitor who then went elsewhere
 
 
 def lessons_of(frozen: Recommender, reactions: Sequence[Reaction]) -> Lessons | None:
@@ -64,7 +65,8 @@ def _lesson(frozen: Recommender, reaction: Reaction, rng: np.random.Generator) -
     if judgement.features is None or (shown is None and chosen not in pool):
         return None
     if shown is None:
-        rivals, offsets = _sampled(pool[pool != chosen], scores, rng)
+        # A choice among those passed would have been a list's lesson, so as rivals here they could only ever lose.
+        rivals, offsets = _sampled(pool[~np.isin(places[pool], [reaction.place, *reaction.passed])], scores, rng)
         depths = np.zeros(1 + len(rivals))
     else:
         positions = np.argsort(shown != reaction.place, kind="stable")[:CANDIDATES]
