@@ -9,7 +9,7 @@ from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from nextstop.core.arguments import check_number
+from nextstop.core.arguments import check_number, several
 from nextstop.core.feedback import ShownList
 from nextstop.core.progress import Progress, silent
 from nextstop.core.suggestion import Suggestion
@@ -89,7 +89,7 @@ class Live:
         """`recommend`, from the visitor's arm of any experiment, with a little exploration, and logged."""
         asked = time.time()  # before the history is read, so that an erasure from now on covers the list
         began, edition = time.perf_counter(), self._edition()
-        context = edition.context(user, visited, near, at, revisits)
+        context = edition.context(user, given := several(visited), near, at, revisits)
         user = None if user is None else str(user)
         arm = self._arms.assign(user, edition)
         if arm and arm.recommender:
@@ -98,6 +98,14 @@ class Live:
             recommender, model = self.recommender(edition), edition.snapshot.manifest.active.get("ranker")
         draw = Draw(self._exploration, random.random)
         suggestions = recommender.recommend(context, k, Filters(categories, within_km, only, exclude, like), draw)
+        request = {
+            "at": context.at[:],
+            "near": context.near,
+            "revisits": context.revisits,
+            "history": len(context.history),
+        }
+        if given or like:  # neither is logged, so the learner cannot tell why these places were shown
+            request["partial"] = True
         shown = ShownList(
             secrets.token_hex(12),
             user,
@@ -106,7 +114,7 @@ class Live:
             recommender.actor.update if recommender.actor else None,
             arm.experiment if arm else None,
             arm.arm if arm else None,
-            {"at": context.at[:], "near": context.near, "revisits": context.revisits, "history": len(context.history)},
+            request,
             1000 * (time.perf_counter() - began),
             [place.place_id for place in suggestions],
             draw.probabilities,

@@ -98,6 +98,50 @@ def test_a_choice_is_set_against_places_on_its_own_side_of_the_list(guide, named
     assert without_a_list & set(shown)
 
 
+def test_of_two_lists_the_older_one_s_lesson_leaves_out_the_places_of_the_newer(guide):
+    longer, shorter = (ids(guide.live.offer("ann", at=NOON, k=k).suggestions) for k in (8, 3))
+    guide.record("ann", longer[5], time=NOON)
+    lessons, names = lessons_of(*feedback(guide)), guide.edition().snapshot.places.ids
+    assert {names[place] for place in lessons.places[0]} == set(longer) - set(shorter)
+    assert np.expm1(lessons.depths[0, :5]) == pytest.approx([5, 3, 4, 6, 7])
+
+
+@pytest.mark.parametrize("position", [0, 120])
+def test_the_rivals_in_a_long_list_stand_for_all_of_it(guide, position):
+    """Or its far end could only ever win, and the learner would turn lists upside down."""
+    offer = guide.live.offer("ann", at=NOON, k=150)
+    shown, names = ids(offer.suggestions), guide.edition().snapshot.places.ids
+    guide.record("ann", shown[position], "click", list_id=offer.list_id)
+    lessons = lessons_of(*feedback(guide))
+    positions = [shown.index(names[place]) for place in lessons.places[0]]
+    assert np.expm1(lessons.depths[0]) == pytest.approx(positions, abs=1e-3)
+    assert (positions[0], max(positions[1:]) > 140) == (position, True)
+    assert np.exp(lessons.offsets[0]).sum() == pytest.approx(150)
+
+
+@pytest.mark.parametrize(
+    ("asked", "named", "lessons"),
+    [
+        ({"like": "museum"}, True, 0),
+        ({"like": "museum"}, False, 0),
+        ({"visited": ["p1"]}, True, 0),
+        ({"categories": ["Museum"]}, True, 1),
+    ],
+)
+def test_a_list_that_followed_more_than_the_log_holds_is_no_lesson(guide, asked, named, lessons):
+    """Whoever looks for one place by its name passes over the ranker's favourites, and that says nothing of them."""
+    offer = guide.live.offer("ann", at=NOON, **asked)
+    guide.record("ann", offer.suggestions[0].place_id, "click", list_id=offer.list_id if named else None)
+    assert len(feedback(guide).reactions) == lessons
+
+
+@pytest.mark.parametrize(("apart", "late", "lessons"), [(20, 0, 0), (1800, 0, 3), (20, 86_400, 3)])
+def test_past_visits_typed_in_one_after_another_are_no_lessons(guide, apart, late, lessons):
+    visits = [event("ann", f"p{step}", serial=step * apart) for step in range(3)]
+    guide.log.append_all([visit._replace(received=visit.instant + late) for visit in visits])
+    assert len(feedback(guide).reactions) == lessons
+
+
 def test_no_lesson_sees_its_own_visit(guide, fashion, underdog):
     """Neither in the history, nor in a crowd that has counted it already."""
     fashion.go(30, underdog)

@@ -71,6 +71,20 @@ def test_a_new_model_starts_afresh_and_erased_visitors_leave_nothing(guide, fash
     assert guide.live.learn()["verdict"] == "skipped"
 
 
+def test_a_round_whose_update_a_training_has_just_deleted_says_so(guide, fashion, underdog, monkeypatch):
+    def add(*given):
+        added = honest(*given)
+        guide.forget("u0")
+        guide.train("blend", activate=True)
+        return added
+
+    honest = live_updates.Updates.add
+    monkeypatch.setattr(live_updates.Updates, "add", add)
+    fashion.go(100, underdog)
+    outcome = guide.live.learn()
+    assert (outcome["verdict"], "A training deleted" in outcome["reason"]) == ("skipped", True)
+
+
 def test_a_round_that_fails_costs_no_event_and_the_next_reads_them_all(guide, fashion, underdog, monkeypatch, caplog):
     stored = len(guide.edition().snapshot.visits)
     fashion.go(199, underdog)

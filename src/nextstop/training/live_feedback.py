@@ -22,6 +22,7 @@ from nextstop.training.live_schedule import scanned_after
 
 MOST_EVENTS, MOST_BY_ONE_VISITOR = 5000, 50  # in a round, the latest
 MOST_RECOUNTED = 2_000_000  # stored visits; in a larger guide, feedback that the crowd holds already is passed over
+_ONE_SITTING = 120  # seconds
 _OWN_LISTS = select(*lists.c["list_id", "request", "places"]).where(lists.c.user == bindparam("user"))
 _NAMED_LIST = _OWN_LISTS.where(lists.c.list_id == bindparam("list_id"))
 _LATEST_LISTS = _OWN_LISTS.where(lists.c.time <= bindparam("received")).order_by(lists.c.id.desc()).limit(3)
@@ -48,10 +49,12 @@ def read_feedback(log: EventLog, edition: Edition, after: int, through: int) -> 
     reactions, counted = [], []
     for each, offers in zip(said, offered, strict=True):
         user, place_id = each[0].user, each[0].place_id
-        if (place := find(place_id)) is None:
-            continue
         number, whole = visitors[user]
-        context, shown, passed = _with_lists(_situation(edition, whole, place, each), each, offers, find)
+        if (place := find(place_id)) is None or _is_recalled(whole.history, each):
+            continue
+        if (joined := _with_lists(_situation(edition, whole, place, each), each, offers, find)) is None:
+            continue
+        context, shown, passed = joined
         later = whole.history["row"][len(context.history) :]
         if len(stored := later[later >= 0]) and len(snapshot.visits) > MOST_RECOUNTED:
             continue
@@ -87,6 +90,14 @@ def _latest(connection: Connection, after: int, through: int) -> list[Said]:
     return [said for said in groups if said]
 
 
+def _is_recalled(history: Records, said: Said) -> bool:
+    """Visits that are dated as they arrive, on each other's heels, are a past being typed in. Their times are false."""
+    first = said[0]
+    if first.kind != "visit" or _list_id(said) or abs(first.received - first.instant) > _ONE_SITTING:
+        return False
+    return len(np.unique(history["place"][abs(history["instant"] - first.instant) < _ONE_SITTING])) > 1
+
+
 def _lists_before(connection: Connection, said: Said) -> list[Logged]:
     """The visitor's own: the list that the events name, and then the latest."""
     asked = {"user": said[0].user, "received": said[0].received, "list_id": _list_id(said)}
@@ -100,16 +111,22 @@ def _list_id(said: Said) -> str | None:
 
 def _with_lists(
     context: Context, said: Said, offers: list[Logged], find: Callable[[str], int | None]
-) -> tuple[Context, Ints | None, list[int]]:
-    """The list that the place came from, or else the places passed over. Lists since the visit before count unnamed."""
+) -> tuple[Context, Ints | None, list[int]] | None:
+    """The list that the place came from, if any, and those passed over. Lists since the visit before count unnamed.
+
+    None if that list, or the named one, followed more than the log holds: the ranker would be blamed for the rest.
+    """
 
     def places(rows: list[Logged]) -> list[int]:
         return [place for row in rows for listed in row.places if (place := find(listed)) is not None]
 
     offers = [row for row in offers if row.list_id == _list_id(said) or row.request["history"] == len(context.history)]
-    for row in offers:
-        if said[0].place_id in row.places:
-            return _as_asked(context, row.request), np.array(places([row])), []
+    for at, row in enumerate(offers):
+        is_source = said[0].place_id in row.places
+        if row.request.get("partial") and (is_source or row.list_id == _list_id(said)):
+            return None
+        if is_source:
+            return _as_asked(context, row.request), np.array(places([row])), places(offers[:at])
     return context, None, places(offers)
 
 

@@ -30,7 +30,7 @@ class Reaction(NamedTuple):
     rating: float = np.nan
     shown: Ints | None = None  # the list that it came from
     first: bool = True  # False: this visitor has had their say on this place before
-    passed: Sequence[int] = ()  # shown to a visitor who then went elsewhere
+    passed: Sequence[int] = ()  # on other lists, which would have been the lesson's had the choice been among them
 
 
 def lessons_of(frozen: Recommender, reactions: Sequence[Reaction]) -> Lessons | None:
@@ -64,13 +64,14 @@ def _lesson(frozen: Recommender, reaction: Reaction, rng: np.random.Generator) -
     pool = pool_of(scores)
     if judgement.features is None or (shown is None and chosen not in pool):
         return None
+    no_rivals = [reaction.place, *reaction.passed]  # as rivals here, those passed could only ever lose
     if shown is None:
-        # A choice among those passed would have been a list's lesson, so as rivals here they could only ever lose.
-        rivals, offsets = _sampled(pool[~np.isin(places[pool], [reaction.place, *reaction.passed])], scores, rng)
+        rivals, offsets = _sampled(pool[~np.isin(places[pool], no_rivals)], scores, rng)
         depths = np.zeros(1 + len(rivals))
     else:
-        positions = np.argsort(shown != reaction.place, kind="stable")[:CANDIDATES]
-        rivals, offsets, depths = np.searchsorted(places, shown[positions[1:]]), 0.0, np.log1p(positions)
+        listed = np.searchsorted(places, shown)
+        positions, offsets = _sampled(np.flatnonzero(~np.isin(shown, no_rivals)), scores[listed], rng)
+        rivals, depths = listed[positions], np.log1p(np.append(np.argmax(listed == chosen), positions))
     if not len(rivals):
         return None
     candidates = np.append(chosen, rivals)
