@@ -251,6 +251,17 @@ def test_the_backstop_is_reported_when_it_strikes(village, monkeypatch):
     assert "search was stopped" in plan.notes[-1]
 
 
+def test_compiling_does_not_count_toward_the_backstop(village, monkeypatch):
+    def compiling(*given):
+        clock.append(clock[-1] + 2 * solver.BACKSTOP_SECONDS)
+        return greedy(*given)
+
+    clock, greedy = [0.0], solver.Greedy
+    monkeypatch.setattr(solver, "perf_counter", lambda: clock[-1])
+    monkeypatch.setattr(solver, "Greedy", compiling)
+    assert not any("search was stopped" in note for note in village.plan("hotel", TUESDAY).notes)
+
+
 def test_the_shortest_time_limit_still_gives_a_plan(village):
     assert "museum" in stops(village.plan("hotel", TUESDAY, time_limit=0.01))
 

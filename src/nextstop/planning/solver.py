@@ -27,15 +27,17 @@ def solve(problem: Problem, seed: int = 0, deadline: float | None = None) -> Sol
     """Search until `deadline`, by `perf_counter`; without one, for a fixed number of steps, which repeats exactly."""
     if not problem.allowed.any():
         return Solved([[] for _ in problem.hours], False)
-    backstop = perf_counter() + BACKSTOP_SECONDS
-    search = partial(_by_steps, problem, backstop) if deadline is None else partial(_by_clock, problem, deadline)
+    seeds = range(_SEARCHES * seed, _SEARCHES * (seed + 1))
     with ThreadPoolExecutor(_SEARCHES) as pool:
-        found = [tours for each in pool.map(search, range(_SEARCHES * seed, _SEARCHES * (seed + 1))) for tours in each]
+        starts = list(pool.map(partial(Greedy, problem), seeds))
+        backstop = perf_counter() + BACKSTOP_SECONDS  # only now, since the first start may have had to compile
+        search = partial(_by_steps, problem, backstop) if deadline is None else partial(_by_clock, problem, deadline)
+        found = [tours for each in pool.map(search, starts, seeds) for tours in each]
     return Solved(max(found, key=partial(value_of, problem)), deadline is None and perf_counter() > backstop)
 
 
-def _by_steps(problem: Problem, backstop: float, seed: int) -> list[Tours]:
-    greedy, steps = Greedy(problem, seed), _STEPS_PER_DAY * (1 + len(problem.hours))
+def _by_steps(problem: Problem, backstop: float, greedy: Greedy, seed: int) -> list[Tours]:
+    steps = _STEPS_PER_DAY * (1 + len(problem.hours))
     for step in range(steps):
         if perf_counter() < backstop:
             greedy.rebuild(_ROUNDS_AT_ONCE, step / steps)
@@ -45,8 +47,8 @@ def _by_steps(problem: Problem, backstop: float, seed: int) -> list[Tours]:
     return [tours, improve(problem, tours, seed, lambda: next(left) <= 0 or perf_counter() > backstop)]
 
 
-def _by_clock(problem: Problem, deadline: float, seed: int) -> list[Tours]:
-    greedy, began = Greedy(problem, seed), perf_counter()
+def _by_clock(problem: Problem, deadline: float, greedy: Greedy, seed: int) -> list[Tours]:
+    began = perf_counter()
     seconds = _GREEDY_SHARE * (deadline - began)
     while (elapsed := perf_counter() - began) < seconds:
         greedy.rebuild(_ROUNDS_AT_ONCE, elapsed / seconds)
