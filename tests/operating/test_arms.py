@@ -83,7 +83,7 @@ def test_a_model_is_loaded_once_however_the_guide_changes(guide, monkeypatch):
 
 
 @pytest.mark.parametrize("fault", ["deleted", "replaced", "unloadable"])
-def test_without_an_arms_model_everyone_gets_the_active_one_and_nothing_is_counted(guide, monkeypatch, fault):
+def test_without_an_arms_model_everyone_gets_the_active_one_and_nothing_is_counted(guide, monkeypatch, caplog, fault):
     (usual,) = set(lists_of(guide))
     (model,) = guide.train("nearest")
     if fault == "unloadable":
@@ -96,7 +96,10 @@ def test_without_an_arms_model_everyone_gets_the_active_one_and_nothing_is_count
             assert guide.train("markov")[0]["id"] == model["id"]
         assert [arm["available"] for arm in guide.live.experiment_report()["arms"]] == [True, False]
     assert set(lists_of(guide)) == {usual}
+    guide.update_place(first_place(guide), description="A new version of the guide")
+    lists_of(guide)
     assert sizes(guide) == [0, 0]
+    assert caplog.text.count("Every visitor gets the active model") == 1
 
 
 @pytest.mark.parametrize(

@@ -70,6 +70,7 @@ class Arms:
         self._row: tuple[int, str, str] | None = None
         self._followed: _Followed | None = None
         self._rankers: dict[Arm, Ranker | None] = {}
+        self._complaint = ""  # the last one, which each new version of the guide would repeat
 
     def assign(self, user: str | None, edition: Edition) -> Assignment | None:
         """None when the visitor takes no part. So it is while another thread loads a new experiment's models."""
@@ -107,8 +108,12 @@ class Arms:
             known = self._rankers
             self._rankers = {arm: known[arm] if arm in known else arm.load(edition.snapshot) for arm in arms}
         except Exception as error:  # a user's own model may raise anything as it loads
-            _log.warning("Every visitor gets the active model, not an arm of experiment %d: %s.", experiment, error)
+            complaint = f"Every visitor gets the active model, not an arm of experiment {experiment}: {error}."
+            if complaint != self._complaint:
+                _log.warning(complaint)
+            self._complaint = complaint
             return []
+        self._complaint = ""
         rankers = [self._rankers[arm] for arm in arms]
         return [
             Assignment(experiment, at, arm.model, edition.recommender.with_ranker(ranker) if ranker else None)
