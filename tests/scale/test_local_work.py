@@ -7,6 +7,8 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from itertools import count
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -73,6 +75,7 @@ def where(common, item, progress):
 
 def test_small_jobs_start_no_process(monkeypatch):
     monkeypatch.setattr(spreading, "WORTH_WORKERS", WORTH_WORKERS)
+    monkeypatch.setattr(spreading, "time", SimpleNamespace(perf_counter=count(step=0.1).__next__))  # each job's time
     assert list(spreading.spread(None, where, [(None, item) for item in range(9)], 9)) == [
         (item, os.getpid()) for item in range(9)
     ]

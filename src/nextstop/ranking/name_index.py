@@ -65,9 +65,8 @@ class NameIndex:
     def _spans(self, word: str) -> list[tuple[int, int, int]]:
         """Runs of known words that `word` may mean, the worst fit first."""
         known, first = self._words, bisect_left(self._words, word)
-        spans = (
-            self._loosely(word) if len(word) > 3 or word >= "\u0e00" else []
-        )  # from Thai on, words may not be spaced
+        # From Thai on, scripts may put no spaces between words.
+        spans = self._loosely(word) if len(word) > 3 or word >= "\u0e00" else []
         spans.append((first, bisect_left(known, word + "\U0010ffff", first), _BEGINNING))
         return spans + [(first, first + 1, WHOLE)] * (known[first : first + 1] == [word])
 
