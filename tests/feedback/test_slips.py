@@ -32,6 +32,14 @@ def test_an_import_keeps_every_id_that_feedback_accepts(typed):
     assert cells.text(pl.Series(accepted).str.strip_chars()).to_list() == accepted
 
 
+def test_every_visitor_that_an_import_stores_can_be_asked_for(tmp_path):
+    """Or they could not be erased, and one of them would stop the lists for everyone."""
+    odd = "\t\x1b\x1c\x1f\x85\u00a0\u0301\u2003\u200b\u212b\ufeff "
+    typed = [f"{a}{b}x{b}{a}" for a in odd for b in odd]
+    guide = guide_of(tmp_path, street(), walks(*"a" * len(typed)).with_columns(user_id=pl.Series(typed)))
+    assert all(map(guide.knows, guide.edition().snapshot.users))
+
+
 def test_a_change_to_a_place_by_its_name_adds_no_twin(tmp_path):
     guide = guide_of(tmp_path, street("ab"))
     with pytest.raises(RequestError, match="Give its id: 'a'"):

@@ -10,7 +10,8 @@ Kind: TypeAlias = Literal["visit", "click", "dismiss", "retract"]
 MICROS = 1_000_000
 LONGEST_ID, LONGEST_TEXT = 200, 10_000  # characters
 _LOGGABLE = re.compile(f"[^\0\ud800-\udfff]{{1,{LONGEST_ID}}}")  # databases refuse these characters
-_UNSEEN = re.compile("[\r\x1b\u00a0\u200b\ufeff]")
+_SPACE = r"[^\S\x1c-\x1f]"  # what Polars trims; Python counts those four as spaces too
+_RESPELLED = re.compile(rf"^{_SPACE}|{_SPACE}\Z|[\r\x1b\u00a0\u200b\ufeff]")
 
 
 def is_loggable(outside_id: str) -> bool:
@@ -19,11 +20,7 @@ def is_loggable(outside_id: str) -> bool:
 
 def check_spelling(outside_id: str, name: str) -> None:
     """An import would store such an id otherwise. Taking it for that one could hand over another person's history."""
-    if (
-        outside_id != outside_id.strip()
-        or _UNSEEN.search(outside_id)
-        or not unicodedata.is_normalized("NFC", outside_id)
-    ):
+    if _RESPELLED.search(outside_id) or not unicodedata.is_normalized("NFC", outside_id):
         raise RequestError(
             f"`{name}` is {outside_id[:60]!a}. Give it as an import stores ids: with no spaces around it, "
             "no invisible characters, and its accents composed (Unicode NFC)."
