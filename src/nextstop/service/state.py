@@ -18,6 +18,7 @@ from nextstop.service.tally import Tally
 
 Result = TypeVar("Result")
 _WRITERS, _MOST_WRITES = 32, 1_000  # those that write at once share a commit
+_READERS = 2  # one works while the other waits for the database; more mostly fight over Python's lock
 _PLANS_AT_ONCE = 2  # so that a short plan need not wait for a long one
 
 
@@ -32,10 +33,15 @@ class Service:
             warm_up(served.guide)
         self._writers = ThreadPoolExecutor(_WRITERS, "writer")
         self._writes = 0
-        self.is_networked = bool(settings.database or os.environ.get("NEXTSTOP_DATABASE"))
+        is_networked = settings.database or os.environ.get("NEXTSTOP_DATABASE")
+        self._readers = ThreadPoolExecutor(_READERS, "reader") if is_networked else None
         self.endpoints = {"other": 0}  # the tally's rows, by the endpoint's name
         self.rates = Rates(settings.rate_factor)
         self.plans, self.changes = Sidework("plans", _PLANS_AT_ONCE), Sidework("changes", 1)
+
+    async def quickly(self, read: Callable[[], Result]) -> Result:
+        """On the event loop, unless the log is on a server, which the loop must not wait for."""
+        return await _run(self._readers, read) if self._readers else read()
 
     async def writing(self, write: Callable[[], Result]) -> Result:
         """In threads of their own, so that writes which wait for a slow disk leave the others to lists."""
@@ -43,7 +49,7 @@ class Service:
             raise UnavailableError(f"{_MOST_WRITES:,} writes are waiting for the event log.")
         self._writes += 1
         try:
-            return await asyncio.get_running_loop().run_in_executor(self._writers, copy_context().run, write)
+            return await _run(self._writers, write)
         finally:
             self._writes -= 1
 
@@ -54,3 +60,7 @@ class Service:
             child.kill()
         self.plans.close()
         self.changes.close()
+
+
+def _run(threads: ThreadPoolExecutor, work: Callable[[], Result]) -> asyncio.Future[Result]:
+    return asyncio.get_running_loop().run_in_executor(threads, copy_context().run, work)

@@ -22,12 +22,12 @@ async def recommend(call: Calling, body: RecommendBody = _DEFAULTS) -> Json:
         offer = call.guide.live.offer(**arguments)
         return Json({"list_id": offer.list_id, "suggestions": offer.suggestions})
 
-    return answer() if _is_quick(call, body) else await run_in_threadpool(answer)
+    return await (call.service.quickly(answer) if _is_quick(call, body) else run_in_threadpool(answer))
 
 
 def _is_quick(call: Call, body: RecommendBody) -> bool:
-    """Whether a list takes less time than handing it to a thread is worth, and cannot wait for the network."""
-    if body.k > _FEW or body.like or body.categories or call.service.is_networked:
+    """Whether a list takes too little time to hold up the others."""
+    if body.k > _FEW or body.like or body.categories:
         return False
     named = [*(body.visited or ()), *(body.only or ()), *(body.exclude or ())]
     if not named or len(named) > _FEW:
