@@ -4,6 +4,7 @@ import os
 import random
 import secrets
 import shutil
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 from unittest.mock import patch
@@ -31,6 +32,13 @@ def tiny_encoder(tmp_path_factory):
         changes.setenv("NEXTSTOP_ENCODER", str(folder))
         changes.delenv("NEXTSTOP_DATABASE", raising=False)  # a developer's real one
         yield folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def one_now():
+    """Lists follow the hour, the day and the season, so "now" stands still in this process. Servers keep real time."""
+    with patch("nextstop.ranking.request.time", datetime(2026, 6, 10, 10, tzinfo=UTC).timestamp):
+        yield
 
 
 @pytest.fixture(autouse=True)

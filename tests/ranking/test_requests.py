@@ -68,6 +68,13 @@ def test_a_place_is_not_suggested_while_it_is_closed(tmp_path):
     assert states(None) == {"a": None, "b": None, "c": None}
 
 
+@pytest.mark.parametrize(("utc_hour", "expected"), [(8, ["a"]), (12, ["b"])])
+def test_without_a_time_it_is_now_on_the_guides_clock(tmp_path, monkeypatch, utc_hour, expected):
+    guide = guide_of(tmp_path, street("ab", opening_hours=["10:00-13:00", "14:00-17:00"]))
+    monkeypatch.setattr("nextstop.ranking.request.time", NOON.replace(hour=utc_hour, tzinfo=UTC).timestamp)
+    assert ids(guide.recommend()) == expected  # Finland is three hours ahead
+
+
 def test_a_home_is_shown_to_nobody_but_its_own_visitor(tmp_path):
     guide = guide_of(tmp_path, street("abc", category=["Home (private)", None, None]), walks("aba", "b"), "popular")
     assert "a" in ids(guide.recommend("u0", revisits=True))

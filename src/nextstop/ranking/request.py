@@ -2,6 +2,7 @@
 
 from datetime import date, datetime
 from numbers import Real
+from time import time
 from typing import Any, Literal, TypeAlias
 from zoneinfo import ZoneInfo
 
@@ -63,8 +64,9 @@ def checked_time(when: object, zone: ZoneInfo, name: str) -> date | None:
         return None
     if isinstance(when, str):
         text = when.strip()
+        kind = datetime if len(text) > 10 else date
         try:
-            when = datetime.now(zone) if text == "now" else (datetime if len(text) > 10 else date).fromisoformat(text)
+            when = datetime.fromtimestamp(time(), zone) if text == "now" else kind.fromisoformat(text)
         except ValueError:
             raise RequestError(f"`{name}` is {text[:60]!r}. Write it as 2027-04-03 or 2027-04-03T14:00.") from None
     if not isinstance(when, date) or when.year not in _YEARS:
