@@ -12,7 +12,7 @@ from urllib.parse import quote
 import numpy as np
 
 import nextstop
-from nextstop.models.default_rater import DefaultRater
+from nextstop.models.raters.default import DefaultRater
 
 DAY, AT = "2027-04-03", "2027-04-03T14:00"
 WISH = "a quiet place with a view"

@@ -8,7 +8,7 @@ import numpy as np
 
 import nextstop
 from nextstop.evaluation.online import METRICS
-from nextstop.experiments.simulation_run import FROZEN, LIVE, Deployment, Learning, audience_of
+from nextstop.experiments.simulation.deployment import FROZEN, LIVE, Deployment, Learning, audience_of
 from nextstop.live import SIMULATED_VISITORS
 
 CONTENDERS = {"frozen": FROZEN, "crowd refreshed": Learning(crowd=True, actor=False), "crowd and actor": LIVE}

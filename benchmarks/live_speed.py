@@ -10,7 +10,7 @@ from pathlib import Path
 import polars as pl
 
 import nextstop
-from nextstop.training.live_schedule import events_between_rounds
+from nextstop.online.schedule import events_between_rounds
 
 REQUESTS = 1000
 

@@ -12,9 +12,9 @@ from pathlib import Path
 import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from browsing import SIZES, chromium
 from pages.bare_map import open_map
-from serving import serving
+from support.browsing import SIZES, chromium
+from support.servers import serving
 
 import nextstop
 from nextstop.synthetic.city import generate_places

@@ -16,12 +16,12 @@ import osmium
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
-from nextstop.geo.streets import MODES, Streets
-from nextstop.geo.streets_hierarchy import OUT
-from nextstop.geo.tiles import DEEPEST, Tile, projected
+from nextstop.geo.basemap.tiles import DEEPEST, Tile, projected
+from nextstop.geo.streets.hierarchy import OUT
+from nextstop.geo.streets.network import MODES, Streets
 from nextstop.geo.travel import travel_times
-from nextstop.importing.osm_scenery import read_scenery
-from nextstop.importing.osm_streets import read_streets
+from nextstop.importing.osm.basemap import read_scenery
+from nextstop.importing.osm.streets import read_streets
 
 PLACES = 300
 DIJKSTRA_SOURCES = 10

@@ -16,8 +16,8 @@ import numpy as np
 import pyvrp
 from pyvrp.stop import MaxRuntime
 
-from nextstop.planning.problem import Problem
-from nextstop.planning.solver import solve
+from nextstop.planning.solver.problem import Problem
+from nextstop.planning.solver.search import solve
 
 PRIZE_SCALE = 10  # a point of score, in units of distance; of those tried, the peers did best with this
 

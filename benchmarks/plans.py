@@ -16,7 +16,7 @@ import numpy as np
 import polars as pl
 
 import nextstop
-from nextstop.importing.osm_streets import read_streets
+from nextstop.importing.osm.streets import read_streets
 from nextstop.synthetic.city import generate_places
 
 HOURS = [None, "Tu-Su 10:00-18:00; PH off", "09:00-13:00,15:00-19:00", "Mo-Sa 11:00-23:00", "sunrise-sunset"]

@@ -12,8 +12,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from fuzzing import fuzz
-from serving import KEY, serving
+from support.fuzzing import fuzz
+from support.servers import KEY, serving
 
 
 def main():

@@ -21,7 +21,7 @@ import psutil
 import nextstop
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from serving import KEY, serving
+from support.servers import KEY, serving
 
 SUMMARY = """
 done = function(summary, latency)

@@ -18,7 +18,7 @@ from time import perf_counter, sleep
 import nextstop
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from serving import KEY, serving
+from support.servers import KEY, serving
 
 
 def chores(server, guide, users):

@@ -9,8 +9,8 @@ import time
 from pathlib import Path
 
 import nextstop
-from nextstop.experiments.results import Evaluation
-from nextstop.experiments.stars_task import LIST_LENGTHS
+from nextstop.experiments.offline.results import Evaluation
+from nextstop.experiments.offline.stars_task import LIST_LENGTHS
 
 MODELS = [
     *("default", "means", "bst", "bst,text=false", "bst,window=4"),

@@ -18,12 +18,12 @@ import nextstop
 from nextstop.evaluation.cases import choose_cases, ranking_rules
 from nextstop.evaluation.ranks import rank_metrics
 from nextstop.evaluation.replay import replay
-from nextstop.experiments.study import Protocol, Study
-from nextstop.models import default_fitting
+from nextstop.experiments.offline.study import Protocol, Study
 from nextstop.models.base import Run
-from nextstop.models.network import Network
-from nextstop.models.network_fitting import fit_network
-from nextstop.models.sequence.scorer import tensors
+from nextstop.models.rankers.default import fitting
+from nextstop.models.rankers.default.network import Network
+from nextstop.models.rankers.default.network_fitting import fit_network
+from nextstop.models.rankers.sequence.scorer import tensors
 from nextstop.models.trace.ranker import Trace
 from nextstop.ranking.recommender import Recommender
 from nextstop.signals.catalog import CANDIDATE, Reason
@@ -83,9 +83,9 @@ def variants(study, run):
             rankers[name] = Network(network.weights())
         return network
 
-    discoveries = [course for course in default_fitting._COURSES if not course.revisits]
-    with patch.multiple(default_fitting, fit_network=fit_each, _COURSES=discoveries):
-        default_fitting.fit_networks(study.past, run)
+    discoveries = [course for course in fitting._COURSES if not course.revisits]
+    with patch.multiple(fitting, fit_network=fit_each, _COURSES=discoveries):
+        fitting.fit_networks(study.past, run)
     trace = Parts()
     trace.fit(study.past, run)
     return rankers | {

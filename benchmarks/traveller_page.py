@@ -11,9 +11,9 @@ from pathlib import Path
 from statistics import median
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from browsing import SIZES, chromium
-from serving import serving
-from travelling import Traveller
+from support.browsing import SIZES, chromium
+from support.servers import serving
+from support.travelling import Traveller
 
 import nextstop
 from nextstop.synthetic.city import generate_places

@@ -12,11 +12,11 @@ from urllib.parse import urlsplit
 
 import pytest
 from hypothesis import settings
-from tiny_encoder import write_tiny_encoder
+from support.tiny_encoder import write_tiny_encoder
 
 import nextstop
 from nextstop.cli.app import main
-from nextstop.core import spreading
+from nextstop.parallel import tasks
 from nextstop.synthetic.city import generate_places
 from nextstop.synthetic.visitors import simulate_visits
 
@@ -45,7 +45,7 @@ def one_now():
 def repeatable():
     """Exploration draws the same on every run, and a slow machine does not make a job seem worth more processes."""
     random.seed(0)
-    with patch.object(spreading, "WORTH_WORKERS", math.inf):
+    with patch.object(tasks, "WORTH_WORKERS", math.inf):
         yield
 
 

@@ -12,9 +12,9 @@ from pathlib import Path
 from PIL import Image
 
 sys.path.insert(0, str(Path(__file__).parents[2] / "tests"))
-from browsing import SIZES, chromium
-from serving import serving
-from travelling import Traveller
+from support.browsing import SIZES, chromium
+from support.servers import serving
+from support.travelling import Traveller
 
 DENSITY = 1.5
 DAY = "2027-06-05"

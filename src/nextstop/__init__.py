@@ -10,8 +10,8 @@ if TYPE_CHECKING:
     from nextstop.core.visits import Visit
     from nextstop.guide import Guide
     from nextstop.models.base import Ranker, Rater
-    from nextstop.models.routing import Router
-    from nextstop.planning.bookmarks import Bookmark
+    from nextstop.models.trips.base import Router
+    from nextstop.planning.bookmarks.bookmark import Bookmark
     from nextstop.planning.itinerary import Itinerary
     from nextstop.planning.request import Booking
 

@@ -9,7 +9,6 @@ from time import perf_counter
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from nextstop.core.arguments import checked_path
-from nextstop.core.crews import Cluster
 from nextstop.core.errors import GuideError
 from nextstop.core.feedback import Kind
 from nextstop.core.progress import Progress, silent
@@ -17,26 +16,27 @@ from nextstop.core.suggestion import Suggestion
 from nextstop.core.visits import Visit
 from nextstop.importing.account import ImportAccount
 from nextstop.importing.options import ImportOptions, Source
+from nextstop.maintenance.summary import describe
 from nextstop.models.registry import ModelChoice
+from nextstop.parallel.executors import Cluster
 from nextstop.ranking.feedback import checked_event, checked_id
 from nextstop.ranking.recommender import Filters
 from nextstop.ranking.request import When
+from nextstop.serving.loaded_version import Edition
 from nextstop.storage.checksums import CHECKED_ON_OPENING
 from nextstop.storage.latest import Latest
 from nextstop.storage.log.event_log import EventLog
 from nextstop.storage.manifest import MANIFEST, Manifest
 from nextstop.storage.snapshot import Snapshot, read_latest, sound_manifest
-from nextstop.training.describing import describe
-from nextstop.training.edition import Edition
 
 if TYPE_CHECKING:
     import polars as pl
 
-    from nextstop.experiments.results import Evaluation
+    from nextstop.experiments.offline.results import Evaluation
     from nextstop.live import Live
     from nextstop.planning.itinerary import Itinerary
-    from nextstop.ranking.directory import Place
-    from nextstop.training.atlas import Atlas
+    from nextstop.serving.directory import Place
+    from nextstop.serving.tile_service import Atlas
 
 
 class Guide:
@@ -96,7 +96,7 @@ class Guide:
 
     @cached_property
     def map(self) -> "Atlas":
-        from nextstop.training.atlas import Atlas
+        from nextstop.serving.tile_service import Atlas
 
         return Atlas(self.path, self.edition)
 
@@ -104,7 +104,7 @@ class Guide:
         self, places: Source | None = None, visits: Source | None = None, *, progress: Progress = silent, **options: Any
     ) -> ImportAccount:
         """Import more places or visits. `options` are the fields of `ImportOptions`, such as `timezone`."""
-        from nextstop.training.ingest import ingest
+        from nextstop.maintenance.ingest import ingest
 
         checked, log = ImportOptions.of(options), self.log if (self.path / MANIFEST).exists() else None
         if log and not checked.dry_run:
@@ -117,7 +117,7 @@ class Guide:
     ) -> list[Path]:
         """Write the places and the visits into a folder. Importing them gives the same guide."""
         from nextstop.importing.exporting import export_tables
-        from nextstop.training.folding import current_tables
+        from nextstop.maintenance.folding import current_tables
 
         return export_tables(current_tables(self.path, self.log), checked_path(folder), format, overwrite)
 
@@ -138,7 +138,7 @@ class Guide:
         progress: Progress = silent,
     ) -> "pl.DataFrame":
         """What `recommend` gives each stored visitor, one row a suggestion. By default hours play no part."""
-        from nextstop.training.mailing import lists_for_everyone
+        from nextstop.serving.batch_lists import lists_for_everyone
 
         self.refresh(progress=progress)
         edition, filters = self._latest.get(), Filters(categories)
@@ -153,7 +153,7 @@ class Guide:
         progress: Progress = silent,
     ) -> dict[str, int]:
         """Make a new guide of the reviews in one language, by visitors with enough of them. Returns what was kept."""
-        from nextstop.training.preparing import prepare
+        from nextstop.maintenance.preparing import prepare
 
         self.refresh(progress=progress)
         return prepare(self.path, checked_path(path), language, min_reviews, progress)
@@ -203,8 +203,8 @@ class Guide:
         **options: Any,
     ) -> list[list[dict[str, Any]]]:
         """Train several guides side by side. Takes the options of `train`, and returns each guide's new models."""
-        from nextstop.training.erasure import unlearn
-        from nextstop.training.syllabus import train_guides
+        from nextstop.maintenance.erasure import unlearn
+        from nextstop.training.plan import train_guides
 
         for guide in guides:
             guide.refresh(progress=progress)
@@ -315,7 +315,7 @@ class Guide:
 
     def update_place(self, place_id: str, **fields: Any) -> None:
         """Change columns of a place, or add one. It holds at once here, and on other replicas when they refresh."""
-        from nextstop.importing.place_editing import cleaned_fields
+        from nextstop.importing.places.editing import cleaned_fields
 
         place_id, tables = checked_id(place_id, "place_id"), read_latest(self.path, Snapshot.tables)
         self.log.change_place(place_id, cleaned_fields(tables, place_id, fields))
@@ -350,13 +350,13 @@ class Guide:
 
     def history(self, user: str) -> dict[str, list[dict[str, Any]]]:
         """A visitor's `visits`, imported and logged, and their `events`, each earliest first."""
-        from nextstop.training.personal import personal_data
+        from nextstop.serving.personal_data import personal_data
 
         return read_latest(self.path, partial(personal_data, log=self.log, user=checked_id(user, "user")))
 
     def forget(self, user: str) -> dict[str, int]:
         """Erase a visitor: from the guide and its log at once, and from the models at the next training."""
-        from nextstop.training.erasure import forget
+        from nextstop.maintenance.erasure import forget
 
         return forget(self.path, self.log, checked_id(user, "user"))
 
@@ -367,7 +367,7 @@ class Guide:
         """
         if not self.log.has_backlog(Manifest.read(self.path).folded, urgent):
             return False
-        from nextstop.training.folding import fold
+        from nextstop.maintenance.folding import fold
 
         return fold(self.path, self.log, progress)
 
@@ -385,8 +385,8 @@ class Guide:
 
         `options` are the fields of `Protocol`, such as `split="validation"`.
         """
-        from nextstop.experiments.comparison import compare
-        from nextstop.experiments.study import Protocol
+        from nextstop.experiments.offline.comparison import compare
+        from nextstop.experiments.offline.study import Protocol
 
         self.refresh(progress=progress)
         return compare(self.path, task, models, seeds, Protocol.of(options), progress, cluster)

@@ -15,19 +15,19 @@ from nextstop.core.progress import Progress, silent
 from nextstop.core.suggestion import Suggestion
 from nextstop.core.visits import Visit
 from nextstop.models.registry import ModelChoice
+from nextstop.online.learner import learn
+from nextstop.online.schedule import Schedule
+from nextstop.online.updates import Updates, base_of
 from nextstop.ranking.exploring import USUAL_SHARE, Draw
 from nextstop.ranking.recommender import Filters, Recommender
 from nextstop.ranking.request import When
+from nextstop.serving.arms import Arms
+from nextstop.serving.loaded_version import Edition
 from nextstop.storage.log.event_log import EventLog
 from nextstop.storage.manifest import Manifest
-from nextstop.training.arms import Arms
-from nextstop.training.edition import Edition
-from nextstop.training.live_learner import learn
-from nextstop.training.live_schedule import Schedule
-from nextstop.training.live_updates import Updates, base_of
 
 if TYPE_CHECKING:
-    from nextstop.experiments.simulation_results import Simulation
+    from nextstop.experiments.simulation.results import Simulation
 
 SIMULATED_KS, SIMULATED_VISITORS = (10, 20), 2000
 
@@ -169,7 +169,7 @@ class Live:
         progress: Progress = silent,
     ) -> "Simulation":
         """Show lists to simulated visitors, from each ranker frozen and learning live. The guide does not change."""
-        from nextstop.experiments.simulation import simulate
+        from nextstop.experiments.simulation.simulate import simulate
 
         return simulate(self._edition(), models, seeds, ks, visitors, progress)
 

@@ -3,7 +3,7 @@ from datetime import datetime
 import pytest
 from opening_hours import OpeningHours, validate
 
-from nextstop.importing.typed_hours import to_osm
+from nextstop.importing.places.typed_hours import to_osm
 
 
 @pytest.mark.parametrize(

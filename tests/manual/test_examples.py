@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 from markdown_it import MarkdownIt
-from serving import KEY, serving
+from support.servers import KEY, serving
 
 import nextstop
 from nextstop.cli.app import build_app

@@ -2,8 +2,8 @@ import re
 from urllib.parse import urlsplit
 
 import pytest
-from browsing import CHROMIUM, HOLD_LONG_WAITS, SIZES, chromium
 from playwright.sync_api import expect
+from support.browsing import CHROMIUM, HOLD_LONG_WAITS, SIZES, chromium
 
 _PATIENCE_MS = 120_000  # for hangs: on a busy machine a first plan may have to compile
 _REPORT_VIOLATIONS = """addEventListener("securitypolicyviolation",

@@ -3,13 +3,13 @@ import re
 
 import polars as pl
 import pytest
-from browsing import faint_text, let_time_pass, unnamed_controls
-from maps.harbour import ODD_NAMES, harbour_guide
-from maps.map_files import point
 from pages.bare_map import look_at, open_map
 from PIL import Image, ImageColor
 from playwright.sync_api import expect
-from serving import serving
+from support.browsing import faint_text, let_time_pass, unnamed_controls
+from support.harbour import ODD_NAMES, harbour_guide
+from support.map_files import point
+from support.servers import serving
 
 import nextstop
 from nextstop.synthetic.city import CENTRE, generate_places

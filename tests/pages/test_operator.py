@@ -3,16 +3,16 @@ import shutil
 import time
 
 import pytest
-from browsing import faint_text, overflows, unnamed_controls
 from playwright.sync_api import expect
-from scribing import Scribe
-from serving import KEY, serving
+from support.browsing import faint_text, overflows, unnamed_controls
+from support.servers import KEY, serving
+from support.traffic import Scribe
 
 import nextstop
+from nextstop.online.rounds import Round
+from nextstop.online.updates import Updates, base_of
 from nextstop.storage.log.schema import experiments
 from nextstop.storage.writer import writing
-from nextstop.training.live_round import Round
-from nextstop.training.live_updates import Updates, base_of
 
 AWKWARD = '<img src=x onerror="alert(1)"> 東京 🗼 مرحبا'
 HOUR = 3600

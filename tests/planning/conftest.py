@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 import nextstop
-from nextstop.planning import solver
+from nextstop.planning.solver import search
 
 HOTEL = (60.17, 24.94)
 
@@ -12,8 +12,8 @@ HOTEL = (60.17, 24.94)
 @pytest.fixture
 def hasty(monkeypatch):
     """A short search, for tests of what holds however long the search is."""
-    monkeypatch.setattr(solver, "_STEPS_PER_DAY", 4)
-    monkeypatch.setattr(solver, "_ITERATIONS_PER_DAY", 20)
+    monkeypatch.setattr(search, "_STEPS_PER_DAY", 4)
+    monkeypatch.setattr(search, "_ITERATIONS_PER_DAY", 20)
 
 
 @pytest.fixture

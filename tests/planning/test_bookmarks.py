@@ -4,7 +4,7 @@ import zipfile
 import pytest
 
 from nextstop import Bookmark, InputError
-from nextstop.planning.bookmark_files import MOST_BYTES, read_bookmarks
+from nextstop.planning.bookmarks.files import MOST_BYTES, read_bookmarks
 
 CAFE = Bookmark("Café, Töölö", 60.18, 24.92)
 KML = """<?xml version="1.0" encoding="UTF-8"?><kml xmlns="http://www.opengis.net/kml/2.2"><Document><Folder>

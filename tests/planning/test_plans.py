@@ -8,7 +8,7 @@ import pytest
 
 import nextstop
 from nextstop import Booking, RequestError
-from nextstop.planning import solver
+from nextstop.planning.solver import search
 
 MONDAY, TUESDAY = date(2027, 6, 7), date(2027, 6, 8)
 
@@ -245,7 +245,7 @@ def test_what_a_visitor_knows_is_left_out_unless_revisits_are_wanted(village):
 
 
 def test_the_backstop_is_reported_when_it_strikes(village, monkeypatch):
-    monkeypatch.setattr(solver, "BACKSTOP_SECONDS", 0)
+    monkeypatch.setattr(search, "BACKSTOP_SECONDS", 0)
     plan = village.plan("hotel", TUESDAY)
     assert "museum" in stops(plan)
     assert "search was stopped" in plan.notes[-1]
@@ -253,12 +253,12 @@ def test_the_backstop_is_reported_when_it_strikes(village, monkeypatch):
 
 def test_compiling_does_not_count_toward_the_backstop(village, monkeypatch):
     def compiling(*given):
-        clock.append(clock[-1] + 2 * solver.BACKSTOP_SECONDS)
+        clock.append(clock[-1] + 2 * search.BACKSTOP_SECONDS)
         return greedy(*given)
 
-    clock, greedy = [0.0], solver.Greedy
-    monkeypatch.setattr(solver, "perf_counter", lambda: clock[-1])
-    monkeypatch.setattr(solver, "Greedy", compiling)
+    clock, greedy = [0.0], search.Greedy
+    monkeypatch.setattr(search, "perf_counter", lambda: clock[-1])
+    monkeypatch.setattr(search, "Greedy", compiling)
     assert not any("search was stopped" in note for note in village.plan("hotel", TUESDAY).notes)
 
 

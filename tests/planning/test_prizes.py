@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from nextstop import Ranker, Rater
-from nextstop.planning.kinds import Role, kind_of
-from nextstop.training.edition import Edition
+from nextstop.places.kinds import Role, kind_of
+from nextstop.serving.loaded_version import Edition
 
 SHORT_DAY = {"start": "hotel", "first_day": "2027-06-08", "from_": "09:00", "until": "10:15"}
 RING = [(f"S{n}", "Attraction", 0.2 * np.sin(n), 0.2 * np.cos(n), {"dwell_minutes": 60}) for n in range(6)]

@@ -3,9 +3,9 @@ from itertools import permutations, product
 import numpy as np
 import pytest
 
-from nextstop.planning.local_search import improve
-from nextstop.planning.problem import ESSENTIAL, Problem, value_of
-from nextstop.planning.solver import solve
+from nextstop.planning.solver.local_search import improve
+from nextstop.planning.solver.problem import ESSENTIAL, Problem, value_of
+from nextstop.planning.solver.search import solve
 
 
 def small_problem(seed, count=6, days=2):

@@ -4,10 +4,10 @@ from datetime import timedelta
 
 import polars as pl
 import pytest
-from tables import NOON, guide_of, street, walks
+from support.tables import NOON, guide_of, street, walks
 
 import nextstop
-from nextstop.models.rules import Popular
+from nextstop.models.rankers.rules import Popular
 from nextstop.signals.catalog import Reason
 
 
@@ -55,7 +55,7 @@ def test_three_visitors_give_no_reason_in_a_list_a_wish_or_a_route_and_four_do(t
 
 
 def test_a_route_stops_counting_an_erased_visitor_before_the_next_training(tmp_path):
-    guide = guide_of(tmp_path, street(), walks(*"cccc"), "nextstop.models.router:TripRouter")
+    guide = guide_of(tmp_path, street(), walks(*"cccc"), "nextstop.models.trips.routers:TripRouter")
     assert "popular: 4 visitors" in guide.route("a", "f", 6)[2].reasons
     guide.forget("u0")
     assert not any("popular" in reason for reason in guide.route("a", "f", 6)[2].reasons)

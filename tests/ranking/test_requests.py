@@ -3,7 +3,7 @@ from datetime import UTC, date, datetime
 import numpy as np
 import polars as pl
 import pytest
-from tables import NOON, guide_of, ids, street, walks
+from support.tables import NOON, guide_of, ids, street, walks
 
 import nextstop
 from nextstop import Visit

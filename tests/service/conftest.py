@@ -2,8 +2,8 @@ import shutil
 
 import polars as pl
 import pytest
-from serving import serving
-from tables import street, walks
+from support.servers import serving
+from support.tables import street, walks
 
 import nextstop
 

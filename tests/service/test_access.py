@@ -4,10 +4,10 @@ import json
 from time import time
 
 import pytest
-from serving import KEY, eventually
+from support.servers import KEY, eventually
 
-from nextstop.service import limits
-from nextstop.service.keys import Keys
+from nextstop.service.http import limits
+from nextstop.service.http.keys import Keys
 
 VISIT = {"event_id": "1", "place_id": "p1", "kind": "visit"}
 PLAN = {"start": "p1", "first_day": "2027-04-03"}

@@ -7,10 +7,10 @@ from itertools import count
 
 import psutil
 import pytest
-from fuzzing import fuzz
-from killing import kill_under_load
-from relay import relayed
-from serving import eventually, serving
+from support.fuzzing import fuzz
+from support.killing import kill_under_load
+from support.relay import relayed
+from support.servers import eventually, serving
 
 PLAN = {"start": [60.17, 24.94], "first_day": "2027-04-03", "time_limit": 0.05}
 _EVENTS = count()

@@ -10,11 +10,11 @@ from urllib.parse import quote, urlsplit
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 from pydantic import ValidationError
-from serving import KEY, eventually
+from support.servers import KEY, eventually
 
 import nextstop
-from nextstop.service.bodies import PlanBody
-from nextstop.service.limits import HEAD_BYTES
+from nextstop.service.http.bodies import PlanBody
+from nextstop.service.http.limits import HEAD_BYTES
 
 AT = "2027-04-03T14:00"
 

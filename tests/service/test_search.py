@@ -1,7 +1,7 @@
 """Finding places by what people type."""
 
 import pytest
-from tables import guide_of, ids, street
+from support.tables import guide_of, ids, street
 
 import nextstop
 

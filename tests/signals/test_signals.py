@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from tables import NOON, guide_of, street, walks
+from support.tables import NOON, guide_of, street, walks
 
+from nextstop.serving.loaded_version import Edition, dataset_of
 from nextstop.signals.catalog import CANDIDATE_ROW, REQUEST_ROW
-from nextstop.signals.describe import describe
 from nextstop.signals.examples import make_examples, pose_questions
+from nextstop.signals.features import describe
 from nextstop.signals.selection import largest
 from nextstop.storage.snapshot import read_latest
-from nextstop.training.edition import Edition, dataset_of
 
 
 @given(st.lists(st.sampled_from([0, 1, 2]) | st.floats(0, 2**60, width=32), max_size=60), st.integers(0, 70))

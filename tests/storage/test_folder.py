@@ -7,7 +7,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from tables import guide_of, ids, street, walks
+from support.tables import guide_of, ids, street, walks
 
 import nextstop
 from nextstop.core.ids import Ids
@@ -15,7 +15,7 @@ from nextstop.storage.log.event_log import EventLog
 
 # Dies at the given flush to disk. The last two come just before and just after the manifest is replaced.
 KILLED = """
-import os, signal, sys, nextstop, nextstop.training.fitting, nextstop.training.ingest
+import os, signal, sys, nextstop, nextstop.training.fitting, nextstop.maintenance.ingest
 folder, visits, action = sys.argv[1:]
 for line in sys.stdin:
     if child := os.fork():

@@ -6,7 +6,7 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from format_1 import ARCHIVE, answers
+from support.format_1 import ARCHIVE, answers
 
 import nextstop
 from nextstop import GuideError

@@ -5,15 +5,15 @@ import sys
 import numpy as np
 import polars as pl
 import pytest
-from tiny_encoder import write_tiny_encoder
+from support.tiny_encoder import write_tiny_encoder
 
 import nextstop
 from nextstop import Visit
+from nextstop.maintenance import encoding, ingest
+from nextstop.serving.loaded_version import Edition
 from nextstop.storage.snapshot import read_latest
 from nextstop.text import cache, sources
 from nextstop.text.static import StaticEncoder
-from nextstop.training import encoding, ingest
-from nextstop.training.edition import Edition
 
 EARLIER = pl.DataFrame({"user_id": ["ann"], "place_id": ["new"], "time": ["2020-01-01"], "text": ["Ancient and calm"]})
 NEW_PLACE = pl.DataFrame({"place_id": ["new"], "category": ["Cathedral"]})

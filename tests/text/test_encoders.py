@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from safetensors.numpy import load_file, save_file
-from tiny_encoder import write_tiny_encoder
+from support.tiny_encoder import write_tiny_encoder
 from tokenizers import Tokenizer
 
 import nextstop

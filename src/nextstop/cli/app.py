@@ -10,7 +10,7 @@ from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
 from nextstop.core.errors import NextstopError
 
 _COMMANDS = {
-    "demo": ("demo", "Try it on central Helsinki, with simulated visitors."),
+    "demo": ("demo.command", "Try it on central Helsinki, with simulated visitors."),
     "import": ("import_", "Make a guide from files, or add to one."),
     "info": ("info", "Show what a guide holds, and its models."),
     "train": ("train", "Fit the default models, or one by name."),

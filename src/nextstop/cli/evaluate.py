@@ -10,7 +10,7 @@ from nextstop.cli.arguments import Cluster, DatabaseUrl, Device, Json, open_guid
 from nextstop.cli.output import print_json, print_table, print_text, showing_progress
 from nextstop.core.arguments import checked_path
 from nextstop.core.errors import RequestError
-from nextstop.experiments.study import Protocol, Split
+from nextstop.experiments.offline.study import Protocol, Split
 
 
 def run(

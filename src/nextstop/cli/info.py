@@ -5,9 +5,9 @@ from pathlib import Path
 from nextstop.cli.arguments import DatabaseUrl, Json
 from nextstop.cli.output import print_json, print_models, print_text
 from nextstop.core.arguments import checked_path
+from nextstop.maintenance.summary import describe
 from nextstop.storage.log.event_log import EventLog
 from nextstop.storage.snapshot import sound_manifest
-from nextstop.training.describing import describe
 
 
 def run(guide: Path, /, *, database: DatabaseUrl = None, json: Json = False) -> None:

@@ -8,7 +8,7 @@ from cyclopts import Parameter
 
 from nextstop.cli.arguments import DatabaseUrl, Id, Json, Position, Several, open_guide
 from nextstop.cli.output import print_suggestions
-from nextstop.ranking.like import MATCHES
+from nextstop.ranking.wishes import MATCHES
 
 
 def run(

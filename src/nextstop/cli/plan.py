@@ -10,7 +10,7 @@ from nextstop.cli.arguments import DatabaseUrl, Id, Json, Position, Several, ope
 from nextstop.cli.output import print_json
 from nextstop.cli.plan_table import print_plan
 from nextstop.core.errors import InputError, RequestError
-from nextstop.geo.streets import Mode
+from nextstop.geo.streets.network import Mode
 from nextstop.planning.request import Booking, PlanRequest
 
 
@@ -83,7 +83,7 @@ def run(
         out: Also write the plan to a .ics, .gpx, .geojson or .json file. Repeat it for several.
     """
     if out:
-        from nextstop.planning.exports import writer_of
+        from nextstop.planning.exports.formats import writer_of
 
         for path in out:  # a wrong ending is refused before the search
             writer_of(path.suffix or path.name)
@@ -144,7 +144,7 @@ def _booking(text: str) -> Booking:
 
 
 def _saved(path: Path) -> Any:
-    from nextstop.planning.bookmark_files import read_small
+    from nextstop.planning.bookmarks.files import read_small
 
     try:
         return json_text.loads(read_small(path)) or {}

@@ -8,8 +8,8 @@ from cyclopts import Parameter
 
 from nextstop.cli.arguments import DatabaseUrl
 from nextstop.cli.output import print_text
-from nextstop.service.keys import KEY_FILE, KEY_VARIABLE, key_from_environment
-from nextstop.service.running import serve
+from nextstop.service.http.keys import KEY_FILE, KEY_VARIABLE, key_from_environment
+from nextstop.service.runtime.supervisor import serve
 from nextstop.service.settings import Settings
 
 _SHORT_KEY = 16

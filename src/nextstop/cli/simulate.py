@@ -9,7 +9,7 @@ from cyclopts import Parameter
 from nextstop.cli.arguments import DatabaseUrl, Json, open_guide
 from nextstop.cli.output import print_json, print_table, print_text, showing_progress
 from nextstop.evaluation.online import METRICS
-from nextstop.experiments.simulation_results import checked_plot
+from nextstop.experiments.simulation.results import checked_plot
 from nextstop.live import SIMULATED_KS, SIMULATED_VISITORS
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from nextstop.core.arrays import Floats, Ints, Mask
 from nextstop.geo.distance import distance_km
-from nextstop.geo.streets import NOWHERE, Mode, Streets
+from nextstop.geo.streets.network import NOWHERE, Mode, Streets
 
 Point: TypeAlias = tuple[float, float]
 

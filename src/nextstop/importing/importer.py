@@ -13,11 +13,11 @@ from nextstop.importing import area, columns, oddities, zones
 from nextstop.importing.account import ImportAccount, Table
 from nextstop.importing.layouts import PHOTOS, apply_layout
 from nextstop.importing.options import ImportOptions, Source
-from nextstop.importing.place_merging import add_places, add_visited_places
+from nextstop.importing.places.merging import add_places, add_visited_places
 from nextstop.importing.reading import each_of, read
 from nextstop.importing.sheet import Sheet
-from nextstop.importing.visit_merging import Forgotten, add_visits
-from nextstop.importing.visit_rows import clean_visits, photos_as_visits
+from nextstop.importing.visits.merging import Forgotten, add_visits
+from nextstop.importing.visits.rows import clean_visits, photos_as_visits
 from nextstop.storage.tables import IS_HOME, Tables
 
 _REASONS_SHOWN = 5

@@ -16,7 +16,7 @@ from nextstop.importing.readers.content import beginning
 from nextstop.importing.readers.delimited import read_delimited
 from nextstop.importing.readers.excel import is_workbook, read_workbook
 from nextstop.importing.readers.frames import frame_sheet, read_frame, read_parquet
-from nextstop.importing.readers.json_files import Wanted, is_json, read_json
+from nextstop.importing.readers.json.files import Wanted, is_json, read_json
 from nextstop.importing.sheet import LINE, Sheet
 
 _SNIFFED_BYTES = 65_536
@@ -70,7 +70,7 @@ def _read_file(path: Path, table: Table, options: ImportOptions, wanted: Wanted)
 
 
 def _read_map(path: Path, table: Table, options: ImportOptions) -> Sheet:
-    from nextstop.importing.osm import read_osm  # only a map needs osmium
+    from nextstop.importing.osm.places import read_osm  # only a map needs osmium
 
     left_out: Counter[str] = Counter()
     sheet = frame_sheet(read_osm(path, options.around, left_out), FileAccount(str(path), table, "OpenStreetMap"))

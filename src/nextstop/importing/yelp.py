@@ -7,8 +7,8 @@ from typing import Any
 import polars as pl
 
 from nextstop.importing.cells import mapped
+from nextstop.importing.places.typed_hours import DAYS, span, weekly
 from nextstop.importing.sheet import Sheet
-from nextstop.importing.typed_hours import DAYS, span, weekly
 
 _BROAD_CATEGORIES = {
     "Active Life",

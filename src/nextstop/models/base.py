@@ -13,7 +13,7 @@ from nextstop.core.errors import RequestError
 from nextstop.core.progress import Progress, silent
 from nextstop.signals.catalog import Reason
 from nextstop.signals.crowd import Crowd
-from nextstop.signals.describe import describe
+from nextstop.signals.features import describe
 
 if TYPE_CHECKING:
     from nextstop.models.settings import Settings

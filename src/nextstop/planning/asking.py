@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
+from nextstop.places.kinds import SIGHT, Role, kind_of
+from nextstop.planning.candidates import Need, Wish
 from nextstop.planning.destination import Destination
 from nextstop.planning.itinerary import Skipped
-from nextstop.planning.kinds import SIGHT, Role, kind_of
 from nextstop.planning.trip import Trip
-from nextstop.planning.wishes import Need, Wish
 
 _REASON = {Need.BOOKED: "booked", Need.MUST: "a must-see", Need.BOOKMARKED: "bookmarked"}
 

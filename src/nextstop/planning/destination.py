@@ -9,9 +9,9 @@ import numpy as np
 from nextstop.core.arrays import Floats, Mask
 from nextstop.core.context import Context
 from nextstop.geo.hours import Span, read_hours, spans_on
-from nextstop.geo.streets import Streets
-from nextstop.planning.kinds import Kinds, Role
-from nextstop.planning.matching import Matcher
+from nextstop.geo.streets.network import Streets
+from nextstop.places.kinds import Kinds, Role
+from nextstop.planning.bookmarks.matching import Matcher
 from nextstop.ranking.recommender import Recommender
 
 _FOREMOST, _LONGER_AT_FOREMOST = 4, 1.5

@@ -81,13 +81,13 @@ class Itinerary:
 
     def export(self, form: str) -> bytes:
         """The content of a file in one of the forms "ics", "gpx", "geojson" and "json"."""
-        from nextstop.planning.exports import writer_of
+        from nextstop.planning.exports.formats import writer_of
 
         return writer_of(form)(self)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the form that the file's ending names."""
-        from nextstop.planning.exports import save
+        from nextstop.planning.exports.formats import save
 
         save(self, checked_path(path))
 

@@ -6,10 +6,10 @@ import numpy as np
 
 from nextstop.core.arrays import Ints
 from nextstop.geo.travel import travel_times
+from nextstop.planning.candidates import Window, Wish
 from nextstop.planning.destination import Destination
 from nextstop.planning.itinerary import Point
 from nextstop.planning.trip import Trip
-from nextstop.planning.wishes import Window, Wish
 
 NO_WAY = 10_000  # minutes; longer than any day
 EASY_MINUTES = {"walk": 30, "cycle": 35, "drive": 60}  # a longer leg is a chore

@@ -7,13 +7,13 @@ import numpy as np
 
 from nextstop.geo.distance import distance_km
 from nextstop.geo.travel import DETOUR
+from nextstop.places.kinds import Role
+from nextstop.planning.candidates import Wish
 from nextstop.planning.destination import Destination
 from nextstop.planning.itinerary import Day, Point
 from nextstop.planning.journeys import BY, Journeys
-from nextstop.planning.kinds import Role
-from nextstop.planning.offering import Offer
+from nextstop.planning.shortlist import Offer
 from nextstop.planning.trip import Trip
-from nextstop.planning.wishes import Wish
 from nextstop.ranking.reasons import distance_in_words
 
 _FAR_KM = 5

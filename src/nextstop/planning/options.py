@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from nextstop.core.arrays import Ints
+from nextstop.places.kinds import Role
+from nextstop.planning.candidates import BREAK_MINUTES, Need, Window, Windows, Wish
 from nextstop.planning.journeys import EASY_MINUTES, NO_WAY, Journeys
-from nextstop.planning.kinds import Role
-from nextstop.planning.offering import SETTLING_MINUTES
-from nextstop.planning.problem import ESSENTIAL, Problem
+from nextstop.planning.shortlist import SETTLING_MINUTES
+from nextstop.planning.solver.problem import ESSENTIAL, Problem
 from nextstop.planning.trip import MOST_MUST, Trip
-from nextstop.planning.wishes import BREAK_MINUTES, Need, Window, Windows, Wish
 
 # Prizes and costs are in minutes at the visitor's best sight, times UNIT.
 UNIT = 10_000

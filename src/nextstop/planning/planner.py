@@ -8,19 +8,19 @@ from nextstop.core.arguments import several
 from nextstop.core.arrays import Mask
 from nextstop.geo.travel import travel_path
 from nextstop.planning.asking import asked_for
+from nextstop.planning.candidates import Windows, Wish
 from nextstop.planning.destination import Destination
+from nextstop.planning.editing.steadying import steadied
 from nextstop.planning.itinerary import Itinerary, Skipped
 from nextstop.planning.journeys import Journeys
 from nextstop.planning.notes import notes_on
-from nextstop.planning.offering import offer
 from nextstop.planning.options import Option, evened, options_of, problem_of
 from nextstop.planning.request import PlanRequest
 from nextstop.planning.scheduling import day_of
+from nextstop.planning.shortlist import offer
 from nextstop.planning.skipping import Skipping
-from nextstop.planning.solver import BACKSTOP_SECONDS, solve
-from nextstop.planning.steadying import steadied
+from nextstop.planning.solver.search import BACKSTOP_SECONDS, solve
 from nextstop.planning.trip import Trip, trip_of
-from nextstop.planning.wishes import Windows, Wish
 
 _SOLVING_SHARE = 0.97  # of a time limit; the rest is for writing the plan
 

@@ -8,8 +8,8 @@ from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
 from nextstop.core.arguments import check_options
 from nextstop.core.visits import Visit
-from nextstop.geo.streets import Mode
-from nextstop.planning.bookmarks import Bookmark
+from nextstop.geo.streets.network import Mode
+from nextstop.planning.bookmarks.bookmark import Bookmark
 from nextstop.planning.itinerary import Itinerary
 
 Where: TypeAlias = str | tuple[float, float]  # a place's id or name, or a position

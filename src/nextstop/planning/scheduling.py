@@ -3,12 +3,12 @@
 from dataclasses import replace
 from itertools import pairwise
 
+from nextstop.planning.candidates import Wish
 from nextstop.planning.days import Outing
 from nextstop.planning.itinerary import Break, Day, Point, Stop
 from nextstop.planning.journeys import BY, Journeys
 from nextstop.planning.options import Option
 from nextstop.planning.trip import Trip
-from nextstop.planning.wishes import Wish
 
 
 def day_of(outing: Outing, tour: list[Option], meals: list[str], trip: Trip, journeys: Journeys) -> Day:

@@ -3,11 +3,11 @@
 from datetime import date, timedelta
 
 from nextstop.geo.hours import DAY_MINUTES
+from nextstop.planning.candidates import Need, Windows, Wish
 from nextstop.planning.days import Outing
 from nextstop.planning.destination import Destination
 from nextstop.planning.journeys import BY, EASY_MINUTES, NO_WAY, Journeys
 from nextstop.planning.trip import Trip
-from nextstop.planning.wishes import Need, Windows, Wish
 
 _WEEKDAYS = ("Mondays", "Tuesdays", "Wednesdays", "Thursdays", "Fridays", "Saturdays", "Sundays")
 _CROWDED_OUT = {

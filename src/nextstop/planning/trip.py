@@ -15,14 +15,14 @@ import numpy as np
 from nextstop.core.arguments import check_number, several
 from nextstop.core.errors import RequestError
 from nextstop.geo.hours import DAY_MINUTES
-from nextstop.geo.streets import MODES, Mode
+from nextstop.geo.streets.network import MODES, Mode
 from nextstop.geo.travel import travel_times
-from nextstop.planning.bookmarks import Bookmark, bookmarks_of
+from nextstop.planning.bookmarks.bookmark import Bookmark, bookmarks_of
 from nextstop.planning.days import Clock, Outing, wall_minutes
 from nextstop.planning.destination import Destination
+from nextstop.planning.editing.resuming import days_of, resume
 from nextstop.planning.itinerary import Day, Point
 from nextstop.planning.request import Booking, PlanRequest
-from nextstop.planning.resuming import days_of, resume
 from nextstop.ranking.request import checked_position, checked_time
 
 MOST_DAYS, MOST_MUST, MOST_BOOKINGS, MOST_AVOIDED, MOST_SECONDS = 14, 100, 50, 5_000, 60
@@ -179,7 +179,7 @@ def _booked(given: Any, destination: Destination) -> Booked:
 
 def _bookmarks(given: object) -> list[Bookmark]:
     if isinstance(given, str | os.PathLike):
-        from nextstop.planning.bookmark_files import read_bookmarks
+        from nextstop.planning.bookmarks.files import read_bookmarks
 
         return read_bookmarks(Path(given))
 

@@ -23,12 +23,12 @@ from nextstop.geo.distance import EARTH_RADIUS_KM, distance_km
 from nextstop.geo.hours import CLOSED, OPEN, Timetable
 from nextstop.geo.travel import walk_minutes
 from nextstop.models.base import Evidence, Judgement, Ranker, Rater
-from nextstop.models.live_actor import Actor
-from nextstop.ranking.like import Wish
-from nextstop.ranking.lookup import Lookup
+from nextstop.models.rankers.actor import Actor
+from nextstop.places.lookup import Lookup
 from nextstop.ranking.reasons import explain
 from nextstop.ranking.scores import checked_scores
 from nextstop.ranking.stars import expected_stars
+from nextstop.ranking.wishes import Wish
 from nextstop.signals.catalog import Reason
 from nextstop.signals.crowd import Crowd
 from nextstop.signals.shortlist import allowed_places, shortlist

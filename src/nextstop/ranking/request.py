@@ -16,8 +16,8 @@ from nextstop.core.feedback import check_spelling, is_loggable
 from nextstop.core.moments import CLOCK, HOUR, UNKNOWN, Moment, local_time
 from nextstop.core.text_vectors import TextVectors, readable
 from nextstop.core.visits import RECORD, Records, Visit
+from nextstop.places.lookup import Lookup
 from nextstop.ranking.history import Past, logged_past
-from nextstop.ranking.lookup import Lookup
 from nextstop.storage.log.event_log import EventLog
 from nextstop.storage.snapshot import Snapshot
 

@@ -14,7 +14,7 @@ from nextstop.core.suggestion import Suggestion
 from nextstop.core.visits import Records
 from nextstop.geo.distance import distance_km
 from nextstop.geo.travel import walk_minutes
-from nextstop.models.routing import Journey, Router
+from nextstop.models.trips.base import Journey, Router
 from nextstop.ranking.reasons import (
     FEWEST_VISITORS,
     MOST_REASONS,

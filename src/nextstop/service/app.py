@@ -8,14 +8,14 @@ from fastapi.routing import iter_route_contexts
 from starlette.middleware.cors import CORSMiddleware
 from starlette.types import ASGIApp
 
-from nextstop.service.answers import Failure, Json
-from nextstop.service.failures import handle_failures
-from nextstop.service.gate import Gate
-from nextstop.service.openapi import DESCRIPTION, document
+from nextstop.service.http.answers import Failure, Json
+from nextstop.service.http.failures import handle_failures
+from nextstop.service.http.middleware import Gate
+from nextstop.service.http.openapi import DESCRIPTION, document
+from nextstop.service.http.shortcut import Shortcut
 from nextstop.service.routes import asking, maps, operating, overview, pages, places, plans, visitors
-from nextstop.service.shortcut import Shortcut
+from nextstop.service.runtime.counters import MOST_ENDPOINTS
 from nextstop.service.state import Service
-from nextstop.service.tally import MOST_ENDPOINTS
 
 
 def build_app(service: Service, on_loopback: bool) -> ASGIApp:

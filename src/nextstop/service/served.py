@@ -5,10 +5,10 @@ from pathlib import Path
 
 from nextstop.core.errors import UnavailableError
 from nextstop.guide import Guide
-from nextstop.service.keys import Keys
-from nextstop.service.processes import logger
+from nextstop.service.http.keys import Keys
+from nextstop.service.runtime.processes import logger
 from nextstop.service.settings import Settings
-from nextstop.training.edition import Edition
+from nextstop.serving.loaded_version import Edition
 
 
 @dataclass(frozen=True, eq=False)

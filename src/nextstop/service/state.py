@@ -9,12 +9,12 @@ from multiprocessing import active_children
 from typing import TypeVar
 
 from nextstop.core.errors import UnavailableError
-from nextstop.service.keys import Keys
-from nextstop.service.limits import Rates
+from nextstop.service.http.keys import Keys
+from nextstop.service.http.limits import Rates
+from nextstop.service.runtime.counters import Tally
+from nextstop.service.runtime.process_pool import Sidework
 from nextstop.service.served import Served, open_for_serving, warm_up
 from nextstop.service.settings import Settings
-from nextstop.service.sidework import Sidework
-from nextstop.service.tally import Tally
 
 Result = TypeVar("Result")
 _WRITERS, _MOST_WRITES = 32, 1_000  # those that write at once share a commit

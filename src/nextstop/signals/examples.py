@@ -11,7 +11,7 @@ from nextstop.core.visits import Records, Visits
 from nextstop.signals.catalog import CANDIDATE, REQUEST
 from nextstop.signals.compiled import kernel, step
 from nextstop.signals.crowd import NOWHERE, Crowd, CrowdArrays, Regions
-from nextstop.signals.describe import fill_signals
+from nextstop.signals.features import fill_signals
 from nextstop.signals.selection import largest
 from nextstop.signals.shortlist import allowed_places, likeliest
 from nextstop.signals.situation import Situation, point_of

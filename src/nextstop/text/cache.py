@@ -11,11 +11,11 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file, save_file
 
 from nextstop.core.arrays import Bundle, Floats, nested, within
-from nextstop.core.crews import Crew
 from nextstop.core.ids import Texts
 from nextstop.core.progress import Progress
-from nextstop.core.spreading import spread
 from nextstop.core.text_vectors import Packed
+from nextstop.parallel.executors import Crew
+from nextstop.parallel.tasks import spread
 
 Encoded = tuple[Texts, Packed]
 BATCH = 1024

@@ -1,1 +1,1 @@
-"""Changes to a guide: importing, fitting, checking and publishing."""
+"""Fitting models, checking them and publishing them."""

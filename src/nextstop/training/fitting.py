@@ -14,11 +14,11 @@ from nextstop.core.context import Dataset
 from nextstop.core.errors import NextstopError, RequestError
 from nextstop.core.progress import Progress
 from nextstop.models.base import Model, Run
-from nextstop.models.default import DefaultRanker
+from nextstop.models.rankers.default.ranker import DefaultRanker
 from nextstop.models.registry import BUILT_IN, ModelChoice, make_model
 from nextstop.ranking.stars import NO_RATINGS
 from nextstop.storage.manifest import Manifest
-from nextstop.training.gate import fit_and_check
+from nextstop.training.check import fit_and_check
 
 
 class Course(NamedTuple):

@@ -1,6 +1,6 @@
 """The awkward text in the tests' town, and the check that a page stays usable with it."""
 
-from browsing import faint_text, overflows, unnamed_controls
+from support.browsing import faint_text, overflows, unnamed_controls
 
 AWKWARD = ['<img src=x onerror="alert(1)">', 'L\'"Été" &amp; </b>', "🍜 Ramen 🎌", "金閣寺の庭", "مقهى النخيل"]
 REVIEW = " ".join(AWKWARD)

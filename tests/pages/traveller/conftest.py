@@ -4,8 +4,8 @@ from itertools import cycle, islice
 import polars as pl
 import pytest
 from pages.traveller.awkward import AWKWARD, HUGE, REVIEW, SHUT
-from serving import serving
-from travelling import Traveller
+from support.servers import serving
+from support.travelling import Traveller
 
 import nextstop
 from nextstop.storage.writer import writing

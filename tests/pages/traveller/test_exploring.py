@@ -1,10 +1,10 @@
 import json
 import re
 
-from browsing import let_time_pass
 from pages.traveller.awkward import AWKWARD, HUGE, NOON, REVIEW, SHUT, assert_usable
 from playwright.sync_api import expect
-from travelling import ids
+from support.browsing import let_time_pass
+from support.travelling import ids
 
 
 def open_ground(page):

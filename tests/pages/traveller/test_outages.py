@@ -1,8 +1,8 @@
-from browsing import let_time_pass
 from pages.traveller.awkward import AWKWARD, assert_usable
 from playwright.sync_api import expect
-from serving import eventually
-from travelling import ids, names
+from support.browsing import let_time_pass
+from support.servers import eventually
+from support.travelling import ids, names
 
 
 def test_a_late_answer_never_replaces_a_newer_one(traveller):

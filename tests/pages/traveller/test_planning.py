@@ -4,7 +4,7 @@ import gpxpy
 import icalendar
 from pages.traveller.awkward import NOON, SHUT, assert_usable
 from playwright.sync_api import expect
-from travelling import names
+from support.travelling import names
 
 
 def test_planning_changing_and_taking_a_plan_along(traveller, size):

@@ -16,10 +16,10 @@ from nextstop.evaluation.online import METRICS, compare_arms, list_metrics
 from nextstop.experiments.online.choices import choices, mean_km_of_first
 from nextstop.experiments.online.expiry import expired_before
 from nextstop.experiments.online.running import described
+from nextstop.serving.arms import Arm
+from nextstop.serving.loaded_version import Edition
 from nextstop.storage.log.event_log import EventLog
 from nextstop.storage.log.schema import experiments, lists
-from nextstop.training.arms import Arm
-from nextstop.training.edition import Edition
 
 MOST_K = 100
 _MOST_EXPERIMENTS = 1_000_000

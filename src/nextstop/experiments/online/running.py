@@ -9,12 +9,12 @@ from sqlalchemy import Row, insert, select, update
 
 from nextstop.core.errors import RequestError
 from nextstop.core.moments import utc_text
-from nextstop.models.default import RULES
+from nextstop.models.rankers.default.ranker import RULES
+from nextstop.serving.arms import LIVE, Arm
+from nextstop.serving.loaded_version import Edition
 from nextstop.storage.log.event_log import EventLog
 from nextstop.storage.log.schema import experiments
 from nextstop.storage.snapshot import Snapshot
-from nextstop.training.arms import LIVE, Arm
-from nextstop.training.edition import Edition
 
 MOST_ARMS = 4
 _RUNNING = experiments.c.stopped.is_(None)

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from nextstop.core.arrays import Bundle, Floats, Ints, steps_in_runs
 from nextstop.core.moments import DAY
 from nextstop.core.visits import Visits
-from nextstop.models.sequence.scorer import Dial
+from nextstop.models.rankers.sequence.scorer import Dial
 
 
 def softmax_over(scores: Tensor, present: Tensor) -> Tensor:

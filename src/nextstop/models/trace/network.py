@@ -4,8 +4,8 @@ import torch
 from torch import Tensor, nn
 
 from nextstop.core.arrays import Bundle
-from nextstop.models.actor_critic import ActorCritic, Offers
-from nextstop.models.sequence.scorer import Dial, Field, Scorer, Tensors, spread_over, table, weighted_sum
+from nextstop.models.nn.actor_critic import ActorCritic, Offers
+from nextstop.models.rankers.sequence.scorer import Dial, Field, Scorer, Tensors, spread_over, table, weighted_sum
 from nextstop.models.trace.attention import Attention
 from nextstop.models.trace.contexts import DistanceWeights, OrderWeights
 from nextstop.models.trace.settings import TraceSettings

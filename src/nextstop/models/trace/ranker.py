@@ -11,19 +11,19 @@ from nextstop.core.arrays import Bundle, Floats, Ints, nested, within
 from nextstop.core.context import Context, Dataset
 from nextstop.geo.distance import in_space
 from nextstop.models.base import Features, Run
-from nextstop.models.descent import weights_of, with_weights
-from nextstop.models.sequence.cases import Cases
-from nextstop.models.sequence.ranker import RULED_OUT, Course, SequenceRanker
-from nextstop.models.sequence.scorer import Tensors
-from nextstop.models.signal_ranker import logarithms
+from nextstop.models.nn.training_loop import weights_of, with_weights
+from nextstop.models.rankers.sequence.cases import Cases
+from nextstop.models.rankers.sequence.ranker import RULED_OUT, Course, SequenceRanker
+from nextstop.models.rankers.sequence.scorer import Tensors
+from nextstop.models.rankers.signal_ranker import logarithms
 from nextstop.models.trace.contexts import Surroundings
-from nextstop.models.trace.course import TraceCourse
 from nextstop.models.trace.network import TraceNetwork
 from nextstop.models.trace.reviews import Reader
 from nextstop.models.trace.settings import TraceSettings
+from nextstop.models.trace.training_set import TraceCourse
 from nextstop.signals.catalog import Reason
 from nextstop.signals.crowd import Crowd
-from nextstop.signals.describe import describe
+from nextstop.signals.features import describe
 from nextstop.signals.situation import is_somewhere, point_of
 
 _REASONS = {"distance": Reason.NEAR, "order": Reason.FOLLOWS}

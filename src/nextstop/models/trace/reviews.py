@@ -13,8 +13,8 @@ from nextstop.core.context import Context, Dataset
 from nextstop.core.ids import Texts
 from nextstop.core.text_vectors import NO_TEXT
 from nextstop.models.base import Run
-from nextstop.models.descent import Schedule, descend, weights_of, with_weights
-from nextstop.models.sequence.cases import Cases, latest
+from nextstop.models.nn.training_loop import Schedule, descend, weights_of, with_weights
+from nextstop.models.rankers.sequence.cases import Cases, latest
 from nextstop.models.trace.review_cnn import ReviewCnn, centred, pooled, usual_of
 from nextstop.models.trace.settings import TraceSettings
 from nextstop.models.trace.words import Vocabulary, skip_gram

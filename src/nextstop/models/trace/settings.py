@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from nextstop.core.context import MOST_WRITTEN
-from nextstop.models.sequence.ranker import LOOK_BACK, SequenceSettings
+from nextstop.models.rankers.sequence.ranker import LOOK_BACK, SequenceSettings
 
 
 class TraceSettings(SequenceSettings):

@@ -4,9 +4,9 @@ from fastapi import APIRouter
 from starlette.concurrency import run_in_threadpool
 
 from nextstop.core.suggestion import Suggestion
-from nextstop.service.access import Call, Calling
-from nextstop.service.answers import Json, Offer
-from nextstop.service.bodies import RecommendBody, RouteBody, StarsBody
+from nextstop.service.http.access import Call, Calling
+from nextstop.service.http.answers import Json, Offer
+from nextstop.service.http.bodies import RecommendBody, RouteBody, StarsBody
 
 router = APIRouter(tags=["suggestions"])
 _FEW = 30

@@ -6,7 +6,7 @@ from urllib.parse import unquote
 from fastapi import Path
 from starlette.convertors import PathConvertor, register_url_convertor
 
-from nextstop.service.limits import LONGEST_ID
+from nextstop.service.http.limits import LONGEST_ID
 
 PathId = Annotated[str, Path(max_length=LONGEST_ID, description="Percent-encoded.")]
 

@@ -9,13 +9,13 @@ import orjson
 from fastapi import APIRouter, Depends, Path, Request, Response
 from pydantic import Field
 
-from nextstop.geo.streets import Mode
-from nextstop.geo.tiles import DEEPEST, Tile
-from nextstop.service.access import PublicGuide
-from nextstop.service.bodies import Body
+from nextstop.geo.basemap.tiles import DEEPEST, Tile
+from nextstop.geo.streets.network import Mode
+from nextstop.service.http.access import PublicGuide
+from nextstop.service.http.bodies import Body
 
 if TYPE_CHECKING:
-    from nextstop.training.atlas import Atlas
+    from nextstop.serving.tile_service import Atlas
 
 router = APIRouter(prefix="/map", tags=["map"])
 

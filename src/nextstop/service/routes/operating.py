@@ -6,9 +6,9 @@ from fastapi import APIRouter, Query
 from pydantic import Field, StrictInt
 
 from nextstop.guide import Guide
-from nextstop.service import jobs
-from nextstop.service.access import Operating, OperatorGuide
-from nextstop.service.bodies import Body
+from nextstop.service.http.access import Operating, OperatorGuide
+from nextstop.service.http.bodies import Body
+from nextstop.service.runtime import jobs
 
 router = APIRouter(tags=["operating"])
 

@@ -7,12 +7,12 @@ from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
 from nextstop.core.feedback import LONGEST_TEXT
-from nextstop.planning.kinds import kind_of
+from nextstop.places.kinds import kind_of
 from nextstop.planning.trip import MOST_DAYS
-from nextstop.service import limits
-from nextstop.service.access import Calling, bearer, unauthorized
-from nextstop.service.answers import Category, Json, Named, Summary, Tiles
-from nextstop.service.metrics import Metrics
+from nextstop.service.http import limits
+from nextstop.service.http.access import Calling, bearer, unauthorized
+from nextstop.service.http.answers import Category, Json, Named, Summary, Tiles
+from nextstop.service.runtime.metrics import Metrics
 
 router = APIRouter(tags=["service"])
 

@@ -5,13 +5,13 @@ from typing import Annotated
 from fastapi import APIRouter, HTTPException, Query
 
 from nextstop.core.errors import RequestError
-from nextstop.ranking.directory import LONGEST_QUERY, Place
-from nextstop.service import jobs
-from nextstop.service.access import Operating, PublicGuide
-from nextstop.service.answers import Json
-from nextstop.service.bodies import PlaceBody
-from nextstop.service.limits import MOST_FOUND
+from nextstop.service.http.access import Operating, PublicGuide
+from nextstop.service.http.answers import Json
+from nextstop.service.http.bodies import PlaceBody
+from nextstop.service.http.limits import MOST_FOUND
 from nextstop.service.routes.ids import PathId
+from nextstop.service.runtime import jobs
+from nextstop.serving.directory import LONGEST_QUERY, Place
 
 router = APIRouter(tags=["places"])
 

@@ -7,12 +7,12 @@ from typing import Literal
 from fastapi import APIRouter, HTTPException, Response
 from starlette.concurrency import run_in_threadpool
 
-from nextstop.service import jobs
-from nextstop.service.access import Calling
-from nextstop.service.answers import Json, Plan, SavedPlan
-from nextstop.service.bodies import PlanBody
-from nextstop.service.limits import PLAN_SECONDS
+from nextstop.service.http.access import Calling
+from nextstop.service.http.answers import Json, Plan, SavedPlan
+from nextstop.service.http.bodies import PlanBody
+from nextstop.service.http.limits import PLAN_SECONDS
 from nextstop.service.routes.ids import PathId
+from nextstop.service.runtime import jobs
 
 router = APIRouter(tags=["plans"])
 _MEDIA = {"ics": "text/calendar", "gpx": "application/gpx+xml", "geojson": "application/geo+json"}

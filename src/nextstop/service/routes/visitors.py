@@ -8,10 +8,10 @@ from fastapi import APIRouter
 
 from nextstop.guide import Guide
 from nextstop.ranking.feedback import checked_id
-from nextstop.service.access import Calling, Operating
-from nextstop.service.answers import History, Json, Recorded, Session, Token
-from nextstop.service.bodies import FeedbackBody, TokenBody
-from nextstop.service.keys import new_anonymous_id
+from nextstop.service.http.access import Calling, Operating
+from nextstop.service.http.answers import History, Json, Recorded, Session, Token
+from nextstop.service.http.bodies import FeedbackBody, TokenBody
+from nextstop.service.http.keys import new_anonymous_id
 from nextstop.service.routes.ids import PathId
 
 router = APIRouter(tags=["visitors"])

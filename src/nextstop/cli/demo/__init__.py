@@ -1,0 +1,1 @@
+"""`nextstop demo`: building the demo's guide, and showing it."""

@@ -1,0 +1,1 @@
+"""Comparisons of models on held-out visits, and their reports."""

@@ -1,0 +1,1 @@
+"""Simulated visitors: the online experiment of the TRACE paper, and the demo's people."""

@@ -1,0 +1,1 @@
+"""Street networks, and shortest paths along them."""

@@ -1,0 +1,1 @@
+"""OpenStreetMap files: their places, streets and basemap."""

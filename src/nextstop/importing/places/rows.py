@@ -1,0 +1,97 @@
+"""A sheet's places, cleaned."""
+
+import polars as pl
+
+from nextstop.core.wording import counted
+from nextstop.importing import cells
+from nextstop.importing.options import ImportOptions
+from nextstop.importing.places.typed_hours import to_osm
+from nextstop.importing.sheet import LINE, Sheet
+
+DETAILS = ("name", "category", "description", "lat", "lon", "opening_hours", "dwell_minutes", "listed", "closed")
+MISSING = "A word that means missing can be declared with --missing."
+_LONGEST_STAY = 7 * 24 * 60
+
+
+def details(sheet: Sheet, options: ImportOptions) -> pl.DataFrame:
+    """LINE and those of the DETAILS that the sheet has, for the rows in which they can be read."""
+    raw = {name: cells.column(sheet, name, options) for name in DETAILS if name in sheet.columns}
+    if "lat" in raw or "lon" in raw:
+        raw |= {name: cells.column(sheet, name, options) for name in ("lat", "lon")}
+    readers = {
+        "lat": _degrees,
+        "lon": _degrees,
+        "dwell_minutes": _minutes,
+        "listed": cells.truth,
+        "closed": cells.truth,
+    }
+    rows = sheet.rows.select(LINE)
+    for name, column in raw.items():
+        given = cells.stated(column) if name in readers else column
+        value = readers.get(name, cells.text)(given)
+        rows = rows.with_columns(value.alias(name), (given.is_not_null() & value.is_null()).alias(f"unread {name}"))
+    for name, reason, mend in [
+        ("lat", "is not a latitude", "Write decimal degrees, such as 60.1699, or leave it empty."),
+        ("lon", "is not a longitude", "Write decimal degrees, such as 24.9384, or leave it empty."),
+        ("dwell_minutes", "is not a length of stay", "Write minutes, such as 90, with no thousands separator."),
+        ("listed", "is neither true nor false", "Write true or false, or leave it empty."),
+        (
+            "closed",
+            "is neither true nor false",
+            "Write true if closed for good, or turn it off: --column closed=.",
+        ),
+    ]:
+        if name in raw:
+            rows = sheet.reject(rows, pl.col(f"unread {name}"), name, reason, f"{mend} {MISSING}")
+    rows = rows.select(LINE, *raw)
+    return _with_sound_coordinates(sheet, rows) if "lat" in raw else rows
+
+
+def _degrees(given: pl.Series) -> pl.Series:
+    if given.dtype == pl.String and given.str.contains("[SWsw]$").any():
+        given = given.str.replace(r"^([0-9.,]+)\s*°?\s*[SWsw]$", "-$1")
+    return cells.number(given, unit=r"°?\s*[NE]?")
+
+
+def _minutes(given: pl.Series) -> pl.Series:
+    if given.dtype == pl.Duration:
+        given = given.dt.total_seconds() / 60
+    minutes = cells.number(given, unit=r"m|mins?\.?|minutes?")
+    if given.dtype == pl.String:
+        given = given.str.replace(r"^(?:1899-12-3[01] )?(\d\d?:\d\d):00$", "$1")  # a spreadsheet's 1:30
+        parts = given.str.extract_groups(r"(?i)^([0-9.,]+)\s*(?::|h|hrs?|hours?)\s*(?:(\d\d?)\s*(?:m|mins?)?)?$")
+        hours, rest = (cells.number(part) for part in parts.struct.unnest())
+        minutes = minutes.fill_null(hours * 60 + rest.fill_null(0))
+        minutes = minutes.set(given.str.contains(r"^1[.,]\d{3}$").fill_null(False), None)  # a minute, or a day?
+    return minutes.set(~minutes.is_between(0, _LONGEST_STAY).fill_null(True), None)
+
+
+def _with_sound_coordinates(sheet: Sheet, rows: pl.DataFrame) -> pl.DataFrame:
+    lat, lon = pl.col("lat"), pl.col("lon")
+    swap = f"--column lat={sheet.columns.get('lon')} --column lon={sheet.columns.get('lat')}"
+    is_swapped = (lat.abs() > 90) & (lat.abs() <= 180) & (lon.abs() <= 90)
+    reason = "is beyond 90 degrees, so latitude and longitude are probably swapped"
+    rows = sheet.reject(rows, is_swapped, "lat", reason, f"Swap them, or give {swap}.")
+    for name, most in (("lat", 90), ("lon", 180)):
+        mend = "Give degrees (WGS 84) with their decimal point, not projected coordinates."
+        rows = sheet.reject(rows, pl.col(name).abs() > most, name, f"is beyond {most} degrees", mend)
+    absent = {"at (0, 0)": (lat == 0) & (lon == 0), "with half of a position": lat.is_null() != lon.is_null()}
+    for what, is_absent in absent.items():
+        if len(found := rows.filter(is_absent)):
+            sheet.warnings.append(
+                f"{sheet.where(found[LINE][0])}: {counted(len(found), 'row')} {what}, taken as having no coordinates"
+                + (" (this is the first)." if len(found) > 1 else ".")
+            )
+            rows = rows.with_columns(pl.when(~is_absent).then(pl.col("lat", "lon")))
+    return rows
+
+
+def with_osm_hours(sheet: Sheet, places: pl.DataFrame) -> pl.DataFrame:
+    """Hours that cannot be read are kept as typed, and mean unknown."""
+    if "opening_hours" not in places.columns:
+        return places
+    typed = cells.stated(places["opening_hours"])
+    read = cells.mapped(typed, to_osm)
+    unread = places.filter(typed.is_not_null() & read.is_null())
+    sheet.account.unread_hours = dict(unread.select("place_id", "opening_hours").iter_rows())
+    return places.with_columns(opening_hours=read.fill_null(typed))

@@ -1,0 +1,38 @@
+"""Storing a guide's new tables, and rebuilding its crowd after they or its text have changed."""
+
+from typing import Any
+
+import polars as pl
+
+from nextstop.importing.zones import local_times
+from nextstop.serving.stored_text import stored_text
+from nextstop.signals.aggregator import Census
+from nextstop.storage.bundles import save_bundle
+from nextstop.storage.snapshot import Snapshot
+from nextstop.storage.tables import Tables
+from nextstop.storage.writer import Draft
+
+
+def rebuild_crowd(draft: Draft) -> None:
+    snapshot = Snapshot.load(draft.guide, draft.manifest)
+    crowd = Census(snapshot.places, stored_text(snapshot)).crowd(snapshot.visits)
+    save_bundle(draft.replace_part("crowd"), crowd.to_bundle())
+
+
+def store_tables(draft: Draft, tables: Tables) -> None:
+    """The draft then needs a new crowd."""
+    tables.write(draft.replace_part("tables"))
+    draft.manifest.timezone, draft.manifest.summary = tables.timezone, summary_of(tables)
+
+
+def summary_of(tables: Tables) -> dict[str, Any]:
+    day = pl.lit(local_times(tables.visits)).dt.date()
+    return tables.visits.select(
+        places=len(tables.places),
+        visits=pl.len(),
+        users=pl.col("user").n_unique(),
+        ratings=pl.col("rating").count(),
+        reviews=pl.col("text").count(),
+        first_day=day.min().cast(pl.String),
+        last_day=day.max().cast(pl.String),
+    ).row(0, named=True)

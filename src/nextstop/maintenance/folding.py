@@ -1,0 +1,131 @@
+"""Folding the event log into a guide's tables, its text and its crowd."""
+
+import logging
+import shutil
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
+
+import polars as pl
+
+from nextstop.core.feedback import MICROS
+from nextstop.core.ids import Ids
+from nextstop.core.progress import Progress, silent
+from nextstop.core.wording import counted
+from nextstop.importing.places.merging import change_places
+from nextstop.importing.rejects import scrub_rejects
+from nextstop.importing.zones import offsets
+from nextstop.maintenance.crowds import rebuild_crowd, store_tables
+from nextstop.maintenance.encoding import CHECKPOINTS, refresh_draft
+from nextstop.ranking.history import Changes
+from nextstop.storage.log.backlog import Backlog
+from nextstop.storage.log.event_log import EventLog
+from nextstop.storage.log.tombstones import tombstone_name
+from nextstop.storage.snapshot import Snapshot, read_latest
+from nextstop.storage.tables import ERASED, VISITS, Tables
+from nextstop.storage.writer import Draft, writing
+
+_ADDED = {name: VISITS[name] for name in ("user", "place", "has_clock", "rating", "text", "visit_id")} | dict.fromkeys(
+    ("instant", "received"), pl.Float64()
+)
+_AMENDED = {name: VISITS[name] for name in ("key", "rating", "text")}
+_log = logging.getLogger("nextstop")
+
+
+def fold(guide: Path, log: EventLog, progress: Progress = silent) -> bool:
+    """Returns whether there was anything to fold. The log must be open: opening it may need the guide's lock."""
+    with writing(guide) as draft:
+        return fold_into(draft, log, progress)
+
+
+def fold_into(draft: Draft, log: EventLog, progress: Progress = silent, leavers: Sequence[int] = ()) -> bool:
+    """`leavers` are stored visitors who may have been erased. Naming them only saves looking for them."""
+    manifest, backlog = draft.manifest, Backlog.of(log, draft.manifest.folded, draft.manifest.lacking)
+    if not (backlog.visits or backlog.erased or backlog.places):
+        return False
+    snapshot = Snapshot.load(draft.guide, manifest)
+    before = snapshot.tables()
+    after, erased = _folded(snapshot, before, backlog, leavers)
+    manifest.folded, manifest.erased = backlog.through, max(manifest.erased, erased)
+    named = {event.place_id for events in backlog.visits.values() for event in events}
+    manifest.lacking = sorted(named.difference(after.places["place_id"]))
+    if manifest.lacking:
+        _log.warning(
+            "Events at %s wait until this copy of the guide has them. Import them, or copy the folder of a replica.",
+            counted(len(manifest.lacking), "unknown place"),
+        )
+    if backlog.erased:
+        scrub_rejects(draft.guide, lambda user: tombstone_name(manifest.identity, user) in backlog.erased)
+        shutil.rmtree(draft.guide / CHECKPOINTS, ignore_errors=True)
+    if erased or backlog.visits or backlog.places:
+        store_tables(draft, after)
+        crowd = manifest.parts["crowd"]
+        same_text = after.places.equals(before.places) and after.reviews().equals(before.reviews())
+        if not same_text:
+            refresh_draft(draft, progress)
+        if manifest.parts["crowd"] == crowd:
+            rebuild_crowd(draft)
+    return True
+
+
+def current_tables(guide: Path, log: EventLog) -> Tables:
+    """As they would be after folding. Nothing is written."""
+
+    def read(snapshot: Snapshot) -> Tables:
+        tables, manifest = snapshot.tables(), snapshot.manifest
+        if not log.exists():
+            return tables
+        return _folded(snapshot, tables, Backlog.of(log, manifest.folded, manifest.lacking))[0]
+
+    return read_latest(guide, read)
+
+
+def _folded(snapshot: Snapshot, tables: Tables, backlog: Backlog, leavers: Sequence[int] = ()) -> tuple[Tables, int]:
+    """With the id of the newest tombstone that removed someone, or 0."""
+    gone: dict[int, int] = {}
+    for user, name in chain(((user, snapshot.users[user]) for user in leavers), enumerate(snapshot.users)):
+        if len(gone) == len(backlog.erased):
+            break
+        if tombstone := backlog.erased.get(tombstone_name(snapshot.manifest.identity, name)):
+            gone[user] = tombstone
+    tables = replace(tables, places=change_places(tables.places, backlog.places))
+    tables = _with_events(snapshot, tables, backlog, set(gone))
+    if gone:  # their rows stay, without ids, since models may know visitors by row
+        users = tables.users["user_id"].clone().scatter(list(gone), [f"{ERASED}{user}" for user in gone])
+        tables = replace(tables, users=users.to_frame(), visits=tables.visits.filter(~pl.col("user").is_in(list(gone))))
+    return tables, max(gone.values(), default=0)
+
+
+def _with_events(snapshot: Snapshot, tables: Tables, backlog: Backlog, gone: set[int]) -> Tables:
+    places = Ids.of(tables.places["place_id"]) if backlog.places else snapshot.places.ids
+    keys, newcomers, added, amended = snapshot.visit_keys(), list[str](), [], []
+    retracted: list[int] = []
+    for name, events in backlog.visits.items():
+        user = snapshot.users.find(name)
+        user = None if user in gone else user
+        changes = Changes.of(snapshot, user, events, places)
+        if user is None and changes.added:
+            user = len(tables.users) + len(newcomers)
+            newcomers.append(name)
+        added += [
+            (user, at, e.has_clock, e.rating, e.text, e.event_id, e.instant, e.received) for at, e in changes.added
+        ]
+        amended += [(keys[changes.stored["row"][at]], e.rating, e.text) for at, e in changes.amended.items()]
+        retracted += keys[changes.stored["row"][list(changes.retracted)]].tolist()
+    visits = tables.visits.filter(~pl.col("key").is_in(retracted)) if retracted else tables.visits
+    if amended:
+        visits = visits.update(pl.DataFrame(amended, _AMENDED, orient="row").with_columns(amended=True), on="key")
+    if added:
+        new = pl.DataFrame(added, _ADDED, orient="row")
+        new = new.with_columns(
+            (pl.col("instant", "received") * MICROS).round().cast(pl.Int64).cast(VISITS["instant"]),
+            key=pl.int_range(pl.len()) + tables.next_key(),
+        )
+        new = new.with_columns(offset=offsets(new["instant"], tables.timezone or "UTC"))
+        earlier = visits["instant"].search_sorted(new["instant"].sort()[:1])[0]  # these need no sorting again
+        visits = pl.concat(
+            [visits[:earlier], pl.concat([visits[earlier:], new], how="diagonal").sort("instant", "key")]
+        )
+    users = pl.concat([tables.users, pl.DataFrame({"user_id": newcomers}, tables.users.schema)])
+    return replace(tables, users=users, visits=visits)

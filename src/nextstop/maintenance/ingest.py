@@ -1,0 +1,92 @@
+"""Importing into a guide: new tables and a new crowd, published together or not at all."""
+
+import warnings
+from pathlib import Path
+
+from nextstop.core.arguments import checked_path
+from nextstop.core.errors import InputError
+from nextstop.core.progress import Progress, silent
+from nextstop.core.wording import counted
+from nextstop.importing.account import ImportAccount, RejectedRowsWarning
+from nextstop.importing.importer import import_into
+from nextstop.importing.options import ImportOptions, Source
+from nextstop.importing.reading import map_files
+from nextstop.importing.rejects import REJECTED, check_rejects_target, scrub_rejects, write_rejects
+from nextstop.importing.visits.merging import Forgotten
+from nextstop.maintenance.crowds import rebuild_crowd, store_tables
+from nextstop.maintenance.encoding import refresh_text
+from nextstop.maintenance.map_parts import map_parts
+from nextstop.storage.bundles import save_bundle
+from nextstop.storage.log.event_log import EventLog
+from nextstop.storage.log.tombstones import tombstone_name
+from nextstop.storage.manifest import MANIFEST
+from nextstop.storage.snapshot import read_latest
+from nextstop.storage.tables import Tables
+from nextstop.storage.writer import writing
+
+
+def ingest(
+    guide: Path,
+    places: Source | None,
+    visits: Source | None,
+    options: ImportOptions,
+    progress: Progress = silent,
+    log: EventLog | None = None,
+) -> ImportAccount:
+    # The files are read before the lock is taken, so that bad input leaves no folder behind.
+    rejects = None if options.rejects is None else checked_path(options.rejects, InputError)
+    if rejects:
+        check_rejects_target(rejects)
+    version, stored = _stored_tables(guide)
+    erased = _erased(log)
+    tables, account = import_into(stored, places, visits, options, progress, _forgotten(log, erased))
+    if options.dry_run:
+        if rejects:
+            write_rejects(account, rejects)
+        return account
+    parts = map_parts(map_files(places), options, account, progress)
+    with writing(guide) as draft:
+        erased_by_now = _erased(log)
+        forgotten = _forgotten(log, erased_by_now)
+        if (draft.manifest.parts.get("tables"), erased_by_now) != (version, erased):  # another writer came first
+            tables, account = import_into(_stored_tables(guide)[1], places, visits, options, progress, forgotten)
+        progress("Writing the guide", 0.0)
+        store_tables(draft, tables)
+        rebuild_crowd(draft)
+        for kind, bundle in parts.items():
+            save_bundle(draft.replace_part(kind), bundle)
+        write_rejects(account, rejects or guide / REJECTED / f"import-{draft.manifest.revision + 1}.csv")
+        if forgotten and account.rejected:
+            scrub_rejects(guide, lambda user: forgotten(user) is not None)
+    progress("Writing the guide", 1.0)
+    refresh_text(guide, progress)
+    if log and draft.manifest.lacking:
+        from nextstop.maintenance.folding import fold  # a guide without a log does without SQLAlchemy
+
+        fold(guide, log, progress)
+    if account.rejected:
+        warnings.warn(
+            f"The import rejected {counted(account.rejected, 'row')}, listed in {account.rejects_file}. "
+            f"{account.rejections[0]}",
+            RejectedRowsWarning,
+            stacklevel=3,
+        )
+    return account
+
+
+def _erased(log: EventLog | None) -> dict[str, float]:
+    if log is None or not log.exists():
+        return {}
+    from nextstop.storage.log.backlog import erased_until
+
+    return erased_until(log)
+
+
+def _forgotten(log: EventLog | None, until: dict[str, float]) -> Forgotten | None:
+    return (lambda user: until.get(tombstone_name(log.identity, user))) if log and until else None
+
+
+def _stored_tables(guide: Path) -> tuple[str | None, Tables]:
+    if not (guide / MANIFEST).exists():
+        return None, Tables.empty()
+    return read_latest(guide, lambda snapshot: (snapshot.manifest.parts["tables"], snapshot.tables()))

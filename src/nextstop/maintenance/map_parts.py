@@ -1,0 +1,28 @@
+"""The parts that map files give a guide besides places."""
+
+from pathlib import Path
+
+from nextstop.core.arrays import Bundle
+from nextstop.core.progress import Progress
+from nextstop.importing.account import ImportAccount
+from nextstop.importing.options import ImportOptions
+
+
+def map_parts(
+    maps: list[Path], options: ImportOptions, account: ImportAccount, progress: Progress
+) -> dict[str, Bundle]:
+    """A guide has one street network, that of the last map which has any, and the scenery of the same map."""
+    for path in reversed(maps):
+        from nextstop.importing.osm.basemap import read_scenery  # only a map needs osmium and Shapely
+        from nextstop.importing.osm.streets import read_streets
+
+        progress("Reading streets", 0.0)
+        streets = read_streets(path, options.around)
+        progress("Reading streets", 1.0)
+        if streets:
+            progress("Drawing the map", 0.0)
+            scenery = read_scenery(path, options.around)
+            progress("Drawing the map", 1.0)
+            account.notes.append(f"Travel times now follow the streets of {path}.")
+            return {"streets": streets.to_bundle()} | ({"scenery": scenery.bundle} if scenery else {})
+    return {}

@@ -1,0 +1,1 @@
+"""Models that score places for a list."""

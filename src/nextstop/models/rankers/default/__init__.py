@@ -1,0 +1,1 @@
+"""The default ranker: a small network over the signals."""

@@ -1,0 +1,112 @@
+"""Fitting the default ranker's network: a softmax over each example's candidates."""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from nextstop.core.arrays import Bundle, Floats
+from nextstop.models.base import Run
+from nextstop.models.nn.optimiser import Optimiser
+
+STEERING, STEERING_GAIN = 48, 0.6
+BATCH, PASSES, MOST_STEPS = 128, 4, 3500
+LEARNING_RATE = 7e-3
+DECAY_EXAMPLES = 30_000  # weight decay is 1 for this many examples, and stronger for fewer
+_SAMPLE = 4000  # examples from which means and spreads are taken
+
+
+class Lessons(NamedTuple):
+    """Examples as the network reads them."""
+
+    candidates: Floats  # logarithms, in half precision to save memory; the place visited comes first
+    request: Floats  # logarithms
+    offset: Floats  # added to each score: undoes the sampling of rivals, and rules out padding
+
+
+class Scale(nn.Module):
+    """Standardises signals. One that never varies is switched off, since nothing can be learned about it."""
+
+    def __init__(self, rows: Tensor) -> None:
+        super().__init__()
+        spread = rows.std(dim=0)
+        self.mean = nn.Buffer(rows.mean(dim=0))
+        self.gain = nn.Buffer(torch.where(spread > 1e-3, 1 / spread.clamp(min=0.15), 0))
+
+    def forward(self, rows: Tensor) -> Tensor:
+        return torch.addcmul(-self.mean * self.gain, rows, self.gain)
+
+    def fold(self, weight: Tensor) -> tuple[Tensor, Tensor]:
+        """The weight and the bias that do to raw signals what `weight` does to standardised ones."""
+        return self.gain[:, None] * weight, -(self.mean * self.gain) @ weight
+
+
+class TorchNetwork(nn.Module):
+    def __init__(self, lessons: Lessons, layers: tuple[int, int], generator: torch.Generator) -> None:
+        super().__init__()
+        step = max(1, len(lessons.request) // _SAMPLE)
+        rows = torch.from_numpy(lessons.candidates[::step][lessons.offset[::step] > -np.inf]).float()
+        request = torch.from_numpy(lessons.request)
+        self.candidate_scale, self.request_scale = Scale(rows), Scale(request)
+        self.request_range = request.aminmax(dim=0)
+
+        def weight(inputs: int, outputs: int, size: float = 1.0) -> nn.Parameter:
+            return nn.Parameter(torch.randn(inputs, outputs, generator=generator) * size / inputs**0.5)
+
+        (first, second), signals = layers, rows.shape[1]
+        self.widths = [first, second, signals]
+        self.first, self.second = weight(signals, first), weight(first, second)
+        self.request, self.steering = weight(request.shape[1], STEERING), weight(STEERING, sum(self.widths), 0.02)
+        self.second_bias, self.request_bias = nn.Parameter(torch.zeros(second)), nn.Parameter(torch.zeros(STEERING))
+        out = weight(second, 1, 0.5).data[:, 0]
+        self.steering_bias = nn.Parameter(torch.cat([torch.zeros(first), out, torch.zeros(signals)]))
+        # The direct weights sum over many related signals, so they learn in smaller steps.
+        self.damping = nn.Buffer(torch.tensor([1.0] * (first + second) + [0.2] * signals))
+
+    def forward(self, candidates: Tensor, request: Tensor) -> Tensor:
+        rows = self.candidate_scale(candidates)
+        situation = torch.addmm(self.request_bias, self.request_scale(request), self.request).relu_()
+        steering = torch.addmm(self.steering_bias, situation, self.steering, alpha=STEERING_GAIN) * self.damping
+        shift, out, direct = steering[:, None].split(self.widths, dim=2)
+        hidden = (rows @ self.first).add_(shift).relu_()
+        hidden = (hidden @ self.second).add_(self.second_bias).relu_()
+        return (hidden * out).sum(dim=2) + (rows * direct).sum(dim=2)
+
+    @torch.no_grad()
+    def weights(self) -> Bundle:
+        """For `Network`. Its scores differ from these by a constant for each request, which orders nothing."""
+        first, first_bias = self.candidate_scale.fold(self.first)
+        request, request_bias = self.request_scale.fold(self.request)
+        gain = self.damping.clone()
+        gain[-len(first) :] *= self.candidate_scale.gain
+        steering_bias = self.steering_bias * gain
+        steering_bias[: len(first_bias)] += first_bias
+        tensors = {
+            "first": first,
+            "second": self.second,
+            "second_bias": self.second_bias,
+            "request": request,
+            "request_bias": request_bias + self.request_bias,
+            "steering": self.steering * gain * STEERING_GAIN,
+            "steering_bias": steering_bias,
+            "request_low": self.request_range[0],
+            "request_high": self.request_range[1],
+        }
+        return {name: tensor.detach().cpu().numpy().copy() for name, tensor in tensors.items()}
+
+
+def fit_network(lessons: Lessons, layers: tuple[int, int], run: Run, stage: str, effort: float) -> TorchNetwork:
+    generator, examples = torch.Generator().manual_seed(run.seed), len(lessons.request)
+    network = TorchNetwork(lessons, layers, generator).to(run.device)
+    decay = float(np.clip(DECAY_EXAMPLES / examples, 0.2, 3))
+    optimiser = Optimiser(network.parameters(), decay)
+    tensors = [torch.from_numpy(array).to(run.device) for array in lessons]
+    steps = 100 + int(effort * min(MOST_STEPS, PASSES * examples / BATCH))
+    order = torch.cat([torch.randperm(examples, generator=generator) for _ in range(1 + steps * BATCH // examples)])
+    for step, batch in enumerate(order.to(run.device).split(BATCH)[:steps]):
+        candidates, request, offset = (tensor.index_select(0, batch) for tensor in tensors)
+        loss = -(network(candidates.float(), request) + offset).log_softmax(dim=1)[:, 0].mean()
+        optimiser.lower(loss, LEARNING_RATE * min((step + 1) / (0.05 * steps), 1 - step / steps))
+        run.progress(stage, (step + 1) / steps)
+    return network

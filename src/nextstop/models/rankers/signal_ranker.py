@@ -1,0 +1,80 @@
+"""Rankers that are a function of the logarithms of the signals, and so can all be explained the same way."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+
+import numpy as np
+
+from nextstop.core.arrays import Floats, Ints
+from nextstop.core.context import Context
+from nextstop.models.base import Evidence, Features, Judgement, Ranker
+from nextstop.signals.catalog import CANDIDATE, OWN, REQUEST, Reason
+from nextstop.signals.compiled import kernel
+from nextstop.signals.crowd import Crowd
+from nextstop.signals.features import Signals, describe
+
+SHORTLIST = 200
+PER_STAR = 0.1  # scores are log odds, so a star more outweighs being a tenth less likely
+CANDIDATE_FLOORS = np.array([signal.floor for signal in CANDIDATE], np.float32)
+REQUEST_FLOORS = np.array([signal.floor for signal in REQUEST], np.float32)
+_OF_ANY_PLACE = len(CANDIDATE) - len(OWN)  # the signals that a place new to the visitor has too
+_OF_REASON = np.array([[signal.reason == reason for signal in CANDIDATE] for reason in Reason], np.float32)
+
+
+class SignalRanker(Ranker):
+    signals = len(CANDIDATE)  # how many of them it reads, from the first
+
+    @abstractmethod
+    def scorer(self, request: Floats) -> Callable[[Floats], Floats]:
+        """Given the logarithms of the REQUEST signals, the function from those of CANDIDATE rows to scores."""
+
+    def shortlist(self, context: Context) -> int:
+        return SHORTLIST
+
+    def score(self, crowd: Crowd, context: Context, places: Ints) -> Floats:
+        return self.judge(crowd, context, places).scores
+
+    def judge(self, crowd: Crowd, context: Context, places: Ints) -> Judgement:
+        signals = describe(crowd, context, places)
+        request, rows = logarithms(signals, self.signals)
+        score = self.scorer(request)
+        scores = score(rows)
+
+        def evidence(positions: Ints) -> Evidence:
+            # A reason's credit is what the score loses when its signals are those of the average candidate.
+            without = score(_without_each_reason(rows, positions, _OF_REASON)).reshape(-1, len(Reason))
+            return Evidence(scores.take(positions)[:, None] - without, signals.candidates.take(positions, axis=0))
+
+        return Judgement(scores, evidence, PER_STAR, lambda pool: Features(request, rows[pool, :_OF_ANY_PLACE]))
+
+
+def logarithms(signals: Signals, count: int = _OF_ANY_PLACE) -> Features:
+    """Of the request's signals, and of each candidate's first `count`."""
+    candidates = _raised(signals.candidates, CANDIDATE_FLOORS[:count])
+    return Features(np.log(signals.request + REQUEST_FLOORS), np.log(candidates, out=candidates))
+
+
+@kernel
+def _raised(signals: Floats, floors: Floats) -> Floats:
+    """NumPy takes four times as long over rows this short."""
+    raised = np.empty((len(signals), len(floors)), np.float32)
+    for row in range(len(signals)):
+        for column in range(len(floors)):
+            raised[row, column] = signals[row, column] + floors[column]
+    return raised
+
+
+@kernel
+def _without_each_reason(rows: Floats, positions: Ints, of_reason: Floats) -> Floats:
+    """Each chosen row once for each reason, with that reason's signals at their average."""
+    average = np.zeros(rows.shape[1], np.float32)
+    for row in range(len(rows)):
+        for column in range(len(average)):
+            average[column] += rows[row, column] * np.float32(1 / len(rows))
+    changed = np.empty((len(positions) * len(of_reason), len(average)), np.float32)
+    for row in range(len(changed)):
+        position, reason = positions[row // len(of_reason)], row % len(of_reason)
+        for column in range(len(average)):
+            value = rows[position, column]
+            changed[row, column] = value + of_reason[reason, column] * (average[column] - value)
+    return changed

@@ -1,0 +1,1 @@
+"""Routers: models of which places lie between the two ends of a trip."""

@@ -1,0 +1,1 @@
+"""The live learner, which updates a ranker from feedback while it serves."""

@@ -1,0 +1,1 @@
+"""What each place is, and finding places by name."""

@@ -1,0 +1,148 @@
+"""A place as one trip sees it, and the times at which it could be visited."""
+
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from enum import IntEnum
+from typing import NamedTuple
+
+from nextstop.geo.hours import DAY_MINUTES, OPEN, UNKNOWN_DAY
+from nextstop.places.kinds import BAR, Kind, Role
+from nextstop.planning.days import Outing
+from nextstop.planning.destination import Destination
+from nextstop.planning.trip import Trip
+
+BREAK_MINUTES = 45
+_DINNER_LINGERING = 1.25
+
+
+class Need(IntEnum):
+    OFFERED = 0
+    BOOKMARKED = 1
+    MUST = 2
+    BOOKED = 3
+
+
+@dataclass(eq=False)
+class Wish:
+    place: int | None  # None for a bookmark that matches no place
+    place_id: str
+    name: str | None
+    category: str | None
+    lat: float
+    lon: float
+    kind: Kind
+    minutes: int
+    need: Need = Need.OFFERED
+    worth: float = 0.0  # of a minute there; 1 at the visitor's best sight
+    stars: float | None = None
+    reasons: list[str] = field(default_factory=list)
+    booked: datetime | None = None
+    as_sight: bool = False  # whatever its kind, as its category was asked for
+
+    @property
+    def role(self) -> Role:
+        return Role.SIGHT if self.as_sight else self.kind.role
+
+
+class Window(NamedTuple):
+    opens: int  # the first and the last minute, on the day's clock, at which the visit may begin
+    latest: int
+    minutes: int
+    sure: bool  # that the place is open
+    meal: str | None = None
+
+
+class Windows:
+    """When each wish could be visited on each of a trip's days, travel aside."""
+
+    def __init__(self, trip: Trip, destination: Destination) -> None:
+        self._trip, self._destination = trip, destination
+        self._known: dict[object, list[list[Window]]] = {}
+        self._first, self._last = min(each.first for each in trip.outings), max(each.last for each in trip.outings)
+        self._daylight = [self._daylight_of(outing) for outing in trip.outings]
+        self.meals = [self._meals_of(outing) for outing in trip.outings]
+
+    def __getitem__(self, wish: Wish) -> list[list[Window]]:
+        hours = None if wish.place is None else self._destination.timetable.wording(wish.place)
+        alike = hours, wish.kind, wish.minutes, wish.need, wish.as_sight, wish.booked and wish.booked.timestamp()
+        if alike not in self._known:
+            self._known[alike] = [self._on(wish, day) for day in range(len(self._trip.outings))]
+        return self._known[alike]
+
+    def opening(self, wish: Wish, outing: Outing) -> list[tuple[int, int, bool]]:
+        """From when to when the place is open, or assumed to be, and whether that is sure. Midnight is no break."""
+        clock, stretches = outing.clock, list[tuple[int, int, bool]]()
+        for later in (0, 1) if outing.last > clock.latest(DAY_MINUTES) else (0,):
+            day = clock.date + timedelta(days=later)
+            spans = UNKNOWN_DAY if wish.place is None else self._destination.timetable.spans(wish.place, day)
+            for start, end, state in spans:
+                if state != OPEN and not wish.booked and (start == 0 or end >= DAY_MINUTES):
+                    start, end = max(start, 60 * wish.kind.hours[0]), min(end, 60 * wish.kind.hours[1])
+                opens, closes = clock.earliest(start + later * DAY_MINUTES), clock.latest(end + later * DAY_MINUTES)
+                if stretches and stretches[-1][1] >= opens and stretches[-1][2] == (state == OPEN):
+                    opens = stretches.pop()[0]
+                if opens < closes:
+                    stretches.append((opens, closes, state == OPEN))
+        return stretches
+
+    def _on(self, wish: Wish, day: int) -> list[Window]:
+        outing, windows = self._trip.outings[day], []
+        for opens, closes, sure in self.opening(wish, outing) if outing.minutes else []:
+            if wish.booked:
+                windows += self._booked(wish, day, opens, closes, sure, round(outing.clock.minute(wish.booked)))
+                continue
+            if wish.kind.role == Role.MEAL:
+                for meal, (first, last) in self.meals[day].items():
+                    lingering = _DINNER_LINGERING if meal == "dinner" else 1
+                    windows += self._within(wish, max(opens, first), closes, last, sure, lingering, meal)
+            if wish.need == Need.OFFERED:
+                if wish.role == Role.MEAL or (wish.role == Role.TREAT and wish.kind.name == BAR.name and not sure):
+                    continue
+                opens, closes = self._sensible(wish, day, opens, closes)
+            windows += self._within(wish, opens, closes, closes, sure)
+        return [
+            each for each in windows if max(each.opens, outing.first) <= min(each.latest, outing.last - each.minutes)
+        ]
+
+    def _within(
+        self, wish: Wish, opens: int, closes: int, latest: int, sure: bool, longer: float = 1, meal: str | None = None
+    ) -> list[Window]:
+        leisurely = max(wish.minutes, 5 * round(wish.minutes * longer * self._trip.pace.lingering / 5))
+        minutes = min(leisurely if longer * self._trip.pace.lingering > 1 else wish.minutes, closes - opens)
+        # Cut to the trip's hours, so that days which differ only outside them share one window.
+        opens, latest = max(opens, self._first), min(latest, closes - minutes, self._last - minutes)
+        return [Window(opens, latest, minutes, sure, meal)] if minutes >= wish.minutes else []
+
+    def _booked(self, wish: Wish, day: int, opens: int, closes: int, sure: bool, at: int) -> list[Window]:
+        """A booking near closing time is cut short, and one at a restaurant near a meal's time is that meal."""
+        if not opens <= at < closes:
+            return []
+        eaten = [meal for meal, (first, last) in self.meals[day].items() if first - 60 <= at <= last + 60]
+        meal = eaten[0] if eaten and wish.kind.role == Role.MEAL else None
+        return [Window(at, at, min(wish.minutes, closes - at), sure, meal)]
+
+    def _sensible(self, wish: Wish, day: int, opens: int, closes: int) -> tuple[int, int]:
+        """Open is not enough for what nobody asked for: no park after dark, no bar at noon, no café at night."""
+        clock = self._trip.outings[day].clock
+        if wish.kind.needs_daylight:
+            return max(opens, self._daylight[day][0]), min(closes, self._daylight[day][1])
+        if wish.role == Role.TREAT:
+            closes = closes if wish.kind.name == BAR.name else min(closes, clock.latest(60 * wish.kind.hours[1]))
+            return max(opens, clock.earliest(60 * wish.kind.best_from)), closes
+        return opens, closes
+
+    def _daylight_of(self, outing: Outing) -> tuple[int, int]:
+        """In whole half hours, so that the days of a trip mostly share it."""
+        spans = self._destination.daylight(outing.start[:2], outing.clock.date)
+        start, end, _ = max(spans, key=lambda span: span.end - span.start, default=(0, 0, 0))
+        return outing.clock.earliest(-(-start // 30) * 30), outing.clock.latest(end // 30 * 30)
+
+    def _meals_of(self, outing: Outing) -> dict[str, tuple[int, int]]:
+        """The meals that fall within the day, and when each may begin."""
+        clock = outing.clock
+        times = {meal: (clock.earliest(first), clock.latest(last)) for meal, (first, last) in self._trip.meals.items()}
+        return {
+            meal: (first, last)
+            for meal, (first, last) in times.items()
+            if meal not in outing.eaten and max(first, outing.first) <= min(last, outing.last - 2 * BREAK_MINUTES)
+        }

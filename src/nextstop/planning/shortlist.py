@@ -1,0 +1,188 @@
+"""The places that the guide offers for a trip, and what each is worth to this visitor. The ranker is asked once."""
+
+from collections import Counter
+from collections.abc import Iterable
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from nextstop.core.arrays import Floats, Ints, Mask
+from nextstop.core.context import Context
+from nextstop.geo.distance import distance_km
+from nextstop.geo.travel import CYCLING_KMH, WALKING_KMH
+from nextstop.models.base import Evidence
+from nextstop.places.kinds import Role
+from nextstop.planning.asking import wish_for
+from nextstop.planning.candidates import Windows, Wish
+from nextstop.planning.destination import Destination
+from nextstop.planning.trip import Trip
+from nextstop.ranking.reasons import explain
+from nextstop.ranking.recommender import best_first
+from nextstop.signals.catalog import Reason
+
+SETTLING_MINUTES = 20  # a visit is worth its length and this much, so that a short one still counts
+_SCORED = {Role.SIGHT: 1000, Role.MEAL: 500, Role.TREAT: 200}
+_HALF_WORTH_RANK = 6
+_WORTH = {Role.SIGHT: 1.0, Role.MEAL: 0.25, Role.TREAT: 0.15}  # of the best
+_AMONG_THE_BEST = 0.4
+_PER_STAR = 1.6
+_TOP_KMH = {"walk": WALKING_KMH, "cycle": CYCLING_KMH, "drive": 70.0}
+_OF_POSITION = [Reason.NEAR, Reason.FOLLOWS, Reason.OWN_AREA]  # the solver accounts for these itself
+
+
+class Offer(NamedTuple):
+    wishes: list[Wish]
+    top: list[Wish]  # the visitor's best sights, planned or not
+    anchors: list[Wish]  # where the visitor is likeliest to be at mealtimes
+
+
+def offer(
+    trip: Trip, destination: Destination, context: Context, windows: Windows, asked: list[Wish], barred: Mask
+) -> Offer:
+    """Also gives the `asked` their worth and stars."""
+    places, days = destination.places, sum(outing.minutes > 0 for outing in trip.outings)
+    share = _share_of_a_day(trip, places.lat, places.lon)
+    roles = _roles(trip, destination, ~barred & destination.recommender.eligible(context), share)
+    own = [wish.place for wish in asked if wish.place is not None]
+    for mask in roles.values():
+        mask[own] = False
+    eligible = np.any(list(roles.values()), axis=0)
+    eligible[own] = True
+    for wish in asked:
+        wish.worth = 1.0
+    if not eligible.any():
+        return Offer([], [], asked)
+    scored = _Scored(destination, context, eligible, bool(trip.bookmarks))
+    within_reach = share[scored.places] < 1
+    worth = np.zeros(len(places))
+    for role, mask in roles.items():
+        members = mask[scored.places] | (np.isin(scored.places, own) & (role == Role.SIGHT))
+        worth[scored.places[members]] = _WORTH[role] * scored.worth(members, members & within_reach)
+    for wish in asked:
+        wish.worth += 0.5 if wish.place is None else min(1, worth[wish.place])
+
+    def wishes(order: Iterable[int], as_sight: bool = False) -> Iterable[Wish]:
+        for place in order:
+            wish = wish_for(place, destination)
+            wish.worth, wish.as_sight = worth[place] * wish.kind.weight, as_sight
+            yield wish
+
+    sights = np.flatnonzero(roles[Role.SIGHT])
+    promise = np.where(share[sights] < 1, worth[sights] / (1 + 2 * share[sights]), 0)
+    order = sights[np.argsort(-promise, kind="stable")[: np.count_nonzero(promise)]].tolist()
+    chosen = list(islice((wish for wish in wishes(order, True) if any(windows[wish])), 50 + 25 * days))
+    _vary(chosen, days)
+    by_place = {wish.place: wish for wish in chosen}
+    best = sights[best_first(worth[sights], 3 + 2 * days)].tolist() if days else []
+    top = [by_place.get(wish.place, wish) for wish in wishes(best, True)]
+    anchors = [*asked, *chosen][: 10 + 10 * days]
+    spots = [(wish.lat, wish.lon) for wish in anchors] + [outing.end[:2] for outing in trip.outings]
+    for role, wanted in ((Role.MEAL, 10 + 8 * sum(map(len, windows.meals))), (Role.TREAT, 6 + 5 * days)):
+        near = _near(spots, np.flatnonzero(roles[role] & (share < 1)), worth, destination)
+        chosen += islice(_unlike(wish for wish in wishes(near) if any(windows[wish])), wanted)
+    kept = {places.ids.find(id) for stops in trip.kept.values() for id in stops} - {wish.place for wish in chosen}
+    for role, mask in roles.items():
+        chosen += wishes(sorted(place for place in kept if place is not None and mask[place]), role == Role.SIGHT)
+    scored.describe([*asked, *chosen])
+    for wish in chosen:
+        if not wish.reasons and wish.as_sight and worth[wish.place] >= _AMONG_THE_BEST:
+            wish.reasons = ["among the best sights within reach"]
+    return Offer(chosen, top, anchors)
+
+
+class _Scored:
+    """The ranker's scores, less what they owe to where the visitor stands."""
+
+    def __init__(self, destination: Destination, context: Context, eligible: Mask, bookmarks: bool) -> None:
+        recommender = destination.recommender
+        self._guide, self._context, self._bookmarks = destination.places, context, bookmarks
+        self._crowd = recommender.crowd
+        self.places, judgement = recommender.judge(context, eligible, int(eligible.sum()))
+        credit, signals = judgement.evidence(np.arange(len(self.places)))
+        scores = judgement.scores - credit[:, _OF_POSITION].sum(axis=1)
+        if np.flatnonzero(credit.any(axis=0)).tolist() == [Reason.NEAR]:  # a ranker that knows nothing but distance
+            scores = np.log(recommender.crowd.arrays.appeal[self.places])
+        self._scores = (scores / (np.ptp(judgement.scores) or 1)).round(5)  # so that rounding errors break no tie
+        credit[:, _OF_POSITION] = 0
+        self._evidence = Evidence(credit, signals)
+        self._stars = recommender.stars(context, self.places) if recommender.rater else None
+
+    def worth(self, members: Mask, rivals: Mask) -> Floats:
+        """From each member's rank among the rivals, as scores have no common scale, and from its expected stars."""
+        ladder, own = np.sort(-self._scores[rivals]), -self._scores[members]
+        rank = (ladder.searchsorted(own) + ladder.searchsorted(own, "right") - 1).clip(0) / 2
+        worth = _HALF_WORTH_RANK / (_HALF_WORTH_RANK + rank)
+        if self._stars is None or not members.any():
+            return worth
+        return worth * _PER_STAR ** (self._stars[members] - np.average(self._stars[members], weights=worth))
+
+    def describe(self, wishes: list[Wish]) -> None:
+        wishes = [wish for wish in wishes if wish.place is not None]
+        position_of = {place: position for position, place in enumerate(self.places.tolist())}
+        positions = np.array([position_of[wish.place] for wish in wishes], np.intp)
+        evidence = Evidence(*(part[positions] for part in self._evidence))
+        explained = explain(self._guide, self._crowd, self._context, self.places[positions], evidence)
+        for wish, position, reasons in zip(wishes, positions, explained, strict=True):
+            wish.stars = None if self._stars is None else float(self._stars[position])
+            if not wish.reasons:
+                wish.reasons = [self._with_bookmarks(reason) for reason in reasons]
+
+    def _with_bookmarks(self, reason: str) -> str:
+        """The ranker takes bookmarks for visits."""
+        for words in ("places you have visited", "places you have been") if self._bookmarks else ():
+            reason = reason.replace(words, "places you know or bookmarked")
+        return reason
+
+
+def _share_of_a_day(trip: Trip, lat: Floats, lon: Floats) -> Floats:
+    """The least share of a day that travel by way of each position could take; infinite without a position."""
+    share = np.full(len(lat), np.inf)
+    for start, end, minutes in {
+        (outing.start, outing.end, outing.minutes) for outing in trip.outings if outing.minutes
+    }:
+        km = distance_km(*start[:2], lat, lon) + distance_km(*end[:2], lat, lon)
+        share = np.fmin(share, km / _TOP_KMH[trip.mode] * 60 / minutes)
+    return share
+
+
+def _roles(trip: Trip, destination: Destination, eligible: Mask, share: Floats) -> dict[Role, Mask]:
+    """The places to be scored for each role: the best known, and of those the nearer."""
+    roles = {role: destination.kinds.with_role(role) for role in _SCORED}
+    if trip.categories:
+        wanted = destination.recommender.lookup.in_categories(trip.categories)
+        roles = {role: wanted if role == Role.SIGHT else mask & ~wanted for role, mask in roles.items()}
+    promise = destination.recommender.crowd.arrays.appeal / (1 + 4 * share)
+    for role, mask in roles.items():
+        # Sights somewhat out of reach are scored too, to say why a famous one is missing.
+        members = np.flatnonzero(mask & eligible & (share < (2 if role == Role.SIGHT else 1)) & (not trip.only))
+        roles[role] = np.zeros(len(mask), bool)
+        roles[role][members[best_first(promise[members], _SCORED[role])]] = True
+    return roles
+
+
+def _vary(sights: list[Wish], days: int) -> None:
+    """Each further sight of a kind is worth a little less."""
+    before = Counter[str]()
+    for wish in sights:
+        if wish.kind.most_a_day:
+            wish.worth *= max(0.5, 0.85 ** (before[wish.kind.name] / days))
+            before[wish.kind.name] += 1
+
+
+def _near(spots: list[tuple[float, float]], among: Ints, worth: Floats, destination: Destination) -> list[int]:
+    """The best for its nearness to each spot in turn, then the second best of each, and so on."""
+    lat, lon = np.array(spots).T[:, :, None]
+    km = distance_km(lat, lon, destination.places.lat[among], destination.places.lon[among])
+    weights = np.array([destination.kinds[place].weight for place in among.tolist()])
+    order = np.argsort(-worth[among] * weights / (1 + (km / 0.4) ** 2), axis=1, kind="stable")
+    return list(dict.fromkeys(among[order.T.ravel()].tolist()))
+
+
+def _unlike(wishes: Iterable[Wish]) -> Iterable[Wish]:
+    """One branch of a chain."""
+    names = set()
+    for wish in wishes:
+        if (name := wish.place_id if wish.name in (None, wish.category) else wish.name) not in names:
+            names.add(name)
+            yield wish

@@ -1,0 +1,1 @@
+"""The orienteering problem with time windows, and the search that solves it."""

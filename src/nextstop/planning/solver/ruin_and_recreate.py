@@ -1,0 +1,231 @@
+"""The greedy start: insert what pays best for its time, then take out a few stops and insert again, many times over.
+
+Every state on the way keeps all windows and quotas, so there is an answer whenever the search is stopped.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from nextstop.core.arrays import Floats, Ints, Mask
+from nextstop.planning.solver.problem import ESSENTIAL, Problem, Tours
+
+_LONGEST_CUT = 7  # stops in a row
+_FIRST_HEAT, _LAST_HEAT = 0.5, 0.02  # the loss that is readily accepted, in the mean prize of a stop
+_kernel = njit(cache=True, nogil=True, error_model="numpy")
+
+
+class _Work(NamedTuple):
+    """A path is a row: its number of nodes, then the day's start, its stops and its end."""
+
+    paths: Ints
+    accepted: Ints
+    best: Ints
+    leave: Ints  # for each node of `paths`, the earliest time of leaving it
+    slack: Ints  # and the latest time of reaching it
+    used: Ints  # days × quotas
+    taken: Mask  # by group
+    freed: Mask  # by group: taken out in this round
+    cut: Mask  # by day: changed in this round
+    offers: Ints  # rows of option, day and position
+    merit: Floats  # of each offer
+    whim: Floats  # by option: this round's random factor
+
+
+class Greedy:
+    def __init__(self, problem: Problem, seed: int) -> None:
+        self._problem, self._rng = problem, np.random.default_rng(seed)
+        days, options = problem.allowed.shape
+        paths = np.zeros((days, _most_stops(problem) + 3), np.int64)
+        paths[:, 0], paths[:, 1:3] = 2, options + np.arange(2 * days).reshape(days, 2)
+        groups = int(problem.group.max(initial=0)) + 1
+        self._work = _Work(
+            paths=paths,
+            accepted=paths.copy(),
+            best=paths.copy(),
+            leave=np.zeros_like(paths),
+            slack=np.zeros_like(paths),
+            used=np.zeros_like(problem.quota),
+            taken=np.zeros(groups, bool),
+            freed=np.zeros(groups, bool),
+            cut=np.zeros(days, bool),
+            offers=np.zeros((days * options, 3), np.int64),
+            merit=np.zeros(days * options),
+            whim=np.ones(options),
+        )
+        _search(problem, self._work, self._rng, 0, 0.0)
+
+    def rebuild(self, rounds: int, progress: float) -> None:
+        """As `progress` goes from 0 to 1, fewer changes for the worse are accepted."""
+        _search(self._problem, self._work, self._rng, rounds, _FIRST_HEAT * (_LAST_HEAT / _FIRST_HEAT) ** progress)
+
+    @property
+    def tours(self) -> Tours:
+        """The best so far."""
+        return [path[2 : path[0]].tolist() for path in self._work.best]
+
+
+def _most_stops(problem: Problem) -> int:
+    return int(np.count_nonzero(np.cumsum(np.sort(problem.stay)) <= np.ptp(problem.hours, axis=1).max()))
+
+
+@_kernel
+def _search(problem: Problem, work: _Work, rng: np.random.Generator, rounds: int, heat: float) -> None:
+    """Simulated annealing. With no rounds it only fills the days."""
+    work.cut[:] = True
+    _restore(problem, work)
+    if rounds == 0:
+        _fill(problem, work, 1.0)
+        _copy(work.paths, work.accepted)
+        _copy(work.paths, work.best)
+    accepted, best = _value(problem, work.accepted), _value(problem, work.best)
+    heat *= _mean_prize(problem, work.best)
+    for _ in range(rounds):
+        work.cut[:], work.freed[:] = False, False
+        if _cut(problem, work, rng):
+            noise = rng.random()
+            for option in range(len(work.whim)):
+                work.whim[option] = 1 - noise * rng.random()
+            _fill(problem, work, rng.random())
+            value = _value(problem, work.paths)
+            if value > best:
+                best = value
+                _copy(work.paths, work.best)
+            if value - accepted >= heat * np.log(rng.random()):
+                accepted = value
+                _copy(work.paths, work.accepted)
+                continue
+        _restore(problem, work)
+
+
+@_kernel
+def _cut(problem: Problem, work: _Work, rng: np.random.Generator) -> bool:
+    """Take a run of stops out of up to three days. False if a day is then too slow, as a detour can be a short cut."""
+    for _ in range(1 + int(rng.random() * min(len(work.paths) + 1, 3))):
+        day = int(rng.random() * len(work.paths))
+        path, stops = work.paths[day], work.paths[day, 0] - 2
+        longest = stops if rng.random() < 0.05 else min(stops, _LONGEST_CUT)
+        length = min(stops, 1 + int(rng.random() * longest))
+        first = 2 + int(rng.random() * (stops - length + 1))
+        for position in range(first, path[0] + 1):
+            if position < first + length:
+                group = problem.group[path[position]]
+                work.taken[group], work.freed[group] = False, True
+            else:
+                path[position - length] = path[position]
+        path[0] -= length
+        work.cut[day] = True
+        if not _schedule(problem, work, day):
+            return False
+    return True
+
+
+@_kernel
+def _fill(problem: Problem, work: _Work, thrift: float) -> None:
+    """Insert the offer of most merit until none is left. With no `thrift`, the time that a visit takes counts least."""
+    travel, cost, opens, latest, stay, prize, group, allowed, uses, quota, _ = problem
+    paths, leave, slack, used, taken = work.paths, work.leave, work.slack, work.used, work.taken
+    offers, merit, whim = work.offers, work.merit, work.whim
+    count = 0
+    for day in range(len(paths)):
+        for option in range(len(prize)):
+            # What did not fit into a day before fits now only if the day has changed.
+            if allowed[day, option] and not taken[group[option]] and (work.cut[day] or work.freed[group[option]]):
+                offers[count, 0], offers[count, 1] = option, day
+                count += 1
+    changed = -1
+    while True:
+        kept, chosen = 0, -1
+        for offer in range(count):
+            option, day, position, worth = offers[offer, 0], offers[offer, 1], offers[offer, 2], merit[offer]
+            if taken[group[option]]:
+                continue
+            if changed in (-1, day):
+                worth, within_quotas = 0.0, True
+                for kind in range(uses.shape[1]):
+                    within_quotas &= used[day, kind] + uses[option, kind] <= quota[day, kind]
+                for at in range(1, paths[day, 0] if within_quotas else 0):
+                    if leave[day, at] > latest[option]:
+                        break
+                    before, after = paths[day, at], paths[day, at + 1]
+                    starts = max(leave[day, at] + travel[before, option], opens[option])
+                    onward = starts + stay[option] + travel[option, after]
+                    if starts <= latest[option] and onward <= slack[day, at + 1]:
+                        gain = prize[option] - cost[before, option] - cost[option, after] + cost[before, after]
+                        detour = travel[before, option] + travel[option, after] - travel[before, after]
+                        delay = onward - leave[day, at] - travel[before, after]
+                        ratio = gain / (1 + max(0, detour + 0.2 * stay[option] + thrift * (delay - detour)))
+                        if ratio > worth:
+                            worth, position = ratio, at + 1
+                worth *= whim[option]
+            if worth > 0:
+                offers[kept, 0], offers[kept, 1], offers[kept, 2], merit[kept] = option, day, position, worth
+                if chosen < 0 or worth > merit[chosen]:
+                    chosen = kept
+                kept += 1
+        if chosen < 0:
+            return
+        count, option, changed, position = kept, offers[chosen, 0], offers[chosen, 1], offers[chosen, 2]
+        for at in range(paths[changed, 0], position - 1, -1):
+            paths[changed, at + 1] = paths[changed, at]
+        paths[changed, position] = option
+        paths[changed, 0] += 1
+        work.cut[changed] = taken[group[option]] = True
+        _schedule(problem, work, changed)
+
+
+@_kernel
+def _schedule(problem: Problem, work: _Work, day: int) -> bool:
+    """Bring a day's times and quotas up to date, and tell whether it keeps its windows."""
+    path, leave, slack, used = work.paths[day], work.leave[day], work.slack[day], work.used[day]
+    travel, stay, end = problem.travel, problem.stay, path[0]
+    used[:] = 0
+    leave[1], slack[end] = problem.hours[day, 0], problem.hours[day, 1]
+    for at in range(2, end):
+        leave[at] = max(leave[at - 1] + travel[path[at - 1], path[at]], problem.opens[path[at]]) + stay[path[at]]
+        for kind in range(len(used)):
+            used[kind] += problem.uses[path[at], kind]
+    for at in range(end - 1, 1, -1):
+        slack[at] = min(problem.latest[path[at]], slack[at + 1] - travel[path[at], path[at + 1]] - stay[path[at]])
+        if leave[at] - stay[path[at]] > slack[at]:
+            return False
+    return bool(leave[end - 1] + travel[path[end - 1], path[end]] <= slack[end])
+
+
+@_kernel
+def _restore(problem: Problem, work: _Work) -> None:
+    _copy(work.accepted, work.paths)
+    work.taken[:] = False
+    for day in range(len(work.paths)):
+        for at in range(2, work.paths[day, 0]):
+            work.taken[problem.group[work.paths[day, at]]] = True
+        if work.cut[day]:
+            _schedule(problem, work, day)
+
+
+@_kernel
+def _copy(source: Ints, target: Ints) -> None:
+    for day in range(len(source)):
+        for at in range(source[day, 0] + 1):
+            target[day, at] = source[day, at]
+
+
+@_kernel
+def _value(problem: Problem, paths: Ints) -> int:
+    value = 0
+    for day in range(len(paths)):
+        for at in range(1, paths[day, 0]):
+            value += (problem.prize[paths[day, at]] if at > 1 else 0) - problem.cost[paths[day, at], paths[day, at + 1]]
+    return value
+
+
+@_kernel
+def _mean_prize(problem: Problem, paths: Ints) -> float:
+    """A harmonic mean, which the large prizes of meals hardly move."""
+    stops, total = 0, 1e-12
+    for day in range(len(paths)):
+        for at in range(2, paths[day, 0]):
+            stops += 1
+            total += 1 / max(problem.prize[paths[day, at]] % ESSENTIAL, 1)
+    return stops / total

@@ -1,0 +1,212 @@
+"""What callers send. These fix types and sizes; the library judges the values, in the words that it always uses."""
+
+from typing import Annotated, Any, Literal, TypeAlias
+
+import orjson
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from nextstop.core.feedback import LONGEST_TEXT
+from nextstop.core.visits import Visit
+from nextstop.geo.streets.network import Mode
+from nextstop.planning.trip import MOST_DAYS, MOST_SECONDS
+from nextstop.service.http.limits import LONGEST_ID, MOST_K, MOST_KEYS, MOST_LISTED
+
+
+def _several(given: object) -> object:
+    return [given] if isinstance(given, str) else given
+
+
+def _few_keys(given: object) -> object:
+    if isinstance(given, dict) and len(given) > MOST_KEYS:
+        raise ValueError(f"it has {len(given):,} keys, and the limit is {MOST_KEYS}")
+    return given
+
+
+_LISTED = Field(max_length=MOST_LISTED, fail_fast=True)
+Id: TypeAlias = Annotated[str, Field(min_length=1, max_length=LONGEST_ID)]
+Short: TypeAlias = Annotated[str, Field(max_length=100)]
+Text: TypeAlias = Annotated[str, Field(max_length=LONGEST_TEXT)]
+Ids: TypeAlias = Annotated[list[Id], _LISTED, BeforeValidator(_several)]
+Number: TypeAlias = Annotated[float, Field(strict=True)]  # or `true` would be 1
+Whole: TypeAlias = Annotated[int, Field(strict=True)]
+Rating: TypeAlias = Annotated[Number, Field(ge=1, le=5)]
+Where: TypeAlias = tuple[float, float] | Id
+
+
+class Body(BaseModel):
+    """Unknown keys are refused, and a number will do for an id."""
+
+    model_config = ConfigDict(
+        extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False, use_attribute_docstrings=True
+    )
+
+    _bounded = model_validator(mode="before")(_few_keys)
+
+
+class OpenBody(Body):
+    """One with parts that may hold anything, all of which must be fit to be answered with."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _writable(cls, given: object) -> object:
+        try:
+            return orjson.loads(orjson.dumps([[[[given]]]]))[0][0][0][0]  # an answer nests it a little deeper
+        except TypeError as error:
+            raise ValueError(f"it cannot be kept as JSON ({error})") from None
+
+
+def _examples(*examples: dict[str, Any]) -> ConfigDict:
+    return ConfigDict(json_schema_extra={"examples": list(examples)})
+
+
+class VisitBody(Body):
+    place_id: Id
+    time: Short | None = None
+    rating: Rating | None = None
+    text: Text | None = None
+
+
+class Personal(Body):
+    user: Id | None = None
+    """Any id with the operator's key. A token or a cookie acts as itself, and may leave it out."""
+    visited: Annotated[list[Id | VisitBody], _LISTED, BeforeValidator(_several)] | None = None
+    """Ids or visits that follow the stored history, for this request only."""
+
+    def visits(self) -> list[Visit | str] | None:
+        if self.visited is None:
+            return None
+        return [each if isinstance(each, str) else Visit(**vars(each)) for each in self.visited]
+
+
+class RecommendBody(Personal):
+    model_config = _examples({"user": "u17", "near": [35.01, 135.77], "at": "2027-04-03T14:00", "k": 5})
+
+    near: Where | None = None
+    """Latitude and longitude. By default the visitor stands at the last visit."""
+    at: Short | None = "now"
+    """An ISO 8601 time or date. Left out it is now; null means not known, so that hours play no part."""
+    like: Text | None = None
+    categories: Ids | None = None
+    within_km: Number | None = None
+    only: Ids | None = None
+    exclude: Ids | None = None
+    revisits: bool = False
+    k: Annotated[Whole, Field(ge=1, le=MOST_K)] = 10
+
+
+class StarsBody(Personal):
+    model_config = _examples({"places": ["ginkakuji"], "visited": [{"place_id": "kinkakuji", "rating": 5}]})
+
+    places: Ids
+    at: Short | None = None
+
+
+class RouteBody(Personal):
+    model_config = _examples({"start": "kyoto-station", "end": "gion", "stops": 5})
+
+    start: Id
+    end: Id
+    stops: Whole = 5
+
+
+class BookingBody(Body):
+    place: Id
+    at: Short
+    minutes: Number | None = None
+
+
+class BookmarkBody(Body):
+    name: Text | None = None
+    lat: Number | None = None
+    lon: Number | None = None
+
+
+class DayBody(Body):
+    model_config = ConfigDict(validate_by_name=True)
+
+    from_: Short = Field("09:00", alias="from")
+    until: Short = "18:00"
+    start: Where | None = None
+    end: Where | None = None
+
+
+class PlanBody(Personal, OpenBody):
+    model_config = _examples({"start": [35.0, 135.76], "first_day": "2027-04-03", "days": 2, "must": ["fushimi"]})
+    model_config["validate_by_name"] = True
+
+    start: Where
+    first_day: Short
+    days: Annotated[Whole, Field(ge=1, le=MOST_DAYS)] = 1
+    end: Where | None = None
+    from_: Short = Field("09:00", alias="from")
+    until: Short = "18:00"
+    per_day: Annotated[dict[Short, DayBody], BeforeValidator(_few_keys)] | None = None
+    """A day's own hours and ends, by its number or date."""
+    mode: Mode = "walk"
+    pace: Literal["full", "relaxed"] = "full"
+    lunch: Short | Literal[False] | None = "12:00-14:00"
+    dinner: Short | Literal[False] | None = "18:30-20:30"
+    revisits: bool = False
+    categories: Ids | None = None
+    must: Ids | None = None
+    avoid: Ids | None = None
+    bookings: Annotated[list[BookingBody], _LISTED] | None = None
+    # Never bare text, which the library takes for the path of a file.
+    bookmarks: Annotated[list[Id | BookmarkBody | tuple[Id, float, float]], _LISTED] | None = None
+    only: bool = False
+    previous: dict[str, Any] | None = None
+    """A plan as it was returned. Its stops until `now` are kept, but for those `missed`."""
+    missed: Ids | None = None
+    now: Short | None = None
+    here: Where | None = None
+    keep: dict[str, Any] | None = None
+    """A plan as it was returned, to change as little as `must` and `avoid` allow."""
+    time_limit: Annotated[Number, Field(gt=0, le=MOST_SECONDS)] | None = None
+    """Seconds. Without it the search takes a fixed number of steps, and repeats exactly."""
+    seed: Whole = 0
+    save: bool = False
+    """Keep it as the visitor's plan."""
+
+    def options(self) -> dict[str, Any]:
+        """As `Guide.plan` takes them."""
+        return self.model_dump(exclude_unset=True, exclude={"save"}) | {"visited": self.visits()}
+
+
+class FeedbackBody(Body):
+    model_config = _examples({"event_id": "e1", "user": "u17", "place_id": "ginkakuji", "kind": "visit", "rating": 5})
+
+    event_id: Id
+    """Chosen by the caller. The same id again changes nothing, so a request can be repeated safely."""
+    user: Id | None = None
+    place_id: Id
+    kind: Literal["click", "visit", "dismiss", "retract"]
+    rating: Rating | None = None
+    text: Text | None = None
+    time: Short | None = None
+    list_id: Id | None = None
+    """The list in which the place was offered."""
+
+
+class PlaceBody(OpenBody):
+    """The columns to change; null empties one. Any other key is kept as `extra`."""
+
+    model_config = _examples({"opening_hours": "Mo-Su 08:30-17:00", "closed": False})
+    model_config["extra"] = "allow"
+
+    name: Text | None = None
+    category: Text | None = None
+    description: Text | None = None
+    lat: Annotated[Number, Field(ge=-90, le=90)] | None = None
+    lon: Annotated[Number, Field(ge=-180, le=180)] | None = None
+    opening_hours: Text | None = None
+    dwell_minutes: Number | None = None
+    listed: bool | None = None
+    closed: bool | None = None
+    extra: dict[str, Any] = {}
+
+
+class TokenBody(Body):
+    model_config = _examples({"seconds": 3600})
+
+    seconds: Annotated[Whole, Field(ge=1, le=30 * 86_400)] = 86_400
+    """How long the token lasts."""

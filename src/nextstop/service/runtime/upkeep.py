@@ -1,0 +1,55 @@
+"""The process that learns from feedback and rebuilds the crowd, when requests leave it the time."""
+
+import signal
+import sys
+from collections.abc import Iterable
+from time import monotonic, sleep
+from typing import TYPE_CHECKING
+
+from nextstop.core.errors import NextstopError
+from nextstop.service.runtime.processes import leave, log_fault, logger, settle
+from nextstop.service.settings import Settings
+
+if TYPE_CHECKING:
+    from nextstop.guide import Guide
+
+_NICENESS = 10
+_FIRST_SECONDS, _EVERY_SECONDS, _MOST_SECONDS = 3, 1, 30
+_RESTING = 9  # times as long as it worked, so that a busy guide spends about a tenth of a core on it
+
+
+def run(settings: Settings) -> None:
+    settle(leave, _NICENESS)
+    sleep(_FIRST_SECONDS)
+    from nextstop.service.served import open_for_serving  # only now, at a low priority
+
+    guides = {name: open_for_serving(folder, settings) for name, folder in settings.folders().items()}
+    signal.signal(signal.SIGTERM, lambda *_: stop(guides.values()))
+    complaints: dict[str, str] = {}
+    while True:
+        began = monotonic()
+        keep_up(guides, complaints)
+        sleep(min(max(_EVERY_SECONDS, _RESTING * (monotonic() - began)), _MOST_SECONDS))
+
+
+def stop(guides: "Iterable[Guide]") -> None:
+    """Unwind only to give the learner's lease back: an import under way may swallow the exit, or print it."""
+    if any(guide.log.leases for guide in guides):
+        sys.exit()
+    leave()
+
+
+def keep_up(guides: "dict[str, Guide]", complaints: dict[str, str]) -> None:
+    """One guide's trouble holds up no other, and is logged once for as long as it lasts."""
+    for name, guide in guides.items():
+        try:
+            guide.live.upkeep()
+            complaints.pop(name, None)
+        except Exception as error:
+            is_foreseen = isinstance(error, NextstopError)
+            complaint = str(error) if is_foreseen else "It failed, as follows."
+            if complaints.get(name) != complaint:
+                logger.warning("Learning and refreshing %s must wait. %s", name, complaint)
+                if not is_foreseen:
+                    log_fault(error)
+            complaints[name] = complaint

@@ -1,0 +1,1 @@
+"""A published version of a guide, loaded to answer: lists, map tiles, batch lists and an experiment's arms."""

@@ -1,0 +1,121 @@
+"""Which arm of the running experiment a visitor is in, and the recommender that serves it."""
+
+import hashlib
+import json
+import logging
+from contextlib import suppress
+from threading import Lock
+from time import monotonic
+from typing import NamedTuple, cast
+
+from nextstop.core.errors import NextstopError
+from nextstop.models.base import Ranker
+from nextstop.models.registry import make_model
+from nextstop.ranking.recommender import Recommender
+from nextstop.serving.loaded_version import Edition, load_model
+from nextstop.storage.log.event_log import EventLog
+from nextstop.storage.manifest import Manifest, StoredModel
+from nextstop.storage.snapshot import Snapshot
+
+LIVE = "live"  # the arm that is served as if there were no experiment
+LOOK_SECONDS = 1.0
+_RUNNING = "SELECT id, salt, CAST(arms AS TEXT) FROM {log}experiments WHERE stopped IS NULL"
+_log = logging.getLogger("nextstop")
+
+
+class Arm(NamedTuple):
+    name: str
+    model: int | None = None  # None for a rule, and for LIVE
+    part: str | None = None  # an id may mean another model on another replica; the name of its folder cannot
+
+    def stored_in(self, manifest: Manifest) -> StoredModel | None:
+        usable = (model for model in manifest.models if model.encoder in (None, manifest.encoder.get("fingerprint")))
+        return next((model for model in usable if model.part == self.part), None)
+
+    def is_available(self, manifest: Manifest) -> bool:
+        return self.part is None or self.stored_in(manifest) is not None
+
+    def load(self, snapshot: Snapshot) -> Ranker | None:
+        if stored := self.stored_in(snapshot.manifest):
+            return cast(Ranker, load_model(snapshot, stored))
+        return None if self.name == LIVE else cast(Ranker, make_model(self.name, "ranker")[1])
+
+
+class Assignment(NamedTuple):
+    experiment: int
+    arm: int
+    model: int | None
+    recommender: Recommender | None  # None for LIVE
+
+
+def arm_of(user: str, salt: str, arms: int) -> int:
+    """Each experiment has a salt of its own, so its split says nothing of the next, and no visitor can foresee it."""
+    digest = hashlib.blake2b(user.encode(errors="surrogatepass"), key=salt.encode(), digest_size=8).digest()
+    return int.from_bytes(digest) % arms
+
+
+class _Followed(NamedTuple):
+    row: tuple[int, str, str]
+    edition: Edition
+    assignments: list[Assignment]  # none if this replica cannot serve every arm
+
+
+class Arms:
+    """Follows the experiment in the log."""
+
+    def __init__(self, log: EventLog) -> None:
+        self._log = log
+        self._lock = Lock()
+        self._next_look = 0.0
+        self._row: tuple[int, str, str] | None = None
+        self._followed: _Followed | None = None
+        self._rankers: dict[Arm, Ranker | None] = {}
+        self._complaint = ""  # the last one, which each new version of the guide would repeat
+
+    def assign(self, user: str | None, edition: Edition) -> Assignment | None:
+        """None when the visitor takes no part. So it is while another thread loads a new experiment's models."""
+        if user is None:
+            return None
+        followed = self.follow(edition)
+        if followed is None or not followed.assignments:
+            return None
+        return followed.assignments[arm_of(user, followed.row[1], len(followed.assignments))]
+
+    def follow(self, edition: Edition, now: bool = False) -> _Followed | None:
+        """In an outage of the log, what was last heard goes on."""
+        followed = self._followed
+        now = now or (followed is not None and followed.edition is not edition)
+        if not (now or monotonic() >= self._next_look) or not self._lock.acquire(blocking=now):
+            return followed
+        try:
+            self._next_look = monotonic() + LOOK_SECONDS
+            with suppress(NextstopError):
+                self._row = next(map(tuple, self._log.query(_RUNNING)), None)
+            if self._row is None:
+                self._followed, self._rankers = None, {}
+            elif self._followed is None or self._followed[:2] != (self._row, edition):
+                self._followed = _Followed(self._row, edition, self._assignments(self._row, edition))
+            return self._followed
+        finally:
+            self._lock.release()
+
+    def _assignments(self, row: tuple[int, str, str], edition: Edition) -> list[Assignment]:
+        """A replica that lacks one arm serves none, so that the arms still see the same visitors at the same times."""
+        experiment, arms = row[0], [Arm(**arm) for arm in json.loads(row[2])]
+        try:
+            if missing := [arm for arm in arms if not arm.is_available(edition.snapshot.manifest)]:
+                raise LookupError(f"model {missing[0].model} is not in this guide")
+            known = self._rankers
+            self._rankers = {arm: known[arm] if arm in known else arm.load(edition.snapshot) for arm in arms}
+        except Exception as error:  # a user's own model may raise anything as it loads
+            complaint = f"Every visitor gets the active model, not an arm of experiment {experiment}: {error}."
+            if complaint != self._complaint:
+                _log.warning(complaint)
+            self._complaint = complaint
+            return []
+        self._complaint = ""
+        rankers = [self._rankers[arm] for arm in arms]
+        return [
+            Assignment(experiment, at, arm.model, edition.recommender.with_ranker(ranker) if ranker else None)
+            for at, (arm, ranker) in enumerate(zip(arms, rankers, strict=True))
+        ]

@@ -1,0 +1,82 @@
+"""A list for every visitor, in one table."""
+
+from dataclasses import replace
+from typing import NamedTuple, Self
+
+import numpy as np
+import polars as pl
+
+from nextstop.core.arguments import several
+from nextstop.core.context import Context
+from nextstop.core.progress import Progress
+from nextstop.parallel.executors import Cluster
+from nextstop.parallel.tasks import hired, spread
+from nextstop.ranking.recommender import Filters, Recommender
+from nextstop.ranking.request import When, checked_time
+from nextstop.serving.loaded_version import Edition
+
+BATCH = 1000  # visitors
+_LISTS = pl.Schema(
+    {
+        "user_id": pl.String(),
+        "rank": pl.Int32(),
+        "place_id": pl.String(),
+        "name": pl.String(),
+        "category": pl.String(),
+        "score": pl.Float64(),
+        "distance_km": pl.Float64(),
+        "stars": pl.Float64(),
+        "reasons": pl.String(),
+    }
+)
+
+
+class _Order(NamedTuple):
+    recommender: Recommender
+    k: int
+    filters: Filters
+
+    def __reduce__(self) -> tuple[type[Self], tuple[Recommender, int, Filters]]:
+        """Without what the recommender has cached while it worked here."""
+        return type(self), (replace(self.recommender), self.k, self.filters)
+
+
+def lists_for_everyone(
+    edition: Edition,
+    at: When,
+    revisits: bool,
+    k: int,
+    filters: Filters,
+    progress: Progress,
+    cluster: Cluster,
+    recommender: Recommender,
+) -> pl.DataFrame:
+    """Histories are put together here, so that workers need neither the guide nor its log."""
+    snapshot = edition.snapshot
+    at = checked_time(at, snapshot.zone, "at")  # "now" is one moment for all
+    categories = None if filters.categories is None else several(filters.categories)
+    order = _Order(replace(recommender, matcher=None), k, filters._replace(categories=categories))
+    visitors = np.flatnonzero(np.diff(snapshot.histories.starts))
+    starts = range(0, len(visitors), BATCH)
+
+    def contexts(start: int) -> dict[str, Context]:
+        users = (snapshot.users[visitor] for visitor in visitors[start : start + BATCH].tolist())
+        return {user: replace(edition.context(user, at=at, revisits=revisits), text=None) for user in users}
+
+    batches = [_LISTS.to_frame()]
+    with hired(cluster) as crew:
+        progress("Making lists", 0.0)
+        for batch in spread(crew, _lists, ((order, contexts(start)) for start in starts), len(starts)):
+            progress("Making lists", len(batches) / len(starts))
+            batches.append(batch)
+    return pl.concat(batches)
+
+
+def _lists(order: _Order, contexts: dict[str, Context], _: Progress) -> pl.DataFrame:
+    recommender, rows = order.recommender, []
+    for user, context in contexts.items():
+        suggestions = recommender.recommend(replace(context, text=recommender.text), order.k, order.filters)
+        for rank, place in enumerate(suggestions, 1):
+            named = place.place_id, place.name, place.category
+            rows.append((user, rank, *named, place.score, place.distance_km, place.stars, "; ".join(place.reasons)))
+    return pl.DataFrame(rows, _LISTS, orient="row")

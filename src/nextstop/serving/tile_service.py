@@ -1,0 +1,98 @@
+"""A guide's map: tiles of its scenery and of its places, and ways along its streets."""
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from itertools import pairwise
+from math import ceil
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from nextstop.core.arrays import Floats
+from nextstop.core.places import Places
+from nextstop.geo.basemap.dots import Dots
+from nextstop.geo.basemap.layers import Scenery
+from nextstop.geo.basemap.tiles import EXTENT, LONGEST_NAME, POLAR_LAT, Tile
+from nextstop.geo.streets.network import Mode, Streets
+from nextstop.geo.travel import Point, travel_path, travel_times
+from nextstop.places.kinds import Role, kind_of
+from nextstop.serving.loaded_version import Edition
+from nextstop.storage.latest import Latest
+from nextstop.storage.snapshot import Snapshot
+
+_TILES_KEPT = 256  # thinning one takes time in proportion to its places
+_GROUPS = {Role.SIGHT: "sight", Role.MEAL: "food", Role.TREAT: "food", Role.NEITHER: "other"}
+_PROMINENCE = {"sight": 1.0, "food": 0.2, "other": 0.5}  # people find their way by sights and stations
+
+
+class _Ground(NamedTuple):
+    version: str | None
+    scenery: Scenery | None
+    streets: Streets | None
+
+    @classmethod
+    def load(cls, snapshot: Snapshot) -> Self:
+        scenery, streets = snapshot.optional_bundle("scenery"), snapshot.optional_bundle("streets")
+        return cls(
+            snapshot.manifest.parts.get("scenery"),
+            Scenery(scenery) if scenery else None,
+            Streets.from_bundle(streets) if streets else None,
+        )
+
+
+class _PublicPlaces:
+    def __init__(self, places: Places, appeal: Floats) -> None:
+        self.places = places
+        groups = [_GROUPS[kind.role] if (kind := kind_of(name)) else "other" for name in places.categories]
+        shown = np.flatnonzero(places.public & (np.abs(places.lat) < POLAR_LAT))
+        prominence = appeal[shown] * np.array([_PROMINENCE[group] for group in groups])[places.category[shown]]
+        self._order = shown[np.argsort(-prominence, kind="stable")]
+        self._groups = np.array(groups)[places.category[self._order]]
+        self._dots = lru_cache(_TILES_KEPT)(Dots(places.lat[self._order], places.lon[self._order]).tile)
+
+    def tile(self, tile: Tile) -> dict[str, Any]:
+        ranks, steps, named = self._dots(tile)
+        groups, ids = self._groups[ranks], self.places.ids
+        columns = (column[named].tolist() for column in (groups, self._order[ranks], ranks, steps))
+        labels = [
+            {"kind": group, "name": name[:LONGEST_NAME], "place_id": ids[place], "rank": rank, "path": point}
+            for group, place, rank, point in zip(*columns, strict=True)
+            if (name := self.places.names[place])
+        ]
+        dots = {group: steps[groups == group].ravel().tolist() for group in _PROMINENCE}
+        return {"extent": EXTENT, "dots": dots, "labels": labels}
+
+
+class Atlas:
+    def __init__(self, guide: Path, edition: Callable[[], Edition]) -> None:
+        self._ground, self._edition = Latest(guide, _Ground.load), edition
+        self._public: _PublicPlaces | None = None
+
+    def scenery_version(self) -> str | None:
+        """Changes when a map file is imported, and only then."""
+        return self._ground.get().version
+
+    def scenery(self, tile: Tile) -> dict[str, Any]:
+        """Empty where the guide has no map."""
+        scenery = self._ground.get().scenery
+        return scenery.tile(tile) if scenery else {"extent": EXTENT, "shapes": {}, "labels": []}
+
+    def places(self, tile: Tile) -> dict[str, Any]:
+        """Dots for the places that anyone may see, and the names of the best known, with their rank in the guide."""
+        recommender, public = self._edition().recommender, self._public
+        if public is None or public.places is not recommender.places:
+            public = self._public = _PublicPlaces(recommender.places, recommender.crowd.arrays.appeal)
+        return public.tile(tile)
+
+    def walks(self, start: Point, ends: Sequence[Point]) -> list[int | None]:
+        """Whole minutes on foot to each end, as a plan counts them. None where no street leads there."""
+        lat, lon = np.array([start, *ends], float).T
+        minutes = travel_times(lat, lon, "walk", self._ground.get().streets).minutes[0, 1:]
+        return [ceil(each) if np.isfinite(each) else None for each in minutes]
+
+    def path(self, stops: Sequence[Point], mode: Mode = "walk") -> list[list[float]]:
+        """Lat and lon through all the stops: along the streets where they are known, and straight elsewhere."""
+        streets = self._ground.get().streets
+        legs = (travel_path(*leg, mode, streets)[1:] for leg in pairwise(stops))
+        return np.vstack((stops[0], *legs)).round(6).tolist()

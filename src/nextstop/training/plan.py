@@ -1,0 +1,126 @@
+"""Training guides: what each needs fitted, handing that out, and publishing what comes back."""
+
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from datetime import UTC, datetime
+from functools import partial
+from itertools import chain
+from pathlib import Path
+from typing import NamedTuple
+from zoneinfo import ZoneInfo
+
+from safetensors.numpy import save
+
+from nextstop.core.arguments import several
+from nextstop.core.context import Dataset
+from nextstop.core.progress import Progress, silent
+from nextstop.maintenance.encoding import EncoderChoice, Encoding, refresh_draft, refresh_text
+from nextstop.models.registry import ModelChoice, make_model
+from nextstop.parallel.executors import Cluster, Crew
+from nextstop.parallel.tasks import hired, spread
+from nextstop.serving.loaded_version import WEIGHTS
+from nextstop.storage.manifest import Manifest, StoredModel
+from nextstop.storage.snapshot import Snapshot, read_latest
+from nextstop.storage.writer import Draft, writing
+from nextstop.training.fitting import Course, Fitted, courses_for, runs_for, teach
+
+
+class _Syllabus(NamedTuple):
+    """One guide's share of the work."""
+
+    snapshot: Snapshot
+    encoding: Encoding | None
+    courses: list[Course]
+    renewed: int  # how many models, at the end, were not asked for
+
+
+def train_guides(
+    guides: Sequence[Path],
+    models: ModelChoice | Sequence[ModelChoice] | None,
+    seeds: int | Sequence[int],
+    *,
+    activate: bool = False,
+    device: str = "cpu",
+    encoder: EncoderChoice = None,
+    progress: Progress = silent,
+    cluster: Cluster = None,
+) -> Iterator[list[StoredModel]]:
+    """Fit each model with each seed for each guide. Without models, fit and activate every job's default.
+
+    Only this process writes: each guide once, when its models are ready, which are then yielded. Of several for a job,
+    the first counts.
+    """
+    choices, runs = several(models), runs_for(seeds, device)
+    count = sum(len(courses_for(Manifest.read(guide), choices, runs)) for guide in guides)  # refuses before any work
+    activate = activate or not choices
+    begun: deque[_Syllabus] = deque()
+
+    def jobs(crew: Crew | None) -> Iterator[tuple[tuple[Dataset, ZoneInfo], Course]]:
+        def plan(now: Snapshot) -> _Syllabus:
+            encode = partial(Encoding.of, now, encoder, progress, crew)
+            return _syllabus(now, courses_for(now.manifest, choices, runs), activate, encode, encoder is not None)
+
+        for guide in guides:
+            begun.append(read_latest(guide, plan))
+            snapshot, encoding, courses, _ = begun[-1]
+            common = Dataset(snapshot.places, snapshot.visits, encoding.vectors if encoding else None), snapshot.zone
+            yield from ((common, course) for course in courses)
+
+    ready: list[list[Fitted]] = []
+    with hired(cluster) as crew, closing(spread(crew, teach, jobs(crew), count, progress, device == "cpu")) as results:
+        report = progress if crew or count > 1 else silent
+        report("Training", 0.0)
+        for done, fitted in enumerate(results, 1):
+            ready.append(fitted)
+            if len(ready) == len(begun[0].courses):
+                yield _publish(begun.popleft(), list(chain(*ready)), activate, progress)
+                ready.clear()
+            report("Training", done / count)
+
+
+def _syllabus(
+    snapshot: Snapshot, courses: list[Course], activate: bool, encode: Callable[[], Encoding], encodes: bool
+) -> _Syllabus:
+    """Active models are renewed too if they read another encoder, or have learned from a visitor since erased."""
+    manifest, models = snapshot.manifest, [model for course in courses for _, model in course.models]
+    asked = {model.job for model in models}
+    erased = (each for each in manifest.holding_erased() if each.id in manifest.active.values())
+    renewed = {each.job: make_model(each.name, each.job) for each in erased if not (activate and each.job in asked)}
+    encoding = None
+    if encodes or any(model.reads_text for model in (*models, *(model for _, model in renewed.values()))):
+        encoding = encode()
+        for job in sorted(manifest.jobs_on_other_encoders(encoding.fingerprint)):
+            renewed.pop(job, None)
+            if job not in asked:
+                renewed[job] = make_model("default", job)
+    if not manifest.summary["ratings"]:
+        renewed.pop("rater", None)
+    last = Course([*courses[-1].models, *renewed.values()], courses[-1].run)
+    return _Syllabus(snapshot, encoding, [*courses[:-1], last], len(renewed))
+
+
+def _publish(syllabus: _Syllabus, fitted: list[Fitted], activate: bool, progress: Progress) -> list[StoredModel]:
+    snapshot, encoding, _, renewed = syllabus
+    with writing(snapshot.guide) as draft:
+        if encoding:
+            encoding.publish(draft)
+            if draft.manifest.erased != snapshot.manifest.erased:
+                refresh_draft(draft, progress)
+        stored, active = [_store(draft, each, snapshot) for each in fitted], draft.manifest.active
+        active |= {entry.job: entry.id for entry in reversed(stored) if activate or entry.job not in active}
+        active |= {entry.job: entry.id for entry in stored[len(stored) - renewed :]}
+    if encoding and draft.manifest.parts["tables"] != snapshot.manifest.parts["tables"]:  # imported meanwhile
+        refresh_text(snapshot.guide, progress)
+    return stored
+
+
+def _store(draft: Draft, fitted: Fitted, snapshot: Snapshot) -> StoredModel:
+    folder = draft.new_folder("model")
+    (folder / WEIGHTS).write_bytes(save(fitted.arrays))  # `save_file` hides a full disk in an error of its own
+    number = 1 + max((stored.id for stored in draft.manifest.models), default=0)
+    now = datetime.now(UTC).isoformat(timespec="seconds")
+    encoder = draft.manifest.encoder.get("fingerprint") if fitted.reads_text else None
+    described = number, fitted.name, fitted.job, fitted.seed, now, len(snapshot.visits), folder.name
+    draft.manifest.models.append(StoredModel(*described, fitted.validation, encoder, snapshot.manifest.folded))
+    return draft.manifest.models[-1]

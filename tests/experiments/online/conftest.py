@@ -1,0 +1,17 @@
+import pytest
+from support.traffic import Scribe
+
+import nextstop
+
+
+@pytest.fixture
+def guide(copy, database):
+    opened = nextstop.Guide.open(copy.path, database)
+    opened.live.automatic, opened.live.exploration = False, 0
+    yield opened
+    opened.close()
+
+
+@pytest.fixture
+def scribe(guide):
+    return Scribe(guide.log)

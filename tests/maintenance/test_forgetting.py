@@ -1,0 +1,225 @@
+"""An erased visitor is gone from every byte of the folder, and does not come back."""
+
+import os
+import shutil
+import time
+from datetime import datetime, timedelta
+
+import numpy as np
+import polars as pl
+import pytest
+import sqlalchemy as sa
+from support.tables import ids, street, walks
+
+import nextstop
+from nextstop.core.feedback import Event
+from nextstop.importing.account import RejectedRowsWarning
+from nextstop.storage.log import schema, sqlite
+from nextstop.training import plan
+
+USER, SECRET = "zelda-7f3a", "quixotic"
+
+
+def traces(guide, *words):
+    """The files and tables that hold any of the words. Parquet is compressed, so it is also read."""
+    contents = {
+        str(file.relative_to(guide.path)): file.read_bytes()
+        + (pl.read_parquet(file).write_csv().encode() if file.suffix == ".parquet" else b"")
+        for file in guide.path.rglob("*")
+        if file.is_file()
+    }
+    with guide.log.reading() as connection:
+        for table in schema.metadata.sorted_tables:
+            contents[table.name] = repr(connection.execute(sa.select(table)).all()).encode()
+    return {name for name, content in contents.items() if any(word.encode() in content for word in words)}
+
+
+def settle_in(guide):
+    """Leave the visitor's id and words wherever a guide can hold them."""
+    rows = {"user_id": USER, "place_id": ["p1", "p2", "p3", "nowhere"], "time": datetime(2025, 5, 5, 12)}
+    rows = pl.DataFrame(rows | {"text": f"A {SECRET} place.", "visit_id": [f"{USER}-{n}" for n in range(4)]})
+    other = rows[3].with_columns(user_id=pl.lit("bob"), text=pl.lit("Fine."), visit_id=pl.lit("bob-1"))
+    with pytest.warns(RejectedRowsWarning):
+        guide.add(visits=pl.concat([rows, other]))
+    guide.record(USER, "p4", text=f"So {SECRET}!")
+    guide.refresh()
+    guide.record(USER, "p5", text=f"Most {SECRET}.")
+    guide.record(USER, "p6", "dismiss")
+    guide.save_plan(USER, {"note": SECRET})
+    guide.live.offer(USER)
+    guide.log.flush()
+    (guide.path / "parts/unfinished/0").mkdir(parents=True)
+    (guide.path / "parts/unfinished/0/cut-short.safetensors").write_text(SECRET)
+    return rows
+
+
+def test_a_visitor_is_gone_at_once_from_the_folder_the_log_and_other_processes(guide, database, opened):
+    before, stranger = guide.recommend("u1", at=None), guide.recommend(at=None)
+    settle_in(guide)
+    other = opened(guide.path, database)
+    other.live.offer(USER)  # noted there, and perhaps not yet written
+    found = {name.split("-")[0].split("/")[-1] for name in traces(guide, USER, SECRET)}
+    assert found >= {"tables", "text", "import", "cut", "events", "lists", "plans", "dismissals"}
+
+    assert guide.forget(USER) == {"stored_visits": 4, "events": 3}
+
+    other.log.flush()
+    assert traces(guide, USER, SECRET) == set()
+    assert other.history(USER) == {"visits": [], "events": []}
+    assert other.recommend(USER, at=None) == stranger
+    assert other.recommend("u1", at=None) == before
+    assert "bob-1" in next((guide.path / "rejected").iterdir()).read_text()
+
+
+@pytest.mark.parametrize("is_large", [False, True])
+def test_no_copy_of_a_row_stays_behind_in_sqlite_s_pages(copy, monkeypatch, is_large):
+    if is_large:
+        monkeypatch.setattr(sqlite, "_FEW_PAGES", 0)
+    rng, now = np.random.default_rng(0), time.time()
+    users = [f"<{rng.bytes(6).hex()}>" for _ in range(60)]
+    for _ in range(100):
+        copy.log.append_all(
+            [
+                Event(users[user], rng.bytes(16).hex(), "p1", "click", None, None, now, True, now, None)
+                for user in rng.integers(0, 60, 40)
+            ]
+        )
+    parts = sorted((copy.path / "parts").iterdir())
+
+    for user in users[:30]:
+        copy.forget(user)
+
+    assert sorted((copy.path / "parts").iterdir()) == parts  # visitors with events alone cost no rebuilding
+    if is_large:  # writing it anew would keep other writers waiting
+        assert copy.log.query("PRAGMA freelist_count") > [(0,)]
+        copy.train("popular")
+    assert traces(copy, *users[:30]) == set()
+
+
+def test_old_rows_stay_out_of_imports_and_new_activity_is_welcome(guide):
+    rows = settle_in(guide)
+    guide.forget(USER)
+
+    with pytest.warns(RejectedRowsWarning):
+        account = guide.add(visits=rows)
+
+    assert (account.files[0].kept, account.files[0].skipped) == (0, 3)
+    assert traces(guide, USER, SECRET) == set()
+    assert guide.record(USER, "p7", event_id=f"{USER}-0")
+    guide.add(visits=rows[1].with_columns(time=datetime.now() + timedelta(days=2)))
+    assert [visit["place_id"] for visit in guide.history(USER)["visits"]] == ["p7", "p2"]
+    assert guide.forget(USER) == {"stored_visits": 2, "events": 1}
+    assert guide.add(visits=rows[1].with_columns(time=datetime.now() + timedelta(days=1))).files[0].kept == 0
+
+
+def test_an_exported_visit_that_was_dated_ahead_stays_out_too(tmp_path):
+    guide = nextstop.Guide.create(tmp_path / "g", street(), walks("ab"))
+    guide.record("ann", "a", time=datetime.now() + timedelta(days=2))
+    visits = guide.export(tmp_path / "out")[1]
+    guide.forget("ann")
+
+    assert guide.add(visits=visits).files[0].kept == 0
+
+
+def test_others_keep_their_own_histories_when_several_are_erased(tmp_path, database):
+    guide = nextstop.Guide.create(tmp_path / "g", street(), walks("ab", "cd", "ef"), database=database)
+    guide.forget("u0")
+    guide.forget("u1")
+    guide.add(visits=walks("", "", "a", "b", start=datetime(2025, 1, 1)))
+
+    assert [[visit["place_id"] for visit in guide.history(user)["visits"]] for user in ("u2", "u3")] == [
+        list("efa"),
+        ["b"],
+    ]
+    assert guide.info()["users"] == 2
+
+
+def test_another_replica_honours_an_erasure_at_once_and_scrubs_its_folder_at_its_next_refresh(
+    replicas, postgres, opened
+):
+    here, there = replicas
+    settle_in(here)
+    shutil.rmtree(there.path)
+    there = opened(shutil.copytree(here.path, there.path), postgres)
+    assert there.knows(USER)
+
+    here.forget(USER)
+
+    assert not there.knows(USER)
+    assert there.history(USER) == {"visits": [], "events": []}
+    assert there.record(USER, "p9", event_id=f"{USER}-0")
+    assert there.refresh(urgent=True)
+    assert [visit["place_id"] for visit in there.history(USER)["visits"]] == ["p9"]
+    assert traces(there, SECRET, f"{USER}-1") == set()
+
+
+def test_the_next_training_replaces_the_models_that_learned_from_the_visitor(tmp_path, database):
+    guide = nextstop.Guide.create(tmp_path / "g", street(), walks("abc", "bcd", "cde"), database=database)
+    guide.train()
+    guide.train("markov", activate=True)
+    old = guide.edition().snapshot.manifest.models
+    with guide.log.writing() as connection:
+        update = {"time": time.time(), "base": old[0].part, "verdict": "rejected", "through": 0}
+        connection.execute(sa.insert(schema.updates), update)
+    guide.forget("u0")
+
+    guide.train("popular")
+
+    models = guide.models()
+    assert {(model["name"], model["job"], model["active"]) for model in models} == {
+        ("popular", "ranker", False),
+        ("markov", "ranker", True),
+        ("default", "router", True),
+    }
+    assert {model["visits"] for model in models} == {6}
+    assert not any((guide.path / "parts" / model.part).exists() for model in old)
+    assert guide.log.query("SELECT id FROM {log}updates") == []
+    guide.train("nearest")
+    assert len(guide.models()) == 4
+    assert ids(guide.recommend("u1"))
+
+
+def test_an_erasure_during_training_marks_the_models_that_it_missed(tmp_path):
+    visits = walks("abc", "bcd", "cde").with_columns(text=pl.when(user_id="u0").then(pl.lit(SECRET)))
+    guide = nextstop.Guide.create(tmp_path / "g", street(), visits)
+    stages = []
+
+    def forget_once(stage, done):
+        if stage == "Checking against the rules" and not stages:
+            stages.append(guide.forget("u0"))
+
+    missed = guide.train(progress=forget_once)
+
+    assert stages
+    assert traces(guide, SECRET) == set()
+    guide.train()
+    assert not {model["id"] for model in missed} & {model["id"] for model in guide.models()}
+
+
+@pytest.mark.parametrize("next_step", ["teach", "refresh_text"])
+def test_a_training_that_is_cut_short_brings_no_erased_review_back(tmp_path, monkeypatch, next_step):
+    visits = walks("abc", "bcd", "cde").with_columns(text=pl.when(user_id="u0").then(pl.lit(SECRET)))
+    guide = nextstop.Guide.create(tmp_path / "g", street(), visits)
+
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    def forget(stage, done):
+        if stage == "Encoding text" and guide.knows("u0"):
+            guide.forget("u0")
+
+    monkeypatch.setattr(plan, next_step, interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        guide.train("popular", encoder=os.environ["NEXTSTOP_ENCODER"], progress=forget)
+    assert not guide.knows("u0")
+    assert traces(guide, SECRET) == set()
+
+
+def test_a_plan_that_was_being_made_during_an_erasure_is_not_kept(guide):
+    asked = time.time()
+    guide.forget(USER)
+    for user in (USER, "someone else"):
+        guide.save_plan(user, {"start": "home"}, asked=asked)
+    assert (guide.saved_plan(USER), guide.saved_plan("someone else")) == (None, {"start": "home"})
+    guide.save_plan(USER, {"start": "hotel"}, asked=time.time())
+    assert guide.saved_plan(USER) == {"start": "hotel"}
