@@ -68,9 +68,11 @@ def quality(city: Path) -> None:
     for name in NAMED:
         vectors = make_encoder(fetch_encoder(name)).encode([readable(text) for text in rows["text"]])
         learned, asked = np.split(vectors - vectors[:LEARNED].mean(axis=0), [LEARNED])
-        slopes = np.linalg.solve(learned.T @ learned + 0.5 * np.eye(learned.shape[1]), learned.T @ stars[:LEARNED])
+        linear_weights = np.linalg.solve(
+            learned.T @ learned + 0.5 * np.eye(learned.shape[1]), learned.T @ stars[:LEARNED]
+        )
         means = unit(np.eye(PLACES)[place[:LEARNED]].T @ learned)
-        correlation = np.corrcoef(asked @ slopes, stars[LEARNED:])[0, 1]
+        correlation = np.corrcoef(asked @ linear_weights, stars[LEARNED:])[0, 1]
         found = np.mean((asked @ means.T).argmax(axis=1) == place[LEARNED:])
         print(f"{city.name}, {name}: correlation with the rating {correlation:.2f}, place found {found:.1%}")
 

@@ -45,7 +45,7 @@ class Subject:
     def __post_init__(self) -> None:
         self.path, self._numbers = self.work / "guide", count()
         self.guide = nextstop.Guide.create(self.path, *self.files[:2], city=self.files.city)
-        self.info, snapshot, rng = self.guide.info(), self.guide.edition().snapshot, np.random.default_rng(0)
+        self.info, snapshot, rng = self.guide.info(), self.guide.loaded_version().snapshot, np.random.default_rng(0)
         users = [snapshot.users[user] for user in rng.permutation(len(snapshot.users))[:1000].tolist()]
         self.users, self.leavers = cycle(users[100:]), iter(users[:100])
         public = rng.permutation(np.flatnonzero(snapshot.places.public))[:1000].tolist()

@@ -28,7 +28,7 @@ def seconds(work: Callable[[], object], times: int = 1) -> float:
 
 
 def measure(guide: nextstop.Guide) -> dict[str, str]:
-    guide.live.automatic, log, snapshot, now = False, guide.log, guide.edition().snapshot, time.time()
+    guide.live.automatic, log, snapshot, now = False, guide.log, guide.loaded_version().snapshot, time.time()
     places = random.choices(list(snapshot.places.ids), k=1000)
     users = random.choices(list(snapshot.users), k=1000)
 
@@ -42,8 +42,8 @@ def measure(guide: nextstop.Guide) -> dict[str, str]:
         guide.record(secrets.token_hex(8), random.choice(places), "click")
 
     def contexts(visitors: list[str], logged: bool = True) -> str:
-        edition = guide.edition() if logged else replace(guide.edition(), log=None)
-        return f"{1e6 * seconds(lambda: edition.context(random.choice(visitors)), 2000):.0f} µs"
+        loaded = guide.loaded_version() if logged else replace(guide.loaded_version(), log=None)
+        return f"{1e6 * seconds(lambda: loaded.context(random.choice(visitors)), 2000):.0f} µs"
 
     record()
     figures = {"a history, with no log": contexts(users, logged=False)}

@@ -24,11 +24,11 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         guide = nextstop.Guide.create(Path(folder, "guide"), args.city / "places.csv", args.city / "visits.parquet")
         guide.train(None if args.model == "default" else args.model, activate=True)
-        edition, rewards = guide.edition(), {}
-        audiences = [audience_of(edition, SIMULATED_VISITORS, seed) for seed in args.seeds]
+        loaded, rewards = guide.loaded_version(), {}
+        audiences = [audience_of(loaded, SIMULATED_VISITORS, seed) for seed in args.seeds]
         for name, learning in CONTENDERS.items():
             runs = [
-                Deployment(edition.recommender, edition.snapshot.visits, learning, args.k, each) for each in audiences
+                Deployment(loaded.recommender, loaded.snapshot.visits, learning, args.k, each) for each in audiences
             ]
             figures = np.array([run.meet() for run in runs])
             rewards[name] = figures[..., METRICS.index("ave_rating")]

@@ -36,14 +36,14 @@ def main() -> None:
             for row in rows.iter_rows(named=True):
                 guide.record(row["user_id"], row["place_id"], rating=row.get("rating"), time=row["time"])
             learning, refreshing = seconds(guide.live.learn), seconds(guide.refresh)
-            if done and guide.live.recommender(guide.edition()).actor:
+            if done and guide.live.recommender(guide.loaded_version()).actor:
                 break
         print(f"{batch:,} events: learning {learning:.2f} s, refreshing {refreshing:.2f} s")
         print(f"an upkeep with nothing due: {1000 * min(seconds(guide.live.upkeep) for _ in range(2)):.2f} ms")
 
         def frozen(user: str) -> object:
-            edition = guide.edition()
-            return edition.recommender.recommend(edition.context(user, at="now"), 10)
+            loaded = guide.loaded_version()
+            return loaded.recommender.recommend(loaded.context(user, at="now"), 10)
 
         calls = {"without the update": frozen, "recommend": guide.recommend, "offer": guide.live.offer}
         times = [[seconds(call, user) for user in users] for _ in range(3) for call in calls.values()]

@@ -20,7 +20,7 @@ from nextstop.geo.basemap.tiles import DEEPEST, Tile, projected
 from nextstop.geo.streets.hierarchy import OUT
 from nextstop.geo.streets.network import MODES, Streets
 from nextstop.geo.travel import travel_times
-from nextstop.importing.osm.basemap import read_scenery
+from nextstop.importing.osm.basemap import read_basemap
 from nextstop.importing.osm.streets import read_streets
 
 PLACES = 300
@@ -75,7 +75,7 @@ def measure(path: Path) -> None:
 
 def measure_scenery(path: Path, points: np.ndarray) -> None:
     start = time.perf_counter()
-    scenery = read_scenery(path)
+    scenery = read_basemap(path)
     megabytes = sum(array.nbytes for array in scenery.bundle.values()) / 1e6
     print(f"Scenery read in {time.perf_counter() - start:.1f} s; {megabytes:.0f} MB")
     tiles = {Tile(zoom, *at) for zoom in range(8, DEEPEST + 1) for at in (points * 2**zoom).astype(int).tolist()}

@@ -20,20 +20,20 @@ LEADS = {"live over frozen": (2, 0), "from the crowd": (1, 0), "from the actor":
 
 
 def ndcg(recommender: Recommender, context: Context, place: int) -> float:
-    places, judgement = recommender.judge(context, recommender.eligible(context), K)
-    return float((places[best_first(judgement.scores, K)] == place) @ (1 / np.log2(np.arange(K) + 2)))
+    places, scoring = recommender.score_shortlist(context, recommender.eligible(context), K)
+    return float((places[best_first(scoring.scores, K)] == place) @ (1 / np.log2(np.arange(K) + 2)))
 
 
 def replay(guide: nextstop.Guide, rows: pl.DataFrame, lists: str | None) -> pl.DataFrame:
     """Each case's NDCG for each contender. `lists` is the task of a list that is logged before each visit."""
-    frozen, cases = guide.edition().recommender, []
+    frozen, cases = guide.loaded_version().recommender, []
     for row in rows.iter_rows(named=True):
-        edition, user = guide.edition(), row["user_id"]
+        loaded, user = guide.loaded_version(), row["user_id"]
         place = frozen.lookup.place(row["place_id"])
         for task, revisits in REVISITS.items():
-            context = edition.context(user, at=row["time"], revisits=revisits)
+            context = loaded.context(user, at=row["time"], revisits=revisits)
             if len(context.history) and (revisits or place not in context.history["place"]):
-                contenders = frozen, edition.recommender, guide.live.recommender(edition)
+                contenders = frozen, loaded.recommender, guide.live.recommender(loaded)
                 cases.append((task, user, *(ndcg(each, context, place) for each in contenders)))
         list_id = guide.live.offer(user, at=row["time"], revisits=REVISITS[lists]).list_id if lists else None
         guide.record(user, row["place_id"], rating=row.get("rating"), time=row["time"], list_id=list_id)

@@ -48,7 +48,7 @@ def millis(ask: Callable[[str], object], users: list[str]) -> float:
 
 
 def some_visitors(guide: nextstop.Guide, count: int = REQUESTS) -> list[str]:
-    users = guide.edition().snapshot.users
+    users = guide.loaded_version().snapshot.users
     return [users[user] for user in np.random.default_rng(0).integers(len(users), size=count).tolist()]
 
 
@@ -61,7 +61,7 @@ def requests(guide: nextstop.Guide, users: list[str]) -> dict[str, float]:
     }
     if guide.info()["ratings"]:
         figures["stars_ms"] = millis(lambda user: guide.stars(ends, user), users)
-    if guide.edition().snapshot.places.located.any():
+    if guide.loaded_version().snapshot.places.located.any():
         figures["within_km_ms"] = millis(lambda user: guide.recommend(user, visited=ends[0], within_km=3), users)
         figures["plan_ms"] = millis(lambda user: guide.plan(ends[0], "2027-04-03", user=user), users[:3])
     return figures
@@ -110,11 +110,11 @@ def log(city: Path, work: Path) -> dict[str, object]:
 def pool(city: Path, work: Path) -> dict[str, object]:
     """The share of a list of ten that stays the same if the shortlist weighs every place."""
     guide = nextstop.Guide.open(work / city.name)
-    edition = guide.edition()
-    pooled = edition.recommender
+    loaded = guide.loaded_version()
+    pooled = loaded.recommender
     whole = replace(pooled, crowd=Crowd.from_bundle(pooled.crowd.arrays._asdict()))
     lists = [
-        [{place.place_id for place in each.recommend(edition.context(user), 10)} for each in (pooled, whole)]
+        [{place.place_id for place in each.recommend(loaded.context(user), 10)} for each in (pooled, whole)]
         for user in some_visitors(guide)
     ]
     return {"same": round(float(np.mean([len(ours & theirs) / 10 for ours, theirs in lists])), 4)}

@@ -108,7 +108,7 @@ def main():
     with TemporaryDirectory() as temporary:
         folder = Path(temporary)
         guide = nextstop.Guide.open(shutil.copytree(options.guide, folder / "guide"), options.database)
-        users = list(guide.edition().snapshot.users)
+        users = list(guide.loaded_version().snapshot.users)
         bodies = (json.dumps({"user": user}) for user in users[:: 1 + len(users) // 20_000])
         (folder / "bodies").write_text("\n".join(bodies))
         path, database = guide.path, ["--database", options.database] if options.database else []

@@ -22,7 +22,7 @@ from support.servers import KEY, serving
 
 
 def chores(server, guide, users):
-    client, overview = server.client(KEY), guide.edition().directory.overview()
+    client, overview = server.client(KEY), guide.loaded_version().directory.overview()
     place = guide.places(limit=1)[0]
     plan = {"start": overview["centre"], "first_day": "2027-04-03", "days": 7, "time_limit": 5}
     train = [sys.executable, "-m", "nextstop", "train", guide.path, "--model", "popular", "--activate"]
@@ -43,7 +43,7 @@ def main():
     parser.add_argument("guide", type=Path)
     with TemporaryDirectory() as folder, ThreadPoolExecutor(1) as pool:
         guide = nextstop.Guide.open(shutil.copytree(parser.parse_args().guide, Path(folder) / "guide"))
-        users = [guide.edition().snapshot.users[number] for number in range(2)]
+        users = [guide.loaded_version().snapshot.users[number] for number in range(2)]
         with serving(guide.path) as server:
             print(f"{'meanwhile':28} {'it takes ms':>11} {'lists: median ms':>17} {'slowest ms':>11}")
             for name, chore in [("start-up", lambda: sleep(6)), *chores(server, guide, users)]:

@@ -75,16 +75,16 @@ class Added(nextstop.Ranker):
 def variants(study, run):
     rankers = {}
 
-    def fit_each(lessons, *how):
+    def fit_each(examples, *how):
         for name, reasons in REMOVED.items():
-            candidates = lessons.candidates.copy()
+            candidates = examples.candidates.copy()
             candidates[..., [column for column, signal in enumerate(CANDIDATE) if signal.reason in reasons]] = 0
-            network = fit_network(lessons._replace(candidates=candidates), *how)
+            network = fit_network(examples._replace(candidates=candidates), *how)
             rankers[name] = Network(network.weights())
         return network
 
-    discoveries = [course for course in fitting._COURSES if not course.revisits]
-    with patch.multiple(fitting, fit_network=fit_each, _COURSES=discoveries):
+    discoveries = [spec for spec in fitting._SPECS if not spec.revisits]
+    with patch.multiple(fitting, fit_network=fit_each, _SPECS=discoveries):
         fitting.fit_networks(study.past, run)
     trace = Parts()
     trace.fit(study.past, run)

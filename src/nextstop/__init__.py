@@ -35,12 +35,12 @@ __all__ = [
 # Loaded on first use, so that `nextstop --help` does not wait for Numba.
 _HOMES = {
     "Booking": "planning.request",
-    "Bookmark": "planning.bookmarks",
+    "Bookmark": "planning.bookmarks.bookmark",
     "Guide": "guide",
     "Itinerary": "planning.itinerary",
     "Ranker": "models.base",
     "Rater": "models.base",
-    "Router": "models.routing",
+    "Router": "models.trips.base",
     "Suggestion": "core.suggestion",
     "Visit": "core.visits",
 }

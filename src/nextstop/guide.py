@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 
 from nextstop.core.arguments import checked_path
 from nextstop.core.errors import GuideError
-from nextstop.core.feedback import Kind
+from nextstop.core.feedback import EventKind
 from nextstop.core.progress import Progress, silent
 from nextstop.core.suggestion import Suggestion
 from nextstop.core.visits import Visit
@@ -22,7 +22,7 @@ from nextstop.parallel.executors import Cluster
 from nextstop.ranking.feedback import checked_event, checked_id
 from nextstop.ranking.recommender import Filters
 from nextstop.ranking.request import When
-from nextstop.serving.loaded_version import Edition
+from nextstop.serving.loaded_version import LoadedVersion
 from nextstop.storage.checksums import CHECKED_ON_OPENING
 from nextstop.storage.latest import Latest
 from nextstop.storage.log.event_log import EventLog
@@ -36,7 +36,7 @@ if TYPE_CHECKING:
     from nextstop.live import Live
     from nextstop.planning.itinerary import Itinerary
     from nextstop.serving.directory import Place
-    from nextstop.serving.tile_service import Atlas
+    from nextstop.serving.tile_service import TileService
 
 
 class Guide:
@@ -46,7 +46,7 @@ class Guide:
         self.path = checked_path(path, GuideError).absolute()
         self.last_import: ImportAccount | None = None
         self.log = EventLog(self.path, database)
-        self._latest = Latest(self.path, partial(Edition.load, log=self.log))
+        self._latest = Latest(self.path, partial(LoadedVersion.load, log=self.log))
 
     def __repr__(self) -> str:
         return f"Guide({str(self.path)!r})"
@@ -79,11 +79,11 @@ class Guide:
         """Write the lists that were noted, and let go of the database until it is next needed."""
         self.log.close()
 
-    def edition(self) -> Edition:
+    def loaded_version(self) -> LoadedVersion:
         """The current version, which never changes."""
         return self._latest.get()
 
-    def keep_warm(self, warm: Callable[[Edition], object]) -> None:
+    def keep_warm(self, warm: Callable[[LoadedVersion], object]) -> None:
         """For servers: later versions are loaded, and given to `warm`, in the background while this one answers."""
         self._latest.keep_warm(warm)
 
@@ -92,13 +92,13 @@ class Guide:
         """Logged lists, learning from feedback, and experiments."""
         from nextstop.live import Live
 
-        return Live(self.path, self.log, self.edition, self.refresh)
+        return Live(self.path, self.log, self.loaded_version, self.refresh)
 
     @cached_property
-    def map(self) -> "Atlas":
-        from nextstop.serving.tile_service import Atlas
+    def map(self) -> "TileService":
+        from nextstop.serving.tile_service import TileService
 
-        return Atlas(self.path, self.edition)
+        return TileService(self.path, self.loaded_version)
 
     def add(
         self, places: Source | None = None, visits: Source | None = None, *, progress: Progress = silent, **options: Any
@@ -141,8 +141,8 @@ class Guide:
         from nextstop.serving.batch_lists import lists_for_everyone
 
         self.refresh(progress=progress)
-        edition, filters = self._latest.get(), Filters(categories)
-        return lists_for_everyone(edition, at, revisits, k, filters, progress, cluster, self.live.recommender(edition))
+        loaded, filters = self._latest.get(), Filters(categories)
+        return lists_for_everyone(loaded, at, revisits, k, filters, progress, cluster, self.live.recommender(loaded))
 
     def prepare(
         self,
@@ -246,9 +246,9 @@ class Guide:
         `visited` follows the stored history of `user`, for this request only. With `at=None` the time is not
         known, so hours play no part. Wherever a place is asked for, its name will do.
         """
-        edition = self._latest.get()
-        context = edition.context(user, visited, near, at, revisits)
-        return self.live.recommender(edition).recommend(context, k, Filters(categories, within_km, only, exclude, like))
+        loaded = self._latest.get()
+        context = loaded.context(user, visited, near, at, revisits)
+        return self.live.recommender(loaded).recommend(context, k, Filters(categories, within_km, only, exclude, like))
 
     def stars(
         self,
@@ -259,9 +259,9 @@ class Guide:
         at: When = None,
     ) -> list[float]:
         """The rating, from 1 to 5, that the visitor would give each place. What `visited` rated and wrote counts."""
-        edition = self._latest.get()
-        recommender = edition.recommender
-        return recommender.stars(edition.context(user, visited, at=at), recommender.lookup.places(places)).tolist()
+        loaded = self._latest.get()
+        recommender = loaded.recommender
+        return recommender.stars(loaded.context(user, visited, at=at), recommender.lookup.places(places)).tolist()
 
     def route(
         self,
@@ -275,8 +275,8 @@ class Guide:
         """The likeliest trip of `stops` different places from one place to another, both included."""
         from nextstop.ranking.routes import route
 
-        edition = self._latest.get()
-        return route(edition.recommender, edition.router, edition.context(user, visited), start, end, stops)
+        loaded = self._latest.get()
+        return route(loaded.recommender, loaded.router, loaded.context(user, visited), start, end, stops)
 
     def plan(
         self, start: str | tuple[float, float], first_day: date | str, days: int = 1, **options: Any
@@ -325,7 +325,7 @@ class Guide:
         self,
         user: str,
         place_id: str,
-        kind: Kind = "visit",
+        kind: EventKind = "visit",
         *,
         rating: float | None = None,
         text: str | None = None,
@@ -339,11 +339,11 @@ class Guide:
         "retract" takes that visit back.
         Returns False, and changes nothing, if the visitor has sent this `event_id` before.
         """
-        edition = self._latest.get()
-        snapshot = edition.snapshot
-        visit = Visit(snapshot.places.ids[edition.recommender.lookup.place(place_id)], None, rating, text)
+        loaded = self._latest.get()
+        snapshot = loaded.snapshot
+        visit = Visit(snapshot.places.ids[loaded.recommender.lookup.place(place_id)], None, rating, text)
         event = checked_event(user, kind, visit, time, snapshot.zone, list_id, event_id)
-        if edition.has_visit(event.user, event.event_id) or not self.log.append(event):
+        if loaded.has_visit(event.user, event.event_id) or not self.log.append(event):
             return False
         self.live.recorded()
         return True

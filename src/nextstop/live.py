@@ -16,13 +16,13 @@ from nextstop.core.suggestion import Suggestion
 from nextstop.core.visits import Visit
 from nextstop.models.registry import ModelChoice
 from nextstop.online.learner import learn
-from nextstop.online.schedule import Schedule
+from nextstop.online.schedule import RoundSchedule
 from nextstop.online.updates import Updates, base_of
 from nextstop.ranking.exploring import USUAL_SHARE, Draw
 from nextstop.ranking.recommender import Filters, Recommender
 from nextstop.ranking.request import When
 from nextstop.serving.arms import Arms
-from nextstop.serving.loaded_version import Edition
+from nextstop.serving.loaded_version import LoadedVersion
 from nextstop.storage.log.event_log import EventLog
 from nextstop.storage.manifest import Manifest
 
@@ -42,13 +42,13 @@ class Live:
     """Reached as `guide.live`."""
 
     def __init__(
-        self, guide: Path, log: EventLog, edition: Callable[[], Edition], refresh: Callable[..., object]
+        self, guide: Path, log: EventLog, loaded: Callable[[], LoadedVersion], refresh: Callable[..., object]
     ) -> None:
         self.automatic = True  # False: `record` leaves learning and refreshing to `upkeep`
-        self._guide, self._log, self._edition, self._refresh = guide, log, edition, refresh
-        self._updates, self._arms, self._schedule = Updates(log), Arms(log), Schedule(log)
+        self._guide, self._log, self._loaded_version, self._refresh = guide, log, loaded, refresh
+        self._updates, self._arms, self._schedule = Updates(log), Arms(log), RoundSchedule(log)
         self._exploration = USUAL_SHARE
-        self._steered: tuple[Recommender, Recommender] | None = None  # an edition's, and its twin with the actor
+        self._steered: tuple[Recommender, Recommender] | None = None  # a loaded version's, and its twin with the actor
         self._keeping_up = Lock()
 
     @property
@@ -61,10 +61,10 @@ class Live:
         check_number(share, "exploration", 0, 1)
         self._exploration = float(share)
 
-    def recommender(self, edition: Edition) -> Recommender:
-        """The edition's, with the live update."""
-        plain, steered = edition.recommender, self._steered
-        if (actor := self._updates.actor(base_of(edition.snapshot.manifest))) is None:
+    def recommender(self, loaded: LoadedVersion) -> Recommender:
+        """The loaded version's, with the live update."""
+        plain, steered = loaded.recommender, self._steered
+        if (actor := self._updates.actor(base_of(loaded.snapshot.manifest))) is None:
             self._steered = None
             return plain
         if steered is None or steered[0] is not plain or steered[1].actor is not actor:
@@ -88,14 +88,14 @@ class Live:
     ) -> Offer:
         """`recommend`, from the visitor's arm of any experiment, with a little exploration, and logged."""
         asked = time.time()  # before the history is read, so that an erasure from now on covers the list
-        began, edition = time.perf_counter(), self._edition()
-        context = edition.context(user, given := several(visited), near, at, revisits)
+        began, loaded = time.perf_counter(), self._loaded_version()
+        context = loaded.context(user, given := several(visited), near, at, revisits)
         user = None if user is None else str(user)
-        arm = self._arms.assign(user, edition)
+        arm = self._arms.assign(user, loaded)
         if arm and arm.recommender:
             recommender, model = arm.recommender, arm.model
         else:
-            recommender, model = self.recommender(edition), edition.snapshot.manifest.active.get("ranker")
+            recommender, model = self.recommender(loaded), loaded.snapshot.manifest.active.get("ranker")
         draw = Draw(self._exploration, random.random)
         suggestions = recommender.recommend(context, k, Filters(categories, within_km, only, exclude, like), draw)
         request = {
@@ -125,9 +125,9 @@ class Live:
 
     def upkeep(self) -> None:
         """Do what is due, by count or by time. It costs little when nothing is, and any number of processes may."""
-        edition = self._edition()
-        self._arms.follow(edition)
-        if self._schedule.is_due(edition.snapshot, by_time=True):
+        loaded = self._loaded_version()
+        self._arms.follow(loaded)
+        if self._schedule.is_due(loaded.snapshot, by_time=True):
             self._keep_up()
         else:
             self._refresh(urgent=True)
@@ -135,7 +135,7 @@ class Live:
     def recorded(self) -> None:
         """Called by `record`. Its event is safe by now, so a fault here is logged and not raised."""
         try:
-            if self.automatic and self._schedule.is_due(self._edition().snapshot, by_time=False):
+            if self.automatic and self._schedule.is_due(self._loaded_version().snapshot, by_time=False):
                 self._keep_up()
         except Exception:
             logging.getLogger("nextstop").exception("The feedback is recorded, but learning from it has to wait.")
@@ -154,7 +154,7 @@ class Live:
 
     def roll_back(self) -> dict[str, Any]:
         """Withdraw the live update. No round runs by itself for a day, unless `learn` is called."""
-        base = base_of(Manifest.read(self._guide))  # a server's edition may still have the ranker before
+        base = base_of(Manifest.read(self._guide))  # a server's loaded version may still have the ranker before
         outcome = self._updates.roll_back(base)
         self._updates.actor(base, now=True)
         return outcome
@@ -171,29 +171,29 @@ class Live:
         """Show lists to simulated visitors, from each ranker frozen and learning live. The guide does not change."""
         from nextstop.experiments.simulation.simulate import simulate
 
-        return simulate(self._edition(), models, seeds, ks, visitors, progress)
+        return simulate(self._loaded_version(), models, seeds, ks, visitors, progress)
 
     def start_experiment(self, models: Sequence[int | str]) -> dict[str, Any]:
         """Split visitors between stored rankers, each named by id or name; "live" is what the guide serves."""
         from nextstop.experiments.online.running import start
 
-        edition = self._edition()
-        started = start(self._log, edition, models)
-        self._arms.follow(edition, now=True)
+        loaded = self._loaded_version()
+        started = start(self._log, loaded, models)
+        self._arms.follow(loaded, now=True)
         return started
 
     def stop_experiment(self) -> dict[str, Any]:
         from nextstop.experiments.online.running import stop
 
         stopped = stop(self._log)
-        self._arms.follow(self._edition(), now=True)
+        self._arms.follow(self._loaded_version(), now=True)
         return stopped
 
     def experiment_report(self, k: int = 10, experiment: int | None = None) -> dict[str, Any] | None:
         """Of the latest experiment, or one by its id. None before the first."""
         from nextstop.experiments.online.report import report
 
-        return report(self._log, self._edition(), k, experiment)
+        return report(self._log, self._loaded_version(), k, experiment)
 
     def activity(self, hours: float = 24) -> dict[str, Any]:
         from nextstop.experiments.online.activity import activity
@@ -214,7 +214,7 @@ class Live:
             self._keeping_up.release()
 
     def _learn(self, asked: bool) -> int | str:
-        edition = self._edition()
-        outcome = learn(self._log, self._updates, edition, asked)
-        self._updates.actor(base_of(edition.snapshot.manifest), now=True)
+        loaded = self._loaded_version()
+        outcome = learn(self._log, self._updates, loaded, asked)
+        self._updates.actor(base_of(loaded.snapshot.manifest), now=True)
         return outcome

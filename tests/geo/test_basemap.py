@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 from support.map_files import METRES_PER_DEGREE, Sketch, point
 
 from nextstop.core.errors import RequestError
-from nextstop.geo.basemap import layers as scenery_module
+from nextstop.geo.basemap import layers as basemap_module
 from nextstop.geo.basemap.dots import MOST_DOTS, MOST_NAMED, Dots
-from nextstop.geo.basemap.layers import Layer, Scenery
+from nextstop.geo.basemap.layers import Basemap, Layer
 from nextstop.geo.basemap.tiles import EXTENT, Tile, projected
-from nextstop.importing.osm.basemap import read_scenery
+from nextstop.importing.osm.basemap import read_basemap
 
 WORLD_METRES = 360 * METRES_PER_DEGREE
 FRAME = (-1000, -1000, 1000, 1000)  # metres south, west, north and east
@@ -49,7 +49,7 @@ def town():
 
 
 def extract(sketch, folder, around=None):
-    return read_scenery(sketch.save(folder, cut_to=FRAME), around)
+    return read_basemap(sketch.save(folder, cut_to=FRAME), around)
 
 
 def along(north, west=-1200, east=1200):
@@ -102,7 +102,7 @@ def test_a_map_of_one_island_has_sea_all_round(tmp_path):
 def test_a_circle_cuts_the_sea_too(tmp_path):
     sketch = town()
     sketch.way(along(0, -3000, 3000), {"natural": "coastline"})
-    scenery = read_scenery(sketch.save(tmp_path, cut_to=(-4000, -2900, 4000, 2900)), (*point(0, 0), 0.1))
+    scenery = read_basemap(sketch.save(tmp_path, cut_to=(-4000, -2900, 4000, 2900)), (*point(0, 0), 0.1))
     assert drawn(scenery, "water", 11).area == pytest.approx(math.pi * 1600**2 / 2, rel=0.02)
 
 
@@ -110,7 +110,7 @@ def test_a_circle_reaches_across_the_date_line(tmp_path):
     sketch, line = Sketch(), 150 * METRES_PER_DEGREE
     sketch.street(-100, line - 500, line, name="West Road")
     sketch.street(-100, line - WORLD_METRES, line - WORLD_METRES + 500, name="East Road")
-    scenery = read_scenery(sketch.save(tmp_path), (0, 179.999, 1))
+    scenery = read_basemap(sketch.save(tmp_path), (0, 179.999, 1))
     assert names(scenery, 14, (-0.001, 179.999)) == [("street", "West Road")]
     assert names(scenery, 14, (-0.001, -179.999)) == [("street", "East Road")]
 
@@ -202,7 +202,7 @@ def test_a_large_shape_is_stored_in_pieces_that_leave_no_gap():
     turn = np.linspace(0, 2 * np.pi, 20_000)
     radius = 900 + 50 * np.sin(300 * turn)
     lake = shapely.Polygon(projected(*point(radius * np.sin(turn), radius * np.cos(turn))))
-    scenery = Scenery.of([Layer("water", 0, np.array([lake]))])
+    scenery = Basemap.of([Layer("water", 0, np.array([lake]))])
     water = drawn(scenery, "water", 15)
     assert water.area == pytest.approx(math.pi * (900**2 + 50**2 / 2), rel=0.005)
     assert water.contains(shapely.Point(0, 0).buffer(840))
@@ -210,9 +210,9 @@ def test_a_large_shape_is_stored_in_pieces_that_leave_no_gap():
 
 
 def test_a_crowded_tile_leaves_out_the_smallest_shapes(monkeypatch):
-    monkeypatch.setattr(scenery_module, "MOST_POINTS", 50)
+    monkeypatch.setattr(basemap_module, "MOST_POINTS", 50)
     corners = [projected(*point(np.array([100, 110 + n]), np.array([60 * n, 60 * n + 30]))) for n in range(1, 21)]
-    scenery = Scenery.of([Layer("park", 0, np.array([shapely.box(*corner.ravel()) for corner in corners]))])
+    scenery = Basemap.of([Layer("park", 0, np.array([shapely.box(*corner.ravel()) for corner in corners]))])
     kept = drawn(scenery, "park", 14)
     assert len(kept.geoms) == 10
     assert kept.bounds[0] == pytest.approx(60 * 11, abs=2)

@@ -40,7 +40,7 @@ def test_a_refresh_lets_others_profit_from_visits_and_reviews(guide):
         guide.record(f"new{number}", place, rating=5, text="A wonderful zebra.", time=AT)
     stars = guide.stars([place])
     assert place not in ids(guide.recommend(at=None, k=30))
-    assert guide.info()["visits"] == guide.edition().snapshot.manifest.summary["visits"] + 60
+    assert guide.info()["visits"] == guide.loaded_version().snapshot.manifest.summary["visits"] + 60
 
     assert guide.refresh()
 
@@ -48,9 +48,9 @@ def test_a_refresh_lets_others_profit_from_visits_and_reviews(guide):
     assert guide.stars([place]) > stars
     assert guide.recommend(like="zebra", at=None)[0].place_id == place
     guide.record("ann", place, "click")
-    edition = guide.edition()
+    loaded = guide.loaded_version()
     assert not guide.refresh()
-    assert guide.edition() is edition
+    assert guide.loaded_version() is loaded
 
 
 def test_folds_among_writers_miss_nothing_and_count_nothing_twice(tmp_path, database, opened):
@@ -68,7 +68,7 @@ def test_folds_among_writers_miss_nothing_and_count_nothing_twice(tmp_path, data
     guides[0].refresh()
 
     assert [writer.result() for writer in writers] == [None] * 4
-    assert len(guides[0].edition().snapshot.histories) == 2 + 160
+    assert len(guides[0].loaded_version().snapshot.histories) == 2 + 160
 
 
 @pytest.mark.parametrize("form", ["csv", "parquet"])
@@ -155,7 +155,7 @@ def test_a_flood_moves_nobody_else_s_answers_even_after_training(trained, tmp_pa
     assert answers(guide) == before
     guide.train()
     assert answers(guide) == before
-    assert len(guide.edition().context("eve").history) == 3000
+    assert len(guide.loaded_version().context("eve").history) == 3000
 
 
 def test_a_slow_flood_counts_like_one_keen_visitor(copy):
@@ -173,7 +173,7 @@ def test_a_slow_flood_counts_like_one_keen_visitor(copy):
     )
     copy.refresh()
 
-    snapshot = copy.edition().snapshot
+    snapshot = copy.loaded_version().snapshot
     counted = snapshot.visits.history(snapshot.users.find("eve"))
     assert (len(counted), np.bincount(counted["place"]).max()) == (200, 5)
 
@@ -183,7 +183,7 @@ def test_a_replayed_past_counts_and_a_flood_on_the_same_day_does_not(copy):
     copy.log.append_all([visit(user, n, f"p{n % 250}", AT) for user, count in sent.items() for n in range(count)])
     copy.refresh()
 
-    snapshot = copy.edition().snapshot
+    snapshot = copy.loaded_version().snapshot
     assert {user: len(snapshot.visits.history(snapshot.users.find(user))) for user in sent} == sent | {"eve": 0}
 
 
@@ -191,14 +191,14 @@ def test_a_replayed_past_counts_and_a_flood_on_the_same_day_does_not(copy):
 def test_one_visitor_s_odd_date_ages_nobody_s_counts(town, tmp_path, when):
     old = town[1].with_columns(pl.col("time").dt.offset_by("-14y"))
     guide = nextstop.Guide.create(tmp_path / "g", town[0], old)
-    before = guide.edition().recommender.crowd.facts.copy()
+    before = guide.loaded_version().recommender.crowd.facts.copy()
     guide.record("eve", "p7", time=when)
 
     guide.refresh()
 
     after, others = (
-        guide.edition().recommender.crowd.facts,
-        np.arange(250) != guide.edition().snapshot.places.ids.find("p7"),
+        guide.loaded_version().recommender.crowd.facts,
+        np.arange(250) != guide.loaded_version().snapshot.places.ids.find("p7"),
     )
     for name in ("fame_this_year", "fame_lately", "age_days", "idle_days"):
         assert after[name][others] == pytest.approx(before[name][others], rel=0.05)  # one more recent visit

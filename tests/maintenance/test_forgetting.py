@@ -157,7 +157,7 @@ def test_the_next_training_replaces_the_models_that_learned_from_the_visitor(tmp
     guide = nextstop.Guide.create(tmp_path / "g", street(), walks("abc", "bcd", "cde"), database=database)
     guide.train()
     guide.train("markov", activate=True)
-    old = guide.edition().snapshot.manifest.models
+    old = guide.loaded_version().snapshot.manifest.models
     with guide.log.writing() as connection:
         update = {"time": time.time(), "base": old[0].part, "verdict": "rejected", "through": 0}
         connection.execute(sa.insert(schema.updates), update)
@@ -196,7 +196,7 @@ def test_an_erasure_during_training_marks_the_models_that_it_missed(tmp_path):
     assert not {model["id"] for model in missed} & {model["id"] for model in guide.models()}
 
 
-@pytest.mark.parametrize("next_step", ["teach", "refresh_text"])
+@pytest.mark.parametrize("next_step", ["fit_job", "refresh_text"])
 def test_a_training_that_is_cut_short_brings_no_erased_review_back(tmp_path, monkeypatch, next_step):
     visits = walks("abc", "bcd", "cde").with_columns(text=pl.when(user_id="u0").then(pl.lit(SECRET)))
     guide = nextstop.Guide.create(tmp_path / "g", street(), visits)

@@ -16,7 +16,7 @@ def test_a_retraction_leaves_the_visitor_as_before(guide, folded, monkeypatch):
     monkeypatch.setattr(history, "_LONG", 1)  # so that the history is kept between requests
 
     def state():
-        context = guide.edition().context("ann")
+        context = guide.loaded_version().context("ann")
         return visits(guide, "ann"), context.history["place"].tolist(), context.history["rating"].tolist()
 
     guide.record("ann", "p1", rating=4, text="Calm.", time="2026-03-01T10:00")
@@ -37,7 +37,7 @@ def test_an_opinion_after_a_retraction_is_a_new_visit(guide):
     guide.record("ann", "p1", text="A slip.")
     guide.record("ann", "p1", "retract")
     assert not guide.knows("ann")
-    assert read_feedback(guide.log, guide.edition(), 0, guide.log.newest()).reactions == []
+    assert read_feedback(guide.log, guide.loaded_version(), 0, guide.log.newest()).reactions == []
     guide.record("ann", "p1", "click", rating=5)
     assert visits(guide, "ann") == [("p1", 5, None)]
     with pytest.raises(RequestError, match="takes no rating"):

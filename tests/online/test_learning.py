@@ -11,18 +11,18 @@ from nextstop.core.visits import Visit
 from nextstop.models.base import Features, Run
 from nextstop.models.rankers.actor import RETURN, Actor
 from nextstop.online import feedback as feedback_module
-from nextstop.online.examples import Reaction, lessons_of
+from nextstop.online.examples import Reaction, examples_of
 from nextstop.online.feedback import read_feedback
 from nextstop.online.linear_weights import Belief
 from nextstop.online.schedule import events_between_rounds
-from nextstop.online.trainer import Heads, Student
+from nextstop.online.trainer import Heads, OnlineTrainer
 
 QUICK_TRACE = "trace,epochs=1,text=false,reward_epochs=0,cases=1000"
 
 
 def feedback(guide):
     guide.log.flush()
-    return read_feedback(guide.log, guide.edition(), 0, guide.log.newest())
+    return read_feedback(guide.log, guide.loaded_version(), 0, guide.log.newest())
 
 
 def test_a_place_that_visitors_take_to_rises_for_others(guide, fashion, underdog):
@@ -43,20 +43,20 @@ def test_the_reward_is_the_rating(guide, fashion):
     assert guide.live.learn()["live"]
     gained = np.zeros(2)
     for user in BYSTANDERS:
-        edition = guide.edition()
-        context, places = edition.context(user, at=NOON), np.array(edition.recommender.lookup.places([liked, disliked]))
-        live, frozen = guide.live.recommender(edition), edition.recommender
-        gained += live.judge_these(context, places).scores - frozen.judge_these(context, places).scores
+        loaded = guide.loaded_version()
+        context, places = loaded.context(user, at=NOON), np.array(loaded.recommender.lookup.places([liked, disliked]))
+        live, frozen = guide.live.recommender(loaded), loaded.recommender
+        gained += live.score_places(context, places).scores - frozen.score_places(context, places).scores
     assert (gained[0] - gained[1]) / len(BYSTANDERS) > 0.7
 
 
 def test_expected_stars_stand_in_weakly(guide, underdog):
     guide.record("u1", underdog, "click", time=NOON)
     guide.record("u2", underdog, rating=2, time=NOON)
-    lessons = lessons_of(*feedback(guide))
-    unrated, rated = (np.flatnonzero(lessons.visitors == visitor)[0] for visitor in (0, 1))
-    assert lessons.rewards[[unrated, rated]] == pytest.approx([guide.stars([underdog], "u1", at=NOON)[0], 2])
-    assert lessons.weights[[unrated, rated]].tolist() == [0.5, 1]
+    examples = examples_of(*feedback(guide))
+    unrated, rated = (np.flatnonzero(examples.visitors == visitor)[0] for visitor in (0, 1))
+    assert examples.rewards[[unrated, rated]] == pytest.approx([guide.stars([underdog], "u1", at=NOON)[0], 2])
+    assert examples.weights[[unrated, rated]].tolist() == [0.5, 1]
 
 
 def test_dismissals_lower_a_place_for_others(guide, fashion):
@@ -78,7 +78,7 @@ def test_feedback_is_joined_with_its_own_visitors_list_alone(guide):
     unlisted, own, strangers = feedback(guide).reactions
     assert unlisted.shown is None
     assert strangers.shown is None
-    assert [guide.edition().snapshot.places.ids[place] for place in own.shown] == shown
+    assert [guide.loaded_version().snapshot.places.ids[place] for place in own.shown] == shown
     assert (own.rating, len(own.context.history), own.context.near) == (4, history, (60.17, 24.94))
 
 
@@ -90,8 +90,8 @@ def test_a_choice_is_set_against_places_on_its_own_side_of_the_list(guide, named
     for user, pick in picks.items():
         guide.record(user, pick.place_id, time=NOON, list_id=offers[user].list_id if named else None)
     guide.record("wanderer", guide.recommend("wanderer", at=NOON, exclude=shown)[0].place_id, time=NOON)
-    lessons, names = lessons_of(*feedback(guide)), guide.edition().snapshot.places.ids
-    chooser, wanderer, without_a_list = ({names[at] for at in row} for row in lessons.places[lessons.tasks != RETURN])
+    examples, names = examples_of(*feedback(guide)), guide.loaded_version().snapshot.places.ids
+    chooser, wanderer, without_a_list = ({names[at] for at in row} for row in examples.places[examples.tasks != RETURN])
     assert chooser == set(ids(offers["chooser"].suggestions))
     assert len(wanderer) > 10
     assert not wanderer & set(shown)
@@ -101,26 +101,26 @@ def test_a_choice_is_set_against_places_on_its_own_side_of_the_list(guide, named
 def test_of_two_lists_the_older_one_s_lesson_leaves_out_the_places_of_the_newer(guide):
     longer, shorter = (ids(guide.live.offer("ann", at=NOON, k=k).suggestions) for k in (8, 3))
     guide.record("ann", longer[5], time=NOON)
-    lessons, names = lessons_of(*feedback(guide)), guide.edition().snapshot.places.ids
-    assert {names[place] for place in lessons.places[0]} == set(longer) - set(shorter)
-    assert np.expm1(lessons.depths[0, :5]) == pytest.approx([5, 3, 4, 6, 7])
+    examples, names = examples_of(*feedback(guide)), guide.loaded_version().snapshot.places.ids
+    assert {names[place] for place in examples.places[0]} == set(longer) - set(shorter)
+    assert np.expm1(examples.depths[0, :5]) == pytest.approx([5, 3, 4, 6, 7])
 
 
 @pytest.mark.parametrize("position", [0, 120])
 def test_the_rivals_in_a_long_list_stand_for_all_of_it(guide, position):
     """Or its far end could only ever win, and the learner would turn lists upside down."""
     offer = guide.live.offer("ann", at=NOON, k=150)
-    shown, names = ids(offer.suggestions), guide.edition().snapshot.places.ids
+    shown, names = ids(offer.suggestions), guide.loaded_version().snapshot.places.ids
     guide.record("ann", shown[position], "click", list_id=offer.list_id)
-    lessons = lessons_of(*feedback(guide))
-    positions = [shown.index(names[place]) for place in lessons.places[0]]
-    assert np.expm1(lessons.depths[0]) == pytest.approx(positions, abs=1e-3)
+    examples = examples_of(*feedback(guide))
+    positions = [shown.index(names[place]) for place in examples.places[0]]
+    assert np.expm1(examples.depths[0]) == pytest.approx(positions, abs=1e-3)
     assert (positions[0], max(positions[1:]) > 140) == (position, True)
-    assert np.exp(lessons.offsets[0]).sum() == pytest.approx(150)
+    assert np.exp(examples.offsets[0]).sum() == pytest.approx(150)
 
 
 @pytest.mark.parametrize(
-    ("asked", "named", "lessons"),
+    ("asked", "named", "examples"),
     [
         ({"like": "museum"}, True, 0),
         ({"like": "museum"}, False, 0),
@@ -128,18 +128,18 @@ def test_the_rivals_in_a_long_list_stand_for_all_of_it(guide, position):
         ({"categories": ["Museum"]}, True, 1),
     ],
 )
-def test_a_list_that_followed_more_than_the_log_holds_is_no_lesson(guide, asked, named, lessons):
+def test_a_list_that_followed_more_than_the_log_holds_is_no_lesson(guide, asked, named, examples):
     """Whoever looks for one place by its name passes over the ranker's favourites, and that says nothing of them."""
     offer = guide.live.offer("ann", at=NOON, **asked)
     guide.record("ann", offer.suggestions[0].place_id, "click", list_id=offer.list_id if named else None)
-    assert len(feedback(guide).reactions) == lessons
+    assert len(feedback(guide).reactions) == examples
 
 
-@pytest.mark.parametrize(("apart", "late", "lessons"), [(20, 0, 0), (1800, 0, 3), (20, 86_400, 3)])
-def test_past_visits_typed_in_one_after_another_are_no_lessons(guide, apart, late, lessons):
+@pytest.mark.parametrize(("apart", "late", "examples"), [(20, 0, 0), (1800, 0, 3), (20, 86_400, 3)])
+def test_past_visits_typed_in_one_after_another_are_no_examples(guide, apart, late, examples):
     visits = [event("ann", f"p{step}", serial=step * apart) for step in range(3)]
     guide.log.append_all([visit._replace(received=visit.instant + late) for visit in visits])
-    assert len(feedback(guide).reactions) == lessons
+    assert len(feedback(guide).reactions) == examples
 
 
 def test_no_lesson_sees_its_own_visit(guide, fashion, underdog):
@@ -150,9 +150,9 @@ def test_no_lesson_sees_its_own_visit(guide, fashion, underdog):
     guide.record("newcomer", "p1", "click", rating=3)
     before = feedback(guide)
     assert [len(each.context.history) for each in before.reactions[-2:]] == [0, 1]
-    unfolded = lessons_of(*before)
+    unfolded = examples_of(*before)
     assert guide.refresh()
-    folded = lessons_of(*feedback(guide))
+    folded = examples_of(*feedback(guide))
     np.testing.assert_allclose(folded.actions, unfolded.actions, atol=1e-5)
     np.testing.assert_allclose(folded.states, unfolded.states, atol=1e-5)
 
@@ -189,38 +189,38 @@ def test_a_round_reads_a_bounded_part_of_the_log(guide, fashion, underdog, monke
 
 def test_numpy_and_pytorch_agree_on_the_actor_and_it_starts_at_zero(guide, fashion, underdog):
     fashion.go(60, underdog)
-    lessons = lessons_of(*feedback(guide))
-    student = Student({}, lessons, 250, Run())
+    examples = examples_of(*feedback(guide))
+    trainer = OnlineTrainer({}, examples, 250, Run())
 
     def residuals():
-        features = map(Features, lessons.states, lessons.actions)
+        features = map(Features, examples.states, examples.actions)
         return np.array(
-            list(map(Actor(student.actor()).residual, features, lessons.chances, lessons.places, lessons.tasks))
+            list(map(Actor(trainer.actor()).residual, features, examples.chances, examples.places, examples.tasks))
         )
 
     assert not residuals().any()
-    student.learn(lessons)
-    heads = Heads(lessons.states.shape[1], lessons.actions.shape[2])
-    heads.load_state_dict({key[6:]: torch.tensor(array) for key, array in student.state().items() if "heads." in key})
-    expected = (heads.actor(student.offers(lessons)) - heads.actor.bias).detach().numpy()
+    trainer.learn(examples)
+    heads = Heads(examples.states.shape[1], examples.actions.shape[2])
+    heads.load_state_dict({key[6:]: torch.tensor(array) for key, array in trainer.state().items() if "heads." in key})
+    expected = (heads.actor(trainer.offers(examples)) - heads.actor.bias).detach().numpy()
     assert expected.any()
     assert heads.critic.gain.out.any()
-    features = np.dstack([lessons.actions / student.state()["scales.actions"][1], lessons.chances.clip(min=-15)])
-    tilts = np.einsum("lcf,lf->lc", features, student.slopes[lessons.tasks])
+    features = np.dstack([examples.actions / trainer.state()["scales.actions"][1], examples.chances.clip(min=-15)])
+    tilts = np.einsum("lcf,lf->lc", features, trainer.linear_weights[examples.tasks])
     assert tilts.any()
-    pulls = student.pulls[lessons.tasks[:, None], lessons.places]
-    np.testing.assert_allclose(residuals(), expected + tilts + pulls, atol=1e-4)
+    item_biases = trainer.item_biases[examples.tasks[:, None], examples.places]
+    np.testing.assert_allclose(residuals(), expected + tilts + item_biases, atol=1e-4)
 
 
-@pytest.mark.parametrize(("truth", "doubt"), [([1.5, -1, 0], 15), ([0, 0, 0], 300)])
-def test_slopes_are_found_over_rounds_and_doubted_where_the_ranker_is_right(truth, doubt):
+@pytest.mark.parametrize(("truth", "prior_strength"), [([1.5, -1, 0], 15), ([0, 0, 0], 300)])
+def test_linear_weights_are_found_over_rounds_and_shrunk_where_the_ranker_is_right(truth, prior_strength):
     rng, belief = np.random.default_rng(0), Belief(np.zeros((3, 3)), np.zeros(3))
     for _ in range(4):
         features, scores = rng.normal(size=(500, 10, 3)), rng.normal(size=(500, 10))
         order = np.arange(500)[:, None], np.argsort(-scores - features @ truth - rng.gumbel(size=(500, 10)))
         belief = belief.after(features[order], scores[order], np.ones(500))
-    assert belief.doubt == doubt
-    assert belief.slopes == pytest.approx(truth, abs=0.1)
+    assert belief.prior_strength == prior_strength
+    assert belief.linear_weights == pytest.approx(truth, abs=0.1)
 
 
 def test_rounds_start_close_after_a_training_and_never_too_close_for_a_large_guide():
@@ -251,12 +251,12 @@ def test_trace_learns_and_a_rule_does_not(guide, fashion, underdog):
 def test_being_chosen_does_not_change_how_a_place_is_described(guide, model):
     if model:
         guide.train(model, activate=True)
-    edition = guide.edition()
-    frozen, context = edition.recommender, edition.context(visited=["p1", "p2", "p3"], at=NOON)
+    loaded = guide.loaded_version()
+    frozen, context = loaded.recommender, loaded.context(visited=["p1", "p2", "p3"], at=NOON)
     shown = np.array(frozen.lookup.places(ids(frozen.recommend(context, 5))))
-    lessons = lessons_of(frozen, [Reaction(0, context, place, shown=shown) for place in shown])
-    for place, as_chosen in zip(shown, lessons.actions[:, 0], strict=True):
-        assert (lessons.actions[lessons.places == place] == as_chosen).all()
+    examples = examples_of(frozen, [Reaction(0, context, place, shown=shown) for place in shown])
+    for place, as_chosen in zip(shown, examples.actions[:, 0], strict=True):
+        assert (examples.actions[examples.places == place] == as_chosen).all()
 
 
 def test_a_place_newer_than_the_update_is_served_and_learned(guide, fashion, underdog):
@@ -270,14 +270,14 @@ def test_a_place_newer_than_the_update_is_served_and_learned(guide, fashion, und
 
 def test_record_learns_and_refreshes_by_count_and_repeatably(guide, trained, underdog, tmp_path):
     twins = [nextstop.Guide.open(shutil.copytree(trained.path, tmp_path / name)) for name in "ab"]
-    stored = len(guide.edition().snapshot.visits)
+    stored = len(guide.loaded_version().snapshot.visits)
     for each in (*twins, guide):
         Fashion(each).go(198, underdog)
         each.record("u300", underdog, time=NOON)
         assert not each.live.updates()
         each.record("u301", underdog, time=NOON)
     assert [update["verdict"] for update in twins[0].live.updates()] == ["accepted"]
-    assert len(twins[0].edition().snapshot.visits) == stored + 200
+    assert len(twins[0].loaded_version().snapshot.visits) == stored + 200
     assert twins[0].recommend("u490", at=NOON) == twins[1].recommend("u490", at=NOON)
     assert not guide.live.updates()
     guide.live.upkeep()
@@ -285,11 +285,11 @@ def test_record_learns_and_refreshes_by_count_and_repeatably(guide, trained, und
 
 
 def test_a_quiet_service_refreshes_by_time(guide, underdog, monkeypatch):
-    stored = len(guide.edition().snapshot.visits)
+    stored = len(guide.loaded_version().snapshot.visits)
     guide.record("u1", underdog)
     guide.live.upkeep()
-    assert len(guide.edition().snapshot.visits) == stored
+    assert len(guide.loaded_version().snapshot.visits) == stored
     later = time.time() + 601
     monkeypatch.setattr(time, "time", lambda: later)
     guide.live.upkeep()
-    assert len(guide.edition().snapshot.visits) == stored + 1
+    assert len(guide.loaded_version().snapshot.visits) == stored + 1

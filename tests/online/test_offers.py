@@ -77,7 +77,7 @@ def test_serving_an_update_loads_neither_pytorch_nor_polars(guide, fashion, unde
     assert guide.live.learn()["live"]
     program = (
         "import sys, nextstop; guide = nextstop.Guide.open(sys.argv[1]); guide.live.offer('u1'); guide.live.upkeep();"
-        "print(guide.live.recommender(guide.edition()).actor.update, {'torch', 'polars'} & set(sys.modules))"
+        "print(guide.live.recommender(guide.loaded_version()).actor.update, {'torch', 'polars'} & set(sys.modules))"
     )
     ran = subprocess.run([sys.executable, "-c", program, guide.path], capture_output=True, text=True, check=True)
     assert ran.stdout.strip() == "1 set()"

@@ -66,7 +66,7 @@ def test_a_new_model_starts_afresh_and_erased_visitors_leave_nothing(guide, fash
         assert "someone-private" not in repr([tuple(row) for row in connection.execute(select(schema.updates))])
     guide.forget("someone-private")
     guide.train("blend", activate=True)
-    assert guide.live.recommender(guide.edition()).actor is None
+    assert guide.live.recommender(guide.loaded_version()).actor is None
     assert guide.live.updates() == []
     assert guide.live.learn()["verdict"] == "skipped"
 
@@ -86,14 +86,14 @@ def test_a_round_whose_update_a_training_has_just_deleted_says_so(guide, fashion
 
 
 def test_a_round_that_fails_costs_no_event_and_the_next_reads_them_all(guide, fashion, underdog, monkeypatch, caplog):
-    stored = len(guide.edition().snapshot.visits)
+    stored = len(guide.loaded_version().snapshot.visits)
     fashion.go(199, underdog)
     guide.live.automatic = True
     with monkeypatch.context() as patch:
         patch.setattr(rounds, "study", lambda *given: 1 / 0)
         assert guide.record("u300", underdog, time=NOON)
     assert "has to wait" in caplog.text
-    assert len(guide.edition().snapshot.visits) == stored + 200
+    assert len(guide.loaded_version().snapshot.visits) == stored + 200
     assert guide.live.learn()["visitors"] > 150
 
 

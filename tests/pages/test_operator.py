@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 from support.browsing import faint_text, overflows, unnamed_controls
 from support.servers import KEY, serving
-from support.traffic import Scribe
+from support.traffic import Traffic
 
 import nextstop
 from nextstop.online.rounds import Round
@@ -22,10 +22,10 @@ REFUSE_STORAGE = "Object.defineProperty(window, 'sessionStorage', { get() { thro
 
 
 def add_update(guide, accepted):
-    updates, base = Updates(guide.log), base_of(guide.edition().snapshot.manifest)
+    updates, base = Updates(guide.log), base_of(guide.loaded_version().snapshot.manifest)
     report = {"lessons": 412, "visitors": 96, "before": 0.25, "after": 0.3 if accepted else 0.2}
     report |= {"fit_before": -1.5, "fit_after": -1.4}
-    return updates.add(base, updates.bookmark(base), guide.log.newest(), time.time(), Round(accepted, report, {}, {}))
+    return updates.add(base, updates.checkpoint(base), guide.log.newest(), time.time(), Round(accepted, report, {}, {}))
 
 
 @pytest.fixture(scope="module")
@@ -36,15 +36,15 @@ def guides(trained, town, tmp_path_factory):
     busy, tried, spare = (nextstop.Guide.open(shutil.copytree(trained.path, folder / name)) for name in names)
     with writing(busy.path) as draft:
         draft.manifest.notice = AWKWARD
-    scribe = Scribe(busy.log, town[0]["place_id"][:5].to_list())
+    traffic = Traffic(busy.log, town[0]["place_id"][:5].to_list())
     number = busy.live.start_experiment(["live", "nearest"])["id"]
     with busy.log.writing() as connection:
         connection.execute(experiments.update().values(started=experiments.c.started - 48 * HOUR))
     for visitor in range(80):
         arm, ago = visitor % 2, 30 * HOUR * (visitor >= 60) + 600 * (visitor % 60)
-        shown = scribe.shown(f"v{visitor}", number, arm, km=[2 - arm] * 5, millis=1 + visitor % 3, ago=ago)
+        shown = traffic.shown(f"v{visitor}", number, arm, km=[2 - arm] * 5, millis=1 + visitor % 3, ago=ago)
         if visitor // 2 % 4 < (1 if arm else 3):
-            scribe.did(f"v{visitor}", shown, 1, rating=4, ago=ago)
+            traffic.did(f"v{visitor}", shown, 1, rating=4, ago=ago)
     busy.log.flush()
     for accepted in (True, False):
         add_update(busy, accepted)

@@ -28,8 +28,7 @@ from nextstop.storage.manifest import Manifest
 UNGUARDED = """
 import os, sys
 import nextstop
-from nextstop.parallel import local_pool
-from nextstop.parallel import tasks
+from nextstop.parallel import local_pool, tasks
 
 tasks.WORTH_WORKERS, local_pool.room_for_workers = 0, lambda: 2
 print("started")
@@ -50,8 +49,7 @@ assert spread.cases.equals(guide.evaluate(models=[Mine], seeds=range(4)).cases)
 
 ENDLESS = """
 import signal, time
-from nextstop.parallel import local_pool
-from nextstop.parallel import tasks
+from nextstop.parallel import local_pool, tasks
 
 signal.signal(signal.SIGHUP, signal.SIG_DFL)  # in case the tests run under nohup
 tasks.WORTH_WORKERS, local_pool.room_for_workers = 0, lambda: 2
@@ -61,7 +59,7 @@ def task(common, item, progress):
         print("working", flush=True)
         time.sleep(600)
 
-list(tasks.spread(None, task, [("visits", item) for item in range(3)], 3))
+list(tasks.map_tasks(None, task, [("visits", item) for item in range(3)], 3))
 """
 
 
@@ -79,7 +77,7 @@ def where(common, item, progress):
 def test_small_jobs_start_no_process(monkeypatch):
     monkeypatch.setattr(tasks, "WORTH_WORKERS", WORTH_WORKERS)
     monkeypatch.setattr(tasks, "time", SimpleNamespace(perf_counter=count(step=0.1).__next__))  # each job's time
-    assert list(tasks.spread(None, where, [(None, item) for item in range(9)], 9)) == [
+    assert list(tasks.map_tasks(None, where, [(None, item) for item in range(9)], 9)) == [
         (item, os.getpid()) for item in range(9)
     ]
 
@@ -111,7 +109,7 @@ def test_no_worker_and_no_data_outlive_a_killed_caller_or_a_closed_terminal(tmp_
 
 def test_the_temporary_folder_holds_only_the_data_in_use(eager, monkeypatch, tmp_path):
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
-    results = tasks.spread(None, lambda common, *_: common, (([guide], None) for guide in range(40)), 40)
+    results = tasks.map_tasks(None, lambda common, *_: common, (([guide], None) for guide in range(40)), 40)
     held = {result[0]: len(list(tmp_path.glob("nextstop-*/*"))) for result in results}
     assert list(held) == list(range(40))
     assert 0 < max(held.values()) < 12
@@ -168,7 +166,7 @@ def test_this_process_finishes_what_workers_cannot(eager, fault, monkeypatch, tm
         return item
 
     common = threading.Lock() if fault == "cannot be sent" else None
-    assert list(tasks.spread(None, task, [(common, item) for item in range(20)], 20)) == list(range(20))
+    assert list(tasks.map_tasks(None, task, [(common, item) for item in range(20)], 20)) == list(range(20))
 
 
 def test_models_and_seeds_come_out_the_same_from_threads(village):
@@ -203,7 +201,7 @@ def test_a_mistake_in_a_later_guide_is_refused_before_any_work(village, town, tm
 def test_a_failure_in_a_later_guide_leaves_the_earlier_ones_finished(village):
     first, second = village("first"), village("second")
     first.train("popular")
-    first.forget(first.edition().snapshot.users[0])
+    first.forget(first.loaded_version().snapshot.users[0])
 
     def fail_after_one(stage, done):
         if stage == "Training" and done:
@@ -217,8 +215,8 @@ def test_a_failure_in_a_later_guide_leaves_the_earlier_ones_finished(village):
 
 def test_arrays_arrive_as_they_were_sent(tmp_path):
     sent = {"fixed": frozen(np.arange(5, dtype=np.int8)), "free": np.arange(6.0).reshape(2, 3), "none": np.zeros(0)}
-    for parcel in (Sealed.of(sent), Mapped.of(sent, tmp_path)):
-        for name, array in parcel.value.items():
+    for payload in (Sealed.of(sent), Mapped.of(sent, tmp_path)):
+        for name, array in payload.value.items():
             np.testing.assert_array_equal(array, sent[name], strict=True)
             assert (array.flags.writeable, array.flags.aligned) == (sent[name].flags.writeable, True)
 
@@ -235,8 +233,8 @@ def test_weights_are_mapped_and_a_change_to_them_stays_in_memory(tmp_path):
 
 
 def test_the_crowd_is_built_only_when_it_would_change(copy, town, monkeypatch):
-    built, honest = [], crowds.Census
-    monkeypatch.setattr(crowds, "Census", lambda *given: built.append(1) or honest(*given))
+    built, honest = [], crowds.Aggregator
+    monkeypatch.setattr(crowds, "Aggregator", lambda *given: built.append(1) or honest(*given))
     copy.train("lr")
     assert not built
     copy.add(visits=town[1].head(3).drop("text").with_columns(user_id="another " + town[1]["user_id"].head(3)))

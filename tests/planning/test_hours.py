@@ -69,7 +69,7 @@ def test_states_of_all_places_at_a_time_and_on_a_date(make):
         ("Day", "Museum", 0, 0, {"opening_hours": "Mo 10:00-18:00"}),
         ("Night", "Bar", 0, 0, {"opening_hours": "Su 20:00-02:00"}),
     )
-    timetable = guide.edition().recommender.timetable
+    timetable = guide.loaded_version().recommender.timetable
     assert timetable.states(datetime(2027, 6, 7, 1, 59)).tolist() == [UNKNOWN_HOURS, CLOSED, OPEN]
     assert timetable.states(datetime(2027, 6, 7, 10)).tolist() == [UNKNOWN_HOURS, OPEN, CLOSED]
     assert timetable.states(datetime(2027, 6, 7, 18)).tolist() == [UNKNOWN_HOURS, CLOSED, CLOSED]

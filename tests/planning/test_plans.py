@@ -254,11 +254,11 @@ def test_the_backstop_is_reported_when_it_strikes(village, monkeypatch):
 def test_compiling_does_not_count_toward_the_backstop(village, monkeypatch):
     def compiling(*given):
         clock.append(clock[-1] + 2 * search.BACKSTOP_SECONDS)
-        return greedy(*given)
+        return search_run(*given)
 
-    clock, greedy = [0.0], search.Greedy
+    clock, search_run = [0.0], search.RuinAndRecreate
     monkeypatch.setattr(search, "perf_counter", lambda: clock[-1])
-    monkeypatch.setattr(search, "Greedy", compiling)
+    monkeypatch.setattr(search, "RuinAndRecreate", compiling)
     assert not any("search was stopped" in note for note in village.plan("hotel", TUESDAY).notes)
 
 

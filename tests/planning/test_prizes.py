@@ -5,7 +5,7 @@ import pytest
 
 from nextstop import Ranker, Rater
 from nextstop.places.kinds import Role, kind_of
-from nextstop.serving.loaded_version import Edition
+from nextstop.serving.loaded_version import LoadedVersion
 
 SHORT_DAY = {"start": "hotel", "first_day": "2027-06-08", "from_": "09:00", "until": "10:15"}
 RING = [(f"S{n}", "Attraction", 0.2 * np.sin(n), 0.2 * np.cos(n), {"dwell_minutes": 60}) for n in range(6)]
@@ -14,14 +14,14 @@ RING = [(f"S{n}", "Attraction", 0.2 * np.sin(n), 0.2 * np.cos(n), {"dwell_minute
 @pytest.fixture
 def serve(monkeypatch):
     """Plan with these models in place of the guide's own."""
-    load = Edition.load
+    load = LoadedVersion.load
 
     def with_models(**models):
-        def loaded(snapshot, log):
-            edition = load(snapshot, log)
-            return replace(edition, recommender=replace(edition.recommender, **models))
+        def with_models(snapshot, log):
+            loaded = load(snapshot, log)
+            return replace(loaded, recommender=replace(loaded.recommender, **models))
 
-        monkeypatch.setattr(Edition, "load", loaded)
+        monkeypatch.setattr(LoadedVersion, "load", with_models)
 
     return with_models
 

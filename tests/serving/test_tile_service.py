@@ -94,14 +94,14 @@ def test_a_path_that_cannot_be_is_refused(server, body):
 def test_the_centre_is_among_the_places(tmp_path, points, centre):
     places = pl.DataFrame(points, ["lat", "lon"], orient="row").with_row_index("place_id")
     guide = nextstop.Guide.create(tmp_path / "guide", places, timezone="UTC")
-    assert guide.edition().directory.overview()["centre"] == pytest.approx(centre)
+    assert guide.loaded_version().directory.overview()["centre"] == pytest.approx(centre)
 
 
 def test_a_later_map_replaces_the_scenery(tmp_path):
     guide = harbour_guide(tmp_path)
-    before, inland = guide.map.scenery_version(), Sketch()
+    before, inland = guide.map.basemap_version(), Sketch()
     inland.street(100, 0, 900)
     inland.node(110, 0, {"tourism": "museum", "name": "Land Museum"})
     guide.add(inland.save(tmp_path))
-    assert guide.map.scenery_version() != before
+    assert guide.map.basemap_version() != before
     assert set(guide.map.scenery(TOWN)["shapes"]) == {"land", "street"}

@@ -37,19 +37,19 @@ def country(folder, located):
     place = user % 40 * 300 + (300 ** rng.random(visits)).astype(int)
     time = np.datetime64("2024-01-01") + rng.integers(300, size=visits)
     frame = pl.DataFrame({"user_id": user, "place_id": place, "time": time})
-    edition = nextstop.Guide.create(folder / "country", places, frame).edition()
-    pooled = edition.recommender
+    loaded = nextstop.Guide.create(folder / "country", places, frame).loaded_version()
+    pooled = loaded.recommender
     assert len(pooled.crowd.regions.by_appeal) == count > aggregator.LARGE
-    return edition, pooled, replace(pooled, crowd=Crowd.from_bundle(pooled.crowd.arrays._asdict()))
+    return loaded, pooled, replace(pooled, crowd=Crowd.from_bundle(pooled.crowd.arrays._asdict()))
 
 
 @pytest.mark.parametrize(("located", "least"), [(False, 0.99), (True, 0.95)])
 def test_the_pool_holds_what_weighing_every_place_would_find(tmp_path, located, least):
-    edition, pooled, whole = country(tmp_path, located)
+    loaded, pooled, whole = country(tmp_path, located)
     shares = []
     for user in range(30):
         near = (40 + user / 5, 10) if located and user % 3 == 0 else None
-        context = edition.context(str(user), near=near, revisits=user % 2 == 1)
+        context = loaded.context(str(user), near=near, revisits=user % 2 == 1)
         eligible = pooled.eligible(context, Filters("Park" if user % 5 == 0 else None))
         found, wanted = (shortlist(each.crowd, context, eligible, 200) for each in (pooled, whole))
         assert len(set(found)) == 200
@@ -57,7 +57,7 @@ def test_the_pool_holds_what_weighing_every_place_would_find(tmp_path, located, 
         shares.append(np.isin(found, wanted).mean())
     assert np.mean(shares) >= least
 
-    context, far_and_unknown = edition.context("0"), ["11999", "7298", "3001"]
+    context, far_and_unknown = loaded.context("0"), ["11999", "7298", "3001"]
     assert {place.place_id for place in pooled.recommend(context, 10, Filters(only=far_and_unknown))} == {
         *far_and_unknown
     }

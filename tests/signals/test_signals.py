@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.tables import NOON, guide_of, street, walks
 
-from nextstop.serving.loaded_version import Edition, dataset_of
+from nextstop.serving.loaded_version import LoadedVersion, dataset_of
 from nextstop.signals.catalog import CANDIDATE_ROW, REQUEST_ROW
-from nextstop.signals.examples import make_examples, pose_questions
-from nextstop.signals.features import describe
+from nextstop.signals.examples import make_examples, make_queries
+from nextstop.signals.features import compute_features
 from nextstop.signals.selection import largest
 from nextstop.storage.snapshot import read_latest
 
@@ -24,9 +24,9 @@ def test_largest_agrees_with_a_stable_sort(values, count):
 
 def test_signals_of_a_small_town(tmp_path):
     guide = guide_of(tmp_path, street("abcd"), walks("ababa", "ab", "ac", "d"))
-    edition = read_latest(guide.path, Edition.load)
-    context = edition.context("u0", at=NOON + timedelta(days=7, hours=1), revisits=True)
-    signals = describe(edition.recommender.crowd, context, np.arange(4))
+    loaded = read_latest(guide.path, LoadedVersion.load)
+    context = loaded.context("u0", at=NOON + timedelta(days=7, hours=1), revisits=True)
+    signals = compute_features(loaded.recommender.crowd, context, np.arange(4))
     rows, request = signals.candidates.view(CANDIDATE_ROW)[:, 0], signals.request.view(REQUEST_ROW)[0]
     expected = {
         "visitors": [3, 2, 1, 1],
@@ -48,12 +48,12 @@ def test_signals_of_a_small_town(tmp_path):
 
 
 def test_training_sees_exactly_the_signals_that_a_request_would(trained):
-    edition = read_latest(trained.path, Edition.load)
-    data, crowd = dataset_of(edition.snapshot), edition.recommender.crowd
+    loaded = read_latest(trained.path, LoadedVersion.load)
+    data, crowd = dataset_of(loaded.snapshot), loaded.recommender.crowd
     user = int(np.diff(data.visits.starts).argmax())
-    questions = pose_questions(data.visits, data.visits.starts[[user + 1]] - 1, True, np.random.default_rng(0))
+    questions = make_queries(data.visits, data.visits.starts[[user + 1]] - 1, True, np.random.default_rng(0))
     questions[["end", "precision", "standing"]] = data.visits.starts[user + 1], 0, -1
     example = make_examples(crowd, data, questions, True, 200, 8)
-    asked = describe(crowd, edition.context(edition.snapshot.users[user]), questions["answer"].copy())
+    asked = compute_features(crowd, loaded.context(loaded.snapshot.users[user]), questions["answer"].copy())
     np.testing.assert_allclose(example.candidates[0, 0], asked.candidates[0], rtol=1e-5)
     np.testing.assert_array_equal(example.request[0], asked.request)

@@ -8,7 +8,7 @@ from nextstop.core.feedback import Event, ShownList
 PLACES = ["007", "7", "NA", 'the "寺"', "e"]
 
 
-class Scribe:
+class Traffic:
     """Writes lists and feedback straight into a log, so that a test decides every figure."""
 
     def __init__(self, log, places=PLACES):

@@ -10,7 +10,7 @@ from support.tiny_encoder import write_tiny_encoder
 import nextstop
 from nextstop import Visit
 from nextstop.maintenance import encoding, ingest
-from nextstop.serving.loaded_version import Edition
+from nextstop.serving.loaded_version import LoadedVersion
 from nextstop.storage.snapshot import read_latest
 from nextstop.text import cache, sources
 from nextstop.text.static import StaticEncoder
@@ -27,8 +27,8 @@ def encoded(monkeypatch):
     return texts
 
 
-def edition(guide):
-    return read_latest(guide.path, Edition.load)
+def loaded(guide):
+    return read_latest(guide.path, LoadedVersion.load)
 
 
 def test_each_distinct_text_is_encoded_once(village, encoded):
@@ -56,7 +56,7 @@ def test_an_interrupted_run_resumes(village, encoded, monkeypatch):
     checkpoint = next(village.path.rglob("unfinished/*/*"))
     checkpoint.with_name("killed.safetensors").write_bytes(checkpoint.read_bytes()[:50])
     village.train()
-    text = edition(village).recommender.text
+    text = loaded(village).recommender.text
     assert 0 < before < len(encoded) == len(text.texts)
     np.testing.assert_array_equal(text.vectors.take(np.arange(len(text.texts))), text.of_texts(list(text.texts)))
     assert not list(village.path.rglob("unfinished"))
@@ -68,7 +68,7 @@ def test_vectors_follow_their_visits_when_an_import_renumbers_the_rows(village, 
     if not refreshed:  # as after a kill between the import and its encoding
         monkeypatch.setattr(ingest, "refresh_text", lambda *_: None)
     village.add(NEW_PLACE, EARLIER)
-    context = edition(village).context("ann")
+    context = loaded(village).context("ann")
     texts = ["Ancient and calm" * refreshed, "The oysters were superb", "", "Leafy and green"]
     np.testing.assert_array_equal(context.written, context.text.of_texts(texts))
     assert context.text.of_places(context.history["place"][:1]).any() == refreshed
@@ -81,13 +81,13 @@ def test_an_import_during_training_is_encoded_too(village):
             village.add(NEW_PLACE, EARLIER)
 
     village.train(progress=import_once)
-    context = edition(village).context("ann")
+    context = loaded(village).context("ann")
     np.testing.assert_array_equal(context.written[:1], context.text.of_texts(["Ancient and calm"]))
 
 
 def test_a_text_given_with_a_request_follows_the_stored_ones(village):
     village.train()
-    written = edition(village).context("bob", ["art", Visit("rose", text=" Leafy and green\n")]).written
+    written = loaded(village).context("bob", ["art", Visit("rose", text=" Leafy and green\n")]).written
     np.testing.assert_allclose(np.linalg.norm(written, axis=1), [1, 1, 0, 1], atol=0.01)
     np.testing.assert_array_equal(written[3], written[1])
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from nextstop.cli.arguments import DatabaseUrl, Id, Json, RequiredId
 from nextstop.cli.output import print_json, print_text
-from nextstop.core.feedback import Kind
+from nextstop.core.feedback import EventKind
 from nextstop.guide import Guide
 
 
@@ -14,7 +14,7 @@ def run(
     place: RequiredId,
     /,
     *,
-    kind: Kind = "visit",
+    kind: EventKind = "visit",
     rating: float | None = None,
     text: Id = None,
     time: str | None = None,

@@ -10,7 +10,7 @@ from nextstop.cli.arguments import DatabaseUrl
 from nextstop.cli.output import print_text
 from nextstop.service.http.keys import KEY_FILE, KEY_VARIABLE, key_from_environment
 from nextstop.service.runtime.supervisor import serve
-from nextstop.service.settings import Settings
+from nextstop.service.settings import ServiceSettings
 
 _SHORT_KEY = 16
 _Names = Annotated[tuple[str, ...], Parameter(show_default=False)]
@@ -18,16 +18,16 @@ _Names = Annotated[tuple[str, ...], Parameter(show_default=False)]
 
 def run(
     *guides: Annotated[Path, Parameter(required=True)],
-    host: str = Settings.host,
-    port: int = Settings.port,
-    workers: int = Settings.workers,
+    host: str = ServiceSettings.host,
+    port: int = ServiceSettings.port,
+    workers: int = ServiceSettings.workers,
     database: DatabaseUrl = None,
     allow_origin: _Names = (),
     allow_host: _Names = (),
-    trust_proxy: tuple[str, ...] = Settings.trust_proxies,
+    trust_proxy: tuple[str, ...] = ServiceSettings.trust_proxies,
     tiles: str | None = None,
     tiles_credit: Annotated[str, Parameter(show_default=False)] = "",
-    rate_factor: float = Settings.rate_factor,
+    rate_factor: float = ServiceSettings.rate_factor,
     exploration: float | None = None,
     access_log: bool = False,
 ) -> None:
@@ -47,7 +47,7 @@ def run(
         exploration: The share of lists whose last place is a runner-up, from 0 to 1. By default one in ten.
         access_log: Log each request's endpoint, status and time. Never an id, a position or an address.
     """
-    settings = Settings(
+    settings = ServiceSettings(
         guides,
         host,
         port,
@@ -65,7 +65,7 @@ def run(
     serve(settings, lambda address: _announce(settings, address))
 
 
-def _announce(settings: Settings, address: str) -> None:
+def _announce(settings: ServiceSettings, address: str) -> None:
     """Say where the service is, and where its key is, but never the key."""
     folders, key = settings.folders(), key_from_environment()
     sources = [KEY_VARIABLE] if key else [str(folder / KEY_FILE) for folder in folders.values()]

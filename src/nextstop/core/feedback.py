@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 from nextstop.core.errors import RequestError
 
-Kind: TypeAlias = Literal["visit", "click", "dismiss", "retract"]
+EventKind: TypeAlias = Literal["visit", "click", "dismiss", "retract"]
 MICROS = 1_000_000
 LONGEST_ID, LONGEST_TEXT = 200, 10_000  # characters
 _LOGGABLE = re.compile(f"[^\0\ud800-\udfff]{{1,{LONGEST_ID}}}")  # databases refuse these characters
@@ -31,7 +31,7 @@ class Event(NamedTuple):
     user: str
     event_id: str  # the same id space as `visit_id`; each visitor has their own
     place_id: str
-    kind: Kind
+    kind: EventKind
     rating: float | None
     text: str | None
     instant: float  # of the visit, in seconds since 1970; a date stands at its local midnight

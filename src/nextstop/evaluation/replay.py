@@ -50,8 +50,8 @@ def replay(
         eligible = recommender.eligible(context)
         if not eligible.any():
             continue
-        places, judgement = recommender.judge(context, eligible, max(depth, LISTED))
-        scores = judgement.scores
+        places, scoring = recommender.score_shortlist(context, eligible, max(depth, LISTED))
+        scores = scoring.scores
         first = places[best_first(scores, LISTED)]
         outcomes.listed[case, : len(first)] = first
         distances = recommender.distances(context, first)

@@ -55,7 +55,7 @@ def import_into(
         tables = add_visits(tables, sheet, rows, forgotten)
     _complete(account, sheets, tables, tables.visits[len(stored.visits) :])
     account.notes += _homes(tables.places[len(stored.places) :])
-    _judge(account, options)
+    _check_rejections(account, options)
     progress("Merging", 1.0)
     return replace(tables, visits=tables.visits.sort("instant", "key")), account
 
@@ -136,7 +136,7 @@ def _homes(added: pl.DataFrame) -> Iterator[str]:
         )
 
 
-def _judge(account: ImportAccount, options: ImportOptions) -> None:
+def _check_rejections(account: ImportAccount, options: ImportOptions) -> None:
     """Stop an import that has gone wrong as a whole."""
     considered = sum(file.read - file.left_out for file in account.files)
     reasons = [str(rejection) for rejection in account.rejections[:_REASONS_SHOWN]]

@@ -6,7 +6,7 @@ import polars as pl
 
 from nextstop.importing.zones import local_times
 from nextstop.serving.stored_text import stored_text
-from nextstop.signals.aggregator import Census
+from nextstop.signals.aggregator import Aggregator
 from nextstop.storage.bundles import save_bundle
 from nextstop.storage.snapshot import Snapshot
 from nextstop.storage.tables import Tables
@@ -15,7 +15,7 @@ from nextstop.storage.writer import Draft
 
 def rebuild_crowd(draft: Draft) -> None:
     snapshot = Snapshot.load(draft.guide, draft.manifest)
-    crowd = Census(snapshot.places, stored_text(snapshot)).crowd(snapshot.visits)
+    crowd = Aggregator(snapshot.places, stored_text(snapshot)).crowd(snapshot.visits)
     save_bundle(draft.replace_part("crowd"), crowd.to_bundle())
 
 

@@ -18,7 +18,7 @@ from nextstop.core.ids import Texts
 from nextstop.core.progress import Progress
 from nextstop.core.text_vectors import NO_TEXT, TextVectors, readable
 from nextstop.maintenance.crowds import rebuild_crowd
-from nextstop.parallel.executors import Crew
+from nextstop.parallel.executors import TaskExecutor
 from nextstop.serving.stored_text import LazyEncoder, reviewed_visits, search_index, text_vectors
 from nextstop.storage.bundles import load_bundle, save_bundle
 from nextstop.storage.manifest import PARTS, Manifest
@@ -65,7 +65,7 @@ class Encoding:
         snapshot: Snapshot,
         choice: EncoderChoice,
         progress: Progress,
-        crew: Crew | None = None,
+        executor: TaskExecutor | None = None,
         resumable: bool = True,
     ) -> Self:
         """Without a choice: the guide's own encoder, else NEXTSTOP_ENCODER, else the default for its language."""
@@ -94,7 +94,7 @@ class Encoding:
             _log.warning("Cannot fetch %s, so this goes on with the guide's own encoder, %s.", error.model, name)
         fingerprint = encoder["fingerprint"].tobytes().hex()
         record = {"name": without_path(name), "automatic": automatic, "fingerprint": fingerprint}
-        return cls._encode(snapshot, corpus, record, encoder, progress, crew, resumable)
+        return cls._encode(snapshot, corpus, record, encoder, progress, executor, resumable)
 
     @classmethod
     def refreshed(cls, snapshot: Snapshot, progress: Progress) -> Self | None:
@@ -114,7 +114,7 @@ class Encoding:
         record: dict[str, Any],
         encoder: Bundle,
         progress: Progress,
-        crew: Crew | None = None,
+        executor: TaskExecutor | None = None,
         resumable: bool = True,
     ) -> Self:
         index = {"": NO_TEXT}
@@ -128,7 +128,7 @@ class Encoding:
         checkpoints = snapshot.guide / CHECKPOINTS / record["fingerprint"] if resumable else None
         known = from_bundle(stored) if stored else None
         try:
-            packed = encode_once(list(index), encode, known, checkpoints, progress, crew)
+            packed = encode_once(list(index), encode, known, checkpoints, progress, executor)
         finally:
             if checkpoints and Manifest.read(snapshot.guide).erased > snapshot.manifest.erased:
                 shutil.rmtree(checkpoints, ignore_errors=True)  # they may hold what an erased visitor wrote

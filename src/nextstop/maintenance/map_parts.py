@@ -11,9 +11,9 @@ from nextstop.importing.options import ImportOptions
 def map_parts(
     maps: list[Path], options: ImportOptions, account: ImportAccount, progress: Progress
 ) -> dict[str, Bundle]:
-    """A guide has one street network, that of the last map which has any, and the scenery of the same map."""
+    """A guide has one street network, that of the last map which has any, and the basemap of the same map."""
     for path in reversed(maps):
-        from nextstop.importing.osm.basemap import read_scenery  # only a map needs osmium and Shapely
+        from nextstop.importing.osm.basemap import read_basemap  # only a map needs osmium and Shapely
         from nextstop.importing.osm.streets import read_streets
 
         progress("Reading streets", 0.0)
@@ -21,8 +21,8 @@ def map_parts(
         progress("Reading streets", 1.0)
         if streets:
             progress("Drawing the map", 0.0)
-            scenery = read_scenery(path, options.around)
+            basemap = read_basemap(path, options.around)
             progress("Drawing the map", 1.0)
             account.notes.append(f"Travel times now follow the streets of {path}.")
-            return {"streets": streets.to_bundle()} | ({"scenery": scenery.bundle} if scenery else {})
+            return {"streets": streets.to_bundle()} | ({"scenery": basemap.bundle} if basemap else {})
     return {}

@@ -13,7 +13,7 @@ from nextstop.core.errors import RequestError
 from nextstop.core.progress import Progress, silent
 from nextstop.signals.catalog import Reason
 from nextstop.signals.crowd import Crowd
-from nextstop.signals.features import describe
+from nextstop.signals.features import compute_features
 
 if TYPE_CHECKING:
     from nextstop.models.settings import Settings
@@ -70,7 +70,7 @@ class Features(NamedTuple):
     actions: Floats  # places × features
 
 
-class Judgement(NamedTuple):
+class Scoring(NamedTuple):
     scores: Floats
     evidence: Callable[[Ints], Evidence]  # for some positions in `scores`
     per_star: float = 0.0  # what each star that the visitor is expected to give adds to a score
@@ -89,16 +89,16 @@ class Ranker(Model, ABC):
     def score(self, crowd: Crowd, context: Context, places: Ints) -> Floats:
         """One finite number for each place; higher is likelier to be visited next."""
 
-    def judge(self, crowd: Crowd, context: Context, places: Ints) -> Judgement:
+    def score_in_detail(self, crowd: Crowd, context: Context, places: Ints) -> Scoring:
         """The scores, and what raised them."""
 
         def evidence(positions: Ints) -> Evidence:
             credit = np.zeros((len(positions), len(Reason)))
             if self.reason is not None:
                 credit[:, self.reason] = 1
-            return Evidence(credit, describe(crowd, context, places[positions]).candidates)
+            return Evidence(credit, compute_features(crowd, context, places[positions]).candidates)
 
-        return Judgement(self.score(crowd, context, places), evidence)
+        return Scoring(self.score(crowd, context, places), evidence)
 
 
 class Rater(Model, ABC):

@@ -1,4 +1,4 @@
-"""From what visitors did to lessons: the place, its rivals, and how the frozen ranker saw them all just before."""
+"""From what visitors did to examples: the place, its negatives, and how the frozen ranker saw them all just before."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -11,12 +11,12 @@ from nextstop.core.context import Context
 from nextstop.models.rankers.actor import log_chances, pool_of, task_of
 from nextstop.models.rankers.sequence.cases import MIDDLE_RATING
 from nextstop.models.rankers.sequence.ranker import RULED_OUT
-from nextstop.online.trainer import Lessons
+from nextstop.online.trainer import OnlineExamples
 from nextstop.ranking.recommender import Recommender
 
 CANDIDATES = 40
-WEAK = 0.5  # the weight of a lesson whose reward is the expected stars, since no rating was given
-_ALWAYS_RIVALS = 20  # the likeliest; the others are sampled
+WEAK = 0.5  # the weight of an example whose reward is the expected stars, since no rating was given
+_ALWAYS_NEGATIVES = 20  # the likeliest; the others are sampled
 _READ_AS_RETURN = 0.15  # the share of the feedback, of visitors who have never gone back, that teaches that task too
 
 
@@ -30,14 +30,14 @@ class Reaction(NamedTuple):
     rating: float = np.nan
     shown: Ints | None = None  # the list that it came from
     first: bool = True  # False: this visitor has had their say on this place before
-    passed: Sequence[int] = ()  # on other lists, which would have been the lesson's had the choice been among them
+    passed: Sequence[int] = ()  # on other lists, which would have been the example's had the choice been among them
 
 
-def lessons_of(frozen: Recommender, reactions: Sequence[Reaction]) -> Lessons | None:
+def examples_of(frozen: Recommender, reactions: Sequence[Reaction]) -> OnlineExamples | None:
     """The recommender's crowd must hold none of the reactions."""
     rng = np.random.default_rng(0)
-    rows = [row for each in reactions for read in _readings(each, rng) if (row := _lesson(frozen, read, rng))]
-    return Lessons(*map(np.array, zip(*rows, strict=True))) if rows else None
+    rows = [row for each in reactions for read in _readings(each, rng) if (row := _example(frozen, read, rng))]
+    return OnlineExamples(*map(np.array, zip(*rows, strict=True))) if rows else None
 
 
 def _readings(reaction: Reaction, rng: np.random.Generator) -> Iterator[Reaction]:
@@ -52,34 +52,38 @@ def _readings(reaction: Reaction, rng: np.random.Generator) -> Iterator[Reaction
         yield reaction._replace(context=replace(reaction.context, revisits=True))
 
 
-def _lesson(frozen: Recommender, reaction: Reaction, rng: np.random.Generator) -> tuple[Any, ...] | None:
+def _example(frozen: Recommender, reaction: Reaction, rng: np.random.Generator) -> tuple[Any, ...] | None:
     context, shown = reaction.context, reaction.shown
     places = frozen.candidates(context, frozen.eligible(context), 1)
     if shown is not None:
         places = np.union1d(places, shown)
     if reaction.place not in places:  # the actor only reorders a shortlist, so it could have done nothing about this
         return None
-    judgement = frozen.judge_these(context, places)
-    scores, chosen = judgement.scores, int(np.searchsorted(places, reaction.place))
+    scoring = frozen.score_places(context, places)
+    scores, chosen = scoring.scores, int(np.searchsorted(places, reaction.place))
     pool = pool_of(scores)
-    if judgement.features is None or (shown is None and chosen not in pool):
+    if scoring.features is None or (shown is None and chosen not in pool):
         return None
-    no_rivals = [reaction.place, *reaction.passed]  # as rivals here, those passed could only ever lose
+    no_negatives = [reaction.place, *reaction.passed]  # as negatives here, those passed could only ever lose
     if shown is None:
-        rivals, offsets = _sampled(pool[~np.isin(places[pool], no_rivals)], scores, rng)
-        depths = np.zeros(1 + len(rivals))
+        negatives, offsets = _sampled(pool[~np.isin(places[pool], no_negatives)], scores, rng)
+        depths = np.zeros(1 + len(negatives))
     else:
         listed = np.searchsorted(places, shown)
-        positions, offsets = _sampled(np.flatnonzero(~np.isin(shown, no_rivals)), scores[listed], rng)
-        rivals, depths = listed[positions], np.log1p(np.append(np.argmax(listed == chosen), positions))
-    if not len(rivals):
+        positions, offsets = _sampled(np.flatnonzero(~np.isin(shown, no_negatives)), scores[listed], rng)
+        negatives, depths = listed[positions], np.log1p(np.append(np.argmax(listed == chosen), positions))
+    if not len(negatives):
         return None
-    candidates = np.append(chosen, rivals)
-    state, actions = judgement.features(candidates)  # before the padding, since signals need distinct places
+    candidates = np.append(chosen, negatives)
+    state, actions = scoring.features(candidates)  # before the padding, since signals need distinct places
     rows = np.pad(np.arange(len(candidates)), (0, CANDIDATES - len(candidates)))
     candidates = candidates[rows]
     padded = np.zeros((2, CANDIDATES), np.float32)
-    padded[0, 1 : 1 + len(rivals)], padded[0, 1 + len(rivals) :], padded[1, : len(depths)] = offsets, RULED_OUT, depths
+    padded[0, 1 : 1 + len(negatives)], padded[0, 1 + len(negatives) :], padded[1, : len(depths)] = (
+        offsets,
+        RULED_OUT,
+        depths,
+    )
     chances = scores[candidates] + (log_chances(scores[pool]) - scores[pool])[0]
     weak = reaction.clicked and np.isnan(reaction.rating)
     expected = frozen.stars(context, [reaction.place])[0] if weak and frozen.rater else MIDDLE_RATING
@@ -99,12 +103,12 @@ def _lesson(frozen: Recommender, reaction: Reaction, rng: np.random.Generator) -
     )
 
 
-def _sampled(rivals: Ints, scores: Floats, rng: np.random.Generator) -> tuple[Ints, Floats | float]:
+def _sampled(negatives: Ints, scores: Floats, rng: np.random.Generator) -> tuple[Ints, Floats | float]:
     """The likeliest, and evenly spaced others that each stand for several."""
-    if len(rivals) < CANDIDATES:
-        return rivals, 0.0
-    rivals, drawn = rivals[np.argsort(-scores[rivals], kind="stable")], CANDIDATES - 1 - _ALWAYS_RIVALS
-    stride = (len(rivals) - _ALWAYS_RIVALS) / drawn
-    others = _ALWAYS_RIVALS + (stride * (np.arange(drawn) + rng.random())).astype(int)
-    offsets = np.repeat([0, np.log(stride)], [_ALWAYS_RIVALS, drawn])
-    return np.concatenate([rivals[:_ALWAYS_RIVALS], rivals[others]]), offsets
+    if len(negatives) < CANDIDATES:
+        return negatives, 0.0
+    negatives, drawn = negatives[np.argsort(-scores[negatives], kind="stable")], CANDIDATES - 1 - _ALWAYS_NEGATIVES
+    stride = (len(negatives) - _ALWAYS_NEGATIVES) / drawn
+    others = _ALWAYS_NEGATIVES + (stride * (np.arange(drawn) + rng.random())).astype(int)
+    offsets = np.repeat([0, np.log(stride)], [_ALWAYS_NEGATIVES, drawn])
+    return np.concatenate([negatives[:_ALWAYS_NEGATIVES], negatives[others]]), offsets

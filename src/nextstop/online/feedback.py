@@ -15,8 +15,8 @@ from nextstop.core.visits import Records
 from nextstop.online.examples import Reaction
 from nextstop.online.schedule import scanned_after
 from nextstop.ranking.recommender import Recommender
-from nextstop.serving.loaded_version import Edition
-from nextstop.signals.aggregator import Census
+from nextstop.serving.loaded_version import LoadedVersion
+from nextstop.signals.aggregator import Aggregator
 from nextstop.storage.log.event_log import EventLog
 from nextstop.storage.log.schema import events, lists
 
@@ -36,7 +36,7 @@ class Feedback(NamedTuple):
     reactions: list[Reaction]
 
 
-def read_feedback(log: EventLog, edition: Edition, after: int, through: int) -> Feedback:
+def read_feedback(log: EventLog, loaded: LoadedVersion, after: int, through: int) -> Feedback:
     long_ago = scanned_after(log, after)
     with log.reading() as connection:
         said = _latest(connection, after, through)
@@ -44,15 +44,15 @@ def read_feedback(log: EventLog, edition: Edition, after: int, through: int) -> 
         earlier = events.c.id.between(long_ago, after) & events.c.user.in_(users)
         repeated = {tuple(row) for row in connection.execute(select(*events.c["user", "place_id"]).where(earlier))}
         offered = [_lists_before(connection, each) for each in said]
-    snapshot, find = edition.snapshot, edition.snapshot.places.ids.find
-    visitors = {user: (number, edition.context(user)) for number, user in enumerate(users)}
+    snapshot, find = loaded.snapshot, loaded.snapshot.places.ids.find
+    visitors = {user: (number, loaded.context(user)) for number, user in enumerate(users)}
     reactions, counted = [], []
     for each, offers in zip(said, offered, strict=True):
         user, place_id = each[0].user, each[0].place_id
         number, whole = visitors[user]
         if (place := find(place_id)) is None or _is_recalled(whole.history, each):
             continue
-        if (joined := _with_lists(_situation(edition, whole, place, each), each, offers, find)) is None:
+        if (joined := _with_lists(_situation(loaded, whole, place, each), each, offers, find)) is None:
             continue
         context, shown, passed = joined
         later = whole.history["row"][len(context.history) :]
@@ -63,7 +63,7 @@ def read_feedback(log: EventLog, edition: Edition, after: int, through: int) -> 
         first = (user, place_id) not in repeated
         repeated.add((user, place_id))
         reactions.append(Reaction(number, context, place, each[-1].kind != "dismiss", rating, shown, first, passed))
-    return Feedback(_unaware(edition, np.concatenate([np.zeros(0, np.int64), *counted])), reactions)
+    return Feedback(_unaware(loaded, np.concatenate([np.zeros(0, np.int64), *counted])), reactions)
 
 
 def _latest(connection: Connection, after: int, through: int) -> list[Said]:
@@ -130,10 +130,10 @@ def _with_lists(
     return context, None, places(offers)
 
 
-def _situation(edition: Edition, whole: Context, place: int, said: Said) -> Context:
+def _situation(loaded: LoadedVersion, whole: Context, place: int, said: Said) -> Context:
     """Just before the first of the events, or before the earlier visit that they give an opinion of."""
     history, first = whole.history, said[0]
-    at = Moment(first.instant, offset_at(first.instant, edition.snapshot.zone), CLOCK if first.has_clock else DATE)
+    at = Moment(first.instant, offset_at(first.instant, loaded.snapshot.zone), CLOCK if first.has_clock else DATE)
     length = int(np.searchsorted(history["instant"], at.instant + 1e-3))
     if (own := _own_visit(history, place, said)) is not None and own < length:
         record = history[own]
@@ -166,10 +166,10 @@ def _shortened(context: Context, length: int) -> Context:
     return replace(context, history=context.history[:length], given_texts=texts)
 
 
-def _unaware(edition: Edition, rows: Ints) -> Recommender:
+def _unaware(loaded: LoadedVersion, rows: Ints) -> Recommender:
     """A crowd that had counted a visit would give it away, and the learner would trust popularity too much."""
-    recommender, visits = edition.recommender, edition.snapshot.visits
+    recommender, visits = loaded.recommender, loaded.snapshot.visits
     if not len(rows):
         return recommender
     others = visits.where(~np.isin(visits.records["row"], rows))
-    return replace(recommender, crowd=Census(recommender.places, recommender.text).crowd(others))
+    return replace(recommender, crowd=Aggregator(recommender.places, recommender.text).crowd(others))

@@ -7,7 +7,7 @@ from nextstop.storage.log.event_log import EventLog
 from nextstop.storage.snapshot import Snapshot
 
 FEWEST_EVENTS = 200
-FEWEST_LESSONS, FEWEST_VISITORS = 60, 10  # in a round; with fewer, the feedback waits for more
+FEWEST_EXAMPLES, FEWEST_VISITORS = 60, 10  # in a round; with fewer, the feedback waits for more
 MOST_SCANNED = 100_000  # events that a round looks through, the latest
 QUIET_SECONDS = 600  # no event waits longer in a service, however few there are
 _SHARE = 0.01  # of the stored visits: a refresh takes time in proportion to them, so each event pays about the same
@@ -35,7 +35,7 @@ class _Waiting(NamedTuple):
     since: float = float("inf")  # when the first came
 
 
-class Schedule:
+class RoundSchedule:
     """Counts from this process's last round. Erasures fold the log early, and would put the learner off for ever."""
 
     def __init__(self, log: EventLog) -> None:

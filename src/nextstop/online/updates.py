@@ -30,7 +30,7 @@ def base_of(manifest: Manifest) -> str:
     return ranker.part if (ranker := manifest.active_model("ranker")) else UNTRAINED
 
 
-class Bookmark(NamedTuple):
+class Checkpoint(NamedTuple):
     """Where the learner of one ranker left off."""
 
     update: int | None = None
@@ -57,16 +57,16 @@ class Updates:
         self._held = base, actor, time.monotonic() + _LOOK_SECONDS
         return actor
 
-    def bookmark(self, base: str) -> Bookmark:
+    def checkpoint(self, base: str) -> Checkpoint:
         sql = "SELECT id, through, verdict, time FROM {log}updates WHERE base = ? ORDER BY id DESC LIMIT 1"
         for update, through, verdict, when in self._log.query(sql, (base,)):
-            return Bookmark(update, through, verdict == ROLLBACK and time.time() < when + PAUSE_SECONDS)
-        return Bookmark()
+            return Checkpoint(update, through, verdict == ROLLBACK and time.time() < when + PAUSE_SECONDS)
+        return Checkpoint()
 
-    def state(self, bookmark: Bookmark) -> Bundle:
-        return within("state", self._weights(bookmark.update))
+    def state(self, checkpoint: Checkpoint) -> Bundle:
+        return within("state", self._weights(checkpoint.update))
 
-    def add(self, base: str, after: Bookmark, through: int, began: float, done: "Round") -> int | None:
+    def add(self, base: str, after: Checkpoint, through: int, began: float, done: "Round") -> int | None:
         """None if a rollback, or a learner whose lease had lapsed, came in between.
 
         It is dated from before it read anything, so that an erasure during the round counts as a later one.

@@ -1,4 +1,4 @@
-"""A Dask cluster as a crew."""
+"""A Dask cluster as an executor."""
 
 import asyncio
 import warnings
@@ -10,14 +10,14 @@ from typing import Any
 
 from nextstop.core.extras import import_extra
 from nextstop.core.open_files import allow_many_files
-from nextstop.parallel.executors import ClusterError, Crew, check_version, own_version
+from nextstop.parallel.executors import ClusterError, TaskExecutor, check_version, own_version
 from nextstop.parallel.payloads import Sealed
 
 CONNECT_SECONDS, WORKER_SECONDS = 5, 30
 
 
 @contextmanager
-def dask_crew(address: str) -> Iterator[Crew]:
+def dask_executor(address: str) -> Iterator[TaskExecutor]:
     distributed = import_extra("distributed", "cluster")
     try:
         _greet(distributed, address)
@@ -49,7 +49,7 @@ def dask_crew(address: str) -> Iterator[Crew]:
         try:
             size()
             _check_versions(client)
-            yield Crew(client.get_executor(pure=False), deliver, size)
+            yield TaskExecutor(client.get_executor(pure=False), deliver, size)
         except distributed.KilledWorker as error:
             raise ClusterError("A task killed every worker that took it up. Give the workers more memory.") from error
         except (CancelledError, distributed.comm.CommClosedError, distributed.client.ClosedClientError) as error:

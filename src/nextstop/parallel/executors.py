@@ -17,9 +17,9 @@ class ClusterError(NextstopError):
 
 
 @dataclass(frozen=True)
-class Crew:
+class TaskExecutor:
     executor: Executor
-    deliver: Callable[[object], Any]  # makes of a value an argument that reaches tasks as its `Parcel`
+    deliver: Callable[[object], Any]  # makes of a value an argument that reaches tasks as its `Payload`
     size: Callable[[], int]  # how many tasks it can take at once just now; raises if it has no workers
 
 

@@ -1,4 +1,4 @@
-"""Processes on this machine as a crew. Neither they nor their copy of the data outlive the caller."""
+"""Processes on this machine as an executor. Neither they nor their copy of the data outlive the caller."""
 
 import os
 import signal
@@ -15,7 +15,7 @@ import psutil
 from loky import ProcessPoolExecutor, cpu_count
 from loky.backend import resource_tracker
 
-from nextstop.parallel.executors import Crew
+from nextstop.parallel.executors import TaskExecutor
 from nextstop.parallel.payloads import Mapped
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "POLARS_MAX_THREADS", "NUMBA_NUM_THREADS"), "1")
@@ -27,13 +27,13 @@ def room_for_workers() -> int:
 
 
 @contextmanager
-def local_crew(size: int) -> Iterator[Crew]:
+def local_executor(size: int) -> Iterator[TaskExecutor]:
     """Loky's processes do not run the main script again, so that it needs no `__main__` guard."""
     warnings.filterwarnings("ignore", "A worker stopped while some jobs")  # one that grew; it is replaced
     with _private_folder() as folder:
         pool = ProcessPoolExecutor(size, initializer=_end_with, initargs=(os.getpid(),), env=_ONE_THREAD)
         try:
-            yield Crew(pool, partial(Mapped.of, folder=folder), lambda: size)
+            yield TaskExecutor(pool, partial(Mapped.of, folder=folder), lambda: size)
         finally:
             pool.shutdown(kill_workers=True)
 

@@ -15,7 +15,7 @@ import cloudpickle  # unlike pickle, it can carry a class that was defined in a 
 _ALIGNMENT = 64
 
 
-class Parcel(Protocol):
+class Payload(Protocol):
     @property
     def value(self) -> Any: ...
 
@@ -54,9 +54,9 @@ class Mapped:
                 file.write(bytes(-file.tell() % _ALIGNMENT))
                 start = file.tell()
                 spans.append((start, start + file.write(piece)))
-        parcel = cls(file.name, tuple(spans))
-        weakref.finalize(parcel, _remove, Path(file.name))  # an executor holds a task's arguments until it is done
-        return parcel
+        payload = cls(file.name, tuple(spans))
+        weakref.finalize(payload, _remove, Path(file.name))  # an executor holds a task's arguments until it is done
+        return payload
 
     @property
     def value(self) -> Any:
@@ -69,9 +69,9 @@ def _remove(file: Path) -> None:
 
 
 @lru_cache(maxsize=1)
-def _open_mapped(parcel: Mapped) -> Any:
-    with Path(parcel.file).open("rb") as file:
+def _open_mapped(payload: Mapped) -> Any:
+    with Path(payload.file).open("rb") as file:
         # Copied on writing, so that an array that was writable still is.
         whole = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY))
-    packed, *arrays = (whole[start:end] for start, end in parcel.spans)
+    packed, *arrays = (whole[start:end] for start, end in payload.spans)
     return pickle.loads(packed, buffers=arrays)

@@ -1,4 +1,4 @@
-"""Batch work as plain functions, run here or by a crew. A task changes nothing, so running it again is harmless."""
+"""Batch work as plain functions, run here or by an executor. A task changes nothing, so it can safely run twice."""
 
 import logging
 import os
@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from nextstop.core.errors import RequestError
 from nextstop.core.progress import Progress, silent
-from nextstop.parallel.executors import Cluster, ClusterError, Crew, check_version, own_version
+from nextstop.parallel.executors import Cluster, ClusterError, TaskExecutor, check_version, own_version
 
 if TYPE_CHECKING:
-    from nextstop.parallel.payloads import Parcel
+    from nextstop.parallel.payloads import Payload
 
 Common = TypeVar("Common")
 Item = TypeVar("Item")
@@ -31,25 +31,25 @@ _log = logging.getLogger("nextstop")
 
 
 @contextmanager
-def hired(cluster: Cluster) -> Iterator[Crew | None]:
+def open_executor(cluster: Cluster) -> Iterator[TaskExecutor | None]:
     """None stands for this machine, whose workers are started only for work that turns out to be long."""
     if cluster is None:
         yield None
     elif isinstance(cluster, Executor):
         from nextstop.parallel.payloads import Sealed
 
-        yield Crew(cluster, Sealed.of, lambda: os.cpu_count() or 1)
+        yield TaskExecutor(cluster, Sealed.of, lambda: os.cpu_count() or 1)
     elif isinstance(cluster, str) and cluster.strip():
-        from nextstop.parallel.dask_cluster import dask_crew
+        from nextstop.parallel.dask_cluster import dask_executor
 
-        with dask_crew(cluster.strip()) as crew:
-            yield crew
+        with dask_executor(cluster.strip()) as runner:
+            yield runner
     else:
         raise RequestError(f"`cluster` is a Dask scheduler's address, such as tcp://127.0.0.1:8786, not {cluster!r}.")
 
 
-def spread(
-    crew: Crew | None,
+def map_tasks(
+    runner: TaskExecutor | None,
     task: Task[Common, Item, Result],
     jobs: Iterable[tuple[Common, Item]],
     count: int,
@@ -58,12 +58,12 @@ def spread(
 ) -> Generator[Result, None, None]:
     """The results of `count` jobs, in order. Jobs are drawn as workers need them.
 
-    Neighbouring jobs with the same `Common` object have it sent once. Without a crew, jobs are done in this process
+    Neighbouring jobs with the same `Common` object have it sent once. Without an executor, jobs run in this process
     until one shows that the rest are worth starting `processes` for. Only those done here report their `progress`.
     """
     jobs = iter(jobs)
-    if crew:
-        yield from _hand_out(crew, task, jobs, deque())
+    if runner:
+        yield from _hand_out(runner, task, jobs, deque())
         return
     for done, job in enumerate(jobs, 1):
         began, left = time.perf_counter(), count - done
@@ -72,13 +72,13 @@ def spread(
         yield result
         if not is_long:
             continue
-        from nextstop.parallel.local_pool import local_crew, room_for_workers
+        from nextstop.parallel.local_pool import local_executor, room_for_workers
 
         if (size := min(left, room_for_workers())) > 1:
             unfinished: deque[tuple[Common, Item]] = deque()
             with ExitStack() as stack:
                 try:
-                    workers = stack.enter_context(local_crew(size))
+                    workers = stack.enter_context(local_executor(size))
                 except (OSError, NotImplementedError) as error:  # no temporary folder, or no semaphores
                     _log.info("Cannot start workers (%r), so this process does the rest.", error)
                 else:
@@ -87,7 +87,7 @@ def spread(
 
 
 def _hand_out(
-    crew: Crew,
+    runner: TaskExecutor,
     task: Task[Common, Item, Result],
     jobs: Iterator[tuple[Common, Item]],
     unfinished: deque[tuple[Common, Item]],
@@ -98,7 +98,7 @@ def _hand_out(
 
     futures: deque[Future[Result]] = deque()
     sent: tuple[Common, Any] | None = None
-    room = _AHEAD * crew.size()
+    room = _AHEAD * runner.size()
     try:
         while True:
             job = next(jobs, None) if len(futures) < room else None
@@ -108,11 +108,11 @@ def _hand_out(
                 if job is not None:
                     unfinished.append(job)
                     if sent is None or sent[0] is not job[0]:
-                        sent = job[0], crew.deliver(job[0])
-                    futures.append(crew.executor.submit(_perform, own_version(), sent[1], Sealed.of((task, job[1]))))
+                        sent = job[0], runner.deliver(job[0])
+                    futures.append(runner.executor.submit(_perform, own_version(), sent[1], Sealed.of((task, job[1]))))
                     continue
                 while not wait([futures[0]], _PATIENCE).done:
-                    room = _AHEAD * crew.size()
+                    room = _AHEAD * runner.size()
                 result = futures.popleft().result()
             except Exception as error:
                 if not may_give_up:
@@ -126,7 +126,7 @@ def _hand_out(
             future.cancel()
 
 
-def _perform(wanted_version: str, common: "Parcel", job: "Parcel") -> Any:
+def _perform(wanted_version: str, common: "Payload", job: "Payload") -> Any:
     check_version("A worker", own_version(), wanted_version)  # it may have joined since the first check
     with _ONE_AT_A_TIME:
         try:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from nextstop.places.kinds import SIGHT, Role, kind_of
-from nextstop.planning.candidates import Need, Wish
+from nextstop.planning.candidates import Candidate, Need
 from nextstop.planning.destination import Destination
 from nextstop.planning.itinerary import Skipped
 from nextstop.planning.trip import Trip
@@ -12,47 +12,51 @@ _REASON = {Need.BOOKED: "booked", Need.MUST: "a must-see", Need.BOOKMARKED: "boo
 
 
 class Asked(NamedTuple):
-    wishes: list[Wish]
+    candidates: list[Candidate]
     skipped: list[Skipped]  # those that no plan could hold
     bookmarked: list[int]  # these shape taste
 
 
-def wish_for(place: int, destination: Destination) -> Wish:
+def candidate_for(place: int, destination: Destination) -> Candidate:
     places = destination.places
     name, category = places.names[place] or None, places.categories[places.category[place]] or None
     lat, lon, minutes = float(places.lat[place]), float(places.lon[place]), destination.usual_minutes(place)
-    return Wish(place, places.ids[place], name, category, lat, lon, destination.kinds[place], minutes)
+    return Candidate(place, places.ids[place], name, category, lat, lon, destination.kinds[place], minutes)
 
 
 def asked_for(trip: Trip, destination: Destination, known: set[int], done: set[str]) -> Asked:
     """`known` holds the places where the visitor has ever been, and `done` the ids of those seen on this trip."""
     asked, places, seen = Asked([], [], []), destination.places, set(done)
 
-    def add(wish: Wish, need: Need) -> None:
-        if wish.place_id in seen:
+    def add(candidate: Candidate, need: Need) -> None:
+        if candidate.place_id in seen:
             return
-        seen.add(wish.place_id)
-        wish.need, wish.reasons = need, [_REASON[need]]
-        if wish.place is None or (places.located[wish.place] and places.public[wish.place]):
-            asked.wishes.append(wish)
-        elif not (places.listed[wish.place] or wish.place in known):
-            asked.skipped.append(Skipped(wish.place_id, "not a public place"))
-        elif places.closed[wish.place] or not places.located[wish.place]:
-            reason = "closed for good" if places.closed[wish.place] else "its coordinates are not known"
-            asked.skipped.append(Skipped(wish.place_id, reason, wish.name))
+        seen.add(candidate.place_id)
+        candidate.need, candidate.reasons = need, [_REASON[need]]
+        if candidate.place is None or (places.located[candidate.place] and places.public[candidate.place]):
+            asked.candidates.append(candidate)
+        elif not (places.listed[candidate.place] or candidate.place in known):
+            asked.skipped.append(Skipped(candidate.place_id, "not a public place"))
+        elif places.closed[candidate.place] or not places.located[candidate.place]:
+            reason = "closed for good" if places.closed[candidate.place] else "its coordinates are not known"
+            asked.skipped.append(Skipped(candidate.place_id, reason, candidate.name))
         else:
-            asked.wishes.append(wish)
+            asked.candidates.append(candidate)
 
     for place, at, minutes in trip.bookings:
-        wish = wish_for(place, destination)
-        usual = wish.minutes if places.dwell_minutes[place] > 0 else max(wish.minutes, wish.kind.booked_minutes)
-        wish.booked, wish.minutes = at, minutes or usual
-        if wish.place_id in seen - done:
+        candidate = candidate_for(place, destination)
+        usual = (
+            candidate.minutes
+            if places.dwell_minutes[place] > 0
+            else max(candidate.minutes, candidate.kind.booked_minutes)
+        )
+        candidate.booked, candidate.minutes = at, minutes or usual
+        if candidate.place_id in seen - done:
             reason = f"booked again for {at:%Y-%m-%d %H:%M}, and a plan holds a place once"
-            asked.skipped.append(Skipped(wish.place_id, reason, wish.name if places.listed[place] else None))
-        add(wish, Need.BOOKED)
+            asked.skipped.append(Skipped(candidate.place_id, reason, candidate.name if places.listed[place] else None))
+        add(candidate, Need.BOOKED)
     for place in trip.must:
-        add(wish_for(place, destination), Need.MUST)
+        add(candidate_for(place, destination), Need.MUST)
     for number, bookmark in enumerate(trip.bookmarks, 1):
         name, lat, lon = bookmark
         if (match := destination.matcher.match(bookmark, trip.outings[0].start[:2])) is not None:
@@ -64,13 +68,13 @@ def asked_for(trip: Trip, destination: Destination, known: set[int], done: set[s
                 asked.skipped.append(Skipped(places.ids[match], "a day starts or ends there", places.names[match]))
             else:
                 asked.bookmarked.append(match)
-                add(wish_for(match, destination), Need.BOOKMARKED)
+                add(candidate_for(match, destination), Need.BOOKMARKED)
         elif lat is None or lon is None:
             reason = "no place of the guide has this name, and the bookmark has no position"
             asked.skipped.append(Skipped(f"bookmark:{number}", reason, name))
         elif trip.bookmarks.index(bookmark) == number - 1:
             kind = kind_of(name or "") or SIGHT
-            add(Wish(None, f"bookmark:{number}", name, None, lat, lon, kind, kind.minutes), Need.BOOKMARKED)
+            add(Candidate(None, f"bookmark:{number}", name, None, lat, lon, kind, kind.minutes), Need.BOOKMARKED)
     return asked
 
 

@@ -23,7 +23,7 @@ class Need(IntEnum):
 
 
 @dataclass(eq=False)
-class Wish:
+class Candidate:
     place: int | None  # None for a bookmark that matches no place
     place_id: str
     name: str | None
@@ -62,22 +62,29 @@ class Windows:
         self._daylight = [self._daylight_of(outing) for outing in trip.outings]
         self.meals = [self._meals_of(outing) for outing in trip.outings]
 
-    def __getitem__(self, wish: Wish) -> list[list[Window]]:
-        hours = None if wish.place is None else self._destination.timetable.wording(wish.place)
-        alike = hours, wish.kind, wish.minutes, wish.need, wish.as_sight, wish.booked and wish.booked.timestamp()
+    def __getitem__(self, candidate: Candidate) -> list[list[Window]]:
+        hours = None if candidate.place is None else self._destination.timetable.wording(candidate.place)
+        alike = (
+            hours,
+            candidate.kind,
+            candidate.minutes,
+            candidate.need,
+            candidate.as_sight,
+            candidate.booked and candidate.booked.timestamp(),
+        )
         if alike not in self._known:
-            self._known[alike] = [self._on(wish, day) for day in range(len(self._trip.outings))]
+            self._known[alike] = [self._on(candidate, day) for day in range(len(self._trip.outings))]
         return self._known[alike]
 
-    def opening(self, wish: Wish, outing: Outing) -> list[tuple[int, int, bool]]:
+    def opening(self, candidate: Candidate, outing: Outing) -> list[tuple[int, int, bool]]:
         """From when to when the place is open, or assumed to be, and whether that is sure. Midnight is no break."""
         clock, stretches = outing.clock, list[tuple[int, int, bool]]()
         for later in (0, 1) if outing.last > clock.latest(DAY_MINUTES) else (0,):
             day = clock.date + timedelta(days=later)
-            spans = UNKNOWN_DAY if wish.place is None else self._destination.timetable.spans(wish.place, day)
+            spans = UNKNOWN_DAY if candidate.place is None else self._destination.timetable.spans(candidate.place, day)
             for start, end, state in spans:
-                if state != OPEN and not wish.booked and (start == 0 or end >= DAY_MINUTES):
-                    start, end = max(start, 60 * wish.kind.hours[0]), min(end, 60 * wish.kind.hours[1])
+                if state != OPEN and not candidate.booked and (start == 0 or end >= DAY_MINUTES):
+                    start, end = max(start, 60 * candidate.kind.hours[0]), min(end, 60 * candidate.kind.hours[1])
                 opens, closes = clock.earliest(start + later * DAY_MINUTES), clock.latest(end + later * DAY_MINUTES)
                 if stretches and stretches[-1][1] >= opens and stretches[-1][2] == (state == OPEN):
                     opens = stretches.pop()[0]
@@ -85,50 +92,63 @@ class Windows:
                     stretches.append((opens, closes, state == OPEN))
         return stretches
 
-    def _on(self, wish: Wish, day: int) -> list[Window]:
+    def _on(self, candidate: Candidate, day: int) -> list[Window]:
         outing, windows = self._trip.outings[day], []
-        for opens, closes, sure in self.opening(wish, outing) if outing.minutes else []:
-            if wish.booked:
-                windows += self._booked(wish, day, opens, closes, sure, round(outing.clock.minute(wish.booked)))
+        for opens, closes, sure in self.opening(candidate, outing) if outing.minutes else []:
+            if candidate.booked:
+                windows += self._booked(
+                    candidate, day, opens, closes, sure, round(outing.clock.minute(candidate.booked))
+                )
                 continue
-            if wish.kind.role == Role.MEAL:
+            if candidate.kind.role == Role.MEAL:
                 for meal, (first, last) in self.meals[day].items():
                     lingering = _DINNER_LINGERING if meal == "dinner" else 1
-                    windows += self._within(wish, max(opens, first), closes, last, sure, lingering, meal)
-            if wish.need == Need.OFFERED:
-                if wish.role == Role.MEAL or (wish.role == Role.TREAT and wish.kind.name == BAR.name and not sure):
+                    windows += self._within(candidate, max(opens, first), closes, last, sure, lingering, meal)
+            if candidate.need == Need.OFFERED:
+                if candidate.role == Role.MEAL or (
+                    candidate.role == Role.TREAT and candidate.kind.name == BAR.name and not sure
+                ):
                     continue
-                opens, closes = self._sensible(wish, day, opens, closes)
-            windows += self._within(wish, opens, closes, closes, sure)
+                opens, closes = self._sensible(candidate, day, opens, closes)
+            windows += self._within(candidate, opens, closes, closes, sure)
         return [
             each for each in windows if max(each.opens, outing.first) <= min(each.latest, outing.last - each.minutes)
         ]
 
     def _within(
-        self, wish: Wish, opens: int, closes: int, latest: int, sure: bool, longer: float = 1, meal: str | None = None
+        self,
+        candidate: Candidate,
+        opens: int,
+        closes: int,
+        latest: int,
+        sure: bool,
+        longer: float = 1,
+        meal: str | None = None,
     ) -> list[Window]:
-        leisurely = max(wish.minutes, 5 * round(wish.minutes * longer * self._trip.pace.lingering / 5))
-        minutes = min(leisurely if longer * self._trip.pace.lingering > 1 else wish.minutes, closes - opens)
+        leisurely = max(candidate.minutes, 5 * round(candidate.minutes * longer * self._trip.pace.lingering / 5))
+        minutes = min(leisurely if longer * self._trip.pace.lingering > 1 else candidate.minutes, closes - opens)
         # Cut to the trip's hours, so that days which differ only outside them share one window.
         opens, latest = max(opens, self._first), min(latest, closes - minutes, self._last - minutes)
-        return [Window(opens, latest, minutes, sure, meal)] if minutes >= wish.minutes else []
+        return [Window(opens, latest, minutes, sure, meal)] if minutes >= candidate.minutes else []
 
-    def _booked(self, wish: Wish, day: int, opens: int, closes: int, sure: bool, at: int) -> list[Window]:
+    def _booked(self, candidate: Candidate, day: int, opens: int, closes: int, sure: bool, at: int) -> list[Window]:
         """A booking near closing time is cut short, and one at a restaurant near a meal's time is that meal."""
         if not opens <= at < closes:
             return []
         eaten = [meal for meal, (first, last) in self.meals[day].items() if first - 60 <= at <= last + 60]
-        meal = eaten[0] if eaten and wish.kind.role == Role.MEAL else None
-        return [Window(at, at, min(wish.minutes, closes - at), sure, meal)]
+        meal = eaten[0] if eaten and candidate.kind.role == Role.MEAL else None
+        return [Window(at, at, min(candidate.minutes, closes - at), sure, meal)]
 
-    def _sensible(self, wish: Wish, day: int, opens: int, closes: int) -> tuple[int, int]:
+    def _sensible(self, candidate: Candidate, day: int, opens: int, closes: int) -> tuple[int, int]:
         """Open is not enough for what nobody asked for: no park after dark, no bar at noon, no café at night."""
         clock = self._trip.outings[day].clock
-        if wish.kind.needs_daylight:
+        if candidate.kind.needs_daylight:
             return max(opens, self._daylight[day][0]), min(closes, self._daylight[day][1])
-        if wish.role == Role.TREAT:
-            closes = closes if wish.kind.name == BAR.name else min(closes, clock.latest(60 * wish.kind.hours[1]))
-            return max(opens, clock.earliest(60 * wish.kind.best_from)), closes
+        if candidate.role == Role.TREAT:
+            closes = (
+                closes if candidate.kind.name == BAR.name else min(closes, clock.latest(60 * candidate.kind.hours[1]))
+            )
+            return max(opens, clock.earliest(60 * candidate.kind.best_from)), closes
         return opens, closes
 
     def _daylight_of(self, outing: Outing) -> tuple[int, int]:

@@ -8,11 +8,11 @@ import numpy as np
 from nextstop.geo.distance import distance_km
 from nextstop.geo.travel import DETOUR
 from nextstop.places.kinds import Role
-from nextstop.planning.candidates import Wish
+from nextstop.planning.candidates import Candidate
 from nextstop.planning.destination import Destination
 from nextstop.planning.itinerary import Day, Point
 from nextstop.planning.journeys import BY, Journeys
-from nextstop.planning.shortlist import Offer
+from nextstop.planning.shortlist import Shortlist
 from nextstop.planning.trip import Trip
 from nextstop.ranking.reasons import distance_in_words
 
@@ -22,7 +22,12 @@ _ESTIMATE = f"estimated as {DETOUR} times the straight line"
 
 
 def notes_on(
-    days: list[Day], trip: Trip, destination: Destination, offered: Offer, journeys: Journeys, planned: list[Wish]
+    days: list[Day],
+    trip: Trip,
+    destination: Destination,
+    offered: Shortlist,
+    journeys: Journeys,
+    planned: list[Candidate],
 ) -> list[str]:
     if not any(outing.minutes for outing in trip.outings):
         return ["The trip's last day is over, so nothing is left to plan."]
@@ -33,7 +38,7 @@ def notes_on(
         notes += _on_sights(days, trip, destination, offered)
     if destination.streets is not None:
         ends = [point for outing in trip.outings for point in (outing.start, outing.end)]
-        spots: list[Point | Wish] = [*ends, *planned]
+        spots: list[Point | Candidate] = [*ends, *planned]
         if off := dict.fromkeys(spot.name or f"{spot.lat}, {spot.lon}" for spot in spots if not journeys.on_map(spot)):
             notes.append(f"Off the guide's map: {'; '.join(off)}. Travel there is {_ESTIMATE}, even over water.")
     elif any(day.stops or day.start != day.end for day in days):
@@ -41,10 +46,10 @@ def notes_on(
     return notes
 
 
-def _on_sights(days: list[Day], trip: Trip, destination: Destination, offered: Offer) -> Iterator[str]:
+def _on_sights(days: list[Day], trip: Trip, destination: Destination, offered: Shortlist) -> Iterator[str]:
     places, by = destination.places, BY[trip.mode]
     shown = places.public & places.located
-    if any(wish.role == Role.SIGHT for wish in offered.wishes):
+    if any(candidate.role == Role.SIGHT for candidate in offered.candidates):
         visits = [stop.leave - stop.arrive for day in days for stop in day.stops if not stop.meal]
         if sum(visits, timedelta()) < _THIN * timedelta(minutes=sum(outing.minutes for outing in trip.outings)):
             yield f"The days are not full: few sights here are open, new to you and within easy reach {by}."

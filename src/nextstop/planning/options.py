@@ -8,7 +8,7 @@ import numpy as np
 
 from nextstop.core.arrays import Ints
 from nextstop.places.kinds import Role
-from nextstop.planning.candidates import BREAK_MINUTES, Need, Window, Windows, Wish
+from nextstop.planning.candidates import BREAK_MINUTES, Candidate, Need, Window, Windows
 from nextstop.planning.journeys import EASY_MINUTES, NO_WAY, Journeys
 from nextstop.planning.shortlist import SETTLING_MINUTES
 from nextstop.planning.solver.problem import ESSENTIAL, Problem
@@ -27,7 +27,7 @@ _SIGHTS = "sights"
 
 
 class Option(NamedTuple):
-    wish: Wish
+    candidate: Candidate
     window: Window
     is_break: bool = False  # free time for a meal, near the wish
 
@@ -37,27 +37,27 @@ class Option(NamedTuple):
 
 
 def options_of(
-    wishes: list[Wish], anchors: list[Wish], windows: Windows, journeys: Journeys
+    candidates: list[Candidate], anchors: list[Candidate], windows: Windows, journeys: Journeys
 ) -> dict[Option, list[int]]:
     """Every way to visit a wish that some day has time for, with those days."""
     options: dict[Option, list[int]] = {}
-    for wish in wishes:
-        for day, window in journeys.in_time(wish, windows[wish]):
-            options.setdefault(Option(wish, window), []).append(day)
+    for candidate in candidates:
+        for day, window in journeys.in_time(candidate, windows[candidate]):
+            options.setdefault(Option(candidate, window), []).append(day)
     breaks = [[Window(*times, BREAK_MINUTES, True, meal) for meal, times in meals.items()] for meals in windows.meals]
-    for wish in anchors:
-        for day, window in journeys.in_time(wish, breaks):
-            options.setdefault(Option(wish, window, is_break=True), []).append(day)
+    for candidate in anchors:
+        for day, window in journeys.in_time(candidate, breaks):
+            options.setdefault(Option(candidate, window, is_break=True), []).append(day)
     return options
 
 
 def problem_of(options: dict[Option, list[int]], trip: Trip, journeys: Journeys) -> Problem:
     days, count = len(trip.outings), len(options)
-    travel = journeys.between([option.wish for option in options])
+    travel = journeys.between([option.candidate for option in options])
     allowed = np.zeros((days, count), bool)
     for number, on_days in enumerate(options.values()):
         allowed[on_days, number] = True
-    quotas = _daily_quotas(list(dict.fromkeys(option.wish for option in options)), trip)
+    quotas = _daily_quotas(list(dict.fromkeys(option.candidate for option in options)), trip)
     uses = [[name in used for name in quotas] for used in map(_quotas_used, options)]
     # A day that has no time even to reach its end is planned empty, and must not count as a broken rule.
     direct = travel[count::2, count + 1 :: 2].diagonal()
@@ -69,7 +69,7 @@ def problem_of(options: dict[Option, list[int]], trip: Trip, journeys: Journeys)
         latest=_column([option.window.latest for option in options]),
         stay=_column([option.stay(trip) for option in options]),
         prize=_column([_prize(option) for option in options]),
-        group=_numbered([option if option.is_break else option.wish for option in options]),
+        group=_numbered([option if option.is_break else option.candidate for option in options]),
         allowed=allowed,
         uses=_column(uses).reshape(count, len(quotas)),
         quota=_column(list(zip(*quotas.values(), strict=True))).reshape(days, len(quotas)),
@@ -80,7 +80,7 @@ def problem_of(options: dict[Option, list[int]], trip: Trip, journeys: Journeys)
 def evened(problem: Problem, options: list[Option], trip: Trip) -> Problem | None:
     """The problem with its sights shared out among the days, if they are too few to fill them."""
     length = _column([(each.window.minutes + SETTLING_MINUTES) * (each.window.meal is None) for each in options])
-    length *= _column([each.wish.role != Role.TREAT or each.wish.need > Need.OFFERED for each in options])
+    length *= _column([each.candidate.role != Role.TREAT or each.candidate.need > Need.OFFERED for each in options])
     of_group = np.zeros(len(options), np.int64)
     np.maximum.at(of_group, problem.group, length)
     minutes = np.array([outing.minutes for outing in trip.outings])
@@ -90,20 +90,20 @@ def evened(problem: Problem, options: list[Option], trip: Trip) -> Problem | Non
     return problem._replace(uses=np.column_stack((problem.uses, length)), quota=np.column_stack((problem.quota, fair)))
 
 
-def _daily_quotas(wishes: list[Wish], trip: Trip) -> dict[str, list[int]]:
+def _daily_quotas(candidates: list[Candidate], trip: Trip) -> dict[str, list[int]]:
     """By name, the most that each day may hold. A kind's rises where the other kinds could not fill the days."""
-    offered = [wish for wish in wishes if wish.need == Need.OFFERED]
-    kinds, days = Counter(wish.kind for wish in offered if wish.role == Role.SIGHT), len(trip.outings)
+    offered = [candidate for candidate in candidates if candidate.need == Need.OFFERED]
+    kinds, days = Counter(candidate.kind for candidate in offered if candidate.role == Role.SIGHT), len(trip.outings)
     stretch = [max(1, outing.minutes / 540) for outing in trip.outings]
     quotas = {meal: [1] * days for meal in trip.meals}
     quotas[_SIGHTS] = [round(trip.pace.most_sights * longer) for longer in stretch]
-    for kind in dict.fromkeys(wish.kind for wish in offered):
+    for kind in dict.fromkeys(candidate.kind for candidate in offered):
         if kind.most_a_day:
             others = (kinds.total() - kinds[kind]) / days
             room = math.ceil(trip.pace.most_sights * (0.6 if kind in kinds else 0.3) - others)
             quotas[kind.name] = [max(kind.most_a_day, room)] * days
     for name, most in quotas.items():  # what was asked for is never refused, but leaves less room for its like
-        asked = sum(wish.need > Need.OFFERED and wish.kind.name == name for wish in wishes)
+        asked = sum(candidate.need > Need.OFFERED and candidate.kind.name == name for candidate in candidates)
         quotas[name] = [max(0, each - asked // days) for each in most]
     return quotas
 
@@ -111,30 +111,34 @@ def _daily_quotas(wishes: list[Wish], trip: Trip) -> dict[str, list[int]]:
 def _quotas_used(option: Option) -> tuple[str, ...]:
     if option.window.meal:
         return (option.window.meal,)
-    if option.wish.need > Need.OFFERED:
+    if option.candidate.need > Need.OFFERED:
         return ()
-    return (option.wish.kind.name, _SIGHTS) if option.wish.role == Role.SIGHT else (option.wish.kind.name,)
+    return (
+        (option.candidate.kind.name, _SIGHTS) if option.candidate.role == Role.SIGHT else (option.candidate.kind.name,)
+    )
 
 
 def _prize(option: Option) -> int:
-    wish, window, is_break = option
+    candidate, window, is_break = option
     if is_break:
         return UNIT * _BREAK
-    length = wish.minutes + SETTLING_MINUTES if wish.need == Need.OFFERED else _BOOKMARK
-    visit = wish.worth * length * (_UNSURE_MEAL if window.meal and not window.sure else 1)
-    return max(1, round(UNIT * (visit + _MEAL * bool(window.meal)))) + _FIRST.get(wish.need, 0)
+    length = candidate.minutes + SETTLING_MINUTES if candidate.need == Need.OFFERED else _BOOKMARK
+    visit = candidate.worth * length * (_UNSURE_MEAL if window.meal and not window.sure else 1)
+    return max(1, round(UNIT * (visit + _MEAL * bool(window.meal)))) + _FIRST.get(candidate.need, 0)
 
 
 def _costs(options: list[Option], travel: Ints, trip: Trip) -> Ints:
     days, count = len(trip.outings), len(options)
-    worths = sorted({each.wish: each.wish.worth for each in options if each.wish.as_sight}.values())
+    worths = sorted({each.candidate: each.candidate.worth for each in options if each.candidate.as_sight}.values())
     per_minute = max(1, round(UNIT * _TRAVEL * min(worths[-8 * days :] or [0.05])))
     minutes = np.arange(NO_WAY + 1)
     costs = (per_minute * (minutes + 2 * minutes.clip(0, _SETTING_OFF_MINUTES))).take(travel)
     costs[:count, :count] += np.int64(per_minute * _REPEAT_MINUTES) * _alike(options)
     # The way in from an outlying hotel cannot be helped, so it is allowed for.
     way_in = np.sort(travel[count:, :count], axis=1)[:, : 1 + count // 10].max(axis=1, initial=0)
-    allowance = np.concatenate(([NO_WAY * (each.wish.need > Need.OFFERED) for each in options], way_in)).astype(int)
+    allowance = np.concatenate(([NO_WAY * (each.candidate.need > Need.OFFERED) for each in options], way_in)).astype(
+        int
+    )
     slog = travel - (EASY_MINUTES[trip.mode] + allowance[:, None])
     slog -= allowance
     costs += round(UNIT * _SLOG) * slog.clip(0, out=slog)
@@ -143,8 +147,10 @@ def _costs(options: list[Option], travel: Ints, trip: Trip) -> Ints:
 
 def _alike(options: list[Option]) -> Ints:
     """1 between two sights of a kind, and more between two stops for food or drink."""
-    eating = np.array([option.is_break or option.wish.role in (Role.MEAL, Role.TREAT) for option in options], bool)
-    kind = _numbered([each.wish.kind if each.wish.kind.most_a_day else each.wish.category for each in options])
+    eating = np.array([option.is_break or option.candidate.role in (Role.MEAL, Role.TREAT) for option in options], bool)
+    kind = _numbered(
+        [each.candidate.kind if each.candidate.kind.most_a_day else each.candidate.category for each in options]
+    )
     kind[eating] = -1
     return (kind[:, None] == kind) * np.where(eating, 5, 1).astype(np.int8)
 

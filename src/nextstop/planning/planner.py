@@ -8,7 +8,7 @@ from nextstop.core.arguments import several
 from nextstop.core.arrays import Mask
 from nextstop.geo.travel import travel_path
 from nextstop.planning.asking import asked_for
-from nextstop.planning.candidates import Windows, Wish
+from nextstop.planning.candidates import Candidate, Windows
 from nextstop.planning.destination import Destination
 from nextstop.planning.editing.steadying import steadied
 from nextstop.planning.itinerary import Itinerary, Skipped
@@ -17,7 +17,7 @@ from nextstop.planning.notes import notes_on
 from nextstop.planning.options import Option, evened, options_of, problem_of
 from nextstop.planning.request import PlanRequest
 from nextstop.planning.scheduling import day_of
-from nextstop.planning.shortlist import offer
+from nextstop.planning.shortlist import draw_shortlist
 from nextstop.planning.skipping import Skipping
 from nextstop.planning.solver.search import BACKSTOP_SECONDS, solve
 from nextstop.planning.trip import Trip, trip_of
@@ -37,20 +37,23 @@ def plan(request: PlanRequest, destination: Destination, began: float) -> Itiner
     liked = [ids[place] for place in asked.bookmarked]
     context = destination.context(request.user, visited + liked, revisits=request.revisits)
     windows = Windows(trip, destination)
-    offered = offer(trip, destination, context, windows, asked.wishes, _barred(trip, destination, done))
-    wishes = asked.wishes + offered.wishes
-    journeys = Journeys(wishes + offered.top, trip, destination)
+    offered = draw_shortlist(trip, destination, context, windows, asked.candidates, _barred(trip, destination, done))
+    candidates = asked.candidates + offered.candidates
+    journeys = Journeys(candidates + offered.top, trip, destination)
     deadline = None if request.time_limit is None else began + _SOLVING_SHARE * request.time_limit
-    options = options_of(wishes, offered.anchors, windows, journeys)
+    options = options_of(candidates, offered.anchors, windows, journeys)
     tours, cut_short = _tours(options, trip, journeys, int(request.seed), deadline)
     days = [
         day_of(outing, tour, list(meals), trip, journeys)
         for outing, tour, meals in zip(trip.outings, tours, windows.meals, strict=True)
     ]
-    planned = [option.wish for tour in tours for option in tour if not option.is_break]
-    kinds, skipping = Counter(wish.kind for wish in planned), Skipping(trip, destination, windows, journeys)
-    left_out = [wish for wish in asked.wishes + offered.top if wish not in planned]
-    skipped = [Skipped(wish.place_id, skipping.reason(wish, kinds[wish.kind]), wish.name) for wish in left_out]
+    planned = [option.candidate for tour in tours for option in tour if not option.is_break]
+    kinds, skipping = Counter(candidate.kind for candidate in planned), Skipping(trip, destination, windows, journeys)
+    left_out = [candidate for candidate in asked.candidates + offered.top if candidate not in planned]
+    skipped = [
+        Skipped(candidate.place_id, skipping.reason(candidate, kinds[candidate.kind]), candidate.name)
+        for candidate in left_out
+    ]
     notes = notes_on(days, trip, destination, offered, journeys, planned)
     if cut_short:
         notes.append(f"The search was stopped after {BACKSTOP_SECONDS:.0f} seconds, so another may give another plan.")
@@ -79,8 +82,13 @@ def _tours(
     if even is not None:
         shared = solve(even, seed, deadline)
 
-        def wanted(tours: list[list[int]]) -> set[Wish]:
-            return {each.wish for tour in tours for n in tour if (each := numbered[n]).wish.need and not each.is_break}
+        def wanted(tours: list[list[int]]) -> set[Candidate]:
+            return {
+                each.candidate
+                for tour in tours
+                for n in tour
+                if (each := numbered[n]).candidate.need and not each.is_break
+            }
 
         prizes = [sum(int(problem.prize[tour].sum()) for tour in each) for each in (shared.tours, tours)]
         if wanted(shared.tours) >= wanted(tours) and prizes[0] >= 0.97 * prizes[1]:

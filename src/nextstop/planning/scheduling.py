@@ -3,7 +3,7 @@
 from dataclasses import replace
 from itertools import pairwise
 
-from nextstop.planning.candidates import Wish
+from nextstop.planning.candidates import Candidate
 from nextstop.planning.days import Outing
 from nextstop.planning.itinerary import Break, Day, Point, Stop
 from nextstop.planning.journeys import BY, Journeys
@@ -19,21 +19,21 @@ def day_of(outing: Outing, tour: list[Option], meals: list[str], trip: Trip, jou
     if all(option.is_break for option in tour):
         tour, meals = [], []
     stops, breaks = list[Stop](), list[Break]()
-    here: Wish | Point = outing.start  # a break is taken on the way, so journeys count from the last stop
+    here: Candidate | Point = outing.start  # a break is taken on the way, so journeys count from the last stop
     passing, minute, depart, on_the_way = here, outing.first, None, 0
-    for (wish, window, is_break), begins in zip(tour, _beginnings(outing, tour, trip, journeys), strict=True):
-        leg = journeys.minutes(passing, wish)
+    for (candidate, window, is_break), begins in zip(tour, _beginnings(outing, tour, trip, journeys), strict=True):
+        leg = journeys.minutes(passing, candidate)
         times = moment(begins), moment(begins + window.minutes)
         depart = begins - leg if depart is None else depart
-        passing, minute, on_the_way = wish, begins + window.minutes, on_the_way + leg
+        passing, minute, on_the_way = candidate, begins + window.minutes, on_the_way + leg
         if is_break:
             breaks.append(Break(window.meal or "", *times))
             continue
-        travel = min(on_the_way, journeys.minutes(here, wish))
-        reasons = [window.meal] * bool(window.meal) + (wish.reasons or [_plain_reason(travel, trip)])
-        details = wish.place_id, wish.name, wish.category, wish.lat, wish.lon
-        stops.append(Stop(*details, *times, travel, window.sure or None, reasons, wish.stars, window.meal))  # type: ignore[arg-type]
-        here, on_the_way, minute = wish, 0, minute + trip.pace.rest
+        travel = min(on_the_way, journeys.minutes(here, candidate))
+        reasons = [window.meal] * bool(window.meal) + (candidate.reasons or [_plain_reason(travel, trip)])
+        details = candidate.place_id, candidate.name, candidate.category, candidate.lat, candidate.lon
+        stops.append(Stop(*details, *times, travel, window.sure or None, reasons, candidate.stars, window.meal))  # type: ignore[arg-type]
+        here, on_the_way, minute = candidate, 0, minute + trip.pace.rest
     end, notes, leg = outing.end, list(outing.notes), journeys.minutes(passing, outing.end)
     if minute + leg > outing.last:
         notes.append(f"The way to this day's end takes {leg} minutes {BY[trip.mode]}, which is more than the day has.")
@@ -51,7 +51,7 @@ def day_of(outing: Outing, tour: list[Option], meals: list[str], trip: Trip, jou
 
 def _beginnings(outing: Outing, tour: list[Option], trip: Trip, journeys: Journeys) -> list[int]:
     """Each visit is as early as it can be, except that the day sets out later rather than wait in the morning."""
-    spots: list[Wish | Point] = [outing.start, *(option.wish for option in tour)]
+    spots: list[Candidate | Point] = [outing.start, *(option.candidate for option in tour)]
     stays = [0, *(option.stay(trip) for option in tour)]
     steps = [stay + journeys.minutes(*leg) for stay, leg in zip(stays, pairwise(spots), strict=False)]
     begins = [outing.first]

@@ -13,8 +13,8 @@ from nextstop.geo.distance import distance_km
 from nextstop.geo.travel import CYCLING_KMH, WALKING_KMH
 from nextstop.models.base import Evidence
 from nextstop.places.kinds import Role
-from nextstop.planning.asking import wish_for
-from nextstop.planning.candidates import Windows, Wish
+from nextstop.planning.asking import candidate_for
+from nextstop.planning.candidates import Candidate, Windows
 from nextstop.planning.destination import Destination
 from nextstop.planning.trip import Trip
 from nextstop.ranking.reasons import explain
@@ -31,64 +31,68 @@ _TOP_KMH = {"walk": WALKING_KMH, "cycle": CYCLING_KMH, "drive": 70.0}
 _OF_POSITION = [Reason.NEAR, Reason.FOLLOWS, Reason.OWN_AREA]  # the solver accounts for these itself
 
 
-class Offer(NamedTuple):
-    wishes: list[Wish]
-    top: list[Wish]  # the visitor's best sights, planned or not
-    anchors: list[Wish]  # where the visitor is likeliest to be at mealtimes
+class Shortlist(NamedTuple):
+    candidates: list[Candidate]
+    top: list[Candidate]  # the visitor's best sights, planned or not
+    anchors: list[Candidate]  # where the visitor is likeliest to be at mealtimes
 
 
-def offer(
-    trip: Trip, destination: Destination, context: Context, windows: Windows, asked: list[Wish], barred: Mask
-) -> Offer:
+def draw_shortlist(
+    trip: Trip, destination: Destination, context: Context, windows: Windows, asked: list[Candidate], barred: Mask
+) -> Shortlist:
     """Also gives the `asked` their worth and stars."""
     places, days = destination.places, sum(outing.minutes > 0 for outing in trip.outings)
     share = _share_of_a_day(trip, places.lat, places.lon)
     roles = _roles(trip, destination, ~barred & destination.recommender.eligible(context), share)
-    own = [wish.place for wish in asked if wish.place is not None]
+    own = [candidate.place for candidate in asked if candidate.place is not None]
     for mask in roles.values():
         mask[own] = False
     eligible = np.any(list(roles.values()), axis=0)
     eligible[own] = True
-    for wish in asked:
-        wish.worth = 1.0
+    for candidate in asked:
+        candidate.worth = 1.0
     if not eligible.any():
-        return Offer([], [], asked)
+        return Shortlist([], [], asked)
     scored = _Scored(destination, context, eligible, bool(trip.bookmarks))
     within_reach = share[scored.places] < 1
     worth = np.zeros(len(places))
     for role, mask in roles.items():
         members = mask[scored.places] | (np.isin(scored.places, own) & (role == Role.SIGHT))
         worth[scored.places[members]] = _WORTH[role] * scored.worth(members, members & within_reach)
-    for wish in asked:
-        wish.worth += 0.5 if wish.place is None else min(1, worth[wish.place])
+    for candidate in asked:
+        candidate.worth += 0.5 if candidate.place is None else min(1, worth[candidate.place])
 
-    def wishes(order: Iterable[int], as_sight: bool = False) -> Iterable[Wish]:
+    def candidates(order: Iterable[int], as_sight: bool = False) -> Iterable[Candidate]:
         for place in order:
-            wish = wish_for(place, destination)
-            wish.worth, wish.as_sight = worth[place] * wish.kind.weight, as_sight
-            yield wish
+            candidate = candidate_for(place, destination)
+            candidate.worth, candidate.as_sight = worth[place] * candidate.kind.weight, as_sight
+            yield candidate
 
     sights = np.flatnonzero(roles[Role.SIGHT])
     promise = np.where(share[sights] < 1, worth[sights] / (1 + 2 * share[sights]), 0)
     order = sights[np.argsort(-promise, kind="stable")[: np.count_nonzero(promise)]].tolist()
-    chosen = list(islice((wish for wish in wishes(order, True) if any(windows[wish])), 50 + 25 * days))
+    chosen = list(
+        islice((candidate for candidate in candidates(order, True) if any(windows[candidate])), 50 + 25 * days)
+    )
     _vary(chosen, days)
-    by_place = {wish.place: wish for wish in chosen}
+    by_place = {candidate.place: candidate for candidate in chosen}
     best = sights[best_first(worth[sights], 3 + 2 * days)].tolist() if days else []
-    top = [by_place.get(wish.place, wish) for wish in wishes(best, True)]
+    top = [by_place.get(candidate.place, candidate) for candidate in candidates(best, True)]
     anchors = [*asked, *chosen][: 10 + 10 * days]
-    spots = [(wish.lat, wish.lon) for wish in anchors] + [outing.end[:2] for outing in trip.outings]
+    spots = [(candidate.lat, candidate.lon) for candidate in anchors] + [outing.end[:2] for outing in trip.outings]
     for role, wanted in ((Role.MEAL, 10 + 8 * sum(map(len, windows.meals))), (Role.TREAT, 6 + 5 * days)):
         near = _near(spots, np.flatnonzero(roles[role] & (share < 1)), worth, destination)
-        chosen += islice(_unlike(wish for wish in wishes(near) if any(windows[wish])), wanted)
-    kept = {places.ids.find(id) for stops in trip.kept.values() for id in stops} - {wish.place for wish in chosen}
+        chosen += islice(_unlike(candidate for candidate in candidates(near) if any(windows[candidate])), wanted)
+    kept = {places.ids.find(id) for stops in trip.kept.values() for id in stops} - {
+        candidate.place for candidate in chosen
+    }
     for role, mask in roles.items():
-        chosen += wishes(sorted(place for place in kept if place is not None and mask[place]), role == Role.SIGHT)
+        chosen += candidates(sorted(place for place in kept if place is not None and mask[place]), role == Role.SIGHT)
     scored.describe([*asked, *chosen])
-    for wish in chosen:
-        if not wish.reasons and wish.as_sight and worth[wish.place] >= _AMONG_THE_BEST:
-            wish.reasons = ["among the best sights within reach"]
-    return Offer(chosen, top, anchors)
+    for candidate in chosen:
+        if not candidate.reasons and candidate.as_sight and worth[candidate.place] >= _AMONG_THE_BEST:
+            candidate.reasons = ["among the best sights within reach"]
+    return Shortlist(chosen, top, anchors)
 
 
 class _Scored:
@@ -98,35 +102,35 @@ class _Scored:
         recommender = destination.recommender
         self._guide, self._context, self._bookmarks = destination.places, context, bookmarks
         self._crowd = recommender.crowd
-        self.places, judgement = recommender.judge(context, eligible, int(eligible.sum()))
-        credit, signals = judgement.evidence(np.arange(len(self.places)))
-        scores = judgement.scores - credit[:, _OF_POSITION].sum(axis=1)
+        self.places, scoring = recommender.score_shortlist(context, eligible, int(eligible.sum()))
+        credit, signals = scoring.evidence(np.arange(len(self.places)))
+        scores = scoring.scores - credit[:, _OF_POSITION].sum(axis=1)
         if np.flatnonzero(credit.any(axis=0)).tolist() == [Reason.NEAR]:  # a ranker that knows nothing but distance
             scores = np.log(recommender.crowd.arrays.appeal[self.places])
-        self._scores = (scores / (np.ptp(judgement.scores) or 1)).round(5)  # so that rounding errors break no tie
+        self._scores = (scores / (np.ptp(scoring.scores) or 1)).round(5)  # so that rounding errors break no tie
         credit[:, _OF_POSITION] = 0
         self._evidence = Evidence(credit, signals)
         self._stars = recommender.stars(context, self.places) if recommender.rater else None
 
-    def worth(self, members: Mask, rivals: Mask) -> Floats:
-        """From each member's rank among the rivals, as scores have no common scale, and from its expected stars."""
-        ladder, own = np.sort(-self._scores[rivals]), -self._scores[members]
+    def worth(self, members: Mask, alternatives: Mask) -> Floats:
+        """From each member's rank among the others, as scores have no common scale, and from its expected stars."""
+        ladder, own = np.sort(-self._scores[alternatives]), -self._scores[members]
         rank = (ladder.searchsorted(own) + ladder.searchsorted(own, "right") - 1).clip(0) / 2
         worth = _HALF_WORTH_RANK / (_HALF_WORTH_RANK + rank)
         if self._stars is None or not members.any():
             return worth
         return worth * _PER_STAR ** (self._stars[members] - np.average(self._stars[members], weights=worth))
 
-    def describe(self, wishes: list[Wish]) -> None:
-        wishes = [wish for wish in wishes if wish.place is not None]
+    def describe(self, candidates: list[Candidate]) -> None:
+        candidates = [candidate for candidate in candidates if candidate.place is not None]
         position_of = {place: position for position, place in enumerate(self.places.tolist())}
-        positions = np.array([position_of[wish.place] for wish in wishes], np.intp)
+        positions = np.array([position_of[candidate.place] for candidate in candidates], np.intp)
         evidence = Evidence(*(part[positions] for part in self._evidence))
         explained = explain(self._guide, self._crowd, self._context, self.places[positions], evidence)
-        for wish, position, reasons in zip(wishes, positions, explained, strict=True):
-            wish.stars = None if self._stars is None else float(self._stars[position])
-            if not wish.reasons:
-                wish.reasons = [self._with_bookmarks(reason) for reason in reasons]
+        for candidate, position, reasons in zip(candidates, positions, explained, strict=True):
+            candidate.stars = None if self._stars is None else float(self._stars[position])
+            if not candidate.reasons:
+                candidate.reasons = [self._with_bookmarks(reason) for reason in reasons]
 
     def _with_bookmarks(self, reason: str) -> str:
         """The ranker takes bookmarks for visits."""
@@ -161,13 +165,13 @@ def _roles(trip: Trip, destination: Destination, eligible: Mask, share: Floats) 
     return roles
 
 
-def _vary(sights: list[Wish], days: int) -> None:
+def _vary(sights: list[Candidate], days: int) -> None:
     """Each further sight of a kind is worth a little less."""
     before = Counter[str]()
-    for wish in sights:
-        if wish.kind.most_a_day:
-            wish.worth *= max(0.5, 0.85 ** (before[wish.kind.name] / days))
-            before[wish.kind.name] += 1
+    for candidate in sights:
+        if candidate.kind.most_a_day:
+            candidate.worth *= max(0.5, 0.85 ** (before[candidate.kind.name] / days))
+            before[candidate.kind.name] += 1
 
 
 def _near(spots: list[tuple[float, float]], among: Ints, worth: Floats, destination: Destination) -> list[int]:
@@ -179,10 +183,12 @@ def _near(spots: list[tuple[float, float]], among: Ints, worth: Floats, destinat
     return list(dict.fromkeys(among[order.T.ravel()].tolist()))
 
 
-def _unlike(wishes: Iterable[Wish]) -> Iterable[Wish]:
+def _unlike(candidates: Iterable[Candidate]) -> Iterable[Candidate]:
     """One branch of a chain."""
     names = set()
-    for wish in wishes:
-        if (name := wish.place_id if wish.name in (None, wish.category) else wish.name) not in names:
+    for candidate in candidates:
+        if (
+            name := candidate.place_id if candidate.name in (None, candidate.category) else candidate.name
+        ) not in names:
             names.add(name)
-            yield wish
+            yield candidate

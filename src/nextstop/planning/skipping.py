@@ -3,7 +3,7 @@
 from datetime import date, timedelta
 
 from nextstop.geo.hours import DAY_MINUTES
-from nextstop.planning.candidates import Need, Windows, Wish
+from nextstop.planning.candidates import Candidate, Need, Windows
 from nextstop.planning.days import Outing
 from nextstop.planning.destination import Destination
 from nextstop.planning.journeys import BY, EASY_MINUTES, NO_WAY, Journeys
@@ -23,65 +23,71 @@ class Skipping:
         self._trip, self._destination, self._windows, self._journeys = trip, destination, windows, journeys
         self._outings = [outing for outing in trip.outings if outing.minutes]
 
-    def reason(self, wish: Wish, of_its_kind: int) -> str:
+    def reason(self, candidate: Candidate, of_its_kind: int) -> str:
         """`of_its_kind` is how many like it are in the plan."""
-        windows = self._windows[wish]
+        windows = self._windows[candidate]
         if not self._outings:
             return "the trip is over"
         if not any(windows):
-            return self._unbookable(wish) if wish.booked else self._shut(wish)
-        if not any(self._journeys.in_time(wish, windows)):
-            return self._too_far(wish)
-        reason = _CROWDED_OUT[wish.need]
-        if wish.need == Need.OFFERED and of_its_kind >= (wish.kind.most_a_day or NO_WAY) * len(self._outings):
-            reason = f"left out for variety, as the plan has {of_its_kind} of its kind ({wish.kind.name})"
-        elif wish.need == Need.OFFERED and (there := self._both_ways(wish)[0]) > EASY_MINUTES[self._trip.mode]:
+            return self._unbookable(candidate) if candidate.booked else self._shut(candidate)
+        if not any(self._journeys.in_time(candidate, windows)):
+            return self._too_far(candidate)
+        reason = _CROWDED_OUT[candidate.need]
+        if candidate.need == Need.OFFERED and of_its_kind >= (candidate.kind.most_a_day or NO_WAY) * len(self._outings):
+            reason = f"left out for variety, as the plan has {of_its_kind} of its kind ({candidate.kind.name})"
+        elif (
+            candidate.need == Need.OFFERED and (there := self._both_ways(candidate)[0]) > EASY_MINUTES[self._trip.mode]
+        ):
             reason = f"{there} minutes away {BY[self._trip.mode]}, and nearer places make better use of the time"
-        closed = [] if wish.booked else self._closed_days(wish)
-        return f"{self._closed_on(wish, closed)}; on the other days, {reason}" if closed else reason
+        closed = [] if candidate.booked else self._closed_days(candidate)
+        return f"{self._closed_on(candidate, closed)}; on the other days, {reason}" if closed else reason
 
-    def _shut(self, wish: Wish) -> str:
-        if len(closed := self._closed_days(wish)) == len(self._outings):
-            return self._closed_on(wish, closed)
+    def _shut(self, candidate: Candidate) -> str:
+        if len(closed := self._closed_days(candidate)) == len(self._outings):
+            return self._closed_on(candidate, closed)
         outing = next(outing for outing in self._outings if outing.clock.date not in closed)
-        stretches = self._windows.opening(wish, outing)
+        stretches = self._windows.opening(candidate, outing)
         known = "open" if all(sure for *_, sure in stretches) else "taken to be open"
         times = " and ".join(dict.fromkeys(_from_to(outing, opens, closes) for opens, closes, _ in stretches))
-        dark = " in daylight" * (wish.kind.needs_daylight and wish.need == Need.OFFERED)
-        return f"{known} {times}, which leaves no {wish.minutes} minutes{dark} within the day's hours"
+        dark = " in daylight" * (candidate.kind.needs_daylight and candidate.need == Need.OFFERED)
+        return f"{known} {times}, which leaves no {candidate.minutes} minutes{dark} within the day's hours"
 
-    def _unbookable(self, wish: Wish) -> str:
-        assert wish.booked
-        booked = f"booked for {wish.booked:%Y-%m-%d %H:%M}"
+    def _unbookable(self, candidate: Candidate) -> str:
+        assert candidate.booked
+        booked = f"booked for {candidate.booked:%Y-%m-%d %H:%M}"
         for outing in self._outings:
-            if outing.first <= (minute := outing.clock.minute(wish.booked)) <= outing.last:
-                if any(opens <= minute < closes for opens, closes, _ in self._windows.opening(wish, outing)):
-                    return f"{booked}, and its {wish.minutes} minutes would run past that day's `until`"
+            if outing.first <= (minute := outing.clock.minute(candidate.booked)) <= outing.last:
+                if any(opens <= minute < closes for opens, closes, _ in self._windows.opening(candidate, outing)):
+                    return f"{booked}, and its {candidate.minutes} minutes would run past that day's `until`"
                 return f"{booked}, when it is closed"
         return f"{booked}, which is outside the hours of the trip's days; widen that day's `from` or `until`"
 
-    def _too_far(self, wish: Wish) -> str:
-        (there, back), by = self._both_ways(wish), BY[self._trip.mode]
+    def _too_far(self, candidate: Candidate) -> str:
+        (there, back), by = self._both_ways(candidate), BY[self._trip.mode]
         if NO_WAY in (there, back):
             return f"no street leads there {by}; it may need a ferry"
-        if wish.booked:
-            return f"booked for {wish.booked:%Y-%m-%d %H:%M}, with too little time to get there and back {by}"
+        if candidate.booked:
+            return f"booked for {candidate.booked:%Y-%m-%d %H:%M}, with too little time to get there and back {by}"
         if there <= EASY_MINUTES[self._trip.mode]:
-            return f"its hours and the day's leave no {wish.minutes} minutes for it, with the way there and back"
+            return f"its hours and the day's leave no {candidate.minutes} minutes for it, with the way there and back"
         span = "more than a day" if there > DAY_MINUTES else f"{there} minutes"
         return f"{span} away {by}: too far to get there and back within its hours and the day's"
 
-    def _both_ways(self, wish: Wish) -> tuple[int, int]:
+    def _both_ways(self, candidate: Candidate) -> tuple[int, int]:
         minutes = self._journeys.minutes
-        return min(((minutes(outing.start, wish), minutes(wish, outing.end)) for outing in self._outings), key=sum)
+        return min(
+            ((minutes(outing.start, candidate), minutes(candidate, outing.end)) for outing in self._outings), key=sum
+        )
 
-    def _closed_days(self, wish: Wish) -> list[date]:
-        days = zip(self._trip.outings, self._windows[wish], strict=True)
-        return [day.clock.date for day, fits in days if day.minutes and not (fits or self._windows.opening(wish, day))]
+    def _closed_days(self, candidate: Candidate) -> list[date]:
+        days = zip(self._trip.outings, self._windows[candidate], strict=True)
+        return [
+            day.clock.date for day, fits in days if day.minutes and not (fits or self._windows.opening(candidate, day))
+        ]
 
-    def _closed_on(self, wish: Wish, days: list[date]) -> str:
+    def _closed_on(self, candidate: Candidate, days: list[date]) -> str:
         def shut(day: date) -> bool:
-            return wish.place is not None and not self._destination.timetable.spans(wish.place, day)
+            return candidate.place is not None and not self._destination.timetable.spans(candidate.place, day)
 
         weekly = {day.weekday(): day for day in days}
         every_week = all(shut(day + timedelta(weeks=weeks)) for day in days for weeks in (-1, 1, 2))

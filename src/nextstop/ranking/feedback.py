@@ -9,7 +9,7 @@ import numpy as np
 
 from nextstop.core.arguments import is_id
 from nextstop.core.errors import RequestError
-from nextstop.core.feedback import LONGEST_ID, LONGEST_TEXT, Event, Kind, check_spelling, is_loggable
+from nextstop.core.feedback import LONGEST_ID, LONGEST_TEXT, Event, EventKind, check_spelling, is_loggable
 from nextstop.core.moments import CLOCK, DAY, Moment
 from nextstop.core.visits import Visit
 from nextstop.ranking.request import When, checked_rating, checked_text, checked_time
@@ -27,8 +27,8 @@ def checked_id(given: object, name: str) -> str:
 def checked_event(
     user: object, kind: object, visit: Visit, when: When, zone: ZoneInfo, list_id: object, event_id: object
 ) -> Event:
-    if kind not in get_args(Kind):
-        raise RequestError(f"`kind` is one of {', '.join(get_args(Kind))}, not {repr(kind)[:80]}.")
+    if kind not in get_args(EventKind):
+        raise RequestError(f"`kind` is one of {', '.join(get_args(EventKind))}, not {repr(kind)[:80]}.")
     rating, text = checked_rating(visit), checked_text(visit).replace("\0", " ").strip()
     if len(text) > LONGEST_TEXT:
         raise RequestError(f"`text` has {len(text):,} characters, and the limit is {LONGEST_TEXT:,}. Shorten it.")
@@ -42,7 +42,7 @@ def checked_event(
         checked_id(user, "user"),
         str(uuid.uuid4()) if event_id is None else checked_id(event_id, "event_id"),
         visit.place_id,
-        cast(Kind, kind),
+        cast(EventKind, kind),
         None if np.isnan(rating) else rating,
         text or None,
         moment.instant,

@@ -22,7 +22,7 @@ from nextstop.core.text_vectors import TextVectors
 from nextstop.geo.distance import EARTH_RADIUS_KM, distance_km
 from nextstop.geo.hours import CLOSED, OPEN, Timetable
 from nextstop.geo.travel import walk_minutes
-from nextstop.models.base import Evidence, Judgement, Ranker, Rater
+from nextstop.models.base import Evidence, Ranker, Rater, Scoring
 from nextstop.models.rankers.actor import Actor
 from nextstop.places.lookup import Lookup
 from nextstop.ranking.reasons import explain
@@ -32,7 +32,7 @@ from nextstop.ranking.wishes import Wish
 from nextstop.signals.catalog import Reason
 from nextstop.signals.crowd import Crowd
 from nextstop.signals.shortlist import allowed_places, shortlist
-from nextstop.text.matching import Matcher
+from nextstop.text.matching import WishMatcher
 
 MOST_K = 10_000
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -67,7 +67,7 @@ class Recommender:
     ranker: Ranker
     rater: Rater | None = None
     text: TextVectors | None = None
-    matcher: Callable[[], Matcher] | None = None  # made when `like` is first used
+    matcher: Callable[[], WishMatcher] | None = None  # made when `like` is first used
     actor: Actor | None = None  # what feedback has taught this ranker
 
     @cached_property
@@ -110,21 +110,21 @@ class Recommender:
             eligible &= self._within(context, filters.within_km)
         return eligible
 
-    def judge(self, context: Context, eligible: Mask, k: int) -> tuple[Ints, Judgement]:
+    def score_shortlist(self, context: Context, eligible: Mask, k: int) -> tuple[Ints, Scoring]:
         """The places that the ranker scored, which are at least k if that many are eligible, and its scores."""
         places = self.candidates(context, eligible, k)
-        return places, self.judge_these(context, places)
+        return places, self.score_places(context, places)
 
     def candidates(self, context: Context, eligible: Mask, k: int) -> Ints:
         size = self.ranker.shortlist(context)
         return np.flatnonzero(eligible) if size is None else shortlist(self.crowd, context, eligible, max(size, k))
 
-    def judge_these(self, context: Context, places: Ints) -> Judgement:
-        judgement = self.ranker.judge(self.crowd, context, places)
-        judgement = judgement._replace(scores=checked_scores(self.ranker, judgement.scores, places))
-        if self.rater and judgement.per_star:
-            judgement = _favouring_stars(judgement, self.stars(context, places))
-        return self.actor.steer(judgement, places, context) if self.actor else judgement
+    def score_places(self, context: Context, places: Ints) -> Scoring:
+        scoring = self.ranker.score_in_detail(self.crowd, context, places)
+        scoring = scoring._replace(scores=checked_scores(self.ranker, scoring.scores, places))
+        if self.rater and scoring.per_star:
+            scoring = _favouring_stars(scoring, self.stars(context, places))
+        return self.actor.steer(scoring, places, context) if self.actor else scoring
 
     def best(
         self, context: Context, eligible: Mask, k: int, wish: Wish | None = None, choose: Choice = best_first
@@ -132,15 +132,15 @@ class Recommender:
         if not eligible.any():
             return []
         if wish is None:
-            places, judgement = self.judge(context, eligible, k)
+            places, scoring = self.score_shortlist(context, eligible, k)
         else:
             places = wish.candidates(eligible, k)
-            judgement = self.judge_these(context, places)
-            judgement = judgement._replace(scores=wish.scores(places, judgement.scores))
-        top = choose(judgement.scores, k)
-        reasons = explain(self.places, self.crowd, context, places[top], judgement.evidence(top))
+            scoring = self.score_places(context, places)
+            scoring = scoring._replace(scores=wish.scores(places, scoring.scores))
+        top = choose(scoring.scores, k)
+        reasons = explain(self.places, self.crowd, context, places[top], scoring.evidence(top))
         reasons = wish.reasons(places[top], reasons) if wish else reasons
-        return self.suggestions(context, places[top], judgement.scores[top], reasons)
+        return self.suggestions(context, places[top], scoring.scores[top], reasons)
 
     def suggestions(self, context: Context, chosen: Ints, scores: Floats, reasons: list[list[str]]) -> list[Suggestion]:
         places, states = self.places, self._opening_states(context)
@@ -215,12 +215,12 @@ class Recommender:
         return self.timetable.states(when)
 
 
-def _favouring_stars(judgement: Judgement, stars: Floats) -> Judgement:
-    bonus = judgement.per_star * stars
+def _favouring_stars(scoring: Scoring, stars: Floats) -> Scoring:
+    bonus = scoring.per_star * stars
 
     def evidence(positions: Ints) -> Evidence:
-        found = judgement.evidence(positions)
+        found = scoring.evidence(positions)
         found.credit[:, Reason.RATED] += bonus[positions] - bonus.sum() / len(bonus)
         return found
 
-    return Judgement(judgement.scores + bonus, evidence, features=judgement.features)
+    return Scoring(scoring.scores + bonus, evidence, features=scoring.features)

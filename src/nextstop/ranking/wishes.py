@@ -7,7 +7,7 @@ import numpy as np
 from nextstop.core.arrays import Floats, Ints, Mask
 from nextstop.core.errors import RequestError
 from nextstop.ranking.reasons import MOST_REASONS
-from nextstop.text.matching import Matcher
+from nextstop.text.matching import WishMatcher
 
 LONGEST_WISH = 1000
 MATCHES = 'matches "'  # how the reason begins
@@ -22,7 +22,7 @@ class Wish(NamedTuple):
     fits: Floats  # of every place
 
     @classmethod
-    def of(cls, like: object, matcher: Matcher) -> Self:
+    def of(cls, like: object, matcher: WishMatcher) -> Self:
         if not isinstance(like, str):
             raise RequestError(f'`like` is a few words, such as "quiet gardens", not {like!r}.')
         if len(like) > LONGEST_WISH:

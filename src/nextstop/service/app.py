@@ -10,7 +10,7 @@ from starlette.types import ASGIApp
 
 from nextstop.service.http.answers import Failure, Json
 from nextstop.service.http.failures import handle_failures
-from nextstop.service.http.middleware import Gate
+from nextstop.service.http.middleware import Middleware
 from nextstop.service.http.openapi import DESCRIPTION, document
 from nextstop.service.http.shortcut import Shortcut
 from nextstop.service.routes import asking, maps, operating, overview, pages, places, plans, visitors
@@ -45,4 +45,4 @@ def build_app(service: Service, on_loopback: bool) -> ASGIApp:
     if origins := service.settings.origins:
         methods, headers = ["GET", "POST", "PUT", "DELETE"], ["authorization", "content-type"]
         inner = CORSMiddleware(inner, origins, methods, headers, allow_credentials=True, expose_headers=["retry-after"])
-    return Gate(inner, service, on_loopback)
+    return Middleware(inner, service, on_loopback)

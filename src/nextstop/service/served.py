@@ -7,8 +7,8 @@ from nextstop.core.errors import UnavailableError
 from nextstop.guide import Guide
 from nextstop.service.http.keys import Keys
 from nextstop.service.runtime.processes import logger
-from nextstop.service.settings import Settings
-from nextstop.serving.loaded_version import Edition
+from nextstop.service.settings import ServiceSettings
+from nextstop.serving.loaded_version import LoadedVersion
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,7 +19,7 @@ class Served:
     keys: Keys
 
 
-def open_for_serving(folder: Path, settings: Settings) -> Guide:
+def open_for_serving(folder: Path, settings: ServiceSettings) -> Guide:
     guide = Guide.open(folder, settings.database)
     guide.live.automatic = False  # the upkeep has a process of its own
     if settings.exploration is not None:
@@ -35,19 +35,19 @@ def warm_up(guide: Guide) -> None:
     except UnavailableError as error:
         logger.warning("Serving lists without the event log, until it is back. %s", error)
     guide.keep_warm(_warm)
-    edition = guide.edition()
-    if "search" in edition.snapshot.manifest.parts:
+    loaded = guide.loaded_version()
+    if "search" in loaded.snapshot.manifest.parts:
         guide.recommend(like="quiet gardens")
-    if "router" in edition.models and len(ends := guide.places(limit=3)) == 3:
+    if "router" in loaded.models and len(ends := guide.places(limit=3)) == 3:
         guide.route(ends[0].place_id, ends[1].place_id, 3)
 
 
-def _warm(edition: Edition) -> None:
+def _warm(loaded: LoadedVersion) -> None:
     """A new version may bring other models, and has its opening hours to read."""
-    places = edition.snapshot.places
+    places = loaded.snapshot.places
     for visited in ([], [places.ids[0]] if len(places) else []):
-        edition.recommender.recommend(edition.context(visited=visited, at="now"), 10)
+        loaded.recommender.recommend(loaded.context(visited=visited, at="now"), 10)
 
 
 def been_to(guide: Guide, user: str | None) -> set[int]:
-    return set(guide.edition().context(user).history["place"].tolist())
+    return set(guide.loaded_version().context(user).history["place"].tolist())

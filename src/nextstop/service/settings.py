@@ -14,7 +14,7 @@ MOST_WORKERS = 256
 
 
 @dataclass(frozen=True)
-class Settings:
+class ServiceSettings:
     guides: tuple[Path, ...]
     host: str = "127.0.0.1"
     port: int = 8000  # 0 for any that is free

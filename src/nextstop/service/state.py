@@ -11,10 +11,10 @@ from typing import TypeVar
 from nextstop.core.errors import UnavailableError
 from nextstop.service.http.keys import Keys
 from nextstop.service.http.limits import Rates
-from nextstop.service.runtime.counters import Tally
-from nextstop.service.runtime.process_pool import Sidework
+from nextstop.service.runtime.counters import Counters
+from nextstop.service.runtime.process_pool import ProcessPool
 from nextstop.service.served import Served, open_for_serving, warm_up
-from nextstop.service.settings import Settings
+from nextstop.service.settings import ServiceSettings
 
 Result = TypeVar("Result")
 _WRITERS, _MOST_WRITES = 32, 1_000  # those that write at once share a commit
@@ -23,8 +23,8 @@ _PLANS_AT_ONCE = 2  # so that a short plan need not wait for a long one
 
 
 class Service:
-    def __init__(self, settings: Settings, keys: dict[str, str], tally: Tally, worker: int) -> None:
-        self.settings, self.tally, self.worker = settings, tally, worker
+    def __init__(self, settings: ServiceSettings, keys: dict[str, str], counters: Counters, worker: int) -> None:
+        self.settings, self.counters, self.worker = settings, counters, worker
         self.guides = {
             name: Served(name, number, open_for_serving(folder, settings), Keys(name, keys[name]))
             for number, (name, folder) in enumerate(settings.folders().items())
@@ -35,9 +35,9 @@ class Service:
         self._writes = 0
         is_networked = settings.database or os.environ.get("NEXTSTOP_DATABASE")
         self._readers = ThreadPoolExecutor(_READERS, "reader") if is_networked else None
-        self.endpoints = {"other": 0}  # the tally's rows, by the endpoint's name
+        self.endpoints = {"other": 0}  # the counters's rows, by the endpoint's name
         self.rates = Rates(settings.rate_factor)
-        self.plans, self.changes = Sidework("plans", _PLANS_AT_ONCE), Sidework("changes", 1)
+        self.plans, self.changes = ProcessPool("plans", _PLANS_AT_ONCE), ProcessPool("changes", 1)
 
     async def quickly(self, read: Callable[[], Result]) -> Result:
         """On the event loop, unless the log is on a server, which the loop must not wait for."""

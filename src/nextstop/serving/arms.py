@@ -12,7 +12,7 @@ from nextstop.core.errors import NextstopError
 from nextstop.models.base import Ranker
 from nextstop.models.registry import make_model
 from nextstop.ranking.recommender import Recommender
-from nextstop.serving.loaded_version import Edition, load_model
+from nextstop.serving.loaded_version import LoadedVersion, load_model
 from nextstop.storage.log.event_log import EventLog
 from nextstop.storage.manifest import Manifest, StoredModel
 from nextstop.storage.snapshot import Snapshot
@@ -56,7 +56,7 @@ def arm_of(user: str, salt: str, arms: int) -> int:
 
 class _Followed(NamedTuple):
     row: tuple[int, str, str]
-    edition: Edition
+    loaded: LoadedVersion
     assignments: list[Assignment]  # none if this replica cannot serve every arm
 
 
@@ -72,19 +72,19 @@ class Arms:
         self._rankers: dict[Arm, Ranker | None] = {}
         self._complaint = ""  # the last one, which each new version of the guide would repeat
 
-    def assign(self, user: str | None, edition: Edition) -> Assignment | None:
+    def assign(self, user: str | None, loaded: LoadedVersion) -> Assignment | None:
         """None when the visitor takes no part. So it is while another thread loads a new experiment's models."""
         if user is None:
             return None
-        followed = self.follow(edition)
+        followed = self.follow(loaded)
         if followed is None or not followed.assignments:
             return None
         return followed.assignments[arm_of(user, followed.row[1], len(followed.assignments))]
 
-    def follow(self, edition: Edition, now: bool = False) -> _Followed | None:
+    def follow(self, loaded: LoadedVersion, now: bool = False) -> _Followed | None:
         """In an outage of the log, what was last heard goes on."""
         followed = self._followed
-        now = now or (followed is not None and followed.edition is not edition)
+        now = now or (followed is not None and followed.loaded is not loaded)
         if not (now or monotonic() >= self._next_look) or not self._lock.acquire(blocking=now):
             return followed
         try:
@@ -93,20 +93,20 @@ class Arms:
                 self._row = next(map(tuple, self._log.query(_RUNNING)), None)
             if self._row is None:
                 self._followed, self._rankers = None, {}
-            elif self._followed is None or self._followed[:2] != (self._row, edition):
-                self._followed = _Followed(self._row, edition, self._assignments(self._row, edition))
+            elif self._followed is None or self._followed[:2] != (self._row, loaded):
+                self._followed = _Followed(self._row, loaded, self._assignments(self._row, loaded))
             return self._followed
         finally:
             self._lock.release()
 
-    def _assignments(self, row: tuple[int, str, str], edition: Edition) -> list[Assignment]:
+    def _assignments(self, row: tuple[int, str, str], loaded: LoadedVersion) -> list[Assignment]:
         """A replica that lacks one arm serves none, so that the arms still see the same visitors at the same times."""
         experiment, arms = row[0], [Arm(**arm) for arm in json.loads(row[2])]
         try:
-            if missing := [arm for arm in arms if not arm.is_available(edition.snapshot.manifest)]:
+            if missing := [arm for arm in arms if not arm.is_available(loaded.snapshot.manifest)]:
                 raise LookupError(f"model {missing[0].model} is not in this guide")
             known = self._rankers
-            self._rankers = {arm: known[arm] if arm in known else arm.load(edition.snapshot) for arm in arms}
+            self._rankers = {arm: known[arm] if arm in known else arm.load(loaded.snapshot) for arm in arms}
         except Exception as error:  # a user's own model may raise anything as it loads
             complaint = f"Every visitor gets the active model, not an arm of experiment {experiment}: {error}."
             if complaint != self._complaint:
@@ -116,6 +116,6 @@ class Arms:
         self._complaint = ""
         rankers = [self._rankers[arm] for arm in arms]
         return [
-            Assignment(experiment, at, arm.model, edition.recommender.with_ranker(ranker) if ranker else None)
+            Assignment(experiment, at, arm.model, loaded.recommender.with_ranker(ranker) if ranker else None)
             for at, (arm, ranker) in enumerate(zip(arms, rankers, strict=True))
         ]

@@ -10,10 +10,10 @@ from nextstop.core.arguments import several
 from nextstop.core.context import Context
 from nextstop.core.progress import Progress
 from nextstop.parallel.executors import Cluster
-from nextstop.parallel.tasks import hired, spread
+from nextstop.parallel.tasks import map_tasks, open_executor
 from nextstop.ranking.recommender import Filters, Recommender
 from nextstop.ranking.request import When, checked_time
-from nextstop.serving.loaded_version import Edition
+from nextstop.serving.loaded_version import LoadedVersion
 
 BATCH = 1000  # visitors
 _LISTS = pl.Schema(
@@ -42,7 +42,7 @@ class _Order(NamedTuple):
 
 
 def lists_for_everyone(
-    edition: Edition,
+    loaded: LoadedVersion,
     at: When,
     revisits: bool,
     k: int,
@@ -52,7 +52,7 @@ def lists_for_everyone(
     recommender: Recommender,
 ) -> pl.DataFrame:
     """Histories are put together here, so that workers need neither the guide nor its log."""
-    snapshot = edition.snapshot
+    snapshot = loaded.snapshot
     at = checked_time(at, snapshot.zone, "at")  # "now" is one moment for all
     categories = None if filters.categories is None else several(filters.categories)
     order = _Order(replace(recommender, matcher=None), k, filters._replace(categories=categories))
@@ -61,12 +61,12 @@ def lists_for_everyone(
 
     def contexts(start: int) -> dict[str, Context]:
         users = (snapshot.users[visitor] for visitor in visitors[start : start + BATCH].tolist())
-        return {user: replace(edition.context(user, at=at, revisits=revisits), text=None) for user in users}
+        return {user: replace(loaded.context(user, at=at, revisits=revisits), text=None) for user in users}
 
     batches = [_LISTS.to_frame()]
-    with hired(cluster) as crew:
+    with open_executor(cluster) as executor:
         progress("Making lists", 0.0)
-        for batch in spread(crew, _lists, ((order, contexts(start)) for start in starts), len(starts)):
+        for batch in map_tasks(executor, _lists, ((order, contexts(start)) for start in starts), len(starts)):
             progress("Making lists", len(batches) / len(starts))
             batches.append(batch)
     return pl.concat(batches)

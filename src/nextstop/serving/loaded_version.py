@@ -31,7 +31,7 @@ WEIGHTS = "weights.safetensors"
 
 
 @dataclass(frozen=True, eq=False)
-class Edition:
+class LoadedVersion:
     snapshot: Snapshot
     recommender: Recommender
     models: dict[str, Model]  # the active one for each job that has one

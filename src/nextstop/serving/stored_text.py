@@ -11,7 +11,7 @@ from nextstop.ranking.reasons import FEWEST_VISITORS
 from nextstop.storage.snapshot import Snapshot, read_latest
 from nextstop.text.cache import from_bundle
 from nextstop.text.encoder import Encoder, make_encoder
-from nextstop.text.matching import Matcher
+from nextstop.text.matching import WishMatcher
 
 if TYPE_CHECKING:
     import polars as pl
@@ -24,18 +24,18 @@ def stored_text(snapshot: Snapshot) -> TextVectors | None:
     return text_vectors(text, snapshot.visit_keys(), LazyEncoder(encoder)) if text and encoder else None
 
 
-def stored_matcher(snapshot: Snapshot, text: TextVectors | None) -> Callable[[], Matcher]:
+def stored_matcher(snapshot: Snapshot, text: TextVectors | None) -> Callable[[], WishMatcher]:
     """A guide without an encoder, or with places newer than its index, is indexed in memory when first asked."""
     stored = snapshot.optional_bundle("search")
 
     @cache
-    def matcher() -> Matcher:
+    def matcher() -> WishMatcher:
         if stored and stored["size"][0] == len(snapshot.places):
-            return Matcher(stored, text)
+            return WishMatcher(stored, text)
         # This version's tables may be gone by now. Later ones hold the same places first.
         reviewed = read_latest(snapshot.guide, reviewed_visits)
         known = reviewed.filter(reviewed["place"] < len(snapshot.places))
-        return Matcher(search_index(snapshot.places, known, text), text)
+        return WishMatcher(search_index(snapshot.places, known, text), text)
 
     return matcher
 

@@ -1,4 +1,4 @@
-"""A guide's map: tiles of its scenery and of its places, and ways along its streets."""
+"""A guide's map: tiles of its basemap and of its places, and ways along its streets."""
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
@@ -12,12 +12,12 @@ import numpy as np
 from nextstop.core.arrays import Floats
 from nextstop.core.places import Places
 from nextstop.geo.basemap.dots import Dots
-from nextstop.geo.basemap.layers import Scenery
+from nextstop.geo.basemap.layers import Basemap
 from nextstop.geo.basemap.tiles import EXTENT, LONGEST_NAME, POLAR_LAT, Tile
 from nextstop.geo.streets.network import Mode, Streets
 from nextstop.geo.travel import Point, travel_path, travel_times
 from nextstop.places.kinds import Role, kind_of
-from nextstop.serving.loaded_version import Edition
+from nextstop.serving.loaded_version import LoadedVersion
 from nextstop.storage.latest import Latest
 from nextstop.storage.snapshot import Snapshot
 
@@ -28,7 +28,7 @@ _PROMINENCE = {"sight": 1.0, "food": 0.2, "other": 0.5}  # people find their way
 
 class _Ground(NamedTuple):
     version: str | None
-    scenery: Scenery | None
+    scenery: Basemap | None
     streets: Streets | None
 
     @classmethod
@@ -36,7 +36,7 @@ class _Ground(NamedTuple):
         scenery, streets = snapshot.optional_bundle("scenery"), snapshot.optional_bundle("streets")
         return cls(
             snapshot.manifest.parts.get("scenery"),
-            Scenery(scenery) if scenery else None,
+            Basemap(scenery) if scenery else None,
             Streets.from_bundle(streets) if streets else None,
         )
 
@@ -64,12 +64,12 @@ class _PublicPlaces:
         return {"extent": EXTENT, "dots": dots, "labels": labels}
 
 
-class Atlas:
-    def __init__(self, guide: Path, edition: Callable[[], Edition]) -> None:
-        self._ground, self._edition = Latest(guide, _Ground.load), edition
+class TileService:
+    def __init__(self, guide: Path, loaded: Callable[[], LoadedVersion]) -> None:
+        self._ground, self._loaded_version = Latest(guide, _Ground.load), loaded
         self._public: _PublicPlaces | None = None
 
-    def scenery_version(self) -> str | None:
+    def basemap_version(self) -> str | None:
         """Changes when a map file is imported, and only then."""
         return self._ground.get().version
 
@@ -80,7 +80,7 @@ class Atlas:
 
     def places(self, tile: Tile) -> dict[str, Any]:
         """Dots for the places that anyone may see, and the names of the best known, with their rank in the guide."""
-        recommender, public = self._edition().recommender, self._public
+        recommender, public = self._loaded_version().recommender, self._public
         if public is None or public.places is not recommender.places:
             public = self._public = _PublicPlaces(recommender.places, recommender.crowd.arrays.appeal)
         return public.tile(tile)

@@ -27,7 +27,7 @@ LARGE = 10_000  # places; fewer are quicker to weigh all than to choose from
 _AROUND = 10  # the density around a place is read from the distance to this many neighbours
 
 
-class Census:
+class Aggregator:
     """Builds crowds over one set of places; what depends on the places alone is worked out once."""
 
     def __init__(self, places: Places, text: TextVectors | None = None) -> None:
@@ -132,11 +132,13 @@ class Census:
         facts["quick_onward"] = self._mean_by_place(origin, gaps < HOUR / 2)
         facts["quick_inward"] = self._mean_by_place(place[new], gaps[new] < HOUR / 2)
 
-    def _mean_by_place(self, place: Ints, values: Array, doubt: float = 3) -> Floats:
+    def _mean_by_place(self, place: Ints, values: Array, prior_strength: float = 3) -> Floats:
         """Smoothed toward the category's mean, and that toward everyone's."""
 
         def mean(groups: Ints, size: int, prior: Floats) -> Floats:
-            return (np.bincount(groups, values, size) + doubt * prior) / (np.bincount(groups, None, size) + doubt)
+            return (np.bincount(groups, values, size) + prior_strength * prior) / (
+                np.bincount(groups, None, size) + prior_strength
+            )
 
         overall = np.array(values.sum() / max(len(values), 1))
         return mean(place, self._size, mean(self._category[place], self._categories, overall)[self._category])
@@ -168,11 +170,13 @@ class Census:
         cells = np.append(firsts["place"].astype(np.int64) * width + month, written * width + WRITERS)
         return np.bincount(cells, minlength=self._size * width).clip(max=255).astype(np.uint8).reshape(-1, width)
 
-    def _profile_lift(self, counts: Floats, doubt: float) -> Floats:
-        """Each place's profile over everyone's, smoothed toward its category's with `doubt` visits' weight."""
+    def _profile_lift(self, counts: Floats, prior_strength: float) -> Floats:
+        """Each place's profile over everyone's, smoothed toward its category's with `prior_strength` visits' weight."""
         overall = _shares(counts.sum(axis=0) + 1)
         of_category = np.stack([np.bincount(self._category, slot, self._categories) for slot in counts.T], axis=1)
-        return _shares(counts + doubt * _shares(of_category + doubt * overall)[self._category]) / overall
+        return (
+            _shares(counts + prior_strength * _shares(of_category + prior_strength * overall)[self._category]) / overall
+        )
 
     def _category_moves(self, visits: Visits) -> Floats:
         category, size = self._category[visits.records["place"]], self._categories

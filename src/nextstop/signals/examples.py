@@ -1,4 +1,4 @@
-"""Training examples: past visits, each among rivals from its shortlist, as the crowd before its block saw them."""
+"""Training examples: past visits, each among negatives from its shortlist, as the crowd before its block saw them."""
 
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ from nextstop.signals.selection import largest
 from nextstop.signals.shortlist import allowed_places, likeliest
 from nextstop.signals.situation import Situation, point_of
 
-QUESTION = np.dtype(
+QUERY = np.dtype(
     [
         ("instant", np.float64),
         ("begin", np.int64),  # the history is records[begin:end]
@@ -40,49 +40,45 @@ class Examples(NamedTuple):
     inclusion: Floats  # examples × width: each candidate's chance of being drawn as a rival; 0 for padding
 
 
-def pose_questions(visits: Visits, positions: Ints, revisits: bool, rng: np.random.Generator) -> Array:
+def make_queries(visits: Visits, positions: Ints, revisits: bool, rng: np.random.Generator) -> Array:
     """Turn visits into the requests that might have led to them, with the variety that real requests have."""
     records, gaps = visits.records.take(positions), visits.gaps[positions]
-    questions = np.zeros(len(positions), QUESTION)
-    questions["begin"], questions["end"] = visits.starts[records["user"]], positions
-    questions["answer"], questions["offset"] = records["place"], records["offset"]
-    questions["seed"] = rng.integers(2**31, size=len(positions))
+    queries = np.zeros(len(positions), QUERY)
+    queries["begin"], queries["end"] = visits.starts[records["user"]], positions
+    queries["answer"], queries["offset"] = records["place"], records["offset"]
+    queries["seed"] = rng.integers(2**31, size=len(positions))
     timed, early, lead, states, recall = rng.random((5, len(positions)))
 
     # With returns allowed and no time given, "next" means next on this outing.
     timed_share = np.where(revisits & (gaps > DAY), _TIMED_AFTER_A_PAUSE, _TIMED)
-    questions["precision"] = np.where(timed < timed_share, records["precision"], UNKNOWN)
+    queries["precision"] = np.where(timed < timed_share, records["precision"], UNKNOWN)
     # People ask before they set off, often while still at the last place: a short gap is not "here again".
     asks_early = (early < _ASKED_EARLY) & (records["precision"] == CLOCK) & (gaps < _OUTING)
-    questions["instant"] = records["instant"] - np.where(asks_early, gaps, 0) * (1 - lead**3)
+    queries["instant"] = records["instant"] - np.where(asks_early, gaps, 0) * (1 - lead**3)
 
     # A stated position comes with a history that stops some visits earlier, or with none.
     stating = (states < _STATES_POSITION) & (gaps < _OUTING)
-    questions["standing"] = np.where(stating, visits.records["place"][positions - 1], -1)
+    queries["standing"] = np.where(stating, visits.records["place"][positions - 1], -1)
     forgotten = np.where(recall < 0.25, positions, rng.geometric(0.25, len(positions)))
-    questions["end"] = np.maximum(positions - stating * forgotten, questions["begin"])
-    return questions
+    queries["end"] = np.maximum(positions - stating * forgotten, queries["begin"])
+    return queries
 
 
-def make_examples(
-    crowd: Crowd, data: Dataset, questions: Array, revisits: bool, shortlist: int, width: int
-) -> Examples:
+def make_examples(crowd: Crowd, data: Dataset, queries: Array, revisits: bool, shortlist: int, width: int) -> Examples:
     """A question whose answer is not on its shortlist teaches nothing about ordering that list, and is left out."""
     examples = Examples(
-        np.zeros((len(questions), width, len(CANDIDATE)), np.float32),
-        np.zeros((len(questions), len(REQUEST)), np.float32),
-        np.zeros((len(questions), width), np.float32),
+        np.zeros((len(queries), width, len(CANDIDATE)), np.float32),
+        np.zeros((len(queries), len(REQUEST)), np.float32),
+        np.zeros((len(queries), width), np.float32),
     )
     records, reviewed, written = data.visits.records, np.zeros(0, np.int64), None
     if data.text is not None and crowd.has_reviews:
-        latest = questions["end"][:, None] - np.arange(1, MOST_WRITTEN + 1)
-        reviewed = np.unique(latest[latest >= questions["begin"][:, None]])
+        latest = queries["end"][:, None] - np.arange(1, MOST_WRITTEN + 1)
+        reviewed = np.unique(latest[latest >= queries["begin"][:, None]])
         written = data.text.of_visits(records.take(reviewed))
-    spans = np.searchsorted(
-        reviewed, [np.maximum(questions["begin"], questions["end"] - MOST_WRITTEN), questions["end"]]
-    )
+    spans = np.searchsorted(reviewed, [np.maximum(queries["begin"], queries["end"] - MOST_WRITTEN), queries["end"]])
     made = _fill(
-        *examples, crowd.arrays, crowd.regions, records, crowd.as_themes(written), spans, questions, revisits, shortlist
+        *examples, crowd.arrays, crowd.regions, records, crowd.as_themes(written), spans, queries, revisits, shortlist
     )
     return Examples(*(array[:made] for array in examples))
 
@@ -97,20 +93,20 @@ def _fill(
     records: Records,
     written: Floats,
     spans: Ints,
-    questions: Array,
+    queries: Array,
     revisits: bool,
     shortlist: int,
 ) -> int:
     made = 0
-    for number, question in enumerate(questions):
-        history, answer = records[question["begin"] : question["end"]], question["answer"]
+    for number, query in enumerate(queries):
+        history, answer = records[query["begin"] : query["end"]], query["answer"]
         x = y = z = NOWHERE
-        if question["standing"] >= 0:
-            x, y, z = point_of(crowd, question["standing"])  # type: ignore[assignment]
-        situation = Situation(question["instant"], question["offset"], question["precision"], x, y, z)
+        if query["standing"] >= 0:
+            x, y, z = point_of(crowd, query["standing"])  # type: ignore[assignment]
+        situation = Situation(query["instant"], query["offset"], query["precision"], x, y, z)
         allowed = allowed_places(crowd.public, crowd.closed, history, revisits)
         listed, chances = likeliest(crowd, regions, history, situation, allowed, shortlist)
-        places = _draw(listed, chances, answer, question["seed"], inclusion[made])
+        places = _draw(listed, chances, answer, query["seed"], inclusion[made])
         if len(places) > 1:
             reviews = written[spans[0, number] : spans[1, number]]
             fill_signals(candidates[made, : len(places)], request[made], crowd, history, reviews, situation, places)
@@ -120,7 +116,7 @@ def _fill(
 
 @step
 def _draw(listed: Ints, chances: Floats, answer: int, seed: int, inclusion: Floats) -> Ints:
-    """The answer and a priority sample of its rivals, in which the likelier ones are drawn more often."""
+    """The answer and a priority sample of its negatives, in which the likelier ones are drawn more often."""
     priority, state, found = np.zeros(len(listed), np.float32), seed, -1
     for i, place in enumerate(listed):
         state = (state * 48271 + 1) % 2147483647  # seeding NumPy's generator would cost more than the whole draw

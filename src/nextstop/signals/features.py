@@ -14,7 +14,7 @@ from nextstop.signals.compiled import kernel
 from nextstop.signals.crowd import Crowd, CrowdArrays
 from nextstop.signals.fit import add_distance, add_moves, add_own_area, add_rhythm, add_similar, add_taste
 from nextstop.signals.own import add_own_intervals, add_own_order, add_own_visits, time_of
-from nextstop.signals.request import add_past, on_dial
+from nextstop.signals.request import add_past, on_circle
 from nextstop.signals.situation import (
     LOOK_BACK,
     Situation,
@@ -33,7 +33,7 @@ class Signals(NamedTuple):
     request: Floats  # REQUEST
 
 
-def describe(crowd: Crowd, context: Context, places: Ints) -> Signals:
+def compute_features(crowd: Crowd, context: Context, places: Ints) -> Signals:
     signals = Signals(np.zeros((len(places), len(CANDIDATE)), np.float32), np.zeros(len(REQUEST), np.float32))
     written = context.written if crowd.has_reviews else None
     fill_signals(
@@ -65,7 +65,7 @@ def fill_signals(
     last = time_of(history[-1], now) if len(history) else local(0.0, 0, UNKNOWN, now.finest)
     here = standing_at(crowd, history, situation)
     asked[0]["timed"], asked[0]["clocked"], asked[0]["weekend"] = now.dated, now.clocked, now.dated and now.weekend
-    asked[0]["hour_sine"], asked[0]["hour_cosine"] = on_dial(now)
+    asked[0]["hour_sine"], asked[0]["hour_cosine"] = on_circle(now)
     moved = has_moved(crowd, history, situation)
     asked[0]["placed"], asked[0]["moved"] = is_somewhere(here), moved
     add_distance(rows, places, crowd, here)

@@ -14,7 +14,7 @@ LOOK_BACK = 60
 _OF_PLACE, _OF_VISITOR, _BETWEEN = 2 + REPUTATION, 19, 7
 WIDTH = _OF_PLACE + _OF_VISITOR + _BETWEEN
 GENEROSITY = _OF_PLACE  # the column of how far above places' means the visitor rates
-_DOUBT = 3.0  # ratings' weight on a visitor being like everyone
+_PRIOR_STRENGTH = 3.0  # ratings' weight on a visitor being like everyone
 _TEXT_ALONE = 0.6  # the weight of a review without stars, against a rating's 1
 _USUAL = 4.0
 
@@ -79,7 +79,7 @@ def _describe_visitor(
         step *= 0.75
         fading, same_day, this_year = fading + by_step, same_day + by_day, this_year + by_year
         share = weight / total
-        out[0] += weight * surprise / (total + _DOUBT)
+        out[0] += weight * surprise / (total + _PRIOR_STRENGTH)
         out[1] += by_step * surprise
         out[2] += by_day * surprise
         out[3] += by_year * surprise

@@ -73,12 +73,12 @@ def reputations(data: Dataset, rating: Floats, tones: Floats | None = None) -> F
     ratings_given = np.bincount(user)[user]
     generosity = (np.bincount(user, surprise)[user] - surprise) / (ratings_given + 2)  # at the other places
 
-    def lean(values: Array, weights: Array, doubt: float, groups: Ints = place) -> Floats:
-        """Each group's mean less the overall one, with the weight of `doubt` ratings on there being no difference."""
+    def lean(values: Array, weights: Array, prior_strength: float, groups: Ints = place) -> Floats:
+        """Each group's mean less the overall one, shrunk toward 0 by `prior_strength` ratings."""
         overall = (values * weights).sum() / max(weights.sum(), 1e-9)
         length = max(size, len(data.places.categories))
         return np.bincount(groups, (values - overall) * weights, length) / (
-            np.bincount(groups, weights, length) + doubt
+            np.bincount(groups, weights, length) + prior_strength
         )
 
     everyone, category = np.ones(len(place)), data.places.category

@@ -13,7 +13,7 @@ from nextstop.signals.situation import km_if_known, point_of
 
 
 @step
-def on_dial(time: Local) -> tuple[float, float]:
+def on_circle(time: Local) -> tuple[float, float]:
     """The sine and cosine of the hour, raised by 1 to keep them from being negative."""
     angle = time.hour * np.pi / 12
     return (1 + np.sin(angle), 1 + np.cos(angle)) if time.clocked else (1.0, 1.0)
@@ -27,7 +27,7 @@ def add_past(request: Array, crowd: CrowdArrays, history: Records, known: Ints, 
     row["trip_steps"], row["trip_days"] = len(history) - trip, days_between(time_of(history[trip], now), last)
     if now.dated:
         row["gap_days"], row["next_day"] = days_between(last, now), now.day > last.day
-    row["last_sine"], row["last_cosine"] = on_dial(last)
+    row["last_sine"], row["last_cosine"] = on_circle(last)
     row["last_weekend"] = last.dated and last.weekend
     row["last_fame"], row["last_loyalty"] = facts[last_place]["fame"], facts[last_place]["visits_per_visitor"]
     row["last_repeats"], row["last_places_around"] = facts[last_place]["repeats"], facts[last_place]["places_around"]

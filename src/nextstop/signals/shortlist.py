@@ -125,12 +125,12 @@ def _pool(
     crowd: CrowdArrays, regions: Regions, eligible: Mask, count: int, spots: Floats, sources: Ints, haunts: Ints
 ) -> tuple[Ints, Ints]:
     """The places of a large guide that can come out on top, and their table: the famous, the near and the linked."""
-    pulls, searched = np.zeros(regions.cells.shape[1] * (len(spots) > 0), np.float32), 0
-    if len(pulls):
-        _add_surroundings(pulls, regions.cells, regions.cells[3], spots)
+    item_biases, searched = np.zeros(regions.cells.shape[1] * (len(spots) > 0), np.float32), 0
+    if len(item_biases):
+        _add_surroundings(item_biases, regions.cells, regions.cells[3], spots)
         sample = eligible[:: 1 + len(eligible) // 1000]  # the fewer are eligible, the wider the search
         searched = (_CELLS + count // _PLACES_PER_CELL) * (len(sample) + 1) // (sample.sum() + 1)
-    cells, famous = largest(pulls, min(searched, len(pulls))), 2 * count
+    cells, famous = largest(item_biases, min(searched, len(item_biases))), 2 * count
     most = famous + len(haunts)
     for cell in cells:
         most += regions.cell_starts[cell + 1] - regions.cell_starts[cell]

@@ -11,7 +11,7 @@ from nextstop.signals.situation import heaviest
 
 DIMENSIONS = 32
 REVIEWS_PER_PLACE = 50  # the latest
-_DOUBT = 2  # reviews at which they count half as much as they can
+_PRIOR_STRENGTH = 2  # reviews at which they count half as much as they can
 _SAMPLE = 4000  # places from which the main directions are found
 
 
@@ -25,7 +25,7 @@ def find_themes(of_places: Floats, text: TextVectors | None, reviewed: Records) 
         content, counts = review_sums(text, reviewed["place"], text.review_indices(reviewed), size)
         usual_review = content.sum(axis=0) / counts.sum()
         for sums, count, own in zip(*map(blocks_of, (content, counts, of_places)), strict=True):
-            sums[:] = own + 1.5 * count / (count + _DOUBT) * unit(sums - count * usual_review)
+            sums[:] = own + 1.5 * count / (count + _PRIOR_STRENGTH) * unit(sums - count * usual_review)
     sample = content[:: max(1, size // _SAMPLE)]
     basis = np.linalg.eigh(sample.T @ sample).eigenvectors[:, -DIMENSIONS:]
     arrays = {"themes": unit(content @ basis), "theme_basis": basis, "usual_review": usual_review @ basis}
@@ -75,9 +75,9 @@ def add_themes(
 
 
 @step
-def _cosines(vector: Floats, across: Floats, doubt: float) -> Floats:
+def _cosines(vector: Floats, across: Floats, prior_strength: float) -> Floats:
     """To each column of `across`. Doubt draws those of a short vector, made from little, toward 0."""
-    cosines, squared = np.zeros(across.shape[1], np.float32), doubt
+    cosines, squared = np.zeros(across.shape[1], np.float32), prior_strength
     for value in vector:
         squared += value * value
     for d in range(len(vector)):

@@ -14,8 +14,8 @@ from nextstop.core.arrays import Bundle, Floats, nested, within
 from nextstop.core.ids import Texts
 from nextstop.core.progress import Progress
 from nextstop.core.text_vectors import Packed
-from nextstop.parallel.executors import Crew
-from nextstop.parallel.tasks import spread
+from nextstop.parallel.executors import TaskExecutor
+from nextstop.parallel.tasks import map_tasks
 
 Encoded = tuple[Texts, Packed]
 BATCH = 1024
@@ -36,7 +36,7 @@ def encode_once(
     known: Encoded | None,
     checkpoints: Path | None,
     progress: Progress,
-    crew: Crew | None = None,
+    executor: TaskExecutor | None = None,
 ) -> Packed:
     """Vectors for distinct texts. Only those that are neither `known` nor in a checkpoint are encoded."""
     dimensions = known[1].codes.shape[1] if known else encode([]).shape[1]
@@ -51,7 +51,7 @@ def encode_once(
     batches = [waiting[start : start + BATCH] for start in range(0, len(waiting), BATCH)]
     jobs = ((encode, [texts[index] for index in batch]) for batch in batches)
     # An encoder's own threads use every core of this machine.
-    encoded, done = spread(crew, _encode_batch, jobs, len(batches), processes=False), 0
+    encoded, done = map_tasks(executor, _encode_batch, jobs, len(batches), processes=False), 0
     for batch in batches:
         progress("Encoding text", done / len(waiting))
         packed.codes[batch], packed.scales[batch] = next(encoded)

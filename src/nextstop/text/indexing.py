@@ -13,7 +13,7 @@ from nextstop.text.words import WORD, stem
 MOST_REVIEWS, _MOST_CHARACTERS = 300, 1000  # the latest of each place, and how much of each
 # The strength of a word in each field, and how many words share that: a "Beer Garden" is less a garden than a "Garden".
 _FIELDS = {"name": (0.8, 2), "category": (0.95, 1), "description": (0.7, 20)}
-_DOUBT = 8  # reviews; a place with fewer is known mostly by its fields
+_PRIOR_STRENGTH = 8  # reviews; a place with fewer is known mostly by its fields
 
 
 def index_places(places: Places, reviewed: pl.DataFrame, text: TextVectors | None, fewest_visitors: int) -> Bundle:
@@ -44,7 +44,7 @@ def _word_index(places: Places, reviews: pl.DataFrame, fewest_visitors: int) -> 
     strengths.append(
         _mentions(reviews)
         .join(reviews.group_by("place").agg(writers=pl.col("user").n_unique()), on="place")
-        .with_columns(share=(mentions - 0.5) / (pl.col("writers") + _DOUBT))
+        .with_columns(share=(mentions - 0.5) / (pl.col("writers") + _PRIOR_STRENGTH))
         .with_columns(strength=(share / share.top_k(5).mean().over("word")).clip(0, 1))
         .filter(mentions >= fewest_visitors)
         .select("word", "place", "strength")
@@ -90,6 +90,6 @@ def _profiles(text: TextVectors, size: int, places: Ints, reviews: Ints) -> Pack
     sums, counts = review_sums(text, places, reviews, size)
     usual, packed = sums.sum(axis=0) / max(counts.sum(), 1), [Packed.of(sums[:0])]
     for block, total, count in zip(*map(blocks_of, (np.arange(size), sums, counts)), strict=True):
-        said = unit(total - count * usual) * (count / (count + _DOUBT))
+        said = unit(total - count * usual) * (count / (count + _PRIOR_STRENGTH))
         packed.append(Packed.of(unit(text.of_places(block) + 1.5 * said)))
     return Packed(*map(np.concatenate, zip(*packed, strict=True)))

@@ -13,7 +13,7 @@ _UNKNOWN_WORD_WEIGHT = 1.0
 _FLOOR = 0.1  # what is left of a fit where a word is missing, so that all the words beat much of one
 
 
-class Matcher:
+class WishMatcher:
     """Reads what `index_places` built."""
 
     def __init__(self, arrays: Bundle, text: TextVectors | None) -> None:

@@ -14,7 +14,7 @@ from nextstop.evaluation.replay import replay
 from nextstop.models.base import Run
 from nextstop.models.rankers.default.ranker import RULES, TASKS, DefaultRanker
 from nextstop.ranking.recommender import Recommender
-from nextstop.signals.aggregator import Census
+from nextstop.signals.aggregator import Aggregator
 
 HELD_BACK_SHARE, MOST_HELD_BACK = 0.1, 3000
 MOST_CASES, FEWEST_CASES = 600, 10
@@ -28,7 +28,7 @@ def fit_and_check(model: DefaultRanker, data: Dataset, zone: ZoneInfo, run: Run)
     earlier = data.before(cut)
     twins = model.fit_with_trial(data, run, cut)
     recommender = Recommender(
-        data.places, zone, Census(data.places, data.text).crowd(earlier.visits), model, text=data.text
+        data.places, zone, Aggregator(data.places, data.text).crowd(earlier.visits), model, text=data.text
     )
     validation = {}
     for done, (task, revisits) in enumerate(TASKS.items()):

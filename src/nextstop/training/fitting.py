@@ -21,7 +21,7 @@ from nextstop.storage.manifest import Manifest
 from nextstop.training.check import fit_and_check
 
 
-class Course(NamedTuple):
+class TrainingJob(NamedTuple):
     """What one task fits: a named model, or the default of every job."""
 
     models: list[tuple[str, Model]]
@@ -49,7 +49,7 @@ def runs_for(seeds: int | Sequence[int], device: str) -> list[Run]:
     return list(dict.fromkeys(Run(seed, device) for seed in several(seeds) or [0]))
 
 
-def courses_for(manifest: Manifest, choices: list[ModelChoice], runs: list[Run]) -> list[Course]:
+def jobs_for(manifest: Manifest, choices: list[ModelChoice], runs: list[Run]) -> list[TrainingJob]:
     jobs = [job for job in BUILT_IN if job != "rater" or manifest.summary["ratings"]]
     named = [make_model(choice) for choice in choices]
     for name, model in named:
@@ -60,13 +60,13 @@ def courses_for(manifest: Manifest, choices: list[ModelChoice], runs: list[Run])
                 f"A guide could not find {name} again. Define the class at the top of an importable module."
             )
     groups = [[each] for each in named] or [[make_model("default", job) for job in jobs]]
-    return [Course(group, run) for group in groups for run in runs]
+    return [TrainingJob(group, run) for group in groups for run in runs]
 
 
-def teach(common: tuple[Dataset, ZoneInfo], course: Course, progress: Progress) -> list[Fitted]:
+def fit_job(common: tuple[Dataset, ZoneInfo], job: TrainingJob, progress: Progress) -> list[Fitted]:
     fitted = []
-    for name, model in deepcopy(course.models):
-        validation = fit(model, *common, replace(course.run, progress=progress))
+    for name, model in deepcopy(job.models):
+        validation = fit(model, *common, replace(job.run, progress=progress))
         if not type(model).__module__.startswith("nextstop."):
             _check_reloads(name, model)
         arrays = {key: np.ascontiguousarray(array) for key, array in model.save().items()}
@@ -74,7 +74,7 @@ def teach(common: tuple[Dataset, ZoneInfo], course: Course, progress: Progress) 
             raise NextstopError(
                 f"Fitting {name} gave weights that are not numbers, so it was not kept. Try another seed."
             )
-        fitted.append(Fitted(name, model.job, model.reads_text, int(course.run.seed), arrays, validation))
+        fitted.append(Fitted(name, model.job, model.reads_text, int(job.run.seed), arrays, validation))
     return fitted
 
 

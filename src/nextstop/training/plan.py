@@ -17,21 +17,21 @@ from nextstop.core.context import Dataset
 from nextstop.core.progress import Progress, silent
 from nextstop.maintenance.encoding import EncoderChoice, Encoding, refresh_draft, refresh_text
 from nextstop.models.registry import ModelChoice, make_model
-from nextstop.parallel.executors import Cluster, Crew
-from nextstop.parallel.tasks import hired, spread
+from nextstop.parallel.executors import Cluster, TaskExecutor
+from nextstop.parallel.tasks import map_tasks, open_executor
 from nextstop.serving.loaded_version import WEIGHTS
 from nextstop.storage.manifest import Manifest, StoredModel
 from nextstop.storage.snapshot import Snapshot, read_latest
 from nextstop.storage.writer import Draft, writing
-from nextstop.training.fitting import Course, Fitted, courses_for, runs_for, teach
+from nextstop.training.fitting import Fitted, TrainingJob, fit_job, jobs_for, runs_for
 
 
-class _Syllabus(NamedTuple):
+class _TrainingPlan(NamedTuple):
     """One guide's share of the work."""
 
     snapshot: Snapshot
     encoding: Encoding | None
-    courses: list[Course]
+    jobs: list[TrainingJob]
     renewed: int  # how many models, at the end, were not asked for
 
 
@@ -52,38 +52,41 @@ def train_guides(
     the first counts.
     """
     choices, runs = several(models), runs_for(seeds, device)
-    count = sum(len(courses_for(Manifest.read(guide), choices, runs)) for guide in guides)  # refuses before any work
+    count = sum(len(jobs_for(Manifest.read(guide), choices, runs)) for guide in guides)  # refuses before any work
     activate = activate or not choices
-    begun: deque[_Syllabus] = deque()
+    begun: deque[_TrainingPlan] = deque()
 
-    def jobs(crew: Crew | None) -> Iterator[tuple[tuple[Dataset, ZoneInfo], Course]]:
-        def plan(now: Snapshot) -> _Syllabus:
-            encode = partial(Encoding.of, now, encoder, progress, crew)
-            return _syllabus(now, courses_for(now.manifest, choices, runs), activate, encode, encoder is not None)
+    def tasks(executor: TaskExecutor | None) -> Iterator[tuple[tuple[Dataset, ZoneInfo], TrainingJob]]:
+        def plan(now: Snapshot) -> _TrainingPlan:
+            encode = partial(Encoding.of, now, encoder, progress, executor)
+            return _training_plan(now, jobs_for(now.manifest, choices, runs), activate, encode, encoder is not None)
 
         for guide in guides:
             begun.append(read_latest(guide, plan))
-            snapshot, encoding, courses, _ = begun[-1]
+            snapshot, encoding, jobs, _ = begun[-1]
             common = Dataset(snapshot.places, snapshot.visits, encoding.vectors if encoding else None), snapshot.zone
-            yield from ((common, course) for course in courses)
+            yield from ((common, job) for job in jobs)
 
     ready: list[list[Fitted]] = []
-    with hired(cluster) as crew, closing(spread(crew, teach, jobs(crew), count, progress, device == "cpu")) as results:
-        report = progress if crew or count > 1 else silent
+    with (
+        open_executor(cluster) as executor,
+        closing(map_tasks(executor, fit_job, tasks(executor), count, progress, device == "cpu")) as results,
+    ):
+        report = progress if executor or count > 1 else silent
         report("Training", 0.0)
         for done, fitted in enumerate(results, 1):
             ready.append(fitted)
-            if len(ready) == len(begun[0].courses):
+            if len(ready) == len(begun[0].jobs):
                 yield _publish(begun.popleft(), list(chain(*ready)), activate, progress)
                 ready.clear()
             report("Training", done / count)
 
 
-def _syllabus(
-    snapshot: Snapshot, courses: list[Course], activate: bool, encode: Callable[[], Encoding], encodes: bool
-) -> _Syllabus:
+def _training_plan(
+    snapshot: Snapshot, jobs: list[TrainingJob], activate: bool, encode: Callable[[], Encoding], encodes: bool
+) -> _TrainingPlan:
     """Active models are renewed too if they read another encoder, or have learned from a visitor since erased."""
-    manifest, models = snapshot.manifest, [model for course in courses for _, model in course.models]
+    manifest, models = snapshot.manifest, [model for job in jobs for _, model in job.models]
     asked = {model.job for model in models}
     erased = (each for each in manifest.holding_erased() if each.id in manifest.active.values())
     renewed = {each.job: make_model(each.name, each.job) for each in erased if not (activate and each.job in asked)}
@@ -96,12 +99,14 @@ def _syllabus(
                 renewed[job] = make_model("default", job)
     if not manifest.summary["ratings"]:
         renewed.pop("rater", None)
-    last = Course([*courses[-1].models, *renewed.values()], courses[-1].run)
-    return _Syllabus(snapshot, encoding, [*courses[:-1], last], len(renewed))
+    last = TrainingJob([*jobs[-1].models, *renewed.values()], jobs[-1].run)
+    return _TrainingPlan(snapshot, encoding, [*jobs[:-1], last], len(renewed))
 
 
-def _publish(syllabus: _Syllabus, fitted: list[Fitted], activate: bool, progress: Progress) -> list[StoredModel]:
-    snapshot, encoding, _, renewed = syllabus
+def _publish(
+    training_plan: _TrainingPlan, fitted: list[Fitted], activate: bool, progress: Progress
+) -> list[StoredModel]:
+    snapshot, encoding, _, renewed = training_plan
     with writing(snapshot.guide) as draft:
         if encoding:
             encoding.publish(draft)

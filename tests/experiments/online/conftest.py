@@ -1,5 +1,5 @@
 import pytest
-from support.traffic import Scribe
+from support.traffic import Traffic
 
 import nextstop
 
@@ -13,5 +13,5 @@ def guide(copy, database):
 
 
 @pytest.fixture
-def scribe(guide):
-    return Scribe(guide.log)
+def traffic(guide):
+    return Traffic(guide.log)

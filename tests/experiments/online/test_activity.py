@@ -8,15 +8,15 @@ import nextstop
 HOUR = 3600
 
 
-def test_activity_is_counted_in_the_period_in_which_it_happened(guide, scribe):
-    early = scribe.shown("ann", millis=0.42, ago=5 * HOUR)
-    scribe.did("ann", early, 1, rating=2, ago=5 * HOUR)
-    scribe.did("ann", early, 1, "visit", rating=5, ago=2 * HOUR)
-    scribe.did("ann", early, 2, ago=2 * HOUR)
-    scribe.did("bo", early, 3, rating=5, ago=2 * HOUR)
-    scribe.did("bo", scribe.shown("bo", millis=1234.5, ago=2 * HOUR), 1, "dismiss", ago=2 * HOUR)
-    scribe.shown(None, millis=17.2, ago=2 * HOUR)
-    scribe.did("cy", scribe.shown("cy", ago=30 * HOUR), 1, ago=30 * HOUR)
+def test_activity_is_counted_in_the_period_in_which_it_happened(guide, traffic):
+    early = traffic.shown("ann", millis=0.42, ago=5 * HOUR)
+    traffic.did("ann", early, 1, rating=2, ago=5 * HOUR)
+    traffic.did("ann", early, 1, "visit", rating=5, ago=2 * HOUR)
+    traffic.did("ann", early, 2, ago=2 * HOUR)
+    traffic.did("bo", early, 3, rating=5, ago=2 * HOUR)
+    traffic.did("bo", traffic.shown("bo", millis=1234.5, ago=2 * HOUR), 1, "dismiss", ago=2 * HOUR)
+    traffic.shown(None, millis=17.2, ago=2 * HOUR)
+    traffic.did("cy", traffic.shown("cy", ago=30 * HOUR), 1, ago=30 * HOUR)
 
     found = guide.live.activity()
     assert (found["step_seconds"], len(found["periods"])) == (1800, 48)
@@ -24,17 +24,17 @@ def test_activity_is_counted_in_the_period_in_which_it_happened(guide, scribe):
         {"lists": 3, "visits": 1, "clicks": 3, "dismissals": 1, "median_ms": 17, "p99_ms": 1200, "reward": 8 / 3}
     )
     first, second = (period for period in found["periods"] if period["lists"])
-    assert 0 <= scribe.began - 5 * HOUR - datetime.fromisoformat(first["time"]).timestamp() <= 1800
+    assert 0 <= traffic.began - 5 * HOUR - datetime.fromisoformat(first["time"]).timestamp() <= 1800
     assert (first["clicks"], first["median_ms"], first["reward"]) == (1, 0.42, 5 + 3)
     assert (second["clicks"], second["lists"], second["reward"]) == (2, 2, 0)
     assert found["periods"][0]["reward"] is found["periods"][0]["median_ms"] is None
     assert guide.live.activity(hours=48)["total"]["lists"] == 4
 
 
-def test_latencies_are_right_to_two_digits(guide, scribe):
+def test_latencies_are_right_to_two_digits(guide, traffic):
     taken = np.random.default_rng(0).lognormal(1, 1.5, 1000)
     for at, millis in enumerate(taken.tolist()):
-        scribe.shown("ann", millis=millis, ago=at)
+        traffic.shown("ann", millis=millis, ago=at)
     total = guide.live.activity(hours=1)["total"]
     assert [total["median_ms"], total["p99_ms"]] == [float(f"{ms:.2g}") for ms in np.sort(taken)[[499, 989]]]
 

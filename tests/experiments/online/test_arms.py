@@ -19,7 +19,7 @@ def lists_of(guide):
 
 
 def first_place(guide):
-    return guide.edition().snapshot.places.ids[0]
+    return guide.loaded_version().snapshot.places.ids[0]
 
 
 def sizes(guide):
@@ -53,21 +53,21 @@ def test_each_visitor_keeps_one_arms_lists_on_every_replica(guide, database):
 def test_another_process_follows_within_a_second_and_through_an_outage(guide, monkeypatch):
     asked, query, now = [], guide.log.query, [time.monotonic()]
     monkeypatch.setattr(arms, "monotonic", lambda: now[0])
-    follower, edition = arms.Arms(guide.log), guide.edition()
-    assert follower.assign("ann", edition) is None
+    follower, loaded = arms.Arms(guide.log), guide.loaded_version()
+    assert follower.assign("ann", loaded) is None
     guide.live.start_experiment(["popular", "nearest"])
     now[0] += arms.LOOK_SECONDS
     monkeypatch.setattr(guide.log, "query", lambda *given: asked.append(given) or query(*given))
-    assigned = [follower.assign(user, edition) for user in USERS]
+    assigned = [follower.assign(user, loaded) for user in USERS]
     assert ({each.arm for each in assigned}, len(asked)) == ({0, 1}, 1)
-    assert follower.assign(None, edition) is None
+    assert follower.assign(None, loaded) is None
 
     def down(*_):
         raise UnavailableError("down")
 
     monkeypatch.setattr(guide.log, "query", down)
     now[0] += arms.LOOK_SECONDS
-    assert [follower.assign(user, edition) for user in USERS] == assigned
+    assert [follower.assign(user, loaded) for user in USERS] == assigned
 
 
 def test_a_model_is_loaded_once_however_the_guide_changes(guide, monkeypatch):

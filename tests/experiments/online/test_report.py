@@ -14,14 +14,14 @@ def values(arm, which="metrics"):
     return [estimate["value"] for estimate in arm[which].values()]
 
 
-def test_the_report_is_the_one_worked_out_by_hand(guide, scribe, number):
-    first = scribe.shown("ann", number, 0, km=[1, 2, 3, 4, 5])
-    scribe.did("ann", first, 2, rating=5)
-    scribe.did("ann", first, 4, "visit")
-    scribe.shown("ann", number, 0, km=[None, 7, None, 11, None])
-    scribe.did("bo", scribe.shown("bo", number, 0), 1, "visit", rating=1)
-    scribe.did("cy", scribe.shown("cy", number, 1, km=[1, 1, 1, 1, 6]), 5, rating=4)
-    scribe.did("di", scribe.shown("di"), 1)
+def test_the_report_is_the_one_worked_out_by_hand(guide, traffic, number):
+    first = traffic.shown("ann", number, 0, km=[1, 2, 3, 4, 5])
+    traffic.did("ann", first, 2, rating=5)
+    traffic.did("ann", first, 4, "visit")
+    traffic.shown("ann", number, 0, km=[None, 7, None, 11, None])
+    traffic.did("bo", traffic.shown("bo", number, 0), 1, "visit", rating=1)
+    traffic.did("cy", traffic.shown("cy", number, 1, km=[1, 1, 1, 1, 6]), 5, rating=4)
+    traffic.did("di", traffic.shown("di"), 1)
 
     a, b = guide.live.experiment_report()["arms"]
     assert [(arm["visitors"], arm["lists"], arm["choices"]) for arm in (a, b)] == [(2, 3, 3), (1, 1, 1)]
@@ -35,40 +35,40 @@ def test_the_report_is_the_one_worked_out_by_hand(guide, scribe, number):
     assert values(b) == [0, 0, 0, 1]
 
 
-def test_only_a_visitors_own_choice_from_the_list_counts(guide, scribe, number):
-    shown = scribe.shown("ann", number, 0)
-    scribe.did("bo", shown, 1, rating=5)
-    scribe.did("ann", shown, 6, rating=5)
-    scribe.did("ann", shown, 2, "dismiss")
-    scribe.did("ann", "no such list", 1)
-    scribe.did("ann", None, 1)
+def test_only_a_visitors_own_choice_from_the_list_counts(guide, traffic, number):
+    shown = traffic.shown("ann", number, 0)
+    traffic.did("bo", shown, 1, rating=5)
+    traffic.did("ann", shown, 6, rating=5)
+    traffic.did("ann", shown, 2, "dismiss")
+    traffic.did("ann", "no such list", 1)
+    traffic.did("ann", None, 1)
     arm = guide.live.experiment_report()["arms"][0]
     assert (arm["lists"], arm["choices"], values(arm)) == (1, 0, [0, 0, 0, None])
 
 
-def test_a_place_is_chosen_once_with_its_latest_rating(guide, scribe, number):
-    shown = scribe.shown("ann", number, 0)
+def test_a_place_is_chosen_once_with_its_latest_rating(guide, traffic, number):
+    shown = traffic.shown("ann", number, 0)
     for rating in (None, 5, 2, None):
-        scribe.did("ann", shown, 3, rating=rating)
+        traffic.did("ann", shown, 3, rating=rating)
     arm = guide.live.experiment_report()["arms"][0]
     assert (arm["choices"], values(arm)[:3]) == (1, pytest.approx([1, 2, 1 / 3]))
 
 
-def test_one_visitors_flood_does_not_decide_it(guide, scribe, number):
+def test_one_visitors_flood_does_not_decide_it(guide, traffic, number):
     for visitor in range(80):
-        shown = scribe.shown(f"v{visitor}", number, visitor % 2)
+        shown = traffic.shown(f"v{visitor}", number, visitor % 2)
         if visitor % 8 < 2:
-            scribe.did(f"v{visitor}", shown, 2, rating=4)
+            traffic.did(f"v{visitor}", shown, 2, rating=4)
     for _ in range(150):
-        scribe.did("flood", scribe.shown("flood", number, 1), 1, rating=5)
+        traffic.did("flood", traffic.shown("flood", number, 1), 1, rating=5)
     b = guide.live.experiment_report()["arms"][1]
     assert (b["lists"], b["metrics"]["click_rate"]["value"]) == (190, pytest.approx(11 / 41))
     assert all(b["difference"][metric]["low"] < 0 for metric in ("click_rate", "ave_rating", "mrr"))
 
 
-def test_an_earlier_experiment_keeps_its_results_but_not_a_forgotten_visitor(guide, scribe, number):
+def test_an_earlier_experiment_keeps_its_results_but_not_a_forgotten_visitor(guide, traffic, number):
     for user in ("ann", "bo"):
-        scribe.did(user, scribe.shown(user, number, 1), 1)
+        traffic.did(user, traffic.shown(user, number, 1), 1)
     guide.live.stop_experiment()
     guide.live.start_experiment(["live", 1, "habit"])
     guide.forget("bo")
@@ -80,12 +80,12 @@ def test_an_earlier_experiment_keeps_its_results_but_not_a_forgotten_visitor(gui
         guide.live.experiment_report(experiment=9)
 
 
-def test_the_report_says_when_lists_have_expired(guide, scribe, number, database, cli, monkeypatch):
+def test_the_report_says_when_lists_have_expired(guide, traffic, number, database, cli, monkeypatch):
     def expired():
         return bool(guide.live.experiment_report()["expired_before"]), bool(guide.live.activity()["expired_before"])
 
     for user in ("ann", "bo", "cy"):
-        scribe.shown(user, number, 0)
+        traffic.shown(user, number, 0)
     assert expired() == (False, False)
     with monkeypatch.context() as full:
         full.setattr(type(guide.log.database), "most_lists", 3)
@@ -104,13 +104,13 @@ def test_asking_makes_no_log(copy):
     assert not copy.log.exists()
 
 
-def test_the_command_line_gives_the_librarys_answers(guide, scribe, database, cli):
+def test_the_command_line_gives_the_librarys_answers(guide, traffic, database, cli):
     command = ["experiment", guide.path, *(["--database", database] if database else [])]
     assert "no experiment" in cli(*command).out
     started = cli(*command, "--start", "live", "default", "--json").json
     assert started["arms"] == [{"name": "live", "model": None}, {"name": "default", "model": 1}]
     for visitor in range(60):
-        scribe.did(f"v{visitor}", scribe.shown(f"v{visitor}", started["id"], visitor % 2), 1 + visitor % 2)
+        traffic.did(f"v{visitor}", traffic.shown(f"v{visitor}", started["id"], visitor % 2), 1 + visitor % 2)
     assert guide.live.experiment_report(k=5) == cli(*command, "-k", 5, "--json").json
     assert "-0.500 [-0.500, -0.500]" in cli(*command).out
     assert cli(*command, "--stop", "--id", 1).status == 2

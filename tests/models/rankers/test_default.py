@@ -12,7 +12,7 @@ import nextstop
 from nextstop import Visit
 from nextstop.models.rankers.default import fitting
 from nextstop.models.rankers.default.network import Network
-from nextstop.models.rankers.default.network_fitting import Lessons, TorchNetwork
+from nextstop.models.rankers.default.network_fitting import RankingExamples, TorchNetwork
 from nextstop.synthetic.city import generate_places
 from nextstop.synthetic.visitors import Behaviour, simulate_visits
 
@@ -126,7 +126,7 @@ def test_dates_alone_and_no_coordinates_will_do(tmp_path):
 def test_numpy_and_pytorch_give_the_same_scores():
     rng = np.random.default_rng(0)
     candidates, request = rng.normal(2, 3, (50, 7, 11)).astype(np.float32), rng.normal(1, 2, (50, 5)).astype(np.float32)
-    network = TorchNetwork(Lessons(candidates, request, np.zeros((50, 7))), (8, 4), torch.Generator())
+    network = TorchNetwork(RankingExamples(candidates, request, np.zeros((50, 7))), (8, 4), torch.Generator())
     with torch.no_grad():
         for parameter in network.parameters():
             parameter += torch.from_numpy(rng.normal(0, 0.3, parameter.shape)).float()

@@ -8,7 +8,7 @@ import pytest
 import nextstop
 from nextstop import Visit
 from nextstop.serving.loaded_version import dataset_of
-from nextstop.signals.aggregator import Census
+from nextstop.signals.aggregator import Aggregator
 from nextstop.signals.reputation import Standing, rated_blocks
 from nextstop.storage.snapshot import read_latest
 from nextstop.storage.writer import writing
@@ -82,7 +82,7 @@ def test_training_sees_places_as_a_request_would_have_before_each_block(trained)
     blocks = list(rated_blocks(data, most=10**6))
     for past, cases in blocks:
         assert past.visits.records["instant"].max() < data.visits.records["instant"][cases].min()
-    facts = Census(data.places).crowd(past.visits).facts
+    facts = Aggregator(data.places).crowd(past.visits).facts
     standing = Standing.of(past.visits, len(data.places))
     np.testing.assert_allclose(standing, [facts["rating"], facts["visitors"]], rtol=1e-5)
     assert len(blocks) > 5

@@ -8,7 +8,7 @@ import torch
 from support.tables import guide_of, street, walks
 
 from nextstop.models.nn.actor_critic import THE_END, ActorCritic, Critic, Offers, Replay, reward
-from nextstop.models.rankers.sequence.cases import Rivals
+from nextstop.models.rankers.sequence.cases import Negatives
 from nextstop.models.rankers.sequence.scorer import tensors
 from nextstop.models.trace.attention import Attention
 from nextstop.models.trace.contexts import DistanceWeights, OrderWeights, Surroundings, same_day_moves
@@ -121,7 +121,7 @@ def test_11_and_14_to_17_state_scores_and_top_k():
 def test_18_the_actor_maximises_the_expected_q():
     heads = ActorCritic(1, 1)
     offers = Offers(torch.zeros(1, 1), torch.zeros(1, 2, 1), torch.tensor([[0.3, 0.1]]).log())
-    assert heads.actor_loss(offers, torch.tensor([[2.0, 4.0]]), caution=9).item() == pytest.approx(
+    assert heads.actor_loss(offers, torch.tensor([[2.0, 4.0]]), kl_penalty=9).item() == pytest.approx(
         -(0.75 * 2 + 0.25 * 4)
     )
 
@@ -131,7 +131,7 @@ def test_18_caution_charges_the_divergence_from_the_supervised_start():
     put(heads.actor, of_state__bias=[0.0] * 32, of_action__weight=[[1.0, 0]] * 32, out=[1 / 32] * 32)  # the action
     offers = Offers(torch.zeros(1, 1), torch.tensor([[[0], [log(3)]]]), torch.tensor([[0.3, 0.1]]).log())
     divergence = 0.5 * log(0.5 / 0.75) + 0.5 * log(0.5 / 0.25)  # the actor has evened out odds of 3 to 1
-    loss = heads.actor_loss(offers, torch.tensor([[2.0, 4.0]]), caution=9)
+    loss = heads.actor_loss(offers, torch.tensor([[2.0, 4.0]]), kl_penalty=9)
     assert loss.item() == pytest.approx(9 * divergence - 3, abs=1e-5)
 
 
@@ -152,7 +152,7 @@ def test_23_reward_is_click_times_rating():
 def test_the_correction_undoes_the_sampling_of_rivals():
     rng = np.random.default_rng(0)
     answers = rng.zipf(1.5, 5000).clip(max=200) - 1
-    rivals, seen = Rivals(answers, size=200, count=40), np.zeros(200)
+    rivals, seen = Negatives(answers, size=200, count=40), np.zeros(200)
     for _ in range(2000):
         places, correction = rivals.draw(rng.choice(answers, 16), rng)
         seen[places] += np.exp(correction) / 2000

@@ -9,14 +9,14 @@ from support.tables import guide_of, ids, street, walks
 import nextstop
 from nextstop.evaluation.replay import context_before
 from nextstop.models.base import Run
-from nextstop.models.rankers.sequence.cases import Cases
+from nextstop.models.rankers.sequence.cases import TrainingCases
 from nextstop.models.rankers.sequence.scorer import tensors
 from nextstop.models.registry import make_model
 from nextstop.models.trace.ranker import Trace
 from nextstop.models.trace.reviews import Reviews, ReviewSets
-from nextstop.models.trace.training_set import TraceCourse
+from nextstop.models.trace.training_set import TraceTrainingSet
 from nextstop.serving.loaded_version import dataset_of
-from nextstop.signals.aggregator import Census
+from nextstop.signals.aggregator import Aggregator
 from nextstop.storage.snapshot import read_latest
 from nextstop.synthetic.city import generate_places
 from nextstop.synthetic.visitors import simulate_visits
@@ -70,7 +70,7 @@ def test_a_seed_repeats_and_a_saved_model_keeps_its_settings_and_scores(data):
     saved = model.save()
     loaded.load(saved)
     assert (loaded.settings.window, Trace.settings.window) == (5, 10)
-    crowd, context = Census(data.places).crowd(data.visits), context_before(data.visits, 300, False, text=data.text)
+    crowd, context = Aggregator(data.places).crowd(data.visits), context_before(data.visits, 300, False, text=data.text)
     scores = [each.score(crowd, context, np.arange(400)) for each in (model, loaded, fitted(QUICK, data))]
     assert np.array_equal(scores[0], scores[1])
     assert np.array_equal(scores[0], scores[2])
@@ -79,11 +79,11 @@ def test_a_seed_repeats_and_a_saved_model_keeps_its_settings_and_scores(data):
 
 def test_a_request_is_described_as_a_training_case_is(data):
     model, positions = fitted(QUICK, data), np.arange(0, 600, 7)
-    crowd, settings = Census(data.places).crowd(data.visits), model.settings
-    cases = Cases.of(data.visits, False, settings.cases, settings.batch, np.random.default_rng(0))
-    course = TraceCourse(data, cases, settings, Run())
-    model._reader = course.reviews.reader
-    taught = model._network(tensors(course.ask(positions)), model._field).detach()
+    crowd, settings = Aggregator(data.places).crowd(data.visits), model.settings
+    cases = TrainingCases.of(data.visits, False, settings.cases, settings.batch, np.random.default_rng(0))
+    training_set = TraceTrainingSet(data, cases, settings, Run())
+    model._reader = training_set.reviews.reader
+    taught = model._network(tensors(training_set.ask(positions)), model._field).detach()
     for position, logits in zip(positions, taught, strict=True):
         context = context_before(data.visits, position, False, text=data.text)
         asked = model._network(tensors(model._ask(crowd, context)), model._field).detach()
@@ -97,7 +97,7 @@ def test_no_review_reaches_its_own_case(data):
     keys, fields = np.arange(len(records)), np.zeros_like(data.text.fields)
     text = replace(data.text, texts=texts, keys=keys, reviews=keys + 1, fields=fields)
     sets, in_order = ReviewSets(replace(data, text=text), count=10), records[data.visits.time_order]
-    cases = Cases.of(data.visits, False, 10_000, 64, np.random.default_rng(0))
+    cases = TrainingCases.of(data.visits, False, 10_000, 64, np.random.default_rng(0))
     assert len(cases.cuts) == 10
     for block, positions in cases.groups:
         of_places, of_visitors = sets.of_places(cases.cuts[block]), sets.of_visitors(positions)
@@ -109,16 +109,18 @@ def test_no_review_reaches_its_own_case(data):
 def test_a_block_is_described_from_before_it(data):
     """A course that has never seen the block, or anything later, must give the same facts."""
     settings, block = make_model(QUICK)[1].settings, 5
-    cases = Cases.of(data.visits, False, settings.cases, settings.batch, np.random.default_rng(0))
-    course = TraceCourse(data, cases, settings, Run())
+    cases = TrainingCases.of(data.visits, False, settings.cases, settings.batch, np.random.default_rng(0))
+    training_set = TraceTrainingSet(data, cases, settings, Run())
     past = data.before(cases.cuts[block])
-    blind = TraceCourse(past, cases._replace(cuts=cases.cuts[:0], groups=[]), settings.changed({"text": False}), Run())
+    blind = TraceTrainingSet(
+        past, cases._replace(cuts=cases.cuts[:0], groups=[]), settings.changed({"text": False}), Run()
+    )
     sets = ReviewSets(past, settings.reviews)
-    reader = course.reviews.reader
+    reader = training_set.reviews.reader
     blind.reviews = Reviews(reader, sets, reader.cnn.encode(reader.vocabulary.rows(sets.texts)))
     for name, facts in blind.facts(np.inf).items():
-        np.testing.assert_allclose(course.blocks[block][name], facts, atol=1e-5, err_msg=name)
-    assert {"fame", "stars", "text", "movers"} < course.blocks[block].keys()
+        np.testing.assert_allclose(training_set.blocks[block][name], facts, atol=1e-5, err_msg=name)
+    assert {"fame", "stars", "text", "movers"} < training_set.blocks[block].keys()
 
 
 def test_reasons_come_from_the_parts_that_are_on(tmp_path):

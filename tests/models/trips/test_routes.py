@@ -127,8 +127,10 @@ def test_a_stored_router_accepts_newer_places(tmp_path):
 @pytest.mark.parametrize("secret", [(), (0,)])
 def test_a_request_scores_by_the_signals_that_training_saw(tmp_path, ends, secret):
     located = {axis: [*values[:6], None, None] for axis, values in ROW.items()}
-    edition = guide_of(tmp_path, visits_of("acb", "adch", "gfh", "bea"), category=list("xxyyzzxy"), **located).edition()
-    crowd, visits = edition.recommender.crowd, edition.snapshot.visits
+    loaded = guide_of(
+        tmp_path, visits_of("acb", "adch", "gfh", "bea"), category=list("xxyyzzxy"), **located
+    ).loaded_version()
+    crowd, visits = loaded.recommender.crowd, loaded.snapshot.visits
     terrain = Terrain(Trips.of(visits, TripStops.of(visits), 8), crowd)
     survey, weights = Survey(terrain, Journey(*ends, 4, visits.history(0), secret)), np.arange(1.0, len(SIGNALS) + 1)
     assert survey.scores(weights) == pytest.approx(survey.signals(np.arange(8)) @ weights, abs=1e-4)

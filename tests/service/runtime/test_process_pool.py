@@ -5,7 +5,7 @@ import os
 import signal
 import time
 
-from nextstop.service.runtime.process_pool import MOST_FOR_ONE, MOST_WAITING, Sidework
+from nextstop.service.runtime.process_pool import MOST_FOR_ONE, MOST_WAITING, ProcessPool
 
 
 def outcomes(work, *calls):
@@ -16,7 +16,7 @@ def outcomes(work, *calls):
 
 
 def test_the_queue_is_bounded_fair_and_outlives_its_processes():
-    work = Sidework("jobs", 1)
+    work = ProcessPool("jobs", 1)
     try:
         assert outcomes(work, *[("eager", abs, -1)] * (MOST_FOR_ONE + 1)) == [1] * MOST_FOR_ONE + [429]
         crowd = [(number, abs, -1) for number in range(MOST_WAITING + 1)]

@@ -129,7 +129,7 @@ def test_a_caller_waits_for_the_newest_version_although_an_older_one_is_loading(
     loading.wait()
     copy.update_place("p1", name="Second")
     is_patient = True
-    assert latest.get() == copy.edition().snapshot.manifest.revision
+    assert latest.get() == copy.loaded_version().snapshot.manifest.revision
 
 
 def test_what_cannot_start_says_why(cli, trained, tmp_path, monkeypatch):

@@ -145,7 +145,7 @@ def test_an_old_folder_with_its_own_log_undoes_nothing_on_the_server(tmp_path, p
     for each in (restored, live):
         each.refresh()
         assert (places_of(each, "u0"), each.place("a").name) == ("d", "New")
-        assert each.edition().context("ann").dismissed == ()
+        assert each.loaded_version().context("ann").dismissed == ()
 
 
 def test_an_import_still_knows_its_visit_after_an_opinion_has_amended_it(lane, tmp_path):

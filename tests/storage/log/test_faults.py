@@ -85,7 +85,7 @@ for name in ("p1", "p2", "parent"):
     guide.live.offer(name)
     for count in range(1, 30):
         assert guide.record(name + "'s", "p1", event_id=count)
-        assert len(guide.edition().context(name + "'s").history) == count
+        assert len(guide.loaded_version().context(name + "'s").history) == count
     while not guide.log.query('SELECT id FROM {log}lists WHERE "user" = ?', (name,)):
         pass
     if name != "parent":
@@ -113,7 +113,7 @@ def run(script, *arguments):
 
 
 def test_twenty_kills_lose_no_acknowledged_event_and_count_none_twice(guide, database, tmp_path):
-    stored = guide.edition().snapshot.manifest.summary["visits"]
+    stored = guide.loaded_version().snapshot.manifest.summary["visits"]
     run(_KILLING, guide.path, database or "", tmp_path / "acks")
 
     acks = [line.rsplit(" ", 1) for line in (tmp_path / "acks").read_text().splitlines()]

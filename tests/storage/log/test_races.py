@@ -87,7 +87,7 @@ def test_an_erasure_is_shredded_although_an_earlier_one_is_just_ending(pair, mon
 
 def test_a_worker_that_still_holds_an_old_version_honours_every_erasure(pair):
     worker, other = pair
-    old = worker.edition()
+    old = worker.loaded_version()
     other.forget("u0")
     other.forget("never stored")
     worker.history("u1")  # which reads the newest version, and hears of the second erasure alone
@@ -131,7 +131,7 @@ def test_a_server_that_has_yet_to_load_the_new_ranker_does_not_roll_back_the_old
     with server.log.writing() as connection:
         update = {"time": 0, "base": UNTRAINED, "verdict": "accepted", "through": 0, "weights": b""}
         connection.execute(schema.updates.insert(), update)
-    old = server.edition()
+    old = server.loaded_version()
     monkeypatch.setattr(Latest, "get", lambda _: old)
     other.train("popular")
 

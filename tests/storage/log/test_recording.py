@@ -134,7 +134,7 @@ def test_a_history_does_not_depend_on_when_the_log_is_folded(lane, tmp_path_fact
     folded.refresh()
 
     assert folded.history("u0")["visits"] == unfolded.history("u0")["visits"]
-    one, other = (guide.edition().context("u0") for guide in (folded, unfolded))
+    one, other = (guide.loaded_version().context("u0") for guide in (folded, unfolded))
     for field in ("place", "instant", "offset", "rating", "precision"):
         assert one.history[field] == pytest.approx(other.history[field], nan_ok=True, rel=0)
     assert one.written == pytest.approx(other.written)
@@ -153,14 +153,14 @@ def test_a_long_unfolded_history_is_read_once_and_goes_with_its_visitor(guide, d
 
     for feedback in ({"kind": "click", "rating": 5}, {"time": "2025-01-01", "text": "Loud."}, {"kind": "dismiss"}):
         guide.record(regular, "p1", **feedback)
-        kept, afresh = (each.edition().context(regular) for each in (guide, opened(guide.path, database)))
+        kept, afresh = (each.loaded_version().context(regular) for each in (guide, opened(guide.path, database)))
         assert (kept.history.tobytes(), kept.dismissed) == (afresh.history.tobytes(), afresh.dismissed)
         assert (kept.written == afresh.written).all()
 
     assert [len(each.visits) for each in read] == [1, 1, 0]
     opened(guide.path, database).forget("ann")
     guide.record("ann", "p2")
-    assert len(guide.edition().context("ann").history) == 1
+    assert len(guide.loaded_version().context("ann").history) == 1
 
 
 def test_an_id_counts_once_for_its_visitor_and_says_nothing_of_another_s(tmp_path, database):

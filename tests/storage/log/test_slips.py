@@ -37,7 +37,7 @@ def test_every_visitor_that_an_import_stores_can_be_asked_for(tmp_path):
     odd = "\t\x1b\x1c\x1f\x85\u00a0\u0301\u2003\u200b\u212b\ufeff "
     typed = [f"{a}{b}x{b}{a}" for a in odd for b in odd]
     guide = guide_of(tmp_path, street(), walks(*"a" * len(typed)).with_columns(user_id=pl.Series(typed)))
-    assert all(map(guide.knows, guide.edition().snapshot.users))
+    assert all(map(guide.knows, guide.loaded_version().snapshot.users))
 
 
 def test_a_change_to_a_place_by_its_name_adds_no_twin(tmp_path):

@@ -25,7 +25,7 @@ from nextstop.core.errors import GuideError
 from nextstop.service.http.keys import KEY_VARIABLE
 from nextstop.service.runtime import supervisor
 from nextstop.service.runtime.listening import PortInUseError
-from nextstop.service.settings import Settings
+from nextstop.service.settings import ServiceSettings
 from nextstop.storage.manifest import Manifest
 
 _NO_TERMINAL = "There is no terminal to stop a server from, so none was started. For the map: nextstop demo --serve"
@@ -35,7 +35,7 @@ def run(
     *,
     serve: Annotated[bool | None, Parameter(negative="--no-serve", negative_none=())] = None,
     browser: Annotated[bool, Parameter(negative="--no-browser")] = True,
-    port: int = Settings.port,
+    port: int = ServiceSettings.port,
     keep: Path | None = None,
     json: Json = False,
 ) -> None:
@@ -52,7 +52,7 @@ def run(
     _check_free(keep)
     with _apart() as scratch:
         folder = scratch / "helsinki"
-        settings = Settings((keep or folder,), port=port)
+        settings = ServiceSettings((keep or folder,), port=port)
         print("Making a guide to Helsinki. The first run takes about half a minute, to compile.", file=sys.stderr)
         with showing_progress() as progress:
             build(folder, progress)
@@ -128,11 +128,11 @@ def _print_samples(folder: Path, as_json: bool) -> None:
     print_samples(folder, as_json)
 
 
-def _serve(settings: Settings, ready: Callable[[str], None]) -> None:
+def _serve(settings: ServiceSettings, ready: Callable[[str], None]) -> None:
     try:
         supervisor.serve(settings, ready)
     except PortInUseError:
-        supervisor.serve(Settings(settings.guides, port=0), ready)
+        supervisor.serve(ServiceSettings(settings.guides, port=0), ready)
 
 
 def _announce(browser: bool, address: str) -> None:

@@ -24,7 +24,7 @@ def make(folder: Path, reporting: Connection, rehearsed: Connection) -> None:
     guide.add(MAP, progress=progress)  # the streets come last, when their code has been compiled
     progress("Simulating a day of feedback", 0.0)
     guide.live.start_experiment(["popular", "live"])
-    simulate_last_day(places, guide.edition().snapshot.zone, guide.live.offer, guide.log)
+    simulate_last_day(places, guide.loaded_version().snapshot.zone, guide.live.offer, guide.log)
     guide.live.stop_experiment()
     progress("Simulating a day of feedback", 0.5)
     guide.live.learn()
@@ -39,4 +39,4 @@ def rehearse(folder: Path, rehearsing: Connection) -> None:
         places = read_osm(MAP)
         guide = Guide.create(folder, MAP, simulated_visits(places))
         guide.map.path(places.select("lat", "lon").head(2).rows())
-        DefaultRater().fit(dataset_of(guide.edition().snapshot), Run())
+        DefaultRater().fit(dataset_of(guide.loaded_version().snapshot), Run())

@@ -23,7 +23,7 @@ from nextstop.experiments.offline.task import Task
 from nextstop.models.base import Model, Run
 from nextstop.models.registry import ModelChoice, make_model
 from nextstop.parallel.executors import Cluster
-from nextstop.parallel.tasks import hired, spread
+from nextstop.parallel.tasks import map_tasks, open_executor
 from nextstop.storage.snapshot import read_latest
 from nextstop.training.fitting import runs_for
 
@@ -31,7 +31,7 @@ TASKS = {
     "next": "ranking_tasks:Next",
     "discover": "ranking_tasks:Discover",
     "stars": "stars_task:Stars",
-    "trip": "trip_task:Trip",
+    "trip": "trip_task:TripTask",
     "trace": "trace_task:TraceExperiment",
 }
 _FIGURES = pl.Schema(
@@ -56,13 +56,13 @@ def compare(
     models = _labelled(several(choices) or kind.usual_models, kind.job)
     runs = runs_for(seeds, protocol.device)
     with_text = any(model.reads_text for model in models.values())
-    # Rules come first, since it is by the job just done that `spread` judges whether the rest are worth workers.
+    # Rules come first, since it is by the job just done that `map_tasks` judges whether the rest are worth workers.
     trials = sorted(product(models, runs), key=lambda trial: type(models[trial[0]]).fit is not Model.fit)
     frames, seconds = dict.fromkeys(product(models, runs), pl.DataFrame()), dict.fromkeys(models, 0.0)
-    with hired(cluster) as crew:
-        task = kind(read_latest(guide, lambda snapshot: Study.of(snapshot, protocol, with_text, progress, crew)))
+    with open_executor(cluster) as executor:
+        task = kind(read_latest(guide, lambda snapshot: Study.of(snapshot, protocol, with_text, progress, executor)))
         jobs = ((task, (models[label], run)) for label, run in trials)
-        with closing(spread(crew, _measure, jobs, len(trials), progress, protocol.device == "cpu")) as results:
+        with closing(map_tasks(executor, _measure, jobs, len(trials), progress, protocol.device == "cpu")) as results:
             for label, run in trials:
                 progress(f"Evaluating {label}", runs.index(run) / len(runs))
                 measured, took = next(results)

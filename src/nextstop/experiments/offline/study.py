@@ -15,8 +15,8 @@ from nextstop.core.context import Dataset
 from nextstop.core.errors import RequestError
 from nextstop.core.progress import Progress, silent
 from nextstop.maintenance.encoding import EncoderChoice, Encoding
-from nextstop.parallel.executors import Crew
-from nextstop.signals.aggregator import Census
+from nextstop.parallel.executors import TaskExecutor
+from nextstop.signals.aggregator import Aggregator
 from nextstop.signals.crowd import Crowd
 from nextstop.storage.snapshot import Snapshot
 
@@ -69,9 +69,11 @@ class Study:
         protocol: Protocol,
         with_text: bool = False,
         progress: Progress = silent,
-        crew: Crew | None = None,
+        executor: TaskExecutor | None = None,
     ) -> Self:
-        text = Encoding.of(snapshot, protocol.encoder, progress, crew, resumable=False).vectors if with_text else None
+        text = (
+            Encoding.of(snapshot, protocol.encoder, progress, executor, resumable=False).vectors if with_text else None
+        )
         data, labels = Dataset(snapshot.places, snapshot.visits, text), snapshot.tables().visits["split"]
         records = data.visits.records
         if protocol.hold_out is not None:
@@ -99,7 +101,7 @@ class Study:
 
     @cached_property
     def crowd(self) -> Crowd:
-        return Census(self.data.places, self.data.text).crowd(self.past.visits)
+        return Aggregator(self.data.places, self.data.text).crowd(self.past.visits)
 
     def knows(self, positions: Ints) -> Mask:
         """For some records, whether their visitor is in the rows to learn from."""

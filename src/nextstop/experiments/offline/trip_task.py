@@ -15,12 +15,12 @@ from nextstop.models.base import Model, Run
 from nextstop.models.trips.base import Router
 from nextstop.models.trips.trip_index import TripStops
 from nextstop.ranking.routes import find_route, journey_of
-from nextstop.signals.aggregator import Census
+from nextstop.signals.aggregator import Aggregator
 
 _FOLDS = 10
 
 
-class Trip(Task):
+class TripTask(Task):
     """Long trips are too few for a split by time, so each is scored by a model that never saw its visitor."""
 
     job = "router"
@@ -57,11 +57,11 @@ class Trip(Task):
         self.groups = {"three stops": pl.col("stops") == 3, "longer": pl.col("stops") > 3}
 
     def measure(self, model: Model, run: Run) -> pl.DataFrame:
-        data, census = self._data, Census(self._data.places)
+        data, aggregator = self._data, Aggregator(self._data.places)
         scores = np.zeros((len(self._taken), len(TRIP_METRICS)))
         for fold in np.unique(self._folds):
             others = data.where(self._fold_of_user[data.visits.records["user"]] != fold)
-            router, crowd = cast(Router, deepcopy(model)), census.crowd(others.visits)
+            router, crowd = cast(Router, deepcopy(model)), aggregator.crowd(others.visits)
             router.fit(others, run)
             for case in np.flatnonzero(self._folds == fold):
                 taken = self._taken[case]

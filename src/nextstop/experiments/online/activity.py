@@ -24,13 +24,13 @@ _KINDS = {"visit": "visits", "click": "clicks", "dismiss": "dismissals"}
 
 
 @dataclass
-class _Tally:
+class _Totals:
     latencies: Counter[float] = field(default_factory=Counter)  # lists, by the milliseconds that they took
     kinds: Counter[str] = field(default_factory=Counter)
     stars: float = 0.0
 
-    def __add__(self, other: "_Tally") -> "_Tally":
-        return _Tally(self.latencies + other.latencies, self.kinds + other.kinds, self.stars + other.stars)
+    def __add__(self, other: "_Totals") -> "_Totals":
+        return _Totals(self.latencies + other.latencies, self.kinds + other.kinds, self.stars + other.stars)
 
     def figures(self) -> dict[str, Any]:
         shown = self.latencies.total()
@@ -47,34 +47,34 @@ def activity(log: EventLog, hours: float = 24) -> dict[str, Any]:
     check_number(hours, "hours", 1, 24 * LIST_DAYS)
     step = next(step for step in _STEPS if hours * _HOUR <= step * _MOST_PERIODS)
     last = int(time.time() // step)
-    tallies = {period: _Tally() for period in range(last + 1 - math.ceil(hours * _HOUR / step), last + 1)}
+    all_totals = {period: _Totals() for period in range(last + 1 - math.ceil(hours * _HOUR / step), last + 1)}
     expired = None
     log.flush()
     if log.exists():
         with log.reading() as connection:
-            _count(connection, tallies, step)
-        expired = expired_before(log, min(tallies) * step)
+            _count(connection, all_totals, step)
+        expired = expired_before(log, min(all_totals) * step)
     return {
         "step_seconds": step,
         "expired_before": expired,
-        "total": sum(tallies.values(), _Tally()).figures(),
-        "periods": [{"time": utc_text(period * step)} | tally.figures() for period, tally in tallies.items()],
+        "total": sum(all_totals.values(), _Totals()).figures(),
+        "periods": [{"time": utc_text(period * step)} | totals.figures() for period, totals in all_totals.items()],
     }
 
 
-def _count(connection: Connection, tallies: dict[int, _Tally], step: int) -> None:
+def _count(connection: Connection, all_totals: dict[int, _Totals], step: int) -> None:
     millis = _two_digits(lists.c.millis).label("rounded")
-    for period, tally in tallies.items():  # one by one, since an index finds each and nothing large is sorted
+    for period, totals in all_totals.items():  # one by one, since an index finds each and nothing large is sorted
         start, end = period * step, (period + 1) * step
         latencies = select(millis, func.count()).where(lists.c.time >= start, lists.c.time < end)
-        tally.latencies.update(dict(connection.execute(latencies.group_by("rounded")).all()))
+        totals.latencies.update(dict(connection.execute(latencies.group_by("rounded")).all()))
         kinds = select(events.c.kind, func.count()).where(events.c.received >= start, events.c.received < end)
-        tally.kinds.update(dict(connection.execute(kinds.group_by(events.c.kind)).all()))
-    chosen = choices(connection, min(tallies) * step).c
+        totals.kinds.update(dict(connection.execute(kinds.group_by(events.c.kind)).all()))
+    chosen = choices(connection, min(all_totals) * step).c
     earned = select(func.floor(chosen.time / step).label("period"), func.sum(func.coalesce(chosen.rating, UNRATED)))
     for shown_in, stars in connection.execute(earned.group_by("period")):
-        if shown_in in tallies:
-            tallies[shown_in].stars = stars
+        if shown_in in all_totals:
+            all_totals[shown_in].stars = stars
 
 
 def _two_digits(value: ColumnElement[Any]) -> ColumnElement[float]:

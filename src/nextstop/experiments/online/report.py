@@ -17,7 +17,7 @@ from nextstop.experiments.online.choices import choices, mean_km_of_first
 from nextstop.experiments.online.expiry import expired_before
 from nextstop.experiments.online.running import described
 from nextstop.serving.arms import Arm
-from nextstop.serving.loaded_version import Edition
+from nextstop.serving.loaded_version import LoadedVersion
 from nextstop.storage.log.event_log import EventLog
 from nextstop.storage.log.schema import experiments, lists
 
@@ -35,7 +35,7 @@ class _Visitors(NamedTuple):
     means: Floats  # of `METRICS` over each one's lists
 
 
-def report(log: EventLog, edition: Edition, k: int = 10, experiment: int | None = None) -> dict[str, Any] | None:
+def report(log: EventLog, loaded: LoadedVersion, k: int = 10, experiment: int | None = None) -> dict[str, Any] | None:
     """Of the latest experiment unless one is named; None if there has been none."""
     check_number(k, "k", 1, MOST_K, whole=True)
     found = _find(log, experiment)
@@ -49,7 +49,7 @@ def report(log: EventLog, edition: Edition, k: int = 10, experiment: int | None 
     for at, arm in enumerate(result["arms"]):
         own = visitors.arm == at
         arm |= {
-            "available": Arm(**found.arms[at]).is_available(edition.snapshot.manifest),
+            "available": Arm(**found.arms[at]).is_available(loaded.snapshot.manifest),
             "visitors": int(own.sum()),
             "lists": int(visitors.lists[own].sum()),
             "choices": int(visitors.choices[own].sum()),

@@ -11,7 +11,7 @@ from nextstop.core.errors import RequestError
 from nextstop.core.moments import utc_text
 from nextstop.models.rankers.default.ranker import RULES
 from nextstop.serving.arms import LIVE, Arm
-from nextstop.serving.loaded_version import Edition
+from nextstop.serving.loaded_version import LoadedVersion
 from nextstop.storage.log.event_log import EventLog
 from nextstop.storage.log.schema import experiments
 from nextstop.storage.snapshot import Snapshot
@@ -20,14 +20,14 @@ MOST_ARMS = 4
 _RUNNING = experiments.c.stopped.is_(None)
 
 
-def start(log: EventLog, edition: Edition, models: Iterable[int | str]) -> dict[str, Any]:
+def start(log: EventLog, loaded: LoadedVersion, models: Iterable[int | str]) -> dict[str, Any]:
     """The first model is the one that the others are compared with. The same one twice makes an A/A experiment."""
     named = list(models) if isinstance(models, Iterable) and not isinstance(models, str) else [models]
     if not 2 <= len(named) <= MOST_ARMS:
         raise RequestError(
             f"An experiment needs 2 to {MOST_ARMS} models, such as {LIVE} and popular, not {len(named)}."
         )
-    arms = [_arm(edition.snapshot, str(choice))._asdict() for choice in named]
+    arms = [_arm(loaded.snapshot, str(choice))._asdict() for choice in named]
     with log.writing() as connection:
         if running := connection.scalar(select(experiments.c.id).where(_RUNNING)):
             raise RequestError(f"Experiment {running} is still running. Stop it before you start another.")

@@ -12,7 +12,7 @@ import polars as pl
 from sqlalchemy import bindparam, update
 
 from nextstop.core.arrays import Floats
-from nextstop.core.feedback import Event, Kind
+from nextstop.core.feedback import Event, EventKind
 from nextstop.core.moments import DAY, HOUR
 from nextstop.storage.log.event_log import EventLog
 from nextstop.storage.log.schema import experiments, lists
@@ -68,7 +68,7 @@ def simulate_last_day(places: pl.DataFrame, zone: ZoneInfo, offer: Callable[...,
             shown_at.append({"which": list_id, "when": instant})
             shown = np.array([number[place.place_id] for place in suggestions])
             position, stars, tells = visitor.choose(shown, at.hour) or (None, None, False)
-            kind: Kind = "dismiss" if position is None else "visit"
+            kind: EventKind = "dismiss" if position is None else "visit"
             place_id, rating, later = ids[shown[position or 0]], stars if tells else None, instant + 60
             events.append(Event(user, f"{user}-{turn}", place_id, kind, rating, None, later, True, later, list_id))
         log.append_all(events)

@@ -16,8 +16,8 @@ from nextstop.online.rounds import learn_round
 from nextstop.online.schedule import events_between_rounds
 from nextstop.ranking.exploring import USUAL_SHARE, Draw
 from nextstop.ranking.recommender import Recommender
-from nextstop.serving.loaded_version import Edition
-from nextstop.signals.aggregator import Census
+from nextstop.serving.loaded_version import LoadedVersion
+from nextstop.signals.aggregator import Aggregator
 from nextstop.storage.snapshot import Snapshot, read_latest
 from nextstop.synthetic.audience import Audience
 
@@ -35,8 +35,8 @@ class Learning(NamedTuple):
 FROZEN, LIVE = Learning(False, False), Learning(True, True)
 
 
-def audience_of(edition: Edition, visitors: int, seed: int) -> Audience:
-    snapshot, past = edition.snapshot, edition.recommender.crowd.facts["visitors"]
+def audience_of(loaded: LoadedVersion, visitors: int, seed: int) -> Audience:
+    snapshot, past = loaded.snapshot, loaded.recommender.crowd.facts["visitors"]
     places = read_latest(snapshot.guide, Snapshot.tables).places  # a fold may have removed this version's tables
     return Audience.draw(places.head(len(snapshot.places)), past, snapshot.places.public, visitors, seed)
 
@@ -79,8 +79,8 @@ class Deployment:
             context = Context(history, self._moment(day, hour), text=recommender.text)
             if not (eligible := recommender.eligible(context) & ~refused).any():
                 continue
-            places, judgement = recommender.judge(context, eligible, self._k)
-            shown = places[self._draw(judgement.scores, self._k)]
+            places, scoring = recommender.score_shortlist(context, eligible, self._k)
+            shown = places[self._draw(scoring.scores, self._k)]
             km[turn, : len(shown)] = recommender.distances(context, shown)
             if (choice := visitor.choose(shown, hour)) is None:
                 refused[shown] = True  # as in the paper, the next list is a new one
@@ -115,6 +115,6 @@ class Deployment:
             if text := recommender.text:
                 unread = len(self._stored) - len(text.keys)
                 text = replace(text, keys=np.pad(text.keys.astype(np.int64), (0, unread), constant_values=_NO_REVIEW))
-            crowd = Census(recommender.places, text).crowd(Visits.of(self._stored, users))
+            crowd = Aggregator(recommender.places, text).crowd(Visits.of(self._stored, users))
             recommender = replace(recommender, crowd=crowd)
         self._recommender = recommender.with_actor(actor)

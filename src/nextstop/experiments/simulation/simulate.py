@@ -14,21 +14,21 @@ from nextstop.experiments.simulation.results import Simulation, Trial
 from nextstop.models.base import Ranker, Run
 from nextstop.models.registry import ModelChoice, make_model
 from nextstop.serving.arms import Arm
-from nextstop.serving.loaded_version import Edition, dataset_of
+from nextstop.serving.loaded_version import LoadedVersion, dataset_of
 from nextstop.training.fitting import fit
 
 MOST_VISITORS, MOST_K = 100_000, 100
 
 
 def simulate(
-    edition: Edition,
+    loaded: LoadedVersion,
     models: Sequence[ModelChoice] | None,
     seeds: Sequence[int],
     ks: Sequence[int],
     visitors: int,
     progress: Progress,
 ) -> Simulation:
-    snapshot, recommender = edition.snapshot, edition.recommender
+    snapshot, recommender = loaded.snapshot, loaded.recommender
     check_number(visitors, "visitors", 1, MOST_VISITORS, whole=True)
     if not (ks := several(ks)) or not (seeds := [Run(seed).seed for seed in several(seeds)]):
         raise RequestError("A simulation needs at least one seed and one K.")
@@ -36,9 +36,9 @@ def simulate(
         check_number(k, "k", 1, MOST_K, whole=True)
     if np.count_nonzero(snapshot.places.public) < 2:
         raise RequestError("A simulation needs at least two places that may be suggested. Import more places.")
-    audiences = {seed: audience_of(edition, visitors, seed) for seed in seeds}
+    audiences = {seed: audience_of(loaded, visitors, seed) for seed in seeds}
     active = snapshot.manifest.active_model("ranker")
-    rankers = dict(_ranker(edition, choice, progress) for choice in several(models))
+    rankers = dict(_ranker(loaded, choice, progress) for choice in several(models))
     rankers = rankers or {active.name if active else "blend": recommender.ranker}
     trials = []
     for name, ranker in rankers.items():
@@ -52,9 +52,9 @@ def simulate(
     return Simulation(snapshot.guide.name, trials)
 
 
-def _ranker(edition: Edition, choice: ModelChoice, progress: Progress) -> tuple[str, Ranker]:
+def _ranker(loaded: LoadedVersion, choice: ModelChoice, progress: Progress) -> tuple[str, Ranker]:
     """The guide's latest ranker of that name, or else one fitted now."""
-    snapshot = edition.snapshot
+    snapshot = loaded.snapshot
     for stored in reversed(snapshot.manifest.models):
         arm = Arm(stored.name, stored.id, stored.part)
         if stored.job == "ranker" and choice in (stored.name, str(stored.id)) and arm.is_available(snapshot.manifest):

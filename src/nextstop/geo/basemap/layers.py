@@ -29,7 +29,7 @@ class Layer(NamedTuple):
     names: Array | None = None
 
 
-class Scenery:
+class Basemap:
     """Rows are sorted by band, and within it from the most prominent down."""
 
     def __init__(self, bundle: Bundle) -> None:

@@ -21,7 +21,7 @@ _ON_THE_MAP_KM = 0.5
 _LOOSE_PATHS_LEEWAY_KM, _ISLAND_LEEWAY_KM, _ISLAND_KM = 0.15, 0.03, 0.5
 
 
-class Network(NamedTuple):
+class StreetNetwork(NamedTuple):
     """The streets that one mode may use."""
 
     paths: Hierarchy
@@ -45,7 +45,7 @@ class Streets:
     lat: Floats
     lon: Floats
     land: Ints  # parts that can be crossed on foot, 0 being the largest; NOWHERE for tunnels, motorways, loose ends
-    networks: dict[Mode, Network]
+    networks: dict[Mode, StreetNetwork]
 
     def to_bundle(self) -> Bundle:
         bundle: Bundle = {"lat": self.lat, "lon": self.lon, "land": self.land}
@@ -59,7 +59,7 @@ class Streets:
         for mode in MODES:
             arrays = within(mode, bundle)
             parking, walk_minutes = arrays.pop("parking"), arrays.pop("walk_minutes")
-            networks[mode] = Network(Hierarchy(**arrays), parking, walk_minutes)
+            networks[mode] = StreetNetwork(Hierarchy(**arrays), parking, walk_minutes)
         return cls(bundle["lat"], bundle["lon"], bundle["land"], networks)
 
     def entrances(self, lat: Floats, lon: Floats) -> Ints:

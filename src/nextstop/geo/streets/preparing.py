@@ -8,7 +8,7 @@ from scipy.sparse.csgraph import connected_components, dijkstra
 
 from nextstop.core.arrays import Floats, Ints, Mask, frozen
 from nextstop.geo.streets.hierarchy import Hierarchy
-from nextstop.geo.streets.network import MODES, NOWHERE, TICKS_PER_MINUTE, Mode, Network, Streets
+from nextstop.geo.streets.network import MODES, NOWHERE, TICKS_PER_MINUTE, Mode, StreetNetwork, Streets
 
 _SMALLEST_LAND = 40  # nodes; fewer are a courtyard's or a mall's loose paths
 
@@ -46,7 +46,7 @@ def _lands(walking: csr_array) -> Ints:
     return np.where(sizes >= min(_SMALLEST_LAND, max(sizes.max(), 2)), by_size, NOWHERE).astype(np.int32)[part]
 
 
-def _network(graph: csr_array, walking: csr_array, land: Ints) -> Network:
+def _network(graph: csr_array, walking: csr_array, land: Ints) -> StreetNetwork:
     """One parks only in each land's largest network, so that no journey starts up a one-way street with no way out."""
     part = connected_components(graph, connection="strong")[1]
     size = np.bincount(part)[part]
@@ -54,4 +54,4 @@ def _network(graph: csr_array, walking: csr_array, land: Ints) -> Network:
     np.maximum.at(largest, land, size)
     spots = np.flatnonzero((size == largest[land]) & (land != NOWHERE))
     ticks, _, nearest = dijkstra(walking, indices=spots, min_only=True, return_predecessors=True)
-    return Network(Hierarchy.of(graph), nearest.clip(NOWHERE), (ticks / TICKS_PER_MINUTE).astype(np.float32))
+    return StreetNetwork(Hierarchy.of(graph), nearest.clip(NOWHERE), (ticks / TICKS_PER_MINUTE).astype(np.float32))

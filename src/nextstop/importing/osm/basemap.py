@@ -1,4 +1,4 @@
-"""The scenery of an OpenStreetMap file: its land, water, parks, buildings and streets, as shapes to draw."""
+"""The basemap of an OpenStreetMap file: its land, water, parks, buildings and streets, as shapes to draw."""
 
 import math
 from collections import defaultdict
@@ -14,7 +14,7 @@ from shapely import Geometry
 
 from nextstop.core.arrays import Array
 from nextstop.geo.basemap import shores
-from nextstop.geo.basemap.layers import Layer, Scenery
+from nextstop.geo.basemap.layers import Basemap, Layer
 from nextstop.geo.basemap.tiles import LONGEST_NAME, pixel_at, projected
 from nextstop.geo.distance import EARTH_RADIUS_KM
 from nextstop.importing.osm import basemap_tags as looks
@@ -47,7 +47,7 @@ class _Drawing:
             self.lines[look][_name(tags) if look.name_kind else ""] += runs
 
 
-def read_scenery(path: Path, around: Around | None = None) -> Scenery | None:
+def read_basemap(path: Path, around: Around | None = None) -> Basemap | None:
     """None if the file has no street or other line to draw."""
     with open_map(path, around) as file:
         drawing, stated = _drawing(file), file.stated_bounds()
@@ -70,7 +70,7 @@ def read_scenery(path: Path, around: Around | None = None) -> Scenery | None:
             for look, name, lat, lon in drawing.points
         ),
     ]
-    return Scenery.of(_inside(layer, frame) for layer in layers if len(layer.shapes))
+    return Basemap.of(_inside(layer, frame) for layer in layers if len(layer.shapes))
 
 
 def _drawing(file: MapFile) -> _Drawing:

@@ -18,7 +18,7 @@ from nextstop.core.errors import InputError
 from nextstop.geo.distance import beside, distance_km, in_space
 from nextstop.importing.osm import tags as osm_tags
 from nextstop.importing.osm.map_file import Around, MapFile, Tags, open_map
-from nextstop.importing.osm.tags import FOOD, LODGING, SIGHT, STATION, Kind
+from nextstop.importing.osm.tags import FOOD, LODGING, SIGHT, STATION, OsmKind
 
 _COLUMNS = dict.fromkeys(
     ("place_id", "name", "category", "description", "opening_hours", "other_names", "website", "cuisine"), pl.String
@@ -31,7 +31,7 @@ _SAME_PLACE_KM = {SIGHT: 0.15, STATION: 0.25, LODGING: 0.05, FOOD: 0.025}  # a c
 class _Feature:
     id: str
     tags: Tags
-    kind: Kind
+    kind: OsmKind
     lat: float
     lon: float
     radius_km: float

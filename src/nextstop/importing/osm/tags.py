@@ -9,7 +9,7 @@ from nextstop.importing.osm.map_file import Tags
 SIGHT, FOOD, LODGING, STATION = "sight", "food", "lodging", "station"
 
 
-class Kind(NamedTuple):
+class OsmKind(NamedTuple):
     category: str
     points: float  # toward importance
     group: str = SIGHT
@@ -18,70 +18,70 @@ class Kind(NamedTuple):
 
 # An object is of the first kind that it matches. The bare "attraction" says least, so it comes late.
 _KINDS = {
-    "tourism=museum": Kind("Museum", 0.4),
-    "tourism=zoo": Kind("Zoo", 0.4),
-    "tourism=aquarium": Kind("Aquarium", 0.4),
-    "tourism=theme_park": Kind("Theme Park", 0.4),
-    "tourism=hotel": Kind("Hotel", 0.05, LODGING),
-    "tourism=motel": Kind("Hotel", 0.02, LODGING),
-    "tourism=hostel": Kind("Hostel", 0.05, LODGING),
-    "tourism=guest_house": Kind("Guest House", 0.05, LODGING),
-    "castle_type=palace": Kind("Palace", 0.5),
-    "historic=palace": Kind("Palace", 0.5),
-    "historic=castle": Kind("Castle", 0.4),
-    "historic=fort": Kind("Fort", 0.2),
-    "building=cathedral": Kind("Cathedral", 0.45),
-    "amenity=place_of_worship": Kind("Place of Worship", 0.1),
-    "amenity=marketplace": Kind("Market", 0.15),
-    "amenity=restaurant": Kind("Restaurant", 0.08, FOOD),
-    "amenity=cafe": Kind("Café", 0.08, FOOD),
-    "amenity=fast_food": Kind("Fast Food", 0.02, FOOD),
-    "amenity=food_court": Kind("Fast Food", 0.02, FOOD),
-    "amenity=ice_cream": Kind("Ice Cream", 0.05, FOOD),
-    "amenity=bar": Kind("Bar", 0.05, FOOD),
-    "amenity=pub": Kind("Pub", 0.05, FOOD),
-    "amenity=biergarten": Kind("Pub", 0.05, FOOD),
-    "shop=bakery": Kind("Bakery", 0.03, FOOD),
-    "amenity=planetarium": Kind("Planetarium", 0.25),
-    "amenity=fountain": Kind("Fountain", 0.05),
-    "historic=monument": Kind("Monument", 0.2),
-    "historic=ruins": Kind("Ruins", 0.2),
-    "historic=archaeological_site": Kind("Ruins", 0.2),
-    "historic=memorial": Kind("Memorial", 0.05),
-    "historic=tomb": Kind("Memorial", 0.0),
-    "tourism=artwork": Kind("Artwork", 0.05),
-    "tourism=gallery": Kind("Gallery", 0.12),
-    "garden:type=botanical": Kind("Garden", 0.35),
-    "leisure=garden": Kind("Garden", 0.15),
-    "leisure=park": Kind("Park", 0.05),
-    "leisure=nature_reserve": Kind("Nature Reserve", 0.1),
-    "natural=beach": Kind("Beach", 0.2),
-    "waterway=waterfall": Kind("Waterfall", 0.25),
-    "tourism=viewpoint": Kind("Viewpoint", 0.2),
-    "man_made=lighthouse": Kind("Lighthouse", 0.15),
-    "place=square": Kind("Square", 0.1),
-    "amenity=arts_centre": Kind("Arts Centre", 0.1),
-    "amenity=theatre": Kind("Theatre", 0.02),
-    "amenity=casino": Kind("Casino", 0.05, only_if_notable=True),
-    "amenity=library": Kind("Library", 0.1, only_if_notable=True),
-    "amenity=public_bath": Kind("Baths", 0.2, only_if_notable=True),
-    "leisure=stadium": Kind("Stadium", 0.0, only_if_notable=True),
-    "leisure=marina": Kind("Harbour", 0.15, only_if_notable=True),
-    "landuse=cemetery": Kind("Cemetery", 0.0, only_if_notable=True),
-    "man_made=tower": Kind("Tower", 0.15, only_if_notable=True),
-    "man_made=bridge": Kind("Bridge", 0.0, only_if_notable=True),
-    "natural=peak": Kind("Viewpoint", 0.05, only_if_notable=True),
-    "shop=mall": Kind("Shopping Centre", 0.0, only_if_notable=True),
-    "shop=department_store": Kind("Shopping Centre", 0.0, only_if_notable=True),
-    "tourism=attraction": Kind("Attraction", 0.1),
-    "railway=station": Kind("Station", 0.0, STATION),
-    "building=train_station": Kind("Station", 0.0, STATION),
-    "amenity=bus_station": Kind("Station", 0.0, STATION),
-    "amenity=ferry_terminal": Kind("Station", 0.0, STATION),
-    "amenity=townhall": Kind("Landmark", 0.0, only_if_notable=True),
+    "tourism=museum": OsmKind("Museum", 0.4),
+    "tourism=zoo": OsmKind("Zoo", 0.4),
+    "tourism=aquarium": OsmKind("Aquarium", 0.4),
+    "tourism=theme_park": OsmKind("Theme Park", 0.4),
+    "tourism=hotel": OsmKind("Hotel", 0.05, LODGING),
+    "tourism=motel": OsmKind("Hotel", 0.02, LODGING),
+    "tourism=hostel": OsmKind("Hostel", 0.05, LODGING),
+    "tourism=guest_house": OsmKind("Guest House", 0.05, LODGING),
+    "castle_type=palace": OsmKind("Palace", 0.5),
+    "historic=palace": OsmKind("Palace", 0.5),
+    "historic=castle": OsmKind("Castle", 0.4),
+    "historic=fort": OsmKind("Fort", 0.2),
+    "building=cathedral": OsmKind("Cathedral", 0.45),
+    "amenity=place_of_worship": OsmKind("Place of Worship", 0.1),
+    "amenity=marketplace": OsmKind("Market", 0.15),
+    "amenity=restaurant": OsmKind("Restaurant", 0.08, FOOD),
+    "amenity=cafe": OsmKind("Café", 0.08, FOOD),
+    "amenity=fast_food": OsmKind("Fast Food", 0.02, FOOD),
+    "amenity=food_court": OsmKind("Fast Food", 0.02, FOOD),
+    "amenity=ice_cream": OsmKind("Ice Cream", 0.05, FOOD),
+    "amenity=bar": OsmKind("Bar", 0.05, FOOD),
+    "amenity=pub": OsmKind("Pub", 0.05, FOOD),
+    "amenity=biergarten": OsmKind("Pub", 0.05, FOOD),
+    "shop=bakery": OsmKind("Bakery", 0.03, FOOD),
+    "amenity=planetarium": OsmKind("Planetarium", 0.25),
+    "amenity=fountain": OsmKind("Fountain", 0.05),
+    "historic=monument": OsmKind("Monument", 0.2),
+    "historic=ruins": OsmKind("Ruins", 0.2),
+    "historic=archaeological_site": OsmKind("Ruins", 0.2),
+    "historic=memorial": OsmKind("Memorial", 0.05),
+    "historic=tomb": OsmKind("Memorial", 0.0),
+    "tourism=artwork": OsmKind("Artwork", 0.05),
+    "tourism=gallery": OsmKind("Gallery", 0.12),
+    "garden:type=botanical": OsmKind("Garden", 0.35),
+    "leisure=garden": OsmKind("Garden", 0.15),
+    "leisure=park": OsmKind("Park", 0.05),
+    "leisure=nature_reserve": OsmKind("Nature Reserve", 0.1),
+    "natural=beach": OsmKind("Beach", 0.2),
+    "waterway=waterfall": OsmKind("Waterfall", 0.25),
+    "tourism=viewpoint": OsmKind("Viewpoint", 0.2),
+    "man_made=lighthouse": OsmKind("Lighthouse", 0.15),
+    "place=square": OsmKind("Square", 0.1),
+    "amenity=arts_centre": OsmKind("Arts Centre", 0.1),
+    "amenity=theatre": OsmKind("Theatre", 0.02),
+    "amenity=casino": OsmKind("Casino", 0.05, only_if_notable=True),
+    "amenity=library": OsmKind("Library", 0.1, only_if_notable=True),
+    "amenity=public_bath": OsmKind("Baths", 0.2, only_if_notable=True),
+    "leisure=stadium": OsmKind("Stadium", 0.0, only_if_notable=True),
+    "leisure=marina": OsmKind("Harbour", 0.15, only_if_notable=True),
+    "landuse=cemetery": OsmKind("Cemetery", 0.0, only_if_notable=True),
+    "man_made=tower": OsmKind("Tower", 0.15, only_if_notable=True),
+    "man_made=bridge": OsmKind("Bridge", 0.0, only_if_notable=True),
+    "natural=peak": OsmKind("Viewpoint", 0.05, only_if_notable=True),
+    "shop=mall": OsmKind("Shopping Centre", 0.0, only_if_notable=True),
+    "shop=department_store": OsmKind("Shopping Centre", 0.0, only_if_notable=True),
+    "tourism=attraction": OsmKind("Attraction", 0.1),
+    "railway=station": OsmKind("Station", 0.0, STATION),
+    "building=train_station": OsmKind("Station", 0.0, STATION),
+    "amenity=bus_station": OsmKind("Station", 0.0, STATION),
+    "amenity=ferry_terminal": OsmKind("Station", 0.0, STATION),
+    "amenity=townhall": OsmKind("Landmark", 0.0, only_if_notable=True),
 }
 _PRECEDENCE = {tag: position for position, tag in enumerate(_KINDS)}
-_HISTORIC_SITE, _LANDMARK = Kind("Historic Site", 0.1), Kind("Landmark", 0.0)
+_HISTORIC_SITE, _LANDMARK = OsmKind("Historic Site", 0.1), OsmKind("Landmark", 0.0)
 _HOUSES_OF_WORSHIP = {
     "christian": "Church", "muslim": "Mosque", "jewish": "Synagogue", "buddhist": "Temple", "hindu": "Temple",
     "sikh": "Temple", "taoist": "Temple", "jain": "Temple", "shinto": "Shrine",
@@ -98,7 +98,7 @@ KEYS = sorted(
 """Objects with none of these keys are not looked at. `building` and `landuse` are too common to sift by."""
 
 
-def kind_of(tags: Tags) -> Kind | None:
+def kind_of(tags: Tags) -> OsmKind | None:
     """None for what no traveller would look for."""
     stated = (f"{key}={value.strip()}" for key, values in tags.items() for value in values.split(";"))
     notable = bool(tags.keys() & {"wikipedia", "wikidata", "heritage"}) or tags.get("tourism") == "attraction"
@@ -134,7 +134,7 @@ def is_gone(tags: Tags) -> bool:
     return disused or tags.get("opening_hours") in ("closed", "off")
 
 
-def importance(kind: Kind, tags: Tags, radius_km: float) -> float:
+def importance(kind: OsmKind, tags: Tags, radius_km: float) -> float:
     """0 to 1. Links, translations and size are the traces that fame leaves in a map."""
     languages = sum(1 for key in tags if _NAME_IN_A_LANGUAGE.fullmatch(key))
     if "brand" in tags or "brand:wikidata" in tags:  # a chain's links and translations are not this branch's

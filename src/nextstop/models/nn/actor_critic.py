@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from nextstop.core.arrays import Ints
 from nextstop.models.base import Run
-from nextstop.models.nn.training_loop import Schedule, descend
+from nextstop.models.nn.training_loop import LoopSettings, run_training_loop
 
 THE_END = -1
 _HIDDEN = 32
@@ -81,10 +81,10 @@ class ActorCritic(nn.Module):
         """The logarithm of each candidate's chance of being put first. Unfitted, it agrees with the frozen ranker."""
         return (offers.chances + self.actor(offers)).log_softmax(dim=1)
 
-    def actor_loss(self, offers: Offers, q: Tensor, caution: float) -> Tensor:
-        """Equation 18, plus `caution` times the divergence from the frozen ranker."""
+    def actor_loss(self, offers: Offers, q: Tensor, kl_penalty: float) -> Tensor:
+        """Equation 18, plus `kl_penalty` times the divergence from the frozen ranker."""
         policy = self.policy(offers)
-        return (policy.exp() * (caution * (policy - offers.chances.log_softmax(dim=1)) - q)).sum(dim=1).mean()
+        return (policy.exp() * (kl_penalty * (policy - offers.chances.log_softmax(dim=1)) - q)).sum(dim=1).mean()
 
     @torch.no_grad()
     def wanted(self, target: Critic, replay: Replay, rows: Tensor, gamma: float) -> Tensor:
@@ -94,7 +94,7 @@ class ActorCritic(nn.Module):
         staying, onward = (self.policy(offers).exp() * target(offers)).sum(dim=1).chunk(2)
         return rewards + gamma * torch.where(rewards > 0, (onward * (following != THE_END))[:, None], staying[:, None])
 
-    def learn(self, replay: Replay, gamma: float, caution: float, epochs: int, run: Run) -> None:
+    def learn(self, replay: Replay, gamma: float, kl_penalty: float, epochs: int, run: Run) -> None:
         target = deepcopy(self.critic).to(run.device)
         offers = Offers(*(column.to(run.device) for column in replay.offers))
         replay = Replay(offers, replay.rewards.to(run.device), replay.following.to(run.device))
@@ -105,7 +105,7 @@ class ActorCritic(nn.Module):
             offered = offers.take(rows)
             q = heads.critic(offered)
             critic_loss = nn.functional.mse_loss(q, heads.wanted(target, replay, rows, gamma))  # equations 20 and 22
-            return critic_loss + heads.actor_loss(offered, q.detach(), caution)
+            return critic_loss + heads.actor_loss(offered, q.detach(), kl_penalty)
 
-        schedule = Schedule(epochs, _BATCH, _RATE, _DECAY)
-        descend(self, loss, np.arange(len(replay.rewards)), schedule, run, "Learning from rewards")
+        schedule = LoopSettings(epochs, _BATCH, _RATE, _DECAY)
+        run_training_loop(self, loss, np.arange(len(replay.rewards)), schedule, run, "Learning from rewards")

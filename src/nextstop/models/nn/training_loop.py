@@ -20,7 +20,7 @@ _AVERAGED_EVERY = 4  # steps
 
 
 @dataclass(frozen=True)
-class Schedule:
+class LoopSettings:
     epochs: int  # at most
     batch: int
     rate: float
@@ -37,8 +37,8 @@ def seeded(run: Run) -> Iterator[None]:
         yield
 
 
-def descend(
-    network: Net, loss: Callable[[Net, Ints], Tensor], cases: Ints, schedule: Schedule, run: Run, stage: str
+def run_training_loop(
+    network: Net, loss: Callable[[Net, Ints], Tensor], cases: Ints, schedule: LoopSettings, run: Run, stage: str
 ) -> list[float]:
     """Fit `network` on the run's device, and leave it on the CPU, ready to predict.
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from nextstop.core.arrays import Bundle, Floats, Ints
 from nextstop.core.context import Context
-from nextstop.models.base import Features, Judgement
+from nextstop.models.base import Features, Scoring
 from nextstop.models.nn.layers import product
 
 POOL = 200  # the ranker's best places, which the actor may reorder
@@ -22,15 +22,15 @@ class Actor:
     def __init__(self, weights: Bundle, update: int | None = None) -> None:
         self.weights, self.update = weights, update
 
-    def steer(self, judgement: Judgement, places: Ints, context: Context) -> Judgement:
-        if judgement.features is None or not len(places):
-            return judgement
-        scores = judgement.scores
+    def steer(self, scoring: Scoring, places: Ints, context: Context) -> Scoring:
+        if scoring.features is None or not len(places):
+            return scoring
+        scores = scoring.scores
         pool = pool_of(scores)
-        residual = self.residual(judgement.features(pool), log_chances(scores[pool]), places[pool], task_of(context))
+        residual = self.residual(scoring.features(pool), log_chances(scores[pool]), places[pool], task_of(context))
         shift = np.full(len(scores), residual.min())  # so the rest stay below the pool
         shift[pool] = residual
-        return judgement._replace(scores=scores + shift)
+        return scoring._replace(scores=scores + shift)
 
     def residual(self, features: Features, chances: Floats, places: Ints, task: int) -> Floats:
         w = self.weights
@@ -38,8 +38,11 @@ class Actor:
         hidden += features.state @ w["of_state"] + w["by_task"][task]
         hidden += np.exp(chances, dtype=np.float32)[:, None] * w["of_chance"]
         residual = np.maximum(hidden, 0, out=hidden) @ w["out"]
-        slopes = w["slopes"][task]
-        residual += features.actions @ slopes[:-1] + np.maximum(chances, LEAST_CHANCE, dtype=np.float32) * slopes[-1]
+        linear_weights = w["slopes"][task]
+        residual += (
+            features.actions @ linear_weights[:-1]
+            + np.maximum(chances, LEAST_CHANCE, dtype=np.float32) * linear_weights[-1]
+        )
         # The last pull is 0, and stands for any newer place.
         return residual + w["pulls"][task].take(places, mode="clip")
 

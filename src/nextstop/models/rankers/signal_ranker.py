@@ -7,11 +7,11 @@ import numpy as np
 
 from nextstop.core.arrays import Floats, Ints
 from nextstop.core.context import Context
-from nextstop.models.base import Evidence, Features, Judgement, Ranker
+from nextstop.models.base import Evidence, Features, Ranker, Scoring
 from nextstop.signals.catalog import CANDIDATE, OWN, REQUEST, Reason
 from nextstop.signals.compiled import kernel
 from nextstop.signals.crowd import Crowd
-from nextstop.signals.features import Signals, describe
+from nextstop.signals.features import Signals, compute_features
 
 SHORTLIST = 200
 PER_STAR = 0.1  # scores are log odds, so a star more outweighs being a tenth less likely
@@ -32,10 +32,10 @@ class SignalRanker(Ranker):
         return SHORTLIST
 
     def score(self, crowd: Crowd, context: Context, places: Ints) -> Floats:
-        return self.judge(crowd, context, places).scores
+        return self.score_in_detail(crowd, context, places).scores
 
-    def judge(self, crowd: Crowd, context: Context, places: Ints) -> Judgement:
-        signals = describe(crowd, context, places)
+    def score_in_detail(self, crowd: Crowd, context: Context, places: Ints) -> Scoring:
+        signals = compute_features(crowd, context, places)
         request, rows = logarithms(signals, self.signals)
         score = self.scorer(request)
         scores = score(rows)
@@ -45,7 +45,7 @@ class SignalRanker(Ranker):
             without = score(_without_each_reason(rows, positions, _OF_REASON)).reshape(-1, len(Reason))
             return Evidence(scores.take(positions)[:, None] - without, signals.candidates.take(positions, axis=0))
 
-        return Judgement(scores, evidence, PER_STAR, lambda pool: Features(request, rows[pool, :_OF_ANY_PLACE]))
+        return Scoring(scores, evidence, PER_STAR, lambda pool: Features(request, rows[pool, :_OF_ANY_PLACE]))
 
 
 def logarithms(signals: Signals, count: int = _OF_ANY_PLACE) -> Features:

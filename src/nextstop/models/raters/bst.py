@@ -15,7 +15,7 @@ from nextstop.core.text_vectors import NO_TEXT, Packed
 from nextstop.core.visits import Records
 from nextstop.models.base import Rater, Run
 from nextstop.models.nn.torch_setup import answering
-from nextstop.models.nn.training_loop import Schedule, descend, seeded, weights_of, with_weights
+from nextstop.models.nn.training_loop import LoopSettings, run_training_loop, seeded, weights_of, with_weights
 from nextstop.models.rankers.sequence.cases import latest
 from nextstop.models.raters.bst_network import Sizes, Steps, Transformer
 from nextstop.models.settings import Settings
@@ -26,10 +26,10 @@ from nextstop.text.pooling import review_sums
 OWN_VECTOR = 8  # visitors with fewer ratings share one vector
 MOST_CATEGORIES = 24  # the rest share a slot with "none"
 MOST_CASES = 150_000
-_DOUBT = 3  # reviews
+_PRIOR_STRENGTH = 3  # reviews
 SCHEDULES = {
-    "narrow": Schedule(epochs=20, batch=256, rate=1e-3, decay=0.1, held_back=0.08),
-    "paper": Schedule(epochs=50, batch=64, rate=1e-4, held_back=0.08, patience=5),
+    "narrow": LoopSettings(epochs=20, batch=256, rate=1e-3, decay=0.1, held_back=0.08),
+    "paper": LoopSettings(epochs=50, batch=64, rate=1e-4, held_back=0.08, patience=5),
 }
 
 
@@ -92,7 +92,7 @@ class Bst(Rater):
         with seeded(run):
             self._network = Transformer(self._sizes).eval()
             if len(cases.positions) > 1:
-                descend(
+                run_training_loop(
                     self._network,
                     loss,
                     np.arange(len(cases.positions)),
@@ -191,4 +191,4 @@ def _said(data: Dataset) -> Floats:
         return np.zeros((size + 1, 0), np.float32)
     sums, counts = review_sums(data.text, records["place"], data.text.review_indices(records), size + 1)
     sums[:size] += data.text.of_places(np.arange(size))
-    return sums / (counts + _DOUBT)
+    return sums / (counts + _PRIOR_STRENGTH)

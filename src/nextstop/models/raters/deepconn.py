@@ -17,7 +17,7 @@ from nextstop.core.ids import Texts
 from nextstop.core.text_vectors import NO_TEXT, TextVectors
 from nextstop.models.base import Rater, Run
 from nextstop.models.nn.torch_setup import answering
-from nextstop.models.nn.training_loop import Schedule, descend, seeded, weights_of, with_weights
+from nextstop.models.nn.training_loop import LoopSettings, run_training_loop, seeded, weights_of, with_weights
 from nextstop.signals.crowd import Crowd
 from nextstop.signals.reputation import rated_blocks
 from nextstop.text.words import split_words
@@ -25,7 +25,7 @@ from nextstop.text.words import split_words
 VOCABULARY, FEWEST_USES, WORD_WIDTH, FILTERS, LATENT = 20_000, 3, 32, 32, 16
 VISITOR_WORDS, PLACE_WORDS, LOOK_BACK = 64, 256, 20  # the latest reviews fill a document first
 MOST_CASES = 100_000
-SCHEDULE = Schedule(epochs=12, batch=256, rate=3e-3, decay=0.05, held_back=0.08)
+SCHEDULE = LoopSettings(epochs=12, batch=256, rate=3e-3, decay=0.05, held_back=0.08)
 
 
 class _Tower(nn.Module):
@@ -86,7 +86,7 @@ class DeepConn(Rater):
             )
             network = _Network(_word_vectors(text, list(self._vocabulary)), float(np.nanmean(records["rating"]))).eval()
             if stars:
-                descend(network, loss, np.arange(len(stars)), SCHEDULE, run, "Fitting stars")
+                run_training_loop(network, loss, np.arange(len(stars)), SCHEDULE, run, "Fitting stars")
             with_newer = np.arange(len(data.places) + 1)  # one more row serves all newer places
             documents = _place_documents(data, text, with_newer, read)
             with torch.no_grad():

@@ -10,7 +10,7 @@ from nextstop.core.text_vectors import NO_TEXT
 from nextstop.core.visits import Records
 from nextstop.models.base import Run
 from nextstop.models.nn.torch_setup import one_thread_each
-from nextstop.models.nn.training_loop import Schedule, descend, seeded
+from nextstop.models.nn.training_loop import LoopSettings, run_training_loop, seeded
 from nextstop.models.raters.default import by_rule, tones_of
 from nextstop.signals.compiled import kernel
 from nextstop.signals.opinions import WIDTH, Known, opinion_signals
@@ -19,7 +19,7 @@ from nextstop.signals.reputation import Standing, rated_blocks, reputations
 MOST_CASES, FEWEST_CASES = 300_000, 500
 MOST_REVIEWS, FEWEST_REVIEWS = 60_000, 20
 HIDDEN = 64
-SCHEDULE = Schedule(epochs=8, batch=512, rate=3e-3, decay=0.02)
+SCHEDULE = LoopSettings(epochs=8, batch=512, rate=3e-3, decay=0.02)
 _BLOCK = 20_000
 
 
@@ -60,8 +60,8 @@ def _fit_tone(data: Dataset) -> tuple[Floats, Floats]:
     vectors, stars = text.vectors.take(reviews[examples]), records["rating"][examples]
     centre = vectors.mean(axis=0)
     vectors -= centre
-    slopes = np.linalg.solve(vectors.T @ vectors + np.eye(text.dimensions), vectors.T @ (stars - stars.mean()))
-    tone = np.append(slopes, stars.mean() - centre @ slopes).astype(np.float32)
+    linear_weights = np.linalg.solve(vectors.T @ vectors + np.eye(text.dimensions), vectors.T @ (stars - stars.mean()))
+    tone = np.append(linear_weights, stars.mean() - centre @ linear_weights).astype(np.float32)
     blocks = np.array_split(reviews, 1 + len(reviews) // _BLOCK)
     return tone, np.concatenate([tones_of(text.vectors.take(block), tone) for block in blocks])
 
@@ -97,9 +97,9 @@ def _fit_network(signals: Floats, errors: Floats, run: Run) -> Bundle:
             return (weights[rows] * (network(inputs[rows])[:, 0] - targets[rows]) ** 2).mean()
 
         network = nn.Sequential(first, nn.ReLU(), second, nn.ReLU(), last)
-        descend(network, loss, np.arange(len(errors)), SCHEDULE, run, "Fitting stars")
+        run_training_loop(network, loss, np.arange(len(errors)), SCHEDULE, run, "Fitting stars")
     arrays = {"low": bounds[0], "high": bounds[1]}
     for index, layer in enumerate(layers):
         arrays[f"layers.{index}"], arrays[f"biases.{index}"] = (each.numpy(force=True).T for each in layer.parameters())
-    slopes = arrays["layers.0"] / spread[:, None]  # requests give the signals unscaled
-    return arrays | {"layers.0": slopes, "biases.0": arrays["biases.0"] - mean @ slopes}
+    linear_weights = arrays["layers.0"] / spread[:, None]  # requests give the signals unscaled
+    return arrays | {"layers.0": linear_weights, "biases.0": arrays["biases.0"] - mean @ linear_weights}

@@ -17,7 +17,7 @@ from nextstop.models.base import Rater, Run
 from nextstop.signals.crowd import Crowd
 
 LOOK_BACK = 100
-_BIAS_DOUBT, _FACTOR_DOUBT = 3.0, 30.0  # the ridge on a visitor's bias and factors
+_BIAS_PRIOR_STRENGTH, _FACTOR_PRIOR_STRENGTH = 3.0, 30.0  # the ridge on a visitor's bias and factors
 
 
 class Factors(Rater):
@@ -76,9 +76,9 @@ class Factors(Rater):
             )
         expected = base + factors @ visitor
         # Ridge regression in its dual form, which is as large as the history.
-        likeness = factors @ factors[:known].T / _FACTOR_DOUBT + self.biased / _BIAS_DOUBT
-        pull = np.linalg.solve(likeness[:known] + np.eye(known), history["rating"] - expected[:known])
-        return np.clip(expected[known:] + likeness[known:] @ pull, 1, 5)
+        likeness = factors @ factors[:known].T / _FACTOR_PRIOR_STRENGTH + self.biased / _BIAS_PRIOR_STRENGTH
+        coefficients = np.linalg.solve(likeness[:known] + np.eye(known), history["rating"] - expected[:known])
+        return np.clip(expected[known:] + likeness[known:] @ coefficients, 1, 5)
 
 
 class Mf(Factors):

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from nextstop.core.arrays import Bundle, Floats, Ints, steps_in_runs
 from nextstop.core.moments import DAY
 from nextstop.core.visits import Visits
-from nextstop.models.rankers.sequence.scorer import Dial
+from nextstop.models.rankers.sequence.scorer import LearnedScalar
 
 
 def softmax_over(scores: Tensor, present: Tensor) -> Tensor:
@@ -41,7 +41,7 @@ class DistanceWeights(nn.Module):
 
     def __init__(self, floor_km: float = 0.3, sharpness: float = 4.0) -> None:
         super().__init__()
-        self.log_floor, self.log_sharpness = Dial(math.log(floor_km)), Dial(math.log(sharpness))
+        self.log_floor, self.log_sharpness = LearnedScalar(math.log(floor_km)), LearnedScalar(math.log(sharpness))
 
     def forward(self, km: Tensor) -> Tensor:
         floor, present = self.log_floor().exp(), km.isfinite()
@@ -66,7 +66,7 @@ class OrderWeights(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.sharpness = Dial(1.0)
+        self.sharpness = LearnedScalar(1.0)
 
     def forward(self, movers: Tensor) -> Tensor:
         return softmax_over(self.sharpness() * movers.clamp(min=1).log(), movers > 0)

@@ -5,7 +5,15 @@ from torch import Tensor, nn
 
 from nextstop.core.arrays import Bundle
 from nextstop.models.nn.actor_critic import ActorCritic, Offers
-from nextstop.models.rankers.sequence.scorer import Dial, Field, Scorer, Tensors, spread_over, table, weighted_sum
+from nextstop.models.rankers.sequence.scorer import (
+    Field,
+    LearnedScalar,
+    Scorer,
+    Tensors,
+    spread_over,
+    table,
+    weighted_sum,
+)
 from nextstop.models.trace.attention import Attention
 from nextstop.models.trace.contexts import DistanceWeights, OrderWeights
 from nextstop.models.trace.settings import TraceSettings
@@ -21,7 +29,7 @@ class TraceNetwork(Scorer):
         self.of_place_text, self.of_visitor_text = (nn.Linear(settings.kernels, width, bias=False) for _ in range(2))
         self.attention = Attention(width)
         self.distance, self.order = DistanceWeights(), OrderWeights()
-        self.log_marks = nn.ModuleDict({"distance": Dial(3.0), "order": Dial(1.5)})
+        self.log_marks = nn.ModuleDict({"distance": LearnedScalar(3.0), "order": LearnedScalar(1.5)})
         self.dropout = nn.Dropout(settings.dropout)
 
     def vectors(self, facts: Tensors) -> Tensor:

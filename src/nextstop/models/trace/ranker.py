@@ -12,18 +12,18 @@ from nextstop.core.context import Context, Dataset
 from nextstop.geo.distance import in_space
 from nextstop.models.base import Features, Run
 from nextstop.models.nn.training_loop import weights_of, with_weights
-from nextstop.models.rankers.sequence.cases import Cases
-from nextstop.models.rankers.sequence.ranker import RULED_OUT, Course, SequenceRanker
+from nextstop.models.rankers.sequence.cases import TrainingCases
+from nextstop.models.rankers.sequence.ranker import RULED_OUT, SequenceRanker, TrainingSet
 from nextstop.models.rankers.sequence.scorer import Tensors
 from nextstop.models.rankers.signal_ranker import logarithms
 from nextstop.models.trace.contexts import Surroundings
 from nextstop.models.trace.network import TraceNetwork
 from nextstop.models.trace.reviews import Reader
 from nextstop.models.trace.settings import TraceSettings
-from nextstop.models.trace.training_set import TraceCourse
+from nextstop.models.trace.training_set import TraceTrainingSet
 from nextstop.signals.catalog import Reason
 from nextstop.signals.crowd import Crowd
-from nextstop.signals.features import describe
+from nextstop.signals.features import compute_features
 from nextstop.signals.situation import is_somewhere, point_of
 
 _REASONS = {"distance": Reason.NEAR, "order": Reason.FOLLOWS}
@@ -59,18 +59,18 @@ class Trace(SequenceRanker):
         self._heads = with_weights(self._network.heads(), within("heads", arrays))
         self._reader = Reader.load(stored) if (stored := within("reader", arrays)) else None
 
-    def _course(self, data: Dataset, cases: Cases, run: Run) -> TraceCourse:
-        course = TraceCourse(data, cases, self.settings, run)
-        self._reader = course.reviews.reader if course.reviews else None
-        return course
+    def _training_set(self, data: Dataset, cases: TrainingCases, run: Run) -> TraceTrainingSet:
+        training_set = TraceTrainingSet(data, cases, self.settings, run)
+        self._reader = training_set.reviews.reader if training_set.reviews else None
+        return training_set
 
-    def _learn(self, course: Course, run: Run) -> None:
-        assert isinstance(course, TraceCourse)
-        super()._learn(course, run)
+    def _learn(self, training_set: TrainingSet, run: Run) -> None:
+        assert isinstance(training_set, TraceTrainingSet)
+        super()._learn(training_set, run)
         settings, self._heads = self.settings, self._network.heads()
-        if course.cases.groups and settings.reward_epochs:
+        if training_set.cases.groups and settings.reward_epochs:
             self._heads.learn(
-                course.replay(self._network), settings.gamma, settings.caution, settings.reward_epochs, run
+                training_set.replay(self._network), settings.gamma, settings.caution, settings.reward_epochs, run
             )
 
     def _open(self) -> None:
@@ -102,7 +102,7 @@ class Trace(SequenceRanker):
         """The network's state and place vectors, and the crowd's signals, which go on changing after training."""
 
         def features(pool: Ints) -> Features:
-            request, signals = logarithms(describe(crowd, context, places[pool]))
+            request, signals = logarithms(compute_features(crowd, context, places[pool]))
             vectors = self._field.vectors.numpy().take(places[pool], axis=0, mode="clip")
             return Features(np.concatenate([request, asked["state"].numpy()]), np.hstack([signals, vectors]))
 

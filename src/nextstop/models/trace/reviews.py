@@ -13,8 +13,8 @@ from nextstop.core.context import Context, Dataset
 from nextstop.core.ids import Texts
 from nextstop.core.text_vectors import NO_TEXT
 from nextstop.models.base import Run
-from nextstop.models.nn.training_loop import Schedule, descend, weights_of, with_weights
-from nextstop.models.rankers.sequence.cases import Cases, latest
+from nextstop.models.nn.training_loop import LoopSettings, run_training_loop, weights_of, with_weights
+from nextstop.models.rankers.sequence.cases import TrainingCases, latest
 from nextstop.models.trace.review_cnn import ReviewCnn, centred, pooled, usual_of
 from nextstop.models.trace.settings import TraceSettings
 from nextstop.models.trace.words import Vocabulary, skip_gram
@@ -89,7 +89,7 @@ class Reviews:
     features: Floats  # by text
 
     @classmethod
-    def fit(cls, data: Dataset, cases: Cases, settings: TraceSettings, run: Run) -> Self | None:
+    def fit(cls, data: Dataset, cases: TrainingCases, settings: TraceSettings, run: Run) -> Self | None:
         """None where the reviews hold too few words."""
         sets = ReviewSets(data, settings.reviews)
         written = [sets.texts[number] for number in sets.of_visits[data.visits.time_order].tolist() if number]
@@ -114,7 +114,7 @@ class Reviews:
         return centred(features, usual_of(features))
 
 
-def _pairs(data: Dataset, cases: Cases, sets: ReviewSets) -> Ints:
+def _pairs(data: Dataset, cases: TrainingCases, sets: ReviewSets) -> Ints:
     """For the latest cases that have both, some earlier reviews by the visitor and some of the place."""
     of_places = [sets.of_places(cut)[:, :_OF_PLACE] for cut in cases.cuts]
     pairs = [np.zeros((0, _OF_VISITOR + _OF_PLACE), np.int64)]
@@ -135,5 +135,5 @@ def _fit_cnn(cnn: ReviewCnn, rows: Ints, pairs: Ints, epochs: int, run: Run) -> 
         return nn.functional.cross_entropy(logits, torch.arange(len(batch), device=run.device))
 
     if len(pairs) >= _FEWEST_PAIRS:
-        schedule = Schedule(epochs, batch=128, rate=0.02, decay=0.1, held_back=0.15)
-        descend(cnn, loss, np.arange(len(pairs)), schedule, run, "Learning to read reviews")
+        schedule = LoopSettings(epochs, batch=128, rate=0.02, decay=0.1, held_back=0.15)
+        run_training_loop(cnn, loss, np.arange(len(pairs)), schedule, run, "Learning to read reviews")

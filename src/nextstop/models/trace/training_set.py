@@ -1,4 +1,4 @@
-"""A dataset as lessons for TRACE, and as a log of clicks and rewards."""
+"""A dataset as examples for TRACE, and as a log of clicks and rewards."""
 
 import numpy as np
 import torch
@@ -8,8 +8,8 @@ from nextstop.core.context import Dataset
 from nextstop.geo.distance import in_space
 from nextstop.models.base import Run
 from nextstop.models.nn.actor_critic import THE_END, Offers, Replay, reward
-from nextstop.models.rankers.sequence.cases import Cases
-from nextstop.models.rankers.sequence.ranker import Course
+from nextstop.models.rankers.sequence.cases import TrainingCases
+from nextstop.models.rankers.sequence.ranker import TrainingSet
 from nextstop.models.rankers.sequence.scorer import tensors
 from nextstop.models.trace.contexts import Surroundings, same_day_moves
 from nextstop.models.trace.network import TraceNetwork
@@ -19,8 +19,8 @@ from nextstop.models.trace.settings import TraceSettings
 _REPLAYED_BLOCKS = 5  # the latest
 
 
-class TraceCourse(Course):
-    def __init__(self, data: Dataset, cases: Cases, settings: TraceSettings, run: Run) -> None:
+class TraceTrainingSet(TrainingSet):
+    def __init__(self, data: Dataset, cases: TrainingCases, settings: TraceSettings, run: Run) -> None:
         places, self._settings = data.places, settings
         self.reviews = Reviews.fit(data, cases, settings, run) if settings.text and data.text else None
         self._lasting: Bundle = {"category": np.append(places.category, 0).astype(np.int64)}

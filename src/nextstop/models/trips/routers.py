@@ -93,12 +93,12 @@ class NearestRouter(CountingRouter):
 
 class TripRouter(CountingRouter):
     def fit(self, data: Dataset, run: Run) -> None:
-        from nextstop.signals.aggregator import Census  # slow to import, and requests do without
+        from nextstop.signals.aggregator import Aggregator  # slow to import, and requests do without
 
         run.progress("Learning routes", 0.0)
         super().fit(data, run)
         # Only what the crowd says of places themselves is read, so it needs no visits.
-        crowd = Census(data.places).crowd(data.visits.where(np.zeros(len(data.visits), bool)))
+        crowd = Aggregator(data.places).crowd(data.visits.where(np.zeros(len(data.visits), bool)))
         cases = list(self._cases(data.visits, crowd, np.random.default_rng(run.seed)))
         self.weights = _likeliest_weights(cases) if cases else _PRIOR
         run.progress("Learning routes", 1.0)
@@ -106,10 +106,10 @@ class TripRouter(CountingRouter):
     def _cases(self, visits: Visits, crowd: Crowd, rng: np.random.Generator) -> Iterator[_Case]:
         """Each is described without its own visitor's trips, as a new visitor's request will be."""
         trips, public, terrain = self._trips, crowd.arrays.public, Terrain(self._trips, crowd)
-        teaching = np.flatnonzero(trips.inner_stops(public))
-        owner = trips.owner[trips.starts[teaching]]
-        teaching = teaching[owner.searchsorted(owner, "right") - np.arange(len(owner)) <= _CASES_PER_VISITOR]
-        for trip in rng.permutation(teaching)[:_MOST_CASES]:
+        usable = np.flatnonzero(trips.inner_stops(public))
+        owner = trips.owner[trips.starts[usable]]
+        usable = usable[owner.searchsorted(owner, "right") - np.arange(len(owner)) <= _CASES_PER_VISITOR]
+        for trip in rng.permutation(usable)[:_MOST_CASES]:
             first, last = trips.starts[trip : trip + 2]
             start, *inner, end = trips.place[first:last].tolist()
             journey = Journey(start, end, len(inner) + 2, visits.history_before(self._stops.positions[first]))

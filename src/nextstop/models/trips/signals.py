@@ -80,12 +80,12 @@ class Survey:
             for place, other in (told, told[::-1])
         ]
         self._km = self._km_from(start), self._km_from(end)
-        self._pulls = [self._pull(km) for km in self._km]
+        self._gravities = [self._gravity(km) for km in self._km]
 
     def plausibility(self) -> Floats:
         """A rough chance of each place's being a stop, cheap enough to work out for all."""
         together = self._ends[0].together + self._ends[1].together
-        return (self._pulls[0] + self._pulls[1]) / 4 + together / (2 * together.sum() + 1)
+        return (self._gravities[0] + self._gravities[1]) / 4 + together / (2 * together.sum() + 1)
 
     def signals(self, places: Ints) -> Floats:
         """Places × SIGNALS."""
@@ -117,8 +117,8 @@ class Survey:
         yield _log(_at(start.adjacent, places), 1) + _log(_at(end.adjacent, places), 1)
         yield _log(_at(start.between, places), 1)
         from_start, from_end = (
-            (_at(each.adjacent, places) + 2 * _at(pull, places)) / float(each.adjacent.sum(dtype=np.uint16) + 2)
-            for each, pull in zip(self._ends, self._pulls, strict=True)
+            (_at(each.adjacent, places) + 2 * _at(gravity, places)) / float(each.adjacent.sum(dtype=np.uint16) + 2)
+            for each, gravity in zip(self._ends, self._gravities, strict=True)
         )
         yield _log(from_start + from_end, 1e-3)
         yield _log(_at(self._km[0], places), 0.1) + _log(_at(self._km[1], places), 0.1)
@@ -142,12 +142,12 @@ class Survey:
         direct = max(from_start.take(self.journey.end, mode="clip"), from_end.take(self.journey.start, mode="clip"))
         return np.maximum(_at(from_start, places) + _at(from_end, places) - direct, 0)
 
-    def _pull(self, km: Floats) -> Floats:
+    def _gravity(self, km: Floats) -> Floats:
         """Where someone would go next by gravity alone. It stands in for moves from a place that few have left."""
-        pull = self.terrain.mass / (km + 0.2) ** 2
-        pull[self.journey.start] = pull[self.journey.end] = 0
-        pull /= pull.sum()
-        return pull
+        gravity = self.terrain.mass / (km + 0.2) ** 2
+        gravity[self.journey.start] = gravity[self.journey.end] = 0
+        gravity /= gravity.sum()
+        return gravity
 
     def _taste(self, places: Ints | None) -> Floats:
         return _at(self._tastes, _at(self.terrain.category, places))

@@ -17,7 +17,7 @@ from nextstop.planning.bookmarks.bookmark import LONGEST_NAME, Bookmark
 _SAME_NAME_KM, _LIKE_NAME_KM, _SAME_SPOT_KM = 1.0, 0.15, 0.015
 
 
-class Matcher:
+class BookmarkMatcher:
     """Only listed places match, so that bookmarks cannot be used to look for homes."""
 
     def __init__(self, places: Places, appeal: Floats, kinds: Kinds) -> None:

@@ -14,9 +14,9 @@ _OUT_OF_TURN = 60 * UNIT  # a leg that breaks the order; half of it for one that
 def steadied(problem: Problem, options: list[Option], trip: Trip) -> Problem:
     """The stops of `trip.kept` hold their day and their order. Only meals and what was asked for join them."""
     prize, cost, allowed, uses = (getattr(problem, name).copy() for name in ("prize", "cost", "allowed", "uses"))
-    offered = np.array([option.wish.need == Need.OFFERED for option in options], bool)
+    offered = np.array([option.candidate.need == Need.OFFERED for option in options], bool)
     meal = np.array([option.window.meal is not None for option in options], bool)
-    ids = [None if option.is_break else option.wish.place_id for option in options]
+    ids = [None if option.is_break else option.candidate.place_id for option in options]
     for day, outing in enumerate(trip.outings):
         if (stops := trip.kept.get(outing.clock.date)) is None:
             continue

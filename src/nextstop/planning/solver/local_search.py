@@ -10,7 +10,7 @@ from pyvrp import search
 from nextstop.core.arrays import Ints
 from nextstop.planning.solver.problem import ESSENTIAL, Problem, Tours, keeping
 
-_RIVALS_PER_STOP, _MOST_RIVALS = 3, 120
+_ALTERNATIVES_PER_STOP, _MOST_ALTERNATIVES = 3, 120
 _NEIGHBOURS = search.NeighbourhoodParams(num_neighbours=20)
 _PERTURBATION = search.PerturbationParams(1, 8)
 _LATENESS_PENALTY = 2.0  # for each unit of time, in what the tours earn in one
@@ -47,8 +47,8 @@ def _worth_trying(problem: Problem, tours: Tours) -> Ints:
     merit = problem.prize / (1 + problem.stay + 2 * problem.travel[stops, : len(problem.prize)].min(axis=0))
     merit[(problem.prize >= ESSENTIAL) & ~np.isin(problem.group, problem.group[stops])] = 0  # these did not fit
     merit[stops] = 0
-    rivals = np.argsort(-merit, kind="stable")[: min(_RIVALS_PER_STOP * len(stops), _MOST_RIVALS)]
-    return np.union1d(stops, rivals[merit[rivals] > 0])
+    alternatives = np.argsort(-merit, kind="stable")[: min(_ALTERNATIVES_PER_STOP * len(stops), _MOST_ALTERNATIVES)]
+    return np.union1d(stops, alternatives[merit[alternatives] > 0])
 
 
 def _as_routing(problem: Problem) -> pyvrp.ProblemData:

@@ -33,7 +33,7 @@ class _Work(NamedTuple):
     whim: Floats  # by option: this round's random factor
 
 
-class Greedy:
+class RuinAndRecreate:
     def __init__(self, problem: Problem, seed: int) -> None:
         self._problem, self._rng = problem, np.random.default_rng(seed)
         days, options = problem.allowed.shape

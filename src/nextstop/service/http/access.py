@@ -11,7 +11,7 @@ from nextstop.guide import Guide
 from nextstop.places.lookup import OUTSIDER
 from nextstop.service.http.limits import Spending
 from nextstop.service.runtime.jobs import on_behalf
-from nextstop.service.runtime.process_pool import Sidework
+from nextstop.service.runtime.process_pool import ProcessPool
 from nextstop.service.served import been_to
 from nextstop.service.state import Service
 
@@ -67,7 +67,7 @@ class Call:
             message = f"Too many {spending} in a minute. Try again in {seconds} seconds."
             raise HTTPException(429, message, {"Retry-After": str(seconds)})
 
-    async def elsewhere(self, job: Callable[..., Result], *arguments: Any, by: Sidework | None = None) -> Result:
+    async def elsewhere(self, job: Callable[..., Result], *arguments: Any, by: ProcessPool | None = None) -> Result:
         """`job(guide, *arguments)` in another process, so that it holds up no other request."""
         asker = None if self.operator else self.user or self._address
         caller = self.guide.path, self.service.settings, self.operator, self.user

@@ -23,7 +23,7 @@ class Failure:
 
 
 @dataclass
-class Offer:
+class OfferAnswer:
     list_id: str
     suggestions: list[Suggestion]
 

@@ -1,4 +1,4 @@
-"""What every request passes through: the host's name, the body's size, the answer's headers, and the tally."""
+"""What every request passes through: the host's name, the body's size, the answer's headers, and the counters."""
 
 import re
 from functools import lru_cache
@@ -29,7 +29,7 @@ _TOO_LARGE = f"The body is over {BODY_BYTES:,} bytes, which is the limit. Send l
 _TOO_MANY = f"The body has over {BODY_VALUES:,} commas and opening brackets, which is the limit. Send less at once."
 
 
-class Gate:
+class Middleware:
     """One plain ASGI layer, as each of Starlette's would cost a list several percent."""
 
     def __init__(self, app: ASGIApp, service: Service, on_loopback: bool) -> None:
@@ -94,9 +94,9 @@ class Gate:
     def _count(self, scope: Scope, status: int, seconds: float) -> None:
         service, endpoint = self._service, getattr(scope.get("route"), "name", "other")
         guide = scope.get("guide", len(service.guides))
-        service.tally.count(service.worker, guide, service.endpoints.get(endpoint, 0), status, seconds)
+        service.counters.count(service.worker, guide, service.endpoints.get(endpoint, 0), status, seconds)
         if service.settings.access_log:  # neither the path nor the query, which hold ids and positions
-            name = service.tally.guides[guide] or "-"
+            name = service.counters.guides[guide] or "-"
             logger.info("%s %s %s %d %.1f ms", scope["method"], name, endpoint, status, 1000 * seconds)
 
 

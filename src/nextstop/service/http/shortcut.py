@@ -22,7 +22,7 @@ class Shortcut:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if (guide := self._guides.get(scope["path"])) is None or scope["method"] != "POST":
             return await self._router(scope, receive, send)
-        whole = await receive()  # the gate has joined the body's parts
+        whole = await receive()  # the middleware has joined the body's parts
 
         async def again() -> Message:
             return whole

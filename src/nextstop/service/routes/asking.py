@@ -5,7 +5,7 @@ from starlette.concurrency import run_in_threadpool
 
 from nextstop.core.suggestion import Suggestion
 from nextstop.service.http.access import Call, Calling
-from nextstop.service.http.answers import Json, Offer
+from nextstop.service.http.answers import Json, OfferAnswer
 from nextstop.service.http.bodies import RecommendBody, RouteBody, StarsBody
 
 router = APIRouter(tags=["suggestions"])
@@ -13,7 +13,7 @@ _FEW = 30
 _DEFAULTS = RecommendBody()
 
 
-@router.post("/recommend", response_model=Offer)
+@router.post("/recommend", response_model=OfferAnswer)
 async def recommend(call: Calling, body: RecommendBody = _DEFAULTS) -> Json:
     """Where to go next, best first. The list is logged: give its `list_id` with any feedback on it."""
     arguments = vars(body) | {"user": call.acting_for(body.user), "visited": body.visits()}
@@ -32,7 +32,7 @@ def _is_quick(call: Call, body: RecommendBody) -> bool:
     named = [*(body.visited or ()), *(body.only or ()), *(body.exclude or ())]
     if not named or len(named) > _FEW:
         return not named
-    by_id = call.guide.edition().recommender.lookup.by_id  # a name needs an index, and a slip needs a search
+    by_id = call.guide.loaded_version().recommender.lookup.by_id  # a name needs an index, and a slip needs a search
     return all(isinstance(each, str) and by_id(each) is not None for each in named)
 
 

@@ -1,4 +1,4 @@
-"""The map: tiles of scenery and of places, and ways along the streets."""
+"""The map: tiles of basemap and of places, and ways along the streets."""
 
 import gzip
 from functools import lru_cache
@@ -15,7 +15,7 @@ from nextstop.service.http.access import PublicGuide
 from nextstop.service.http.bodies import Body
 
 if TYPE_CHECKING:
-    from nextstop.serving.tile_service import Atlas
+    from nextstop.serving.tile_service import TileService
 
 router = APIRouter(prefix="/map", tags=["map"])
 
@@ -63,7 +63,7 @@ _Tile = Annotated[Tile, Depends(_tile)]
 @router.get("/scenery/{z}/{x}/{y}")
 def scenery(guide: PublicGuide, tile: _Tile, request: Request) -> Response:
     """Water, parks, buildings, streets and their names. © OpenStreetMap contributors, ODbL."""
-    return _scenery(guide.map, guide.map.scenery_version(), tile).answer(request, "public, max-age=600")
+    return _basemap(guide.map, guide.map.basemap_version(), tile).answer(request, "public, max-age=600")
 
 
 @router.get("/places/{z}/{x}/{y}")
@@ -86,6 +86,6 @@ def walks(guide: PublicGuide, body: WalksBody) -> dict[str, list[int | None]]:
 
 
 @lru_cache(_TILES_KEPT)
-def _scenery(atlas: "Atlas", version: str | None, tile: Tile) -> _Packed:
+def _basemap(tile_service: "TileService", version: str | None, tile: Tile) -> _Packed:
     """`version` only tells the tiles of one import from the next's."""
-    return _Packed.of(atlas.scenery(tile))
+    return _Packed.of(tile_service.scenery(tile))

@@ -29,7 +29,7 @@ def metrics(request: Request) -> Response:
     service, given = request.app.state.service, bearer(request) or ""
     if not (opened := [served for served in service.guides.values() if served.keys.is_key(given)]):
         raise unauthorized()
-    text = generate_latest(Metrics(service.tally, list(service.endpoints), opened))
+    text = generate_latest(Metrics(service.counters, list(service.endpoints), opened))
     return Response(text, media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
 
@@ -41,9 +41,9 @@ async def guides(request: Request) -> Json:
 @router.get("/v1/guides/{guide}", response_model=Summary)
 def summary(call: Calling) -> Json:
     """What a page needs to begin. It tells nothing of unlisted places."""
-    edition, settings = call.guide.edition(), call.service.settings
-    manifest, factor = edition.snapshot.manifest, settings.rate_factor
-    overview = edition.directory.overview()
+    loaded, settings = call.guide.loaded_version(), call.service.settings
+    manifest, factor = loaded.snapshot.manifest, settings.rate_factor
+    overview = loaded.directory.overview()
     overview["categories"] = [Category(**each, kind=_kind(each["name"])) for each in overview["categories"]]
     stated = {
         "k": limits.MOST_K,
@@ -57,7 +57,7 @@ def summary(call: Calling) -> Json:
     return Json(
         Summary(
             name=call.served.name,
-            timezone=edition.snapshot.zone.key,
+            timezone=loaded.snapshot.zone.key,
             notice=manifest.notice,
             has_streets="streets" in manifest.parts,
             has_ratings=bool(manifest.summary["ratings"]),

@@ -17,7 +17,7 @@ _COLUMN = {n: ANSWERS.start + STATUSES.index(n if n in STATUSES else _USUAL[n //
 
 
 @dataclass(frozen=True)
-class Tally:
+class Counters:
     """A row for each worker, guide and endpoint. Its size is fixed, so no request can add a label."""
 
     guides: list[str]  # the last, "", is for requests to none

@@ -9,14 +9,19 @@ from nextstop.guide import Guide
 from nextstop.places.lookup import OUTSIDER
 from nextstop.planning.editing.resuming import restored
 from nextstop.service.served import been_to, open_for_serving
-from nextstop.service.settings import Settings
+from nextstop.service.settings import ServiceSettings
 
 Result = TypeVar("Result")
 _opened = cache(open_for_serving)
 
 
 def on_behalf(
-    folder: Path, settings: Settings, operator: bool, user: str | None, job: Callable[..., Result], *arguments: Any
+    folder: Path,
+    settings: ServiceSettings,
+    operator: bool,
+    user: str | None,
+    job: Callable[..., Result],
+    *arguments: Any,
 ) -> Result:
     guide = _opened(folder, settings)
     OUTSIDER.set(None if operator else cache(partial(been_to, guide, user)))
@@ -28,14 +33,16 @@ def plan(guide: Guide, options: dict[str, Any]) -> dict[str, Any]:
 
 
 def export_plan(guide: Guide, saved: dict[str, Any], form: str) -> bytes:
-    return restored(saved["plan"], guide.edition().destination, saved["request"].get("mode", "walk")).export(form)
+    return restored(saved["plan"], guide.loaded_version().destination, saved["request"].get("mode", "walk")).export(
+        form
+    )
 
 
-def warm_planner(settings: Settings) -> None:
+def warm_planner(settings: ServiceSettings) -> None:
     """One plan loads the solver and the kernels for every guide."""
     for folder in settings.folders().values():
         guide = _opened(folder, settings)
-        if centre := guide.edition().directory.overview()["centre"]:
+        if centre := guide.loaded_version().directory.overview()["centre"]:
             guide.plan(centre, "today", time_limit=0.1)
             return
 

@@ -18,7 +18,7 @@ _NICENESS = 5
 _SOON = {"Retry-After": "2"}
 
 
-class Sidework:
+class ProcessPool:
     """Processes are started when first needed."""
 
     def __init__(self, what: str, processes: int) -> None:

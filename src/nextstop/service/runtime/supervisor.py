@@ -15,17 +15,17 @@ from typing import Any
 from nextstop.core.errors import NextstopError
 from nextstop.core.open_files import allow_many_files
 from nextstop.service.http.keys import operator_key
-from nextstop.service.runtime.counters import Tally
+from nextstop.service.runtime.counters import Counters
 from nextstop.service.runtime.listening import address_of, listen
 from nextstop.service.runtime.processes import SPAWN, logger, start_child
-from nextstop.service.settings import Settings
+from nextstop.service.settings import ServiceSettings
 from nextstop.storage.manifest import Manifest
 
 _STOPPING_SECONDS = 15
 _BREATHER_SECONDS = 1  # before a replacement, lest one that cannot start spin
 
 
-def serve(settings: Settings, ready: Callable[[str], object] = print) -> None:
+def serve(settings: ServiceSettings, ready: Callable[[str], object] = print) -> None:
     """Serve until Ctrl-C or SIGTERM. `ready` is given the address once every worker is warm. For the main thread."""
     allow_many_files()  # each guide maps some 70, in every process
     for folder in settings.folders().values():
@@ -46,15 +46,15 @@ def serve(settings: Settings, ready: Callable[[str], object] = print) -> None:
 
 
 def _supervise(
-    settings: Settings,
+    settings: ServiceSettings,
     keys: dict[str, str],
     listeners: list[socket.socket],
     children: list[BaseProcess],
     ready: Callable[[str], object],
 ) -> None:
-    tally, (reports, reporting) = Tally.shared(settings.workers, list(keys)), SPAWN.Pipe(duplex=False)
+    counters, (reports, reporting) = Counters.shared(settings.workers, list(keys)), SPAWN.Pipe(duplex=False)
     starters = [
-        partial(_start, "worker", settings, keys, listener, tally, number, reporting)
+        partial(_start, "worker", settings, keys, listener, counters, number, reporting)
         for number, listener in enumerate(listeners)
     ]
     children += [start() for start in starters]

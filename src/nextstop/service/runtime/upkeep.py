@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from nextstop.core.errors import NextstopError
 from nextstop.service.runtime.processes import leave, log_fault, logger, settle
-from nextstop.service.settings import Settings
+from nextstop.service.settings import ServiceSettings
 
 if TYPE_CHECKING:
     from nextstop.guide import Guide
@@ -18,7 +18,7 @@ _FIRST_SECONDS, _EVERY_SECONDS, _MOST_SECONDS = 3, 1, 30
 _RESTING = 9  # times as long as it worked, so that a busy guide spends about a tenth of a core on it
 
 
-def run(settings: Settings) -> None:
+def run(settings: ServiceSettings) -> None:
     settle(leave, _NICENESS)
     sleep(_FIRST_SECONDS)
     from nextstop.service.served import open_for_serving  # only now, at a low priority

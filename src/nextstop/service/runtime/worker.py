@@ -18,9 +18,9 @@ from nextstop.core.errors import NextstopError
 from nextstop.service.app import build_app
 from nextstop.service.http.limits import HEAD_BYTES
 from nextstop.service.runtime import jobs
-from nextstop.service.runtime.counters import Tally
+from nextstop.service.runtime.counters import Counters
 from nextstop.service.runtime.processes import leave, settle
-from nextstop.service.settings import Settings
+from nextstop.service.settings import ServiceSettings
 from nextstop.service.state import Service
 
 _GRACE_SECONDS = 10  # for requests under way when it is told to stop
@@ -29,13 +29,18 @@ _KEEP_ALIVE_SECONDS = 75  # longer than proxies keep an idle connection, so that
 
 
 def run(
-    settings: Settings, keys: dict[str, str], listener: socket.socket, tally: Tally, number: int, parent: Connection
+    settings: ServiceSettings,
+    keys: dict[str, str],
+    listener: socket.socket,
+    counters: Counters,
+    number: int,
+    parent: Connection,
 ) -> None:
     """Tells `parent` None once it answers, or why it cannot."""
     server: _Server | None = None
     settle(lambda: server.stop() if server else leave())
     try:
-        service = Service(settings, keys, tally, number)
+        service = Service(settings, keys, counters, number)
     except NextstopError as error:
         parent.send(str(error))
         sys.exit(2)

@@ -16,15 +16,15 @@ from nextstop.core.moments import CLOCK
 from nextstop.core.visits import Visits
 from nextstop.models.base import Run
 from nextstop.models.nn.torch_setup import one_thread_each
-from nextstop.models.rankers.default.network_fitting import Lessons, fit_network
+from nextstop.models.rankers.default.network_fitting import RankingExamples, fit_network
 from nextstop.models.rankers.signal_ranker import CANDIDATE_FLOORS, REQUEST_FLOORS, SHORTLIST
-from nextstop.signals.aggregator import Census
+from nextstop.signals.aggregator import Aggregator
 from nextstop.signals.catalog import CANDIDATE, OWN
 from nextstop.signals.crowd import Crowd
-from nextstop.signals.examples import make_examples, pose_questions
+from nextstop.signals.examples import make_examples, make_queries
 
 CUTS = [0.03, 0.06, *(tenth / 10 for tenth in range(1, 10))]  # finer at first, when most places are new to everyone
-MOST_QUESTIONS = 150_000
+MOST_QUERIES = 150_000
 MOST_BY_ONE_VISITOR = 1000
 FEWEST_EXAMPLES = 200
 HIDDEN_SHARE = 0.1  # of the ordinary places are hidden from each block's crowd, to teach what a new place is like
@@ -33,7 +33,7 @@ _SAME_VISIT_SECONDS = 300
 _CHUNK = 1000  # examples held in full precision at a time
 
 
-class _Course(NamedTuple):
+class _NetworkSpec(NamedTuple):
     subject: str
     revisits: bool
     candidates: int  # in an example
@@ -41,60 +41,60 @@ class _Course(NamedTuple):
     layers: tuple[int, int]
 
 
-_COURSES = [
-    _Course("returns", True, 24, len(CANDIDATE), (64, 32)),
-    _Course("discoveries", False, 32, len(CANDIDATE) - len(OWN), (32, 16)),
+_SPECS = [
+    _NetworkSpec("returns", True, 24, len(CANDIDATE), (64, 32)),
+    _NetworkSpec("discoveries", False, 32, len(CANDIDATE) - len(OWN), (32, 16)),
 ]
 
 
-class Fitted(NamedTuple):
+class FittedNetworks(NamedTuple):
     """Weights by whether returns are allowed, for each task that has enough examples."""
 
     final: dict[bool, Bundle]
     trial: dict[bool, Bundle]  # from the visits before `trial_until` alone, so that later ones can judge them
 
 
-def fit_networks(data: Dataset, run: Run, trial_until: float = -np.inf) -> Fitted:
+def fit_networks(data: Dataset, run: Run, trial_until: float = -np.inf) -> FittedNetworks:
     visits, rng = data.visits, np.random.default_rng(run.seed)
     cuts = sorted(set(visits.cuts(CUTS)))
     blocks = np.searchsorted(cuts, visits.records["instant"], side="right") - 1
-    asked = {course: _choose_visits(visits, blocks >= 0, course.revisits, rng) for course in _COURSES}
-    questions = {course: pose_questions(visits, asked[course], course.revisits, rng) for course in _COURSES}
-    lessons = {course: _blank_lessons(course, len(asked[course])) for course in _COURSES}
-    census, shown = Census(data.places, data.text), _shown_places(data, len(cuts), rng)
+    asked = {spec: _choose_visits(visits, blocks >= 0, spec.revisits, rng) for spec in _SPECS}
+    queries = {spec: make_queries(visits, asked[spec], spec.revisits, rng) for spec in _SPECS}
+    filled = {spec: _blank_examples(spec, len(asked[spec])) for spec in _SPECS}
+    aggregator, shown = Aggregator(data.places, data.text), _shown_places(data, len(cuts), rng)
 
-    def teach(block: int) -> None:
+    def fill_block(block: int) -> None:
         earlier = (blocks < block) & shown[block, visits.records["place"]]
-        crowd = census.crowd(visits.where(earlier))
-        for course, positions in asked.items():
+        crowd = aggregator.crowd(visits.where(earlier))
+        for spec, positions in asked.items():
             start, end = np.searchsorted(blocks[positions], [block, block + 1])
             for at in range(start, end, _CHUNK):
-                _write(lessons[course], at, course, crowd, data, questions[course][at : min(at + _CHUNK, end)])
+                _write(filled[spec], at, spec, crowd, data, queries[spec][at : min(at + _CHUNK, end)])
 
-    def fit(course: _Course, examples: Lessons, effort: float, stage: str) -> Bundle:
-        return fit_network(examples, course.layers, run, stage, effort).weights()
+    def fit(spec: _NetworkSpec, examples: RankingExamples, effort: float, stage: str) -> Bundle:
+        return fit_network(examples, spec.layers, run, stage, effort).weights()
 
     with one_thread_each(run.device), _threads(run) as (pool, run):
         run.progress("Describing past visits", 0.0)
-        for done, _ in enumerate(pool.map(teach, reversed(range(len(cuts)))), 1):
+        for done, _ in enumerate(pool.map(fill_block, reversed(range(len(cuts)))), 1):
             run.progress("Describing past visits", done / len(cuts))
         final, trial = {}, {}
-        for course in _COURSES:
-            made = lessons[course].offset[:, 0] > -np.inf
-            early = np.count_nonzero(made & (visits.records["instant"][asked[course]] < trial_until))
-            examples = _keep(lessons[course], np.flatnonzero(made))
+        for spec in _SPECS:
+            made = filled[spec].offset[:, 0] > -np.inf
+            early = np.count_nonzero(made & (visits.records["instant"][asked[spec]] < trial_until))
+            examples = _keep(filled[spec], np.flatnonzero(made))
             if len(examples.request) >= FEWEST_EXAMPLES:
-                final[course.revisits] = pool.submit(fit, course, examples, 1.0, f"Learning {course.subject}")
+                final[spec.revisits] = pool.submit(fit, spec, examples, 1.0, f"Learning {spec.subject}")
             if early >= FEWEST_EXAMPLES:
-                earlier = Lessons(*(array[:early] for array in examples))
-                trial[course.revisits] = pool.submit(fit, course, earlier, _TRIAL_EFFORT, f"Trying {course.subject}")
-        return Fitted(*({task: job.result() for task, job in jobs.items()} for jobs in (final, trial)))
+                earlier = RankingExamples(*(array[:early] for array in examples))
+                trial[spec.revisits] = pool.submit(fit, spec, earlier, _TRIAL_EFFORT, f"Trying {spec.subject}")
+        return FittedNetworks(*({task: job.result() for task, job in jobs.items()} for jobs in (final, trial)))
 
 
 @contextmanager
 def _threads(run: Run) -> Iterator[tuple[ThreadPoolExecutor, Run]]:
     """With a run that ends their work at its next step once nobody waits for it, as after Ctrl-C."""
-    abandoned, pool = Event(), ThreadPoolExecutor(len(_COURSES))
+    abandoned, pool = Event(), ThreadPoolExecutor(len(_SPECS))
 
     def progress(stage: str, done: float) -> None:
         if abandoned.is_set():
@@ -115,7 +115,7 @@ def _choose_visits(visits: Visits, usable: Mask, revisits: bool, rng: np.random.
     usable &= ~_double_taps(visits)
     usable &= (visits.steps > 0) | (rng.random(len(visits)) < 0.15)  # first visits teach little but popularity
     positions = visits.time_order[usable[visits.time_order]]
-    most = MOST_QUESTIONS
+    most = MOST_QUERIES
     if revisits:  # where hardly anyone returns, this task is a lesser twin of the other
         most = int(most * min(1.0, 0.2 + 4 * (1 - visits.is_discovery.sum() / max(len(visits), 1))))
     copies = 2 if len(positions) < most else 1
@@ -138,28 +138,28 @@ def _shown_places(data: Dataset, blocks: int, rng: np.random.Generator) -> Mask:
     return main_sights | (rng.random((blocks, len(visitors))) >= HIDDEN_SHARE)
 
 
-def _blank_lessons(course: _Course, count: int) -> Lessons:
-    return Lessons(
-        np.empty((count, course.candidates, course.signals), np.float16),
+def _blank_examples(spec: _NetworkSpec, count: int) -> RankingExamples:
+    return RankingExamples(
+        np.empty((count, spec.candidates, spec.signals), np.float16),
         np.empty((count, len(REQUEST_FLOORS)), np.float32),
-        np.full((count, course.candidates), -np.inf, np.float32),
+        np.full((count, spec.candidates), -np.inf, np.float32),
     )
 
 
-def _write(lessons: Lessons, at: int, course: _Course, crowd: Crowd, data: Dataset, questions: Array) -> None:
-    rows, request, inclusion = make_examples(crowd, data, questions, course.revisits, SHORTLIST, course.candidates)
+def _write(filled: RankingExamples, at: int, spec: _NetworkSpec, crowd: Crowd, data: Dataset, queries: Array) -> None:
+    rows, request, inclusion = make_examples(crowd, data, queries, spec.revisits, SHORTLIST, spec.candidates)
     span = slice(at, at + len(request))
     rows += CANDIDATE_FLOORS
     np.log(rows, out=rows)
     # PyTorch converts to half precision several times faster than NumPy.
-    torch.from_numpy(lessons.candidates[span]).copy_(torch.from_numpy(rows[..., : course.signals]))
-    lessons.request[span] = np.log(request + REQUEST_FLOORS)
-    lessons.offset[span] = -np.log(inclusion, where=inclusion > 0, out=np.full_like(inclusion, np.inf))
+    torch.from_numpy(filled.candidates[span]).copy_(torch.from_numpy(rows[..., : spec.signals]))
+    filled.request[span] = np.log(request + REQUEST_FLOORS)
+    filled.offset[span] = -np.log(inclusion, where=inclusion > 0, out=np.full_like(inclusion, np.inf))
 
 
-def _keep(lessons: Lessons, made: Ints) -> Lessons:
+def _keep(filled: RankingExamples, made: Ints) -> RankingExamples:
     """Close the gaps left by questions that made no example, in place."""
-    for array in lessons:
+    for array in filled:
         for at in range(0, len(made), _CHUNK):
             array[at : min(at + _CHUNK, len(made))] = array[made[at : at + _CHUNK]]
-    return Lessons(*(array[: len(made)] for array in lessons))
+    return RankingExamples(*(array[: len(made)] for array in filled))

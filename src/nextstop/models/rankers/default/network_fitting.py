@@ -17,12 +17,12 @@ DECAY_EXAMPLES = 30_000  # weight decay is 1 for this many examples, and stronge
 _SAMPLE = 4000  # examples from which means and spreads are taken
 
 
-class Lessons(NamedTuple):
+class RankingExamples(NamedTuple):
     """Examples as the network reads them."""
 
     candidates: Floats  # logarithms, in half precision to save memory; the place visited comes first
     request: Floats  # logarithms
-    offset: Floats  # added to each score: undoes the sampling of rivals, and rules out padding
+    offset: Floats  # added to each score: undoes the sampling of negatives, and rules out padding
 
 
 class Scale(nn.Module):
@@ -43,11 +43,11 @@ class Scale(nn.Module):
 
 
 class TorchNetwork(nn.Module):
-    def __init__(self, lessons: Lessons, layers: tuple[int, int], generator: torch.Generator) -> None:
+    def __init__(self, examples: RankingExamples, layers: tuple[int, int], generator: torch.Generator) -> None:
         super().__init__()
-        step = max(1, len(lessons.request) // _SAMPLE)
-        rows = torch.from_numpy(lessons.candidates[::step][lessons.offset[::step] > -np.inf]).float()
-        request = torch.from_numpy(lessons.request)
+        step = max(1, len(examples.request) // _SAMPLE)
+        rows = torch.from_numpy(examples.candidates[::step][examples.offset[::step] > -np.inf]).float()
+        request = torch.from_numpy(examples.request)
         self.candidate_scale, self.request_scale = Scale(rows), Scale(request)
         self.request_range = request.aminmax(dim=0)
 
@@ -96,14 +96,16 @@ class TorchNetwork(nn.Module):
         return {name: tensor.detach().cpu().numpy().copy() for name, tensor in tensors.items()}
 
 
-def fit_network(lessons: Lessons, layers: tuple[int, int], run: Run, stage: str, effort: float) -> TorchNetwork:
-    generator, examples = torch.Generator().manual_seed(run.seed), len(lessons.request)
-    network = TorchNetwork(lessons, layers, generator).to(run.device)
-    decay = float(np.clip(DECAY_EXAMPLES / examples, 0.2, 3))
+def fit_network(
+    examples: RankingExamples, layers: tuple[int, int], run: Run, stage: str, effort: float
+) -> TorchNetwork:
+    generator, count = torch.Generator().manual_seed(run.seed), len(examples.request)
+    network = TorchNetwork(examples, layers, generator).to(run.device)
+    decay = float(np.clip(DECAY_EXAMPLES / count, 0.2, 3))
     optimiser = Optimiser(network.parameters(), decay)
-    tensors = [torch.from_numpy(array).to(run.device) for array in lessons]
-    steps = 100 + int(effort * min(MOST_STEPS, PASSES * examples / BATCH))
-    order = torch.cat([torch.randperm(examples, generator=generator) for _ in range(1 + steps * BATCH // examples)])
+    tensors = [torch.from_numpy(array).to(run.device) for array in examples]
+    steps = 100 + int(effort * min(MOST_STEPS, PASSES * count / BATCH))
+    order = torch.cat([torch.randperm(count, generator=generator) for _ in range(1 + steps * BATCH // count)])
     for step, batch in enumerate(order.to(run.device).split(BATCH)[:steps]):
         candidates, request, offset = (tensor.index_select(0, batch) for tensor in tensors)
         loss = -(network(candidates.float(), request) + offset).log_softmax(dim=1)[:, 0].mean()

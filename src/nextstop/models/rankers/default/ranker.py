@@ -4,7 +4,7 @@ import numpy as np
 
 from nextstop.core.arrays import Bundle, Floats, Ints, nested, within
 from nextstop.core.context import Context, Dataset
-from nextstop.models.base import Judgement, Ranker, Run
+from nextstop.models.base import Ranker, Run, Scoring
 from nextstop.models.rankers.blend import Blend
 from nextstop.models.rankers.default.network import Network
 from nextstop.models.rankers.rules import Habit, Markov, Nearest, Popular
@@ -56,5 +56,5 @@ class DefaultRanker(Ranker):
     def score(self, crowd: Crowd, context: Context, places: Ints) -> Floats:
         return self.serving[context.revisits].score(crowd, context, places)
 
-    def judge(self, crowd: Crowd, context: Context, places: Ints) -> Judgement:
-        return self.serving[context.revisits].judge(crowd, context, places)
+    def score_in_detail(self, crowd: Crowd, context: Context, places: Ints) -> Scoring:
+        return self.serving[context.revisits].score_in_detail(crowd, context, places)

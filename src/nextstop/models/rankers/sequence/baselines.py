@@ -11,7 +11,7 @@ from nextstop.models.rankers.sequence.ranker import LOOK_BACK, SequenceRanker, S
 from nextstop.models.rankers.sequence.scorer import Field, Scorer, Tensors, table, weighted_sum
 
 
-class History(nn.Module):
+class HistorySum(nn.Module):
     """The sum of a vector for each visit, over the root of their number."""
 
     def __init__(self, rows: int, width: int, dropout: float) -> None:
@@ -64,7 +64,7 @@ class FmNetwork(Scorer):
 
     def __init__(self, facts: Bundle, settings: FmSettings) -> None:
         super().__init__(facts, settings.factors)
-        self.history = History(self.rows, settings.factors, settings.dropout)
+        self.history = HistorySum(self.rows, settings.factors, settings.dropout)
 
     def state(self, asked: Tensors, field: Field) -> Tensor:
         return self.history(asked, asked["ratings"].nan_to_num(MIDDLE_RATING) / MIDDLE_RATING)
@@ -89,7 +89,7 @@ class NcfNetwork(Scorer):
 
     def __init__(self, facts: Bundle, settings: NcfSettings) -> None:
         super().__init__(facts, settings.width)
-        self.history = History(self.rows, settings.width, settings.dropout)
+        self.history = HistorySum(self.rows, settings.width, settings.dropout)
         self.of_visitor = nn.Linear(settings.width, settings.hidden)
         self.of_place = nn.Linear(settings.width, settings.hidden, bias=False)
         self.out = nn.Parameter(0.05 * torch.randn(settings.hidden))

@@ -1,4 +1,4 @@
-"""The visits that a network learns to predict, in blocks of time, and the rivals that each is set against."""
+"""The visits that a network learns to predict, in blocks of time, and the negatives that each is set against."""
 
 from typing import NamedTuple
 
@@ -23,12 +23,12 @@ class Group(NamedTuple):
     positions: Ints  # in the visits' records
 
 
-class Cases(NamedTuple):
+class TrainingCases(NamedTuple):
     cuts: Floats  # the instant at which each block begins
     groups: list[Group]  # about earliest first
 
     @classmethod
-    def of(cls, visits: Visits, returns: bool, most: int, batch: int, rng: np.random.Generator) -> "Cases":
+    def of(cls, visits: Visits, returns: bool, most: int, batch: int, rng: np.random.Generator) -> "TrainingCases":
         usable = (returns | visits.is_discovery) & ((visits.steps > 0) | (rng.random(len(visits)) < _FIRST_VISITS))
         first = max(_FIRST_SHARE, 1 - most / max(int(usable.sum()), 1))
         cuts = np.unique(visits.where(usable).cuts(np.linspace(first, 1, BLOCKS, endpoint=False).tolist()))
@@ -73,7 +73,7 @@ def standing(past: Visits, size: int) -> Bundle:
     }
 
 
-class Rivals:
+class Negatives:
     """Draws the places that one mini-batch scores, so that a step costs little in a city of any size."""
 
     def __init__(self, answers: Ints, size: int, count: int) -> None:

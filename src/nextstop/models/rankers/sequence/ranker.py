@@ -11,15 +11,15 @@ from torch import Tensor, nn
 
 from nextstop.core.arrays import Bundle, Floats, Ints, nested, within
 from nextstop.core.context import Context, Dataset
-from nextstop.models.base import Evidence, Features, Judgement, Ranker, Run
+from nextstop.models.base import Evidence, Features, Ranker, Run, Scoring
 from nextstop.models.nn.torch_setup import answering
-from nextstop.models.nn.training_loop import Schedule, descend, seeded, weights_of, with_weights
-from nextstop.models.rankers.sequence.cases import Cases, Group, Rivals, latest, recent_visits, standing
+from nextstop.models.nn.training_loop import LoopSettings, run_training_loop, seeded, weights_of, with_weights
+from nextstop.models.rankers.sequence.cases import Group, Negatives, TrainingCases, latest, recent_visits, standing
 from nextstop.models.rankers.sequence.scorer import Field, Scorer, Tensors, spread_over, tensors
 from nextstop.models.settings import Settings
 from nextstop.signals.catalog import Reason
 from nextstop.signals.crowd import Crowd
-from nextstop.signals.features import describe
+from nextstop.signals.features import compute_features
 
 LOOK_BACK = 50  # visits
 RULED_OUT = -1e4  # a logit; finite, so that a row without any choice still has a gradient
@@ -57,12 +57,12 @@ class SequenceRanker(Ranker):
 
     def fit(self, data: Dataset, run: Run) -> None:
         settings, rng = self.settings, np.random.default_rng(run.seed)
-        cases = Cases.of(data.visits, settings.returns, settings.cases, settings.batch, rng)
+        cases = TrainingCases.of(data.visits, settings.returns, settings.cases, settings.batch, rng)
         with seeded(run):
-            course = self._course(data, cases, run)
-            self._facts = course.facts(np.inf)
+            training_set = self._training_set(data, cases, run)
+            self._facts = training_set.facts(np.inf)
             self._network = self.network(self._facts).eval()
-            self._learn(course, run)
+            self._learn(training_set, run)
         self._open()
 
     def save(self) -> Bundle:
@@ -75,10 +75,10 @@ class SequenceRanker(Ranker):
         self._open()
 
     def score(self, crowd: Crowd, context: Context, places: Ints) -> Floats:
-        return self.judge(crowd, context, places).scores
+        return self.score_in_detail(crowd, context, places).scores
 
     @answering()
-    def judge(self, crowd: Crowd, context: Context, places: Ints) -> Judgement:
+    def score_in_detail(self, crowd: Crowd, context: Context, places: Ints) -> Scoring:
         asked = tensors(self._ask(crowd, context))
         scores = self._scores(asked, context)
         scores[-1] = scores.min()  # training never sets a newer place against the others, so its logit means nothing
@@ -89,32 +89,32 @@ class SequenceRanker(Ranker):
             known = chosen < len(scores) - 1
             for reason, term in self._terms(asked).items():
                 credit[known, reason] = term.numpy()[chosen[known]] - term.numpy().mean()
-            return Evidence(credit, describe(crowd, context, chosen).candidates)
+            return Evidence(credit, compute_features(crowd, context, chosen).candidates)
 
-        return Judgement(
+        return Scoring(
             scores.take(places, mode="clip"), evidence, features=self._features(crowd, context, asked, places)
         )
 
-    def _course(self, data: Dataset, cases: Cases, run: Run) -> "Course":
-        return Course(data, cases, self.settings)
+    def _training_set(self, data: Dataset, cases: TrainingCases, run: Run) -> "TrainingSet":
+        return TrainingSet(data, cases, self.settings)
 
-    def _learn(self, course: "Course", run: Run) -> None:
-        settings, groups = self.settings, course.cases.groups
+    def _learn(self, training_set: "TrainingSet", run: Run) -> None:
+        settings, groups = self.settings, training_set.cases.groups
         if not groups:
             return
-        facts = [tensors(block, run.device) for block in course.blocks]
+        facts = [tensors(block, run.device) for block in training_set.blocks]
         rng = np.random.default_rng(run.seed)
 
         def loss(network: Scorer, chosen: Ints) -> Tensor:
             group = groups[chosen[0]]
-            # Held-back cases meet the same rivals each time, so that epochs can be compared.
+            # Held-back cases meet the same negatives each time, so that epochs can be compared.
             draws = rng if network.training else np.random.default_rng(chosen[0])
-            return self._loss(network, course, course.batch(network, group, facts[group.block], draws))
+            return self._loss(network, training_set, training_set.batch(network, group, facts[group.block], draws))
 
-        schedule = Schedule(settings.epochs, 1, settings.rate, settings.decay, _HELD_BACK, settings.patience)
-        descend(self._network, loss, np.arange(len(groups)), schedule, run, "Learning the next visit")
+        schedule = LoopSettings(settings.epochs, 1, settings.rate, settings.decay, _HELD_BACK, settings.patience)
+        run_training_loop(self._network, loss, np.arange(len(groups)), schedule, run, "Learning the next visit")
 
-    def _loss(self, network: Scorer, course: "Course", batch: Batch) -> Tensor:
+    def _loss(self, network: Scorer, training_set: "TrainingSet", batch: Batch) -> Tensor:
         return nn.functional.cross_entropy(network(batch.asked, batch.field) + batch.offset, batch.answers)
 
     @torch.no_grad()
@@ -142,14 +142,14 @@ class SequenceRanker(Ranker):
         return {Reason.POPULAR: self._field.prior}
 
 
-class Course:
-    """A dataset as lessons. A case sees its visitor's earlier visits, and the places as they stood before its block."""
+class TrainingSet:
+    """Each case sees its visitor's earlier visits, and the places as they stood before its block."""
 
-    def __init__(self, data: Dataset, cases: Cases, settings: SequenceSettings) -> None:
+    def __init__(self, data: Dataset, cases: TrainingCases, settings: SequenceSettings) -> None:
         self.data, self.cases, self.size = data, cases, len(data.places)
         self.blocks = [self.facts(cut) for cut in cases.cuts]
         answers = data.visits.records["place"][np.concatenate([[], *(g.positions for g in cases.groups)]).astype(int)]
-        self._rivals = Rivals(answers, self.size, settings.rivals)
+        self._negatives = Negatives(answers, self.size, settings.rivals)
         self._returns = settings.returns
 
     def facts(self, before: float) -> Bundle:
@@ -162,7 +162,7 @@ class Course:
 
     def batch(self, network: Scorer, group: Group, facts: Tensors, rng: np.random.Generator) -> Batch:
         device, visited = str(network.bias.device), self.data.visits.records["place"][group.positions]
-        places, correction = (torch.tensor(array, device=device) for array in self._rivals.draw(visited, rng))
+        places, correction = (torch.tensor(array, device=device) for array in self._negatives.draw(visited, rng))
         asked = tensors(self.ask(group.positions), device)
         field = network.field(facts, places)
         answers = field.column[torch.tensor(visited, device=device)]

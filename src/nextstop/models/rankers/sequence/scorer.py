@@ -18,7 +18,7 @@ def table(rows: int, width: int) -> nn.Parameter:
     return nn.Parameter(0.05 * torch.randn(rows, width))
 
 
-class Dial(nn.Module):
+class LearnedScalar(nn.Module):
     """One learned number. It moves faster than the weights, and decays toward its start instead of 0."""
 
     def __init__(self, start: float) -> None:
@@ -47,7 +47,7 @@ class Scorer(nn.Module):
         self.rows = len(facts["fame"])
         self.own = table(self.rows, width)
         self.bias = nn.Parameter(torch.zeros(self.rows))
-        self.fame_weight = Dial(0.8)
+        self.fame_weight = LearnedScalar(0.8)
 
     def vectors(self, facts: Tensors) -> Tensor:
         return self.own
