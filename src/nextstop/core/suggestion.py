@@ -1,7 +1,9 @@
 """A place as it is offered to a visitor."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
+
+from nextstop.messages import Why, texts
 
 
 @dataclass(slots=True)
@@ -15,7 +17,11 @@ class Suggestion:
     distance_km: float | None  # in a straight line from where the visitor stands
     stars: float | None  # the rating expected of this visitor
     open: bool | None  # None: the hours or the time are not known
-    reasons: list[str]
+    why: list[Why]
     extra: dict[str, Any]
     walk_minutes: int | None = None  # estimated from `distance_km`
     open_until: str | None = None  # ISO 8601; None unless it is open at a given time and closes by the next day's end
+    reasons: list[str] = field(init=False)  # the words of `why`
+
+    def __post_init__(self) -> None:
+        self.reasons = texts(self.why)

@@ -2,13 +2,14 @@
 
 from typing import NamedTuple
 
+from nextstop.messages import say
 from nextstop.places.kinds import SIGHT, Role, kind_of
 from nextstop.planning.candidates import Candidate, Need
 from nextstop.planning.destination import Destination
 from nextstop.planning.itinerary import Skipped
 from nextstop.planning.trip import Trip
 
-_REASON = {Need.BOOKED: "booked", Need.MUST: "a must-see", Need.BOOKMARKED: "bookmarked"}
+_REASON = {Need.BOOKED: "booked", Need.MUST: "must_see", Need.BOOKMARKED: "bookmarked"}
 
 
 class Asked(NamedTuple):
@@ -32,13 +33,13 @@ def asked_for(trip: Trip, destination: Destination, known: set[int], done: set[s
         if candidate.place_id in seen:
             return
         seen.add(candidate.place_id)
-        candidate.need, candidate.reasons = need, [_REASON[need]]
+        candidate.need, candidate.why = need, [say(_REASON[need])]
         if candidate.place is None or (places.located[candidate.place] and places.public[candidate.place]):
             asked.candidates.append(candidate)
         elif not (places.listed[candidate.place] or candidate.place in known):
-            asked.skipped.append(Skipped(candidate.place_id, "not a public place"))
+            asked.skipped.append(Skipped(candidate.place_id, say("not_public")))
         elif places.closed[candidate.place] or not places.located[candidate.place]:
-            reason = "closed for good" if places.closed[candidate.place] else "its coordinates are not known"
+            reason = say("closed_for_good" if places.closed[candidate.place] else "no_coordinates")
             asked.skipped.append(Skipped(candidate.place_id, reason, candidate.name))
         else:
             asked.candidates.append(candidate)
@@ -52,7 +53,7 @@ def asked_for(trip: Trip, destination: Destination, known: set[int], done: set[s
         )
         candidate.booked, candidate.minutes = at, minutes or usual
         if candidate.place_id in seen - done:
-            reason = f"booked again for {at:%Y-%m-%d %H:%M}, and a plan holds a place once"
+            reason = say("booked_twice", at=at.isoformat())
             asked.skipped.append(Skipped(candidate.place_id, reason, candidate.name if places.listed[place] else None))
         add(candidate, Need.BOOKED)
     for place in trip.must:
@@ -63,14 +64,14 @@ def asked_for(trip: Trip, destination: Destination, known: set[int], done: set[s
             if places.ids[match] in seen:
                 asked.bookmarked.append(match)
             elif match in trip.avoid:
-                asked.skipped.append(Skipped(places.ids[match], "bookmarked, but also avoided", places.names[match]))
+                asked.skipped.append(Skipped(places.ids[match], say("bookmarked_and_avoided"), places.names[match]))
             elif destination.kinds[match].role == Role.NEITHER and _is_an_end(match, trip, destination):
-                asked.skipped.append(Skipped(places.ids[match], "a day starts or ends there", places.names[match]))
+                asked.skipped.append(Skipped(places.ids[match], say("is_an_end"), places.names[match]))
             else:
                 asked.bookmarked.append(match)
                 add(candidate_for(match, destination), Need.BOOKMARKED)
         elif lat is None or lon is None:
-            reason = "no place of the guide has this name, and the bookmark has no position"
+            reason = say("bookmark_not_found")
             asked.skipped.append(Skipped(f"bookmark:{number}", reason, name))
         elif trip.bookmarks.index(bookmark) == number - 1:
             kind = kind_of(name or "") or SIGHT

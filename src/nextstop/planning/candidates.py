@@ -6,6 +6,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from nextstop.geo.hours import DAY_MINUTES, OPEN, UNKNOWN_DAY
+from nextstop.messages import Why
 from nextstop.places.kinds import BAR, Kind, Role
 from nextstop.planning.days import Outing
 from nextstop.planning.destination import Destination
@@ -35,7 +36,7 @@ class Candidate:
     need: Need = Need.OFFERED
     worth: float = 0.0  # of a minute there; 1 at the visitor's best sight
     stars: float | None = None
-    reasons: list[str] = field(default_factory=list)
+    why: list[Why] = field(default_factory=list)
     booked: datetime | None = None
     as_sight: bool = False  # whatever its kind, as its category was asked for
 

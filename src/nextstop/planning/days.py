@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 
 from nextstop.core.errors import RequestError
 from nextstop.geo.hours import DAY_MINUTES
+from nextstop.messages import Why
 from nextstop.planning.itinerary import Point
 
 _CLOCK = re.compile(r"(\d\d?)(?:[:.h]?([0-5]\d)(?::00)?)? ?(am|pm)?")
@@ -61,7 +62,7 @@ class Outing:
     start: Point
     end: Point
     eaten: frozenset[str] = frozenset()  # the meals that are behind the visitor
-    notes: tuple[str, ...] = ()
+    notes: tuple[Why, ...] = ()
 
     @property
     def minutes(self) -> int:

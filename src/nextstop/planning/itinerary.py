@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Callable
+from copy import deepcopy
 from dataclasses import asdict, dataclass, field
 from datetime import date, datetime
 from typing import Any, NamedTuple
 
 from nextstop.core.arguments import checked_path
 from nextstop.core.arrays import Floats
+from nextstop.messages import Why, texts
 
 
 class Point(NamedTuple):
@@ -27,10 +29,14 @@ class Stop:
     leave: datetime
     travel_minutes: int  # from the stop before, or from the day's start
     open: bool | None  # None: its hours are not known, and were assumed
-    reasons: list[str]
+    why: list[Why]
     stars: float | None = None
     meal: str | None = None  # "lunch" or "dinner"
     done: bool = False  # kept from the previous plan
+    reasons: list[str] = field(init=False)  # the words of `why`
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "reasons", texts(self.why))
 
 
 @dataclass(frozen=True)
@@ -52,30 +58,44 @@ class Day:
     end: Point
     travel_minutes_back: int
     breaks: list[Break]
-    notes: list[str]
+    why: list[Why]
+    notes: list[str] = field(init=False)  # the words of `why`
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "notes", texts(self.why))
 
 
 @dataclass(frozen=True)
 class Skipped:
     place_id: str
-    reason: str
+    why: Why
     name: str | None = None
+    reason: str = field(init=False)  # the words of `why`
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "reason", self.why["text"])
 
 
 @dataclass(frozen=True)
 class Itinerary:
     days: list[Day]
     skipped: list[Skipped]
-    notes: list[str]
+    why: list[Why]
     timezone: str
     draw: Callable[[tuple[float, float], tuple[float, float]], Floats] = field(repr=False, compare=False)
+
+    @property
+    def notes(self) -> list[str]:
+        """The words of `why`."""
+        return texts(self.why)
 
     def to_dict(self) -> dict[str, Any]:
         """As `nextstop plan --json` prints it."""
         return {
             "days": [asdict(day, dict_factory=_plain) for day in self.days],
             "skipped": [asdict(skipped) for skipped in self.skipped],
-            "notes": list(self.notes),
+            "notes": self.notes,
+            "why": deepcopy(self.why),
             "timezone": self.timezone,
         }
 

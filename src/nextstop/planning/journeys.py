@@ -13,7 +13,6 @@ from nextstop.planning.trip import Trip
 
 NO_WAY = 10_000  # minutes; longer than any day
 EASY_MINUTES = {"walk": 30, "cycle": 35, "drive": 60}  # a longer leg is a chore
-BY = {"walk": "on foot", "cycle": "by bicycle", "drive": "by car"}
 
 
 class Journeys:

@@ -7,6 +7,7 @@ from time import perf_counter
 from nextstop.core.arguments import several
 from nextstop.core.arrays import Mask
 from nextstop.geo.travel import travel_path
+from nextstop.messages import say
 from nextstop.planning.asking import asked_for
 from nextstop.planning.candidates import Candidate, Windows
 from nextstop.planning.destination import Destination
@@ -56,7 +57,7 @@ def plan(request: PlanRequest, destination: Destination, began: float) -> Itiner
     ]
     notes = notes_on(days, trip, destination, offered, journeys, planned)
     if cut_short:
-        notes.append(f"The search was stopped after {BACKSTOP_SECONDS:.0f} seconds, so another may give another plan.")
+        notes.append(say("search_stopped", seconds=BACKSTOP_SECONDS))
     draw = partial(travel_path, mode=trip.mode, streets=destination.streets)
     return Itinerary(days, asked.skipped + skipped, notes, destination.zone.key, draw)
 

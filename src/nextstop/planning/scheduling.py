@@ -3,10 +3,11 @@
 from dataclasses import replace
 from itertools import pairwise
 
+from nextstop.messages import Why, say
 from nextstop.planning.candidates import Candidate
 from nextstop.planning.days import Outing
 from nextstop.planning.itinerary import Break, Day, Point, Stop
-from nextstop.planning.journeys import BY, Journeys
+from nextstop.planning.journeys import Journeys
 from nextstop.planning.options import Option
 from nextstop.planning.trip import Trip
 
@@ -15,7 +16,7 @@ def day_of(outing: Outing, tour: list[Option], meals: list[str], trip: Trip, jou
     moment, done = outing.clock.moment, trip.behind.get(outing.clock.date)
     if not outing.minutes:
         past = moment(outing.last)
-        return done or Day(outing.clock.date, [], past, past, outing.start, outing.end, 0, [], ["This day is over."])
+        return done or Day(outing.clock.date, [], past, past, outing.start, outing.end, 0, [], [say("day_is_over")])
     if all(option.is_break for option in tour):
         tour, meals = [], []
     stops, breaks = list[Stop](), list[Break]()
@@ -30,17 +31,18 @@ def day_of(outing: Outing, tour: list[Option], meals: list[str], trip: Trip, jou
             breaks.append(Break(window.meal or "", *times))
             continue
         travel = min(on_the_way, journeys.minutes(here, candidate))
-        reasons = [window.meal] * bool(window.meal) + (candidate.reasons or [_plain_reason(travel, trip)])
+        meal = [say("meal", meal=window.meal)] if window.meal else []
+        why = meal + (candidate.why or [_plain_reason(travel, trip)])
         details = candidate.place_id, candidate.name, candidate.category, candidate.lat, candidate.lon
-        stops.append(Stop(*details, *times, travel, window.sure or None, reasons, candidate.stars, window.meal))  # type: ignore[arg-type]
+        stops.append(Stop(*details, *times, travel, window.sure or None, why, candidate.stars, window.meal))  # type: ignore[arg-type]
         here, on_the_way, minute = candidate, 0, minute + trip.pace.rest
     end, notes, leg = outing.end, list(outing.notes), journeys.minutes(passing, outing.end)
     if minute + leg > outing.last:
-        notes.append(f"The way to this day's end takes {leg} minutes {BY[trip.mode]}, which is more than the day has.")
+        notes.append(say("end_too_far", minutes=leg, mode=trip.mode))
     elif not stops:
-        notes.append("No place that is left is open and within reach on this day.")
+        notes.append(say("nothing_left"))
     eaten = {option.window.meal for option in tour}
-    notes += [f"No {meal} fits into this day." for meal in meals if meal not in eaten]
+    notes += [say("no_meal", meal=meal) for meal in meals if meal not in eaten]
     home = min(on_the_way + leg, journeys.minutes(here, end))
     back, depart = moment(minute + leg), outing.first if depart is None else depart
     day = Day(outing.clock.date, stops, back, moment(depart), outing.start, end, home, breaks, notes)
@@ -64,5 +66,5 @@ def _beginnings(outing: Outing, tour: list[Option], trip: Trip, journeys: Journe
     return begins
 
 
-def _plain_reason(travel: int, trip: Trip) -> str:
-    return "on the way" if travel <= 15 else f"within reach {BY[trip.mode]}"
+def _plain_reason(travel: int, trip: Trip) -> Why:
+    return say("on_the_way") if travel <= 15 else say("within_reach", mode=trip.mode)

@@ -11,6 +11,7 @@ from nextstop.core.arrays import Floats, Ints, Mask
 from nextstop.core.context import Context
 from nextstop.geo.distance import distance_km
 from nextstop.geo.travel import CYCLING_KMH, WALKING_KMH
+from nextstop.messages import Why, say
 from nextstop.models.base import Evidence
 from nextstop.places.kinds import Role
 from nextstop.planning.asking import candidate_for
@@ -28,6 +29,7 @@ _WORTH = {Role.SIGHT: 1.0, Role.MEAL: 0.25, Role.TREAT: 0.15}  # of the best
 _AMONG_THE_BEST = 0.4
 _PER_STAR = 1.6
 _TOP_KMH = {"walk": WALKING_KMH, "cycle": CYCLING_KMH, "drive": 70.0}
+_OR_BOOKMARKED = {"taste": "taste_or_bookmarks", "similar": "similar_or_bookmarks"}
 _OF_POSITION = [Reason.NEAR, Reason.FOLLOWS, Reason.OWN_AREA]  # the solver accounts for these itself
 
 
@@ -90,8 +92,8 @@ def draw_shortlist(
         chosen += candidates(sorted(place for place in kept if place is not None and mask[place]), role == Role.SIGHT)
     scored.describe([*asked, *chosen])
     for candidate in chosen:
-        if not candidate.reasons and candidate.as_sight and worth[candidate.place] >= _AMONG_THE_BEST:
-            candidate.reasons = ["among the best sights within reach"]
+        if not candidate.why and candidate.as_sight and worth[candidate.place] >= _AMONG_THE_BEST:
+            candidate.why = [say("among_the_best")]
     return Shortlist(chosen, top, anchors)
 
 
@@ -129,14 +131,13 @@ class _Scored:
         explained = explain(self._guide, self._crowd, self._context, self.places[positions], evidence)
         for candidate, position, reasons in zip(candidates, positions, explained, strict=True):
             candidate.stars = None if self._stars is None else float(self._stars[position])
-            if not candidate.reasons:
-                candidate.reasons = [self._with_bookmarks(reason) for reason in reasons]
+            if not candidate.why:
+                candidate.why = [self._with_bookmarks(reason) for reason in reasons]
 
-    def _with_bookmarks(self, reason: str) -> str:
+    def _with_bookmarks(self, why: Why) -> Why:
         """The ranker takes bookmarks for visits."""
-        for words in ("places you have visited", "places you have been") if self._bookmarks else ():
-            reason = reason.replace(words, "places you know or bookmarked")
-        return reason
+        code = _OR_BOOKMARKED.get(why["code"]) if self._bookmarks else None
+        return say(code, **why["params"]) if code else why
 
 
 def _share_of_a_day(trip: Trip, lat: Floats, lon: Floats) -> Floats:

@@ -17,6 +17,7 @@ from nextstop.core.errors import RequestError
 from nextstop.geo.hours import DAY_MINUTES
 from nextstop.geo.streets.network import MODES, Mode
 from nextstop.geo.travel import travel_times
+from nextstop.messages import say
 from nextstop.planning.bookmarks.bookmark import Bookmark, bookmarks_of
 from nextstop.planning.days import Clock, Outing, wall_minutes
 from nextstop.planning.destination import Destination
@@ -125,8 +126,7 @@ def _connected(outing: Outing, mode: Mode, destination: Destination) -> Outing:
     if outing.start == outing.end or np.isfinite(travel_times(lat, lon, mode, destination.streets).minutes[0, 1]):
         return outing
     instead = outing.start.name or f"{outing.start.lat}, {outing.start.lon}"
-    note = f"No street leads to where this day should end, so it ends at {instead}. The rest may need a ferry."
-    return replace(outing, end=outing.start, notes=(note,))
+    return replace(outing, end=outing.start, notes=(say("end_unreachable", place=instead),))
 
 
 def _per_day(given: object, dates: list[date], destination: Destination) -> list[dict[str, Any]]:

@@ -9,6 +9,7 @@ from nextstop.core.arrays import Ints
 from nextstop.core.context import Context
 from nextstop.core.moments import DAY, UNKNOWN
 from nextstop.core.places import Places
+from nextstop.messages import Why, say
 from nextstop.models.base import Evidence
 from nextstop.signals.catalog import CANDIDATE, Reason
 from nextstop.signals.clock import month_of
@@ -50,7 +51,7 @@ class _Quoted(NamedTuple):
 _COLUMNS = np.array([[signal.name for signal in CANDIDATE].index(name) for name in _Quoted._fields])
 
 
-def explain(places: Places, crowd: Crowd, context: Context, chosen: Ints, evidence: Evidence) -> list[list[str]]:
+def explain(places: Places, crowd: Crowd, context: Context, chosen: Ints, evidence: Evidence) -> list[list[Why]]:
     wording = _Wording(places, crowd, context)
     rows, orders = (
         map(_Quoted._make, evidence.signals.take(_COLUMNS, axis=1).tolist()),
@@ -58,7 +59,7 @@ def explain(places: Places, crowd: Crowd, context: Context, chosen: Ints, eviden
     )
     lists = []
     for place, row, credits, order in zip(chosen.tolist(), rows, evidence.credit.tolist(), orders, strict=True):
-        reasons: list[str] = []
+        reasons: list[Why] = []
         least = 1e-3
         for reason in order:
             if credits[reason] < least:
@@ -72,18 +73,12 @@ def explain(places: Places, crowd: Crowd, context: Context, chosen: Ints, eviden
     return lists
 
 
-def distance_in_words(km: float) -> str:
-    if km < 0.995:
-        return f"{max(10, round(km * 100) * 10)} m"
-    return f"{km:.1f} km" if km < 9.95 else f"{km:,.0f} km"
+def popularity(visitors: float) -> Why:
+    return say("popular", visitors=round(visitors))
 
 
-def popularity_in_words(visitors: float) -> str:
-    return f"popular: {visitors:,.0f} visitors"
-
-
-def importance_in_words(importance: float) -> str:
-    return "a major sight" if importance >= 0.6 else "a notable place"
+def renown(importance: float) -> Why:
+    return say("major_sight" if importance >= 0.6 else "notable")
 
 
 class _Wording:
@@ -95,70 +90,69 @@ class _Wording:
         self._last_name = "" if last is None else places.label(last)
         self._placed = context.near is not None or (last is not None and places.located[last])
 
-    def near(self, row: _Quoted, place: int) -> str | None:
+    def near(self, row: _Quoted, place: int) -> Why | None:
         if not (self._placed and row.located) or (place == self._last and not self._context.near):
             return None
-        return f"{distance_in_words(row.distance_km)} away" if row.distance_km < _NEAR_KM else None
+        return say("near", km=round(row.distance_km, 2)) if row.distance_km < _NEAR_KM else None
 
-    def follows(self, row: _Quoted, place: int) -> str | None:
-        return f"often follows {self._last_name}" if row.moves >= FEWEST_VISITORS else None
+    def follows(self, row: _Quoted, place: int) -> Why | None:
+        return say("follows", place=self._last_name) if row.moves >= FEWEST_VISITORS else None
 
-    def together(self, row: _Quoted, place: int) -> str | None:
-        return "people who go where you go come here too" if row.shared_visitors >= FEWEST_VISITORS else None
+    def together(self, row: _Quoted, place: int) -> Why | None:
+        return say("together") if row.shared_visitors >= FEWEST_VISITORS else None
 
-    def habit(self, row: _Quoted, place: int) -> str | None:
+    def habit(self, row: _Quoted, place: int) -> Why | None:
         if not row.visits:
             return None
-        visits = np.count_nonzero(self._context.history["place"] == place)
-        return f"you have been here {visits} times" if visits > 1 else "you have been here before"
+        return say("habit", count=max(1, int(np.count_nonzero(self._context.history["place"] == place))))
 
-    def own_order(self, row: _Quoted, place: int) -> str | None:
+    def own_order(self, row: _Quoted, place: int) -> Why | None:
         if place == self._last or not row.after_last:
             return None
-        return f"you have come here from {self._last_name} before"
+        return say("own_order", place=self._last_name)
 
-    def own_hour(self, row: _Quoted, place: int) -> str | None:
-        return "you often come here at about this time" if row.at_hour >= 1.5 else None
+    def own_hour(self, row: _Quoted, place: int) -> Why | None:
+        return say("own_hour") if row.at_hour >= 1.5 else None
 
-    def own_area(self, row: _Quoted, place: int) -> str | None:
-        return "close to places you have been" if row.on_street and row.nearest_known_km < 0.8 else None
+    def own_area(self, row: _Quoted, place: int) -> Why | None:
+        return say("own_area") if row.on_street and row.nearest_known_km < 0.8 else None
 
-    def taste(self, row: _Quoted, place: int) -> str | None:
+    def taste(self, row: _Quoted, place: int) -> Why | None:
         if row.category_places <= bool(row.visits):
             return None
-        return f"like other places you have visited ({self._places.categories[self._places.category[place]]})"
+        return say("taste", category=self._places.categories[self._places.category[place]])
 
-    def theme(self, row: _Quoted, place: int) -> str | None:
+    def theme(self, row: _Quoted, place: int) -> Why | None:
         if 0 < self._witnesses[place, WRITERS] < FEWEST_VISITORS:  # without reviews, the place's own text speaks
             return None
         if row.theme_written >= 1.3:
-            return "fits what you have written"
-        return "similar to places you have been" if row.theme_liked >= 1.3 and not row.visits else None
+            return say("fits_reviews")
+        return say("similar") if row.theme_liked >= 1.3 and not row.visits else None
 
-    def popular(self, row: _Quoted, place: int) -> str | None:
+    def popular(self, row: _Quoted, place: int) -> Why | None:
         if row.visitors < FEWEST_VISITORS or (row.fame < 1 and row.fame_this_quarter < 1):
             return None
-        return popularity_in_words(row.visitors)
+        return popularity(row.visitors)
 
-    def notable(self, row: _Quoted, place: int) -> str | None:
-        return importance_in_words(row.importance) if row.importance >= 0.3 else None
+    def notable(self, row: _Quoted, place: int) -> Why | None:
+        return renown(row.importance) if row.importance >= 0.3 else None
 
-    def rated(self, row: _Quoted, place: int) -> str | None:
-        return "well rated" if row.rating >= 4 and row.raters >= FEWEST_VISITORS else None
+    def rated(self, row: _Quoted, place: int) -> Why | None:
+        return say("well_rated") if row.rating >= 4 and row.raters >= FEWEST_VISITORS else None
 
-    def hour(self, row: _Quoted, place: int) -> str | None:
+    def hour(self, row: _Quoted, place: int) -> Why | None:
         if row.hour_lift < 1.5 or row.visitors_at_hour < FEWEST_VISITORS:
             return None
-        return "a usual choice at this time of day"
+        return say("usual_hour")
 
-    def season(self, row: _Quoted, place: int) -> str | None:
+    def season(self, row: _Quoted, place: int) -> Why | None:
         at = self._context.at
         if at.precision == UNKNOWN or row.month_lift < 1.3:
             return None
         month = month_of(int((at.instant + at.offset) // DAY))
-        return "in season" if self._witnesses[place, month] >= FEWEST_VISITORS else None
+        return say("in_season") if self._witnesses[place, month] >= FEWEST_VISITORS else None
 
 
-_WORDINGS: list[Callable[[_Wording, _Quoted, int], str | None]] = [
+_WORDINGS: list[Callable[[_Wording, _Quoted, int], Why | None]] = [
     getattr(_Wording, reason.name.lower()) for reason in Reason
 ]

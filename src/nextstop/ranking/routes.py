@@ -14,13 +14,13 @@ from nextstop.core.suggestion import Suggestion
 from nextstop.core.visits import Records
 from nextstop.geo.distance import distance_km
 from nextstop.geo.travel import walk_minutes
+from nextstop.messages import Why, say
 from nextstop.models.trips.base import Journey, Router
 from nextstop.ranking.reasons import (
     FEWEST_VISITORS,
     MOST_REASONS,
-    distance_in_words,
-    importance_in_words,
-    popularity_in_words,
+    popularity,
+    renown,
 )
 from nextstop.ranking.recommender import Recommender, best_first
 from nextstop.ranking.scores import checked_scores
@@ -44,7 +44,7 @@ def route(
         raise RequestError("A route passes no place twice, so its ends must differ. For a round trip, use `plan`.")
     chosen, chances = find_route(places, crowd, router, journey)
     grounds = router.grounds(crowd, journey, chosen[1:-1]) if stops > 2 else []
-    reasons = [["the start"], *(_in_words(each) for each in grounds), ["the end"]]
+    reasons = [[say("route_start")], *map(_explained, grounds), [say("route_end")]]
     suggestions = recommender.suggestions(context, chosen, chances, reasons)
     hidden = np.isin(chosen, journey.secret)
     legs = np.append(np.nan, _distances(places, chosen, journey).diagonal(1))
@@ -120,20 +120,20 @@ def _bare(stop: Suggestion) -> Suggestion:
     return replace(stop, name=None, category=None, lat=None, lon=None, stars=None, open=None, open_until=None, extra={})
 
 
-def _in_words(grounds: list[tuple[Reason, float]]) -> list[str]:
+def _explained(grounds: list[tuple[Reason, float]]) -> list[Why]:
     return [words for reason, figure in grounds if (words := _wording(reason, figure))][:MOST_REASONS]
 
 
-def _wording(reason: Reason, figure: float) -> str | None:
+def _wording(reason: Reason, figure: float) -> Why | None:
     match reason:
         case Reason.NEAR if figure >= 0:
-            return "on the way" if figure < 0.1 else f"a detour of {distance_in_words(figure)}"
+            return say("on_the_way") if figure < 0.1 else say("detour", km=round(figure, 2))
         case Reason.TOGETHER if figure >= FEWEST_VISITORS:
-            return "often on the same trip as your start or end"
+            return say("same_trip")
         case Reason.POPULAR if figure >= FEWEST_VISITORS:
-            return popularity_in_words(figure)
+            return popularity(figure)
         case Reason.NOTABLE if figure >= 0.3:
-            return importance_in_words(figure)
+            return renown(figure)
         case Reason.TASTE if figure > 0:
-            return "like other places you have visited"
+            return say("like_visited")
     return None

@@ -6,11 +6,12 @@ import numpy as np
 
 from nextstop.core.arrays import Floats, Ints, Mask
 from nextstop.core.errors import RequestError
+from nextstop.messages import Why, say
 from nextstop.ranking.reasons import MOST_REASONS
 from nextstop.text.matching import WishMatcher
 
 LONGEST_WISH = 1000
-MATCHES = 'matches "'  # how the reason begins
+MATCHES = "matches"  # the reason's code
 CANDIDATES = 200
 _MATCH = 0.35  # the least fit that is called a match
 _AS_GOOD = 0.9  # places within this share of the best fit count as fitting alike
@@ -43,8 +44,8 @@ class Wish(NamedTuple):
         standing = (np.searchsorted(np.sort(likelihood), likelihood) + 1) / len(places)
         return np.minimum(fits / max(_AS_GOOD * fits.max(), _MATCH), 1) + _RANKERS_SAY * standing**4
 
-    def reasons(self, places: Ints, others: list[list[str]]) -> list[list[str]]:
+    def reasons(self, places: Ints, others: list[list[Why]]) -> list[list[Why]]:
         return [
-            [f'{MATCHES}{self.text}"', *reasons][:MOST_REASONS] if fit >= _MATCH else reasons
+            [say(MATCHES, wish=self.text), *reasons][:MOST_REASONS] if fit >= _MATCH else reasons
             for fit, reasons in zip(self.fits[places].tolist(), others, strict=True)
         ]

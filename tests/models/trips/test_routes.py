@@ -1,3 +1,4 @@
+from dataclasses import asdict
 from datetime import datetime, timedelta
 from itertools import pairwise, permutations
 
@@ -166,7 +167,7 @@ def test_a_route_that_cannot_be_gets_the_cause(trained, cli, end, stops, cause):
 
 def test_the_command_gives_the_librarys_route(trained, cli):
     printed = cli("route", trained.path, "p1", "p2", "--stops", 4, "--user", "u3", "--json").json
-    assert [nextstop.Suggestion(**stop) for stop in printed] == trained.route("p1", "p2", 4, user="u3")
+    assert printed == [asdict(stop) for stop in trained.route("p1", "p2", 4, user="u3")]
 
 
 @given(st.integers(0, 10**6))

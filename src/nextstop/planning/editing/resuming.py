@@ -12,6 +12,8 @@ from nextstop.core.arguments import several
 from nextstop.core.errors import RequestError
 from nextstop.geo.streets.network import Mode
 from nextstop.geo.travel import travel_path
+from nextstop.messages import Why, verbatim
+from nextstop.messages.sentences import checked
 from nextstop.planning.days import Outing
 from nextstop.planning.destination import Destination
 from nextstop.planning.itinerary import Break, Day, Itinerary, Point, Skipped, Stop
@@ -50,9 +52,23 @@ def resume(
 
 def restored(saved: Mapping[str, Any], destination: Destination, mode: Mode) -> Itinerary:
     """A plan from what its `to_dict` gave, so that it can be exported."""
-    skipped = [Skipped(**each) for each in saved["skipped"]]
+    skipped = [
+        Skipped(each["place_id"], each.get("why") or verbatim(each["reason"]), each["name"])
+        for each in saved["skipped"]
+    ]
     draw = partial(travel_path, mode=mode, streets=destination.streets)
-    return Itinerary(days_of(saved, "plan", destination.zone), skipped, saved["notes"], destination.zone.key, draw)
+    return Itinerary(
+        days_of(saved, "plan", destination.zone), skipped, _why(saved, "notes"), destination.zone.key, draw
+    )
+
+
+def _why(fields: Any, words: str) -> list[Why]:
+    """A plan saved before sentences had codes holds only their words."""
+    return checked(fields["why"]) if "why" in fields else [verbatim(str(text)) for text in fields[words]]
+
+
+def _without(name: str, fields: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in fields.items() if key != name}
 
 
 def _after(outing: Outing, done: Day) -> Outing:
@@ -87,18 +103,19 @@ def days_of(plan: Any, name: str, zone: ZoneInfo) -> list[Day]:
         return {**fields, "lat": lat, "lon": lon, "name": fields["name"] and str(fields["name"])}
 
     def stop(fields: Any) -> Stop:
-        texts: dict[str, Any] = {"place_id": str(fields["place_id"]), "reasons": list(map(str, fields["reasons"]))}
+        texts: dict[str, Any] = {"place_id": str(fields["place_id"]), "why": _why(fields, "reasons")}
         texts["meal"] = fields["meal"] and str(fields["meal"])
-        return Stop(**timed(placed(fields), "arrive", "leave") | texts)
+        return Stop(**_without("reasons", timed(placed(fields), "arrive", "leave") | texts))
 
     def day(fields: Any) -> Day:
         parts: dict[str, Any] = {
             "date": date.fromisoformat(fields["date"]),
+            "why": _why(fields, "notes"),
             "stops": list(map(stop, fields["stops"])),
             "breaks": [Break(**timed(pause, "begin", "end")) for pause in fields["breaks"]],
             **{end: Point(**placed(fields[end])) for end in ("start", "end")},
         }
-        return Day(**timed(fields, "back", "depart") | parts)
+        return Day(**_without("notes", timed(fields, "back", "depart") | parts))
 
     if plan is None:
         return []

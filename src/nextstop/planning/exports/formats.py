@@ -13,6 +13,7 @@ import icalendar
 from gpxpy import gpx
 
 from nextstop.core.errors import RequestError
+from nextstop.messages import say
 from nextstop.planning.itinerary import Day, Itinerary, Stop
 
 _NOT_TEXT = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")  # no form can hold these
@@ -104,7 +105,7 @@ def _title(stop: Stop) -> str:
 
 
 def _remarks(stop: Stop) -> str:
-    return _text("; ".join([*stop.reasons, *["opening hours unknown"] * (stop.open is None)]))
+    return _text("; ".join([*stop.reasons, *[say("hours_unknown")["text"]] * (stop.open is None)]))
 
 
 def _text(text: str) -> str:

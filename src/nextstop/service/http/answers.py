@@ -7,6 +7,7 @@ import orjson
 from fastapi.responses import JSONResponse
 
 from nextstop.core.suggestion import Suggestion
+from nextstop.messages import Why
 from nextstop.planning.itinerary import Day, Skipped
 
 
@@ -33,6 +34,7 @@ class Plan:
     days: list[Day]
     skipped: list[Skipped]
     notes: list[str]
+    why: list[Why]
     timezone: str
 
 

@@ -11,8 +11,8 @@ const SOON_MINUTES = 45; // left on arrival
 /** `at` is the local time that the list is for. */
 export function summaryOf(place, number, at) {
   // The walking time already says how near it is.
-  const reasons = place.reasons.filter((reason) => !/^[\d.]+ k?m away$/.test(reason));
-  const isNear = reasons.length < place.reasons.length && (place.walk_minutes ?? Infinity) <= NEAR_MINUTES;
+  const reasons = place.why.filter(({ code }) => code !== "near").map(({ text }) => text);
+  const isNear = reasons.length < place.why.length && (place.walk_minutes ?? Infinity) <= NEAR_MINUTES;
   return [
     tile(place.category, h("span", { class: "number" }, number)),
     h("span", { class: "lines" },

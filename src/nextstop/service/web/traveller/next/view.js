@@ -172,7 +172,7 @@ function passOver() {
 }
 
 function hints() {
-  const matched = list.suggestions.some(({ reasons }) => reasons[0]?.startsWith('matches "'));
+  const matched = list.suggestions.some(({ why }) => why[0]?.code === "matches");
   const morning = button(`Show ${clockTime(nextMorning())}`, () => setTime(nextMorning()), { "data-key": "morning" });
   return [
     list.like && !matched && hint("search", ["Nothing fits “", isolated(list.like), "” well. Try other words or a category, or one of these."]),

@@ -11,6 +11,8 @@ import { highlight } from "../stage.js";
 import { capitalised, counted, duration, MODES } from "../words.js";
 import { goOnFromHere, isUnderWay, pin, release, remove, swap } from "./edits.js";
 
+const SHOWN_AS_LABELS = ["meal", "must_see"];
+
 /** `opened` is the id of the stop whose actions are shown, and `onOpen` is told of a new one. */
 export function timetable(day, opened, onOpen) {
   const mode = trip.request.mode ?? "walk";
@@ -53,7 +55,7 @@ function stopRow(stop, number, opened, onOpen) {
       h("span", {}, duration(minutesBetween(stop.arrive, stop.leave))),
       pinned && h("span", { class: "pinned" }, icon("pin"), "Pinned"),
       stop.done ? h("span", {}, "Done") : stop.open === null && hasDoor(stop.category) && h("span", {}, "Check its hours")),
-    why(stop.reasons.filter((reason) => reason !== stop.meal && reason !== "a must-see")));
+    why(stop.why.filter(({ code }) => !SHOWN_AS_LABELS.includes(code)).map(({ text }) => text)));
   const actions = () => stop.done
     ? h("p", { class: "muted" }, "This stop is behind you, so it stays as it is.")
     : h("div", { class: "actions" },

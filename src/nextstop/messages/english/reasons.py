@@ -1,0 +1,28 @@
+"""Why a place is in a list or on a route."""
+
+TEMPLATES: dict[str, str | tuple[str, str]] = {
+    "matches": 'matches "{wish}"',
+    "near": "{km:distance} away",
+    "follows": "often follows {place}",
+    "together": "people who go where you go come here too",
+    "habit": ("you have been here before", "you have been here {count} times"),
+    "own_order": "you have come here from {place} before",
+    "own_hour": "you often come here at about this time",
+    "own_area": "close to places you have been",
+    "taste": "like other places you have visited ({category})",
+    "taste_or_bookmarks": "like other places you know or bookmarked ({category})",
+    "fits_reviews": "fits what you have written",
+    "similar": "similar to places you have been",
+    "similar_or_bookmarks": "similar to places you know or bookmarked",
+    "popular": "popular: {visitors:number} visitors",
+    "major_sight": "a major sight",
+    "notable": "a notable place",
+    "well_rated": "well rated",
+    "usual_hour": "a usual choice at this time of day",
+    "in_season": "in season",
+    "detour": "a detour of {km:distance}",
+    "same_trip": "often on the same trip as your start or end",
+    "like_visited": "like other places you have visited",
+    "route_start": "the start",
+    "route_end": "the end",
+}
