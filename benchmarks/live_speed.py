@@ -11,6 +11,7 @@ import polars as pl
 
 import nextstop
 from nextstop.online.schedule import events_between_rounds
+from nextstop.ranking.list_request import ListRequest
 
 REQUESTS = 1000
 
@@ -43,7 +44,7 @@ def main() -> None:
 
         def frozen(user: str) -> object:
             loaded = guide.loaded_version()
-            return loaded.recommender.recommend(loaded.context(user, at="now"), 10)
+            return loaded.recommender.recommend(loaded.context(user, at="now"), ListRequest())
 
         calls = {"without the update": frozen, "recommend": guide.recommend, "offer": guide.live.offer}
         times = [[seconds(call, user) for user in users] for _ in range(3) for call in calls.values()]

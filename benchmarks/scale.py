@@ -19,6 +19,7 @@ from loky import ProcessPoolExecutor
 from scale_country import write_country
 
 import nextstop
+from nextstop.ranking.list_request import ListRequest
 from nextstop.signals.crowd import Crowd
 
 REQUESTS, PASSES = 300, 3
@@ -114,7 +115,7 @@ def pool(city: Path, work: Path) -> dict[str, object]:
     pooled = loaded.recommender
     whole = replace(pooled, crowd=Crowd.from_bundle(pooled.crowd.arrays._asdict()))
     lists = [
-        [{place.place_id for place in each.recommend(loaded.context(user), 10)} for each in (pooled, whole)]
+        [{place.place_id for place in each.recommend(loaded.context(user), ListRequest())} for each in (pooled, whole)]
         for user in some_visitors(guide)
     ]
     return {"same": round(float(np.mean([len(ours & theirs) / 10 for ours, theirs in lists])), 4)}

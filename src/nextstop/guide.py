@@ -9,6 +9,7 @@ from time import perf_counter
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from nextstop.core.arguments import checked_path
+from nextstop.core.caller import OWNER, CallerView
 from nextstop.core.errors import GuideError
 from nextstop.core.feedback import EventKind
 from nextstop.core.progress import Progress, silent
@@ -20,8 +21,7 @@ from nextstop.maintenance.summary import describe
 from nextstop.models.registry import ModelChoice
 from nextstop.parallel.executors import Cluster
 from nextstop.ranking.feedback import checked_event, checked_id
-from nextstop.ranking.recommender import Filters
-from nextstop.ranking.request import When
+from nextstop.ranking.list_request import ListRequest, When, takes_fields_of
 from nextstop.serving.loaded_version import LoadedVersion
 from nextstop.storage.checksums import CHECKED_ON_OPENING
 from nextstop.storage.latest import Latest
@@ -39,10 +39,11 @@ if TYPE_CHECKING:
     from nextstop.serving.tile_service import TileService
 
 
-class Guide:
+class Guide(CallerView):
     """One destination in one folder. An open guide takes up what other processes import or train."""
 
     def __init__(self, path: str | os.PathLike[str], database: str | None = None) -> None:
+        self._caller = OWNER  # whoever can open the folder can read all of it
         self.path = checked_path(path, GuideError).absolute()
         self.last_import: ImportAccount | None = None
         self.log = EventLog(self.path, database)
@@ -87,9 +88,13 @@ class Guide:
         """For servers: later versions are loaded, and given to `warm`, in the background while this one answers."""
         self._latest.keep_warm(warm)
 
-    @cached_property
+    @property
     def live(self) -> "Live":
         """Logged lists, learning from feedback, and experiments."""
+        return self._live.seen_by(self.caller)
+
+    @cached_property
+    def _live(self) -> "Live":
         from nextstop.live import Live
 
         return Live(self.path, self.log, self.loaded_version, self.refresh)
@@ -141,8 +146,8 @@ class Guide:
         from nextstop.serving.batch_lists import lists_for_everyone
 
         self.refresh(progress=progress)
-        loaded, filters = self._latest.get(), Filters(categories)
-        return lists_for_everyone(loaded, at, revisits, k, filters, progress, cluster, self.live.recommender(loaded))
+        loaded, request = self._latest.get(), ListRequest(at=at, categories=categories, revisits=revisits, k=k)
+        return lists_for_everyone(loaded, request, progress, cluster, self.live.recommender(loaded))
 
     def prepare(
         self,
@@ -226,29 +231,15 @@ class Guide:
         """Whether a visitor has any visits. One who has none is answered as a new visitor."""
         return len(self._latest.get().context(user).history) > 0
 
-    def recommend(
-        self,
-        user: str | None = None,
-        *,
-        visited: Iterable[Visit | str] | None = None,
-        near: tuple[float, float] | str | None = None,
-        at: When = "now",
-        like: str | None = None,
-        categories: Iterable[str] | None = None,
-        within_km: float | None = None,
-        only: Iterable[str] | None = None,
-        exclude: Iterable[str] | None = None,
-        revisits: bool = False,
-        k: int = 10,
-    ) -> list[Suggestion]:
+    @takes_fields_of(ListRequest)
+    def recommend(self, request: ListRequest) -> list[Suggestion]:
         """Where to go next, best first. Asking changes nothing.
 
         `visited` follows the stored history of `user`, for this request only. With `at=None` the time is not
         known, so hours play no part. Wherever a place is asked for, its name will do.
         """
         loaded = self._latest.get()
-        context = loaded.context(user, visited, near, at, revisits)
-        return self.live.recommender(loaded).recommend(context, k, Filters(categories, within_km, only, exclude, like))
+        return self._live.recommender(loaded).recommend(loaded.context_of(request, self.caller), request, self.caller)
 
     def stars(
         self,
@@ -261,7 +252,8 @@ class Guide:
         """The rating, from 1 to 5, that the visitor would give each place. What `visited` rated and wrote counts."""
         loaded = self._latest.get()
         recommender = loaded.recommender
-        return recommender.stars(loaded.context(user, visited, at=at), recommender.lookup.places(places)).tolist()
+        context = loaded.context(user, visited, at=at, caller=self.caller)
+        return recommender.stars(context, recommender.lookup.seen_by(self.caller).places(places)).tolist()
 
     def route(
         self,
@@ -276,7 +268,8 @@ class Guide:
         from nextstop.ranking.routes import route
 
         loaded = self._latest.get()
-        return route(loaded.recommender, loaded.router, loaded.context(user, visited), start, end, stops)
+        context = loaded.context(user, visited, caller=self.caller)
+        return route(loaded.recommender, loaded.router, context, start, end, stops, self.caller)
 
     def plan(
         self, start: str | tuple[float, float], first_day: date | str, days: int = 1, **options: Any
@@ -290,7 +283,7 @@ class Guide:
         from nextstop.planning.request import PlanRequest
 
         request = PlanRequest.of({"start": start, "first_day": first_day, "days": days, **options})
-        return plan(request, self._latest.get().destination, began)
+        return plan(request, self._latest.get().destination.seen_by(self.caller), began)
 
     def save_plan(self, user: str, plan: dict[str, Any] | None, *, asked: float | None = None) -> None:
         """Keep one plan for a visitor, as JSON, unless erased since the Unix time `asked`. None removes it."""
@@ -308,10 +301,10 @@ class Guide:
         limit: int = 20,
     ) -> "list[Place]":
         """Search the listed places by name."""
-        return self._latest.get().directory.search(query, category, near, limit)
+        return self._latest.get().directory.seen_by(self.caller).search(query, category, near, limit)
 
     def place(self, place_id: str) -> "Place":
-        return self._latest.get().directory.place(place_id)
+        return self._latest.get().directory.seen_by(self.caller).place(place_id)
 
     def update_place(self, place_id: str, **fields: Any) -> None:
         """Change columns of a place, or add one. It holds at once here, and on other replicas when they refresh."""
@@ -341,7 +334,8 @@ class Guide:
         """
         loaded = self._latest.get()
         snapshot = loaded.snapshot
-        visit = Visit(snapshot.places.ids[loaded.recommender.lookup.place(place_id)], None, rating, text)
+        place = loaded.recommender.lookup.seen_by(self.caller).place(place_id)
+        visit = Visit(snapshot.places.ids[place], None, rating, text)
         event = checked_event(user, kind, visit, time, snapshot.zone, list_id, event_id)
         if loaded.has_visit(event.user, event.event_id) or not self.log.append(event):
             return False

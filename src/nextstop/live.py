@@ -4,23 +4,23 @@ import logging
 import random
 import secrets
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from nextstop.core.arguments import check_number, several
+from nextstop.core.caller import CallerView
 from nextstop.core.feedback import ShownList
 from nextstop.core.progress import Progress, silent
 from nextstop.core.suggestion import Suggestion
-from nextstop.core.visits import Visit
 from nextstop.models.registry import ModelChoice
 from nextstop.online.learner import learn
 from nextstop.online.schedule import RoundSchedule
 from nextstop.online.updates import Updates, base_of
 from nextstop.ranking.exploring import USUAL_SHARE, Draw
-from nextstop.ranking.recommender import Filters, Recommender
-from nextstop.ranking.request import When
+from nextstop.ranking.list_request import ListRequest, takes_fields_of
+from nextstop.ranking.recommender import Recommender
 from nextstop.serving.arms import Arms
 from nextstop.serving.loaded_version import LoadedVersion
 from nextstop.storage.log.event_log import EventLog
@@ -38,7 +38,7 @@ class Offer(NamedTuple):
     probabilities: list[float]  # of each place being put at its position
 
 
-class Live:
+class Live(CallerView):
     """Reached as `guide.live`."""
 
     def __init__(
@@ -71,41 +71,29 @@ class Live:
             steered = self._steered = plain, plain.with_actor(actor)
         return steered[1]
 
-    def offer(
-        self,
-        user: str | None = None,
-        *,
-        visited: Iterable[Visit | str] | None = None,
-        near: tuple[float, float] | str | None = None,
-        at: When = "now",
-        like: str | None = None,
-        categories: Iterable[str] | None = None,
-        within_km: float | None = None,
-        only: Iterable[str] | None = None,
-        exclude: Iterable[str] | None = None,
-        revisits: bool = False,
-        k: int = 10,
-    ) -> Offer:
+    @takes_fields_of(ListRequest)
+    def offer(self, request: ListRequest) -> Offer:
         """`recommend`, from the visitor's arm of any experiment, with a little exploration, and logged."""
         asked = time.time()  # before the history is read, so that an erasure from now on covers the list
         began, loaded = time.perf_counter(), self._loaded_version()
-        context = loaded.context(user, given := several(visited), near, at, revisits)
-        user = None if user is None else str(user)
+        request.visited = several(request.visited)
+        context = loaded.context_of(request, self.caller)
+        user = None if request.user is None else str(request.user)
         arm = self._arms.assign(user, loaded)
         if arm and arm.recommender:
             recommender, model = arm.recommender, arm.model
         else:
             recommender, model = self.recommender(loaded), loaded.snapshot.manifest.active.get("ranker")
         draw = Draw(self._exploration, random.random)
-        suggestions = recommender.recommend(context, k, Filters(categories, within_km, only, exclude, like), draw)
-        request = {
+        suggestions = recommender.recommend(context, request, self.caller, draw)
+        situation = {
             "at": context.at[:],
             "near": context.near,
             "revisits": context.revisits,
             "history": len(context.history),
         }
-        if given or like:  # neither is logged, so the learner cannot tell why these places were shown
-            request["partial"] = True
+        if request.visited or request.like:  # neither is logged, so the learner cannot tell why these places were shown
+            situation["partial"] = True
         shown = ShownList(
             secrets.token_hex(12),
             user,
@@ -114,7 +102,7 @@ class Live:
             recommender.actor.update if recommender.actor else None,
             arm.experiment if arm else None,
             arm.arm if arm else None,
-            request,
+            situation,
             1000 * (time.perf_counter() - began),
             [place.place_id for place in suggestions],
             draw.probabilities,

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import nextstop
-from nextstop.ranking.recommender import Filters
+from nextstop.ranking.list_request import ListRequest
 from nextstop.signals import aggregator
 from nextstop.signals.crowd import Crowd
 from nextstop.signals.shortlist import shortlist
@@ -50,7 +50,7 @@ def test_the_pool_holds_what_weighing_every_place_would_find(tmp_path, located, 
     for user in range(30):
         near = (40 + user / 5, 10) if located and user % 3 == 0 else None
         context = loaded.context(str(user), near=near, revisits=user % 2 == 1)
-        eligible = pooled.eligible(context, Filters("Park" if user % 5 == 0 else None))
+        eligible = pooled.asked_for(context, ListRequest(categories="Park" if user % 5 == 0 else None))
         found, wanted = (shortlist(each.crowd, context, eligible, 200) for each in (pooled, whole))
         assert len(set(found)) == 200
         assert eligible[found].all()
@@ -58,7 +58,7 @@ def test_the_pool_holds_what_weighing_every_place_would_find(tmp_path, located, 
     assert np.mean(shares) >= least
 
     context, far_and_unknown = loaded.context("0"), ["11999", "7298", "3001"]
-    assert {place.place_id for place in pooled.recommend(context, 10, Filters(only=far_and_unknown))} == {
+    assert {place.place_id for place in pooled.recommend(context, ListRequest(only=far_and_unknown))} == {
         *far_and_unknown
     }
-    assert len({place.place_id for place in pooled.recommend(context, 9000)}) == 9000
+    assert len({place.place_id for place in pooled.recommend(context, ListRequest(k=9000))}) == 9000

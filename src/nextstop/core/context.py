@@ -26,6 +26,7 @@ class Context:
     text: TextVectors | None = None  # None in a guide without an encoder
     given_texts: tuple[str, ...] = ()  # of the last visits of the history, which are not stored yet
     dismissed: tuple[int, ...] = ()  # places that the visitor does not want to see
+    interests: tuple[str, ...] = ()  # kinds of place that the visitor has picked
 
     @cached_property
     def written(self) -> Floats | None:

@@ -1,8 +1,7 @@
 """From what people call places and categories to their indices."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
-from contextvars import ContextVar
+from collections.abc import Iterable
 from functools import cached_property
 from itertools import compress
 
@@ -10,15 +9,12 @@ import numpy as np
 
 from nextstop.core.arguments import is_id, several
 from nextstop.core.arrays import Mask
+from nextstop.core.caller import CallerView
 from nextstop.core.errors import RequestError
 from nextstop.core.places import Places
 from nextstop.text.words import without_accents
 
 _LONGEST_NAME = 500
-
-# Set while answering someone other than the guide's owner: gives the places where they have been. To them, every other
-# unlisted place does not exist, so that no answer or error tells a home's id from an id that was made up.
-OUTSIDER: ContextVar[Callable[[], Collection[int]] | None] = ContextVar("outsider", default=None)
 
 
 def folded(name: str) -> str:
@@ -26,16 +22,16 @@ def folded(name: str) -> str:
     return " ".join(without_accents(name.casefold().replace("’", "'")).split())
 
 
-class Lookup:
+class Lookup(CallerView):
     def __init__(self, places: Places) -> None:
         self._places = places
 
     def by_id(self, place_id: str) -> int | None:
         """The place with this id, if whoever asks may know of it."""
         place = self._places.ids.find(place_id)
-        if place is None or (been_to := OUTSIDER.get()) is None or self._places.listed[place]:
+        if place is None or self._places.listed[place] or self.caller.is_owner:
             return place
-        return place if place in been_to() else None
+        return place if place in self.caller.been_to() else None
 
     def place(self, id_or_name: object) -> int:
         """An unlisted place answers to its id alone, so that names cannot be used to look for homes."""
@@ -70,8 +66,7 @@ class Lookup:
 
     def _known_categories(self) -> Mask:
         known = self._listed_categories.copy()
-        been_to = OUTSIDER.get()
-        known[slice(None) if been_to is None else self._places.category[list(been_to())]] = True
+        known[slice(None) if self.caller.is_owner else self._places.category[list(self.caller.been_to())]] = True
         return known
 
     @cached_property

@@ -12,7 +12,8 @@ from nextstop.core.errors import RequestError
 from nextstop.core.feedback import LONGEST_ID, LONGEST_TEXT, Event, EventKind, check_spelling, is_loggable
 from nextstop.core.moments import CLOCK, DAY, Moment
 from nextstop.core.visits import Visit
-from nextstop.ranking.request import When, checked_rating, checked_text, checked_time
+from nextstop.ranking.list_request import When
+from nextstop.ranking.request import checked_rating, checked_text, checked_time
 
 MOST_DAYS_AHEAD = 366
 

@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta
 from functools import cached_property
 from math import isqrt
-from typing import NamedTuple, Self, TypeAlias
+from typing import Self, TypeAlias
 from zoneinfo import ZoneInfo
 
 import numpy as np
 
 from nextstop.core.arguments import check_number
 from nextstop.core.arrays import Array, Floats, Ints, Mask, or_none
+from nextstop.core.caller import STRANGER, Caller
 from nextstop.core.context import Context
 from nextstop.core.errors import RequestError
 from nextstop.core.moments import CLOCK, UNKNOWN
@@ -25,6 +26,7 @@ from nextstop.geo.travel import walk_minutes
 from nextstop.models.base import Evidence, Ranker, Rater, Scoring
 from nextstop.models.rankers.actor import Actor
 from nextstop.places.lookup import Lookup
+from nextstop.ranking.list_request import ListRequest
 from nextstop.ranking.reasons import explain
 from nextstop.ranking.scores import checked_scores
 from nextstop.ranking.stars import expected_stars
@@ -38,17 +40,6 @@ MOST_K = 10_000
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
-class Filters(NamedTuple):
-    """What a visitor asks to keep or leave out, in outside names."""
-
-    categories: object = None
-    within_km: float | None = None
-    only: object = None
-    exclude: object = None
-    like: object = None
-
-
-NO_FILTERS = Filters()
 Choice: TypeAlias = Callable[[Floats, int], Ints]  # from scores and k to the positions of a list
 
 
@@ -87,27 +78,33 @@ class Recommender:
         return twin
 
     def recommend(
-        self, context: Context, k: int, filters: Filters = NO_FILTERS, choose: Choice = best_first
+        self, context: Context, request: ListRequest, caller: Caller = STRANGER, choose: Choice = best_first
     ) -> list[Suggestion]:
-        check_number(k, "k", 1, MOST_K, whole=True)
-        wish = Wish.of(filters.like, self.matcher()) if self.matcher and filters.like not in (None, "") else None
-        return self.best(context, self.eligible(context, filters), int(k), wish, choose)
+        check_number(request.k, "k", 1, MOST_K, whole=True)
+        wish = Wish.of(request.like, self.matcher()) if self.matcher and request.like not in (None, "") else None
+        return self.best(context, self.asked_for(context, request, caller), int(request.k), wish, choose)
 
-    def eligible(self, context: Context, filters: Filters = NO_FILTERS) -> Mask:
+    def eligible(self, context: Context) -> Mask:
+        """The places that the visitor could go to, whatever they ask for."""
         arrays = self.crowd.arrays
         eligible = allowed_places(arrays.public, arrays.closed, context.history, context.revisits)
         if context.dismissed:
             eligible[list(context.dismissed)] = False
         if (states := self._opening_states(context)) is not None:
             eligible &= states != CLOSED
-        if filters.categories is not None and (wanted := self.lookup.in_categories(filters.categories)).any():
+        return eligible
+
+    def asked_for(self, context: Context, request: ListRequest, caller: Caller = STRANGER) -> Mask:
+        """The eligible places that pass the request's request."""
+        eligible, lookup = self.eligible(context), self.lookup.seen_by(caller)
+        if request.categories is not None and (wanted := lookup.in_categories(request.categories)).any():
             eligible &= wanted
-        if filters.only is not None:
-            eligible &= np.bincount(self.lookup.places(filters.only), minlength=len(eligible)) > 0
-        if filters.exclude is not None:
-            eligible[self.lookup.places(filters.exclude)] = False
-        if filters.within_km is not None:
-            eligible &= self._within(context, filters.within_km)
+        if request.only is not None:
+            eligible &= np.bincount(lookup.places(request.only), minlength=len(eligible)) > 0
+        if request.exclude is not None:
+            eligible[lookup.places(request.exclude)] = False
+        if request.within_km is not None:
+            eligible &= self._within(context, request.within_km)
         return eligible
 
     def score_shortlist(self, context: Context, eligible: Mask, k: int) -> tuple[Ints, Scoring]:

@@ -3,7 +3,7 @@
 from datetime import date, datetime
 from numbers import Real
 from time import time
-from typing import Any, Literal, TypeAlias
+from typing import Any
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -18,10 +18,10 @@ from nextstop.core.text_vectors import TextVectors, readable
 from nextstop.core.visits import RECORD, Records, Visit
 from nextstop.places.lookup import Lookup
 from nextstop.ranking.history import Past, logged_past
+from nextstop.ranking.list_request import When
 from nextstop.storage.log.event_log import EventLog
 from nextstop.storage.snapshot import Snapshot
 
-When: TypeAlias = date | Literal["now"] | str | None
 MOST_VISITED = 50_000
 _YEARS = range(1800, 2200)
 

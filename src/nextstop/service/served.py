@@ -1,10 +1,13 @@
 """A guide as the service's processes hold it."""
 
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
+from nextstop.core.caller import OWNER, STRANGER, Caller
 from nextstop.core.errors import UnavailableError
 from nextstop.guide import Guide
+from nextstop.ranking.list_request import ListRequest
 from nextstop.service.http.keys import Keys
 from nextstop.service.runtime.processes import logger
 from nextstop.service.settings import ServiceSettings
@@ -24,7 +27,7 @@ def open_for_serving(folder: Path, settings: ServiceSettings) -> Guide:
     guide.live.automatic = False  # the upkeep has a process of its own
     if settings.exploration is not None:
         guide.live.exploration = settings.exploration
-    return guide
+    return guide.seen_by(STRANGER)  # until a request shows who is asking
 
 
 def warm_up(guide: Guide) -> None:
@@ -46,8 +49,13 @@ def _warm(loaded: LoadedVersion) -> None:
     """A new version may bring other models, and has its opening hours to read."""
     places = loaded.snapshot.places
     for visited in ([], [places.ids[0]] if len(places) else []):
-        loaded.recommender.recommend(loaded.context(visited=visited, at="now"), 10)
+        loaded.recommender.recommend(loaded.context(visited=visited, at="now", caller=OWNER), ListRequest())
 
 
-def been_to(guide: Guide, user: str | None) -> set[int]:
-    return set(guide.loaded_version().context(user).history["place"].tolist())
+def seen_by(guide: Guide, operator: bool, user: str | None) -> Guide:
+    """The guide as it answers the operator, a visitor, or someone unknown."""
+
+    def been_to() -> set[int]:
+        return set(guide.loaded_version().context(user).history["place"].tolist())
+
+    return guide.seen_by(OWNER if operator else Caller(been_to=cache(been_to)))

@@ -7,12 +7,14 @@ import numpy as np
 import polars as pl
 
 from nextstop.core.arguments import several
+from nextstop.core.caller import OWNER
 from nextstop.core.context import Context
 from nextstop.core.progress import Progress
 from nextstop.parallel.executors import Cluster
 from nextstop.parallel.tasks import map_tasks, open_executor
-from nextstop.ranking.recommender import Filters, Recommender
-from nextstop.ranking.request import When, checked_time
+from nextstop.ranking.list_request import ListRequest
+from nextstop.ranking.recommender import Recommender
+from nextstop.ranking.request import checked_time
 from nextstop.serving.loaded_version import LoadedVersion
 
 BATCH = 1000  # visitors
@@ -33,35 +35,31 @@ _LISTS = pl.Schema(
 
 class _Order(NamedTuple):
     recommender: Recommender
-    k: int
-    filters: Filters
+    request: ListRequest
 
-    def __reduce__(self) -> tuple[type[Self], tuple[Recommender, int, Filters]]:
+    def __reduce__(self) -> tuple[type[Self], tuple[Recommender, ListRequest]]:
         """Without what the recommender has cached while it worked here."""
-        return type(self), (replace(self.recommender), self.k, self.filters)
+        return type(self), (replace(self.recommender), self.request)
 
 
 def lists_for_everyone(
     loaded: LoadedVersion,
-    at: When,
-    revisits: bool,
-    k: int,
-    filters: Filters,
+    request: ListRequest,
     progress: Progress,
     cluster: Cluster,
     recommender: Recommender,
 ) -> pl.DataFrame:
     """Histories are put together here, so that workers need neither the guide nor its log."""
     snapshot = loaded.snapshot
-    at = checked_time(at, snapshot.zone, "at")  # "now" is one moment for all
-    categories = None if filters.categories is None else several(filters.categories)
-    order = _Order(replace(recommender, matcher=None), k, filters._replace(categories=categories))
+    at = checked_time(request.at, snapshot.zone, "at")  # "now" is one moment for all
+    categories = None if request.categories is None else several(request.categories)
+    order = _Order(replace(recommender, matcher=None), replace(request, categories=categories))
     visitors = np.flatnonzero(np.diff(snapshot.histories.starts))
     starts = range(0, len(visitors), BATCH)
 
     def contexts(start: int) -> dict[str, Context]:
         users = (snapshot.users[visitor] for visitor in visitors[start : start + BATCH].tolist())
-        return {user: replace(loaded.context(user, at=at, revisits=revisits), text=None) for user in users}
+        return {user: replace(loaded.context(user, at=at, revisits=request.revisits), text=None) for user in users}
 
     batches = [_LISTS.to_frame()]
     with open_executor(cluster) as executor:
@@ -75,7 +73,7 @@ def lists_for_everyone(
 def _lists(order: _Order, contexts: dict[str, Context], _: Progress) -> pl.DataFrame:
     recommender, rows = order.recommender, []
     for user, context in contexts.items():
-        suggestions = recommender.recommend(replace(context, text=recommender.text), order.k, order.filters)
+        suggestions = recommender.recommend(replace(context, text=recommender.text), order.request, OWNER)
         for rank, place in enumerate(suggestions, 1):
             named = place.place_id, place.name, place.category
             rows.append((user, rank, *named, place.score, place.distance_km, place.stars, "; ".join(place.reasons)))

@@ -1,12 +1,14 @@
 """One published version of a guide, loaded and ready to answer. A request holds one from start to end."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Self, cast
 
 from safetensors import SafetensorError
 
+from nextstop.core.arguments import several
 from nextstop.core.arrays import Bundle
+from nextstop.core.caller import STRANGER, Caller
 from nextstop.core.context import Context, Dataset
 from nextstop.models.base import Model, Ranker, Rater, Run
 from nextstop.models.rankers.blend import Blend
@@ -14,8 +16,9 @@ from nextstop.models.raters.default import MeansRater
 from nextstop.models.registry import make_model
 from nextstop.models.trips.base import Router
 from nextstop.models.trips.routers import CountingRouter
+from nextstop.ranking.list_request import ListRequest, When
 from nextstop.ranking.recommender import Recommender
-from nextstop.ranking.request import When, build_context
+from nextstop.ranking.request import build_context
 from nextstop.serving.stored_text import stored_matcher, stored_text
 from nextstop.signals.crowd import Crowd
 from nextstop.storage.bundles import load_weights
@@ -77,11 +80,20 @@ class LoadedVersion:
         return router
 
     def context(
-        self, user: object = None, visited: object = None, near: object = None, at: When = None, revisits: bool = False
+        self,
+        user: object = None,
+        visited: object = None,
+        near: object = None,
+        at: When = None,
+        revisits: bool = False,
+        caller: Caller = STRANGER,
     ) -> Context:
-        return build_context(
-            self.snapshot, self.recommender.lookup, user, visited, near, at, revisits, self.recommender.text, self.log
-        )
+        lookup = self.recommender.lookup.seen_by(caller)
+        return build_context(self.snapshot, lookup, user, visited, near, at, revisits, self.recommender.text, self.log)
+
+    def context_of(self, request: ListRequest, caller: Caller = STRANGER) -> Context:
+        context = self.context(request.user, request.visited, request.near, request.at, request.revisits, caller)
+        return replace(context, interests=tuple(map(str, several(request.interests)))) if request.interests else context
 
     def has_visit(self, user: str, visit_id: str) -> bool:
         """Among the stored ones."""

@@ -1,18 +1,16 @@
 """Who is calling, and what they may do."""
 
 from collections.abc import Callable
-from functools import cached_property
 from typing import Annotated, Any, TypeVar
 from urllib.parse import unquote
 
 from fastapi import Depends, HTTPException, Request
 
 from nextstop.guide import Guide
-from nextstop.places.lookup import OUTSIDER
 from nextstop.service.http.limits import Spending
 from nextstop.service.runtime.jobs import on_behalf
 from nextstop.service.runtime.process_pool import ProcessPool
-from nextstop.service.served import been_to
+from nextstop.service.served import seen_by
 from nextstop.service.state import Service
 
 Result = TypeVar("Result")
@@ -28,7 +26,7 @@ class Call:
         name = unquote(request.path_params["guide"])
         if (served := self.service.guides.get(name)) is None:
             raise HTTPException(404, f"No guide called {name[:100]!r} is served here. GET /v1/guides lists them.")
-        self.served, self.guide = served, served.guide
+        self.served = served
         request.scope["guide"] = served.number
         self.operator, self.user, self.has_token = False, None, False
         if (given := bearer(request)) is None:
@@ -41,7 +39,7 @@ class Call:
             self.user, self.has_token = served.keys.tokens.visitor(given), True
             if self.user is None:
                 raise unauthorized("This key or token is wrong, has expired, or is another guide's. Get a new one.")
-        OUTSIDER.set(None if self.operator else lambda: self._been_to)
+        self.guide = seen_by(served.guide, self.operator, self.user)
         self.spend(spending)
 
     def acting_for(self, named: str | None) -> str | None:
@@ -76,10 +74,6 @@ class Call:
     @property
     def _address(self) -> str:
         return self.request.client.host if self.request.client else ""
-
-    @cached_property
-    def _been_to(self) -> set[int]:
-        return been_to(self.guide, self.user)
 
     def _refuse_other_sites(self) -> None:
         """SameSite does not stop another port or subdomain, nor a form that would replace the cookie."""

@@ -1,14 +1,16 @@
 """What callers send. These fix types and sizes; the library judges the values, in the words that it always uses."""
 
+from dataclasses import fields
 from typing import Annotated, Any, Literal, TypeAlias
 
 import orjson
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, create_model, model_validator
 
 from nextstop.core.feedback import LONGEST_TEXT
 from nextstop.core.visits import Visit
 from nextstop.geo.streets.network import Mode
 from nextstop.planning.trip import MOST_DAYS, MOST_SECONDS
+from nextstop.ranking.list_request import ListRequest, Names
 from nextstop.service.http.limits import LONGEST_ID, MOST_K, MOST_KEYS, MOST_LISTED
 
 
@@ -78,20 +80,31 @@ class Personal(Body):
         return [each if isinstance(each, str) else Visit(**vars(each)) for each in self.visited]
 
 
-class RecommendBody(Personal):
-    model_config = _examples({"user": "u17", "near": [35.01, 135.77], "at": "2027-04-03T14:00", "k": 5})
+def _list_fields() -> dict[str, Any]:
+    """The fields of `ListRequest` that `Personal` lacks, each with the bounded type that stands for its own."""
+    bounded: dict[Any, Any] = {
+        str | None: Text | None,
+        Names: Ids | None,
+        float | None: Number | None,
+        bool: bool,
+        int: Whole,
+    }
+    special = {"near": Where | None, "at": Short | None, "k": Annotated[Whole, Field(ge=1, le=MOST_K)]}
+    return {
+        each.name: (
+            special.get(each.name) or bounded[each.type],
+            Field(each.default, description=each.metadata["http"]),
+        )
+        for each in fields(ListRequest)
+        if each.name not in Personal.model_fields
+    }
 
-    near: Where | None = None
-    """Latitude and longitude. By default the visitor stands at the last visit."""
-    at: Short | None = "now"
-    """An ISO 8601 time or date. Left out it is now; null means not known, so that hours play no part."""
-    like: Text | None = None
-    categories: Ids | None = None
-    within_km: Number | None = None
-    only: Ids | None = None
-    exclude: Ids | None = None
-    revisits: bool = False
-    k: Annotated[Whole, Field(ge=1, le=MOST_K)] = 10
+
+_ListFields: Any = create_model("_ListFields", __base__=Personal, **_list_fields())
+
+
+class RecommendBody(_ListFields):  # type: ignore[misc]
+    model_config = _examples({"user": "u17", "near": [35.01, 135.77], "at": "2027-04-03T14:00", "k": 5})
 
 
 class StarsBody(Personal):

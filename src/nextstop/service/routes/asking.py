@@ -32,7 +32,8 @@ def _is_quick(call: Call, body: RecommendBody) -> bool:
     named = [*(body.visited or ()), *(body.only or ()), *(body.exclude or ())]
     if not named or len(named) > _FEW:
         return not named
-    by_id = call.guide.loaded_version().recommender.lookup.by_id  # a name needs an index, and a slip needs a search
+    # A name needs an index, and a slip needs a search.
+    by_id = call.guide.loaded_version().recommender.lookup.seen_by(call.guide.caller).by_id
     return all(isinstance(each, str) and by_id(each) is not None for each in named)
 
 

@@ -1,14 +1,13 @@
 """What a worker hands to the processes beside it. They open each guide once, and never load FastAPI."""
 
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
 from nextstop.guide import Guide
-from nextstop.places.lookup import OUTSIDER
 from nextstop.planning.editing.resuming import restored
-from nextstop.service.served import been_to, open_for_serving
+from nextstop.service.served import open_for_serving, seen_by
 from nextstop.service.settings import ServiceSettings
 
 Result = TypeVar("Result")
@@ -23,9 +22,7 @@ def on_behalf(
     job: Callable[..., Result],
     *arguments: Any,
 ) -> Result:
-    guide = _opened(folder, settings)
-    OUTSIDER.set(None if operator else cache(partial(been_to, guide, user)))
-    return job(guide, *arguments)
+    return job(seen_by(_opened(folder, settings), operator, user), *arguments)
 
 
 def plan(guide: Guide, options: dict[str, Any]) -> dict[str, Any]:
@@ -33,9 +30,8 @@ def plan(guide: Guide, options: dict[str, Any]) -> dict[str, Any]:
 
 
 def export_plan(guide: Guide, saved: dict[str, Any], form: str) -> bytes:
-    return restored(saved["plan"], guide.loaded_version().destination, saved["request"].get("mode", "walk")).export(
-        form
-    )
+    destination = guide.loaded_version().destination.seen_by(guide.caller)
+    return restored(saved["plan"], destination, saved["request"].get("mode", "walk")).export(form)
 
 
 def warm_planner(settings: ServiceSettings) -> None:
