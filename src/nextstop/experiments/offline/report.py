@@ -9,21 +9,19 @@ from jinja2 import Environment, PackageLoader
 from matplotlib.figure import Figure
 
 from nextstop.core.errors import RequestError
-from nextstop.experiments.offline.results import Evaluation
 
 _PLOTS_IN_A_ROW = 4
 _FIRST, _OTHERS = "#0b6e6e", "#a9b4bd"
 
 
-def write_report(evaluation: Evaluation, path: Path) -> None:
+def write_report(path: Path, metrics: pl.DataFrame, headline: list[str], **text: object) -> None:
+    """`text` fills the template: the task, the summary and the panels."""
     template = Environment(loader=PackageLoader("nextstop.experiments.offline", "."), autoescape=True).get_template(
         "report.html"
     )
-    overall = evaluation.metrics.filter(pl.col("metric").is_in(evaluation.headline), group="all").drop_nulls("value")
-    plots = {
-        name: _plot(rows, evaluation.headline) for (name,), rows in overall.group_by("condition", maintain_order=True)
-    }
-    page = template.render(evaluation=evaluation, plots=plots, panels=evaluation.panels(evaluation.headline))
+    overall = metrics.filter(pl.col("metric").is_in(headline), group="all").drop_nulls("value")
+    plots = {name: _plot(rows, headline) for (name,), rows in overall.group_by("condition", maintain_order=True)}
+    page = template.render(plots=plots, **text)
     try:
         path.write_text(page, encoding="utf-8")
     except OSError as error:

@@ -68,7 +68,10 @@ class Evaluation:
         """Write one HTML file with the tables and plots. It names no visitor."""
         from nextstop.experiments.offline.report import write_report
 
-        write_report(self, checked_path(path))
+        panels = self.panels(self.headline)
+        write_report(
+            checked_path(path), self.metrics, self.headline, task=self.task, summary=self.summary(), panels=panels
+        )
 
     def summary(self) -> list[str]:
         lines = [self.description, f"{counted(self.case_count, 'case')}. Brackets hold 95% intervals, by visitor."]

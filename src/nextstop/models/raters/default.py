@@ -6,9 +6,10 @@ from nextstop.core.arrays import Bundle, Floats, Ints, frozen
 from nextstop.core.context import Context, Dataset
 from nextstop.models.base import Rater, Run
 from nextstop.models.nn.layers import layer
-from nextstop.signals.compiled import kernel, step
+from nextstop.models.raters.formulas import by_rule, tones_of
+from nextstop.signals.compiled import kernel
 from nextstop.signals.crowd import Crowd
-from nextstop.signals.opinions import GENEROSITY, Known, opinion_signals
+from nextstop.signals.opinions import Known, opinion_signals
 from nextstop.signals.reputation import REPUTATION
 
 _NO_TONES = np.zeros(0, np.float32)
@@ -53,11 +54,6 @@ class DefaultRater(Rater):
         return _corrected(signals, hidden.dot(weights["layers.2"]), weights["biases.2"])
 
 
-@step
-def by_rule(signals: Floats) -> Floats:
-    return signals[:, 0] + signals[:, GENEROSITY]
-
-
 def _signals(crowd: Crowd, context: Context, places: Ints, reputation: Floats, tones: Floats) -> Floats:
     known = Known(crowd.facts["rating"], crowd.facts["visitors"], crowd.arrays.category, reputation)
     return opinion_signals(known, context.history, tones, places.astype(np.int64, copy=False))
@@ -79,16 +75,3 @@ def _corrected(signals: Floats, corrections: Floats, bias: Floats) -> Floats:
     for row in range(len(stars)):
         stars[row] = min(max(stars[row] + (corrections[row, 0] + bias[0]), 1), 5)
     return stars
-
-
-@kernel
-def tones_of(vectors: Floats, tone: Floats) -> Floats:
-    """The rating that each text suggests; NaN for no text. The last of `tone` is the intercept."""
-    tones = np.empty(len(vectors), np.float32)
-    for index in range(len(vectors)):
-        total = length = np.float32(0)
-        for dimension in range(vectors.shape[1]):
-            total += vectors[index, dimension] * tone[dimension]
-            length += abs(vectors[index, dimension])
-        tones[index] = total + tone[-1] if length > 0 else np.nan
-    return tones

@@ -11,7 +11,7 @@ from nextstop.core.visits import Records
 from nextstop.models.base import Run
 from nextstop.models.nn.torch_setup import one_thread_each
 from nextstop.models.nn.training_loop import LoopSettings, run_training_loop, seeded
-from nextstop.models.raters.default import by_rule, tones_of
+from nextstop.models.raters.formulas import by_rule, tones_of
 from nextstop.signals.compiled import kernel
 from nextstop.signals.opinions import WIDTH, Known, opinion_signals
 from nextstop.signals.reputation import Standing, rated_blocks, reputations
