@@ -283,7 +283,7 @@ class Guide(CallerView):
         from nextstop.planning.request import PlanRequest
 
         request = PlanRequest.of({"start": start, "first_day": first_day, "days": days, **options})
-        return plan(request, self._latest.get().destination.seen_by(self.caller), began)
+        return plan(request, self._latest.get().destination_for(self.caller), began)
 
     def save_plan(self, user: str, plan: dict[str, Any] | None, *, asked: float | None = None) -> None:
         """Keep one plan for a visitor, as JSON, unless erased since the Unix time `asked`. None removes it."""
@@ -301,10 +301,10 @@ class Guide(CallerView):
         limit: int = 20,
     ) -> "list[Place]":
         """Search the listed places by name."""
-        return self._latest.get().directory.seen_by(self.caller).search(query, category, near, limit)
+        return self._latest.get().directory_for(self.caller).search(query, category, near, limit)
 
     def place(self, place_id: str) -> "Place":
-        return self._latest.get().directory.seen_by(self.caller).place(place_id)
+        return self._latest.get().directory_for(self.caller).place(place_id)
 
     def update_place(self, place_id: str, **fields: Any) -> None:
         """Change columns of a place, or add one. It holds at once here, and on other replicas when they refresh."""

@@ -19,6 +19,6 @@ def run(guide: Path, /, *, database: DatabaseUrl = None, json: Json = False, **o
     """
     suggestions = open_guide(guide, options.get("user"), database).recommend(**options)
     like = options.get("like")
-    if like and not any(reason.startswith(MATCHES) for place in suggestions for reason in place.reasons):
+    if like and not any(why["code"] == MATCHES for place in suggestions for why in place.why):
         print(f"No place that can be suggested matches {like!r}.", file=sys.stderr)
     print_suggestions(suggestions, json)

@@ -23,6 +23,7 @@ from nextstop.core.text_vectors import TextVectors
 from nextstop.geo.distance import EARTH_RADIUS_KM, distance_km
 from nextstop.geo.hours import CLOSED, OPEN, Timetable
 from nextstop.geo.travel import walk_minutes
+from nextstop.messages import Why
 from nextstop.models.base import Evidence, Ranker, Rater, Scoring
 from nextstop.models.rankers.actor import Actor
 from nextstop.places.lookup import Lookup
@@ -139,7 +140,7 @@ class Recommender:
         reasons = wish.reasons(places[top], reasons) if wish else reasons
         return self.suggestions(context, places[top], scoring.scores[top], reasons)
 
-    def suggestions(self, context: Context, chosen: Ints, scores: Floats, reasons: list[list[str]]) -> list[Suggestion]:
+    def suggestions(self, context: Context, chosen: Ints, scores: Floats, reasons: list[list[Why]]) -> list[Suggestion]:
         places, states = self.places, self._opening_states(context)
         unknown = [None] * len(chosen)
         stars = self.stars(context, chosen).tolist() if self.rater else unknown

@@ -7,6 +7,7 @@ import numpy as np
 
 from nextstop.core.arguments import check_number
 from nextstop.core.arrays import Floats, Ints
+from nextstop.core.caller import Caller
 from nextstop.core.context import Context
 from nextstop.core.errors import RequestError
 from nextstop.core.places import Places
@@ -33,12 +34,12 @@ _ALL_ORDERS_UP_TO = 6
 
 
 def route(
-    recommender: Recommender, router: Router, context: Context, start: object, end: object, stops: int
+    recommender: Recommender, router: Router, context: Context, start: object, end: object, stops: int, caller: Caller
 ) -> list[Suggestion]:
     """A suggestion's score is the chance that the place is on such a trip, and its distance is from the stop before."""
     places, crowd = recommender.places, recommender.crowd
     check_number(stops, "stops", 2, MOST_STOPS, whole=True)
-    first, last = recommender.lookup.places([start, end])
+    first, last = recommender.lookup.seen_by(caller).places([start, end])
     journey = journey_of(places, first, last, int(stops), context.history)
     if journey.start == journey.end:
         raise RequestError("A route passes no place twice, so its ends must differ. For a round trip, use `plan`.")

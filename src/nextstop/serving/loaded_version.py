@@ -1,7 +1,8 @@
 """One published version of a guide, loaded and ready to answer. A request holds one from start to end."""
 
+from copy import copy
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Self, cast
 
 from safetensors import SafetensorError
@@ -71,6 +72,16 @@ class LoadedVersion:
 
         return Directory(self.recommender)
 
+    def destination_for(self, caller: Caller) -> "Destination":
+        view = copy(self.destination)
+        view.recommender = self.recommender.with_actor(None)
+        vars(view.recommender)["lookup"] = lookup = self.recommender.lookup.seen_by(caller)
+        vars(view).update(place=lookup.place, context=partial(self.context, caller=caller))
+        return view
+
+    def directory_for(self, caller: Caller) -> "Directory":
+        return _directory_view(self.directory, caller)
+
     @cached_property
     def router(self) -> Router:
         if "router" in self.models:
@@ -101,6 +112,15 @@ class LoadedVersion:
         if not snapshot.has_visit(snapshot.users.find(user), visit_id):
             return False
         return not (self.log and self.log.news(user, snapshot.manifest.folded, insist=True).erased)
+
+
+def _directory_view(directory: "Directory", caller: Caller) -> "Directory":
+    class View(type(directory)):  # type: ignore[misc]
+        _lookup = property(lambda _: directory._lookup.seen_by(caller))
+
+    view = object.__new__(View)
+    view.__dict__ = vars(directory)
+    return view
 
 
 def dataset_of(snapshot: Snapshot) -> Dataset:

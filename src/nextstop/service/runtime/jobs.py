@@ -30,7 +30,7 @@ def plan(guide: Guide, options: dict[str, Any]) -> dict[str, Any]:
 
 
 def export_plan(guide: Guide, saved: dict[str, Any], form: str) -> bytes:
-    destination = guide.loaded_version().destination.seen_by(guide.caller)
+    destination = guide.loaded_version().destination_for(guide.caller)
     return restored(saved["plan"], destination, saved["request"].get("mode", "walk")).export(form)
 
 
