@@ -44,7 +44,7 @@ def test_a_newer_log_is_refused_and_left_alone(kept):
         connection.execute("UPDATE alembic_version SET version_num = '7'")
     before = (kept / "log/events.sqlite").read_bytes()
 
-    with pytest.raises(GuideError, match=r"has schema 7, and this nextstop reads up to schema 1\. Upgrade"):
+    with pytest.raises(GuideError, match=r"has schema 7, and this nextstop reads up to schema 2\. Upgrade"):
         nextstop.Guide.open(kept)
     assert (kept / "log/events.sqlite").read_bytes() == before
 
@@ -74,6 +74,7 @@ def test_a_damaged_file_is_named(kept, cli, pattern, damage, message):
 
 
 def test_damage_that_opening_does_not_reach_is_found_before_it_spreads(kept, cli, monkeypatch):
+    nextstop.Guide.open(kept).close()
     monkeypatch.setattr("nextstop.guide.CHECKED_ON_OPENING", 0)
     file = next(kept.glob("parts/tables-*/visits.parquet"))
     file.write_bytes(flipped(file.read_bytes()))

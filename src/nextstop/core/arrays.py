@@ -1,5 +1,6 @@
 """Names for the kinds of array that cross package borders."""
 
+from collections.abc import Iterable
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -50,3 +51,12 @@ def nested(prefix: str, bundle: Bundle) -> Bundle:
 def within(prefix: str, bundle: Bundle) -> Bundle:
     """Undo `nested`."""
     return {name.removeprefix(f"{prefix}."): array for name, array in bundle.items() if name.startswith(f"{prefix}.")}
+
+
+def packed_names(names: Iterable[str]) -> Array:
+    """Names without spaces, as an array that can be stored beside what they name."""
+    return np.frombuffer(" ".join(names).encode(), np.uint8)
+
+
+def unpacked_names(packed: Array) -> list[str]:
+    return packed.tobytes().decode().split()

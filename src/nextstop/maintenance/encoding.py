@@ -97,11 +97,11 @@ class Encoding:
         return cls._encode(snapshot, corpus, record, encoder, progress, executor, resumable)
 
     @classmethod
-    def refreshed(cls, snapshot: Snapshot, progress: Progress) -> Self | None:
+    def refreshed(cls, snapshot: Snapshot, progress: Progress, resumable: bool = True) -> Self | None:
         """With the guide's own encoder, if it has one."""
         encoder = snapshot.optional_bundle("encoder")
         return (
-            cls._encode(snapshot, _Corpus.of(snapshot), snapshot.manifest.encoder, encoder, progress)
+            cls._encode(snapshot, _Corpus.of(snapshot), snapshot.manifest.encoder, encoder, progress, None, resumable)
             if encoder
             else None
         )

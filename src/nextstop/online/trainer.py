@@ -118,8 +118,8 @@ class OnlineTrainer:
             "of_chance": of_action[-1],
             "by_task": bias + of_state[-len(TASKS) :],
             "out": head["out"],
-            "slopes": self.linear_weights / np.append(action_spread, 1),
-            "pulls": self.item_biases,
+            "linear_weights": self.linear_weights / np.append(action_spread, 1),
+            "item_biases": self.item_biases,
         }
         return {name: np.array(array, np.float32, order="C") for name, array in weights.items()}
 

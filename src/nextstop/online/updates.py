@@ -1,16 +1,14 @@
 """The learner's updates, kept in the log so that every worker and replica serves the same one."""
 
 import time
-import zlib
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
-
-from safetensors.numpy import load, save
 
 from nextstop.core.arrays import Bundle, nested, within
 from nextstop.core.errors import RequestError, UnavailableError
 from nextstop.core.moments import DAY, utc_text
 from nextstop.models.rankers.actor import Actor
+from nextstop.online.stored_weights import packed, unpacked
 from nextstop.storage.log.event_log import EventLog
 from nextstop.storage.manifest import Manifest
 
@@ -75,8 +73,7 @@ class Updates:
 
         from nextstop.storage.log.schema import updates
 
-        # In a large guide, nearly every place's totals are zero.
-        weights = zlib.compress(save(nested("actor", done.actor) | nested("state", done.state)), level=1)
+        weights = packed(nested("actor", done.actor) | nested("state", done.state))
         row = {"verdict": ACCEPTED if done.accepted else REJECTED, "report": done.report, "weights": weights}
         column, of_base = updates.c, updates.c.base == base
         with self._log.writing() as connection:
@@ -137,4 +134,4 @@ class Updates:
 
     def _weights(self, update: int | None) -> Bundle:
         rows = self._log.query("SELECT weights FROM {log}updates WHERE id = ?", (update,)) if update else []
-        return load(zlib.decompress(rows[0][0])) if rows and rows[0][0] else {}
+        return unpacked(rows[0][0]) if rows and rows[0][0] else {}

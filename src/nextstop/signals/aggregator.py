@@ -68,7 +68,7 @@ class Aggregator:
                 "facts": facts.view(np.float32).reshape(self._size, len(PLACE)),
                 "rhythm": self._rhythm(visits),
                 "appeal": appeal.astype(np.float32),
-                "pull": np.sqrt(appeal, dtype=np.float32),
+                "mass": np.sqrt(appeal, dtype=np.float32),
                 "xyz": self._xyz,
                 "centre": self._centre,
                 "category": self._category,

@@ -6,8 +6,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from nextstop.core.arrays import Array, Bundle, Floats, Ints, Mask, frozen
-from nextstop.signals.catalog import PLACE_ROW
+from nextstop.core.arrays import Array, Bundle, Floats, Ints, Mask, frozen, packed_names
+from nextstop.core.errors import GuideError
+from nextstop.signals.catalog import PLACE, PLACE_ROW
 
 MOVES, MOVES_BACK, SAME_TRIP, SIMILAR = range(4)
 WORKDAY_HOURS, WEEKEND_HOURS, WEEKDAYS, MONTHS, HOURLY_VISITORS = 0, 24, 48, 55, 67
@@ -21,7 +22,7 @@ class Regions(NamedTuple):
     by_appeal: Ints  # places, the most appealing first
     cell_starts: Ints  # a cell of the map holds cell_places[cell_starts[cell] : cell_starts[cell + 1]]
     cell_places: Ints
-    cells: Floats  # 4 × cells: x, y and z of the centre, and the strongest pull
+    cells: Floats  # 4 × cells: x, y and z of the centre, and the greatest mass
 
 
 _NO_REGIONS = Regions(
@@ -35,7 +36,7 @@ class CrowdArrays(NamedTuple):
     facts: Floats  # places × the PLACE signals
     rhythm: Floats  # lifts by hour, weekday and month, then the visitors who first came within an hour of each hour
     appeal: Floats  # the chance of being anyone's next new place; sums to 1
-    pull: Floats  # the square root of `appeal`
+    mass: Floats  # in the shortlist's gravity model: the square root of `appeal`
     xyz: Floats  # 3 × places, in km from `centre`
     centre: Floats
     category: Ints  # the commonest categories keep a number of their own; 0 is none, or a rare one
@@ -53,6 +54,10 @@ class CrowdArrays(NamedTuple):
     precision: Ints  # one value: CLOCK if most visits have a time of day, otherwise DATE
 
 
+# Stored with a crowd. One that was counted for other signals or arrays is counted again when its guide is opened.
+LAYOUT = packed_names([*(signal.name for signal in PLACE), *CrowdArrays._fields, *Regions._fields])
+
+
 @dataclass(frozen=True, eq=False)
 class Crowd:
     arrays: CrowdArrays
@@ -62,13 +67,15 @@ class Crowd:
     @classmethod
     def from_bundle(cls, bundle: Bundle) -> Self:
         arrays = {name: frozen(np.ascontiguousarray(array)) for name, array in (_NO_REGIONS | bundle).items()}
+        if not np.array_equal(arrays.pop("layout", LAYOUT), LAYOUT):
+            raise GuideError("Another version of nextstop has rebuilt this guide. Open it again.")
         regions = Regions(*map(arrays.pop, Regions._fields))
         uncounted = np.ones((len(arrays["appeal"]), WRITERS + 1), np.uint8)  # too few for any reason
         witnesses = arrays.pop("witnesses", uncounted)
         return cls(CrowdArrays(**arrays), regions, witnesses)
 
     def to_bundle(self) -> Bundle:
-        return self.arrays._asdict() | self.regions._asdict() | {"witnesses": self.witnesses}
+        return self.arrays._asdict() | self.regions._asdict() | {"witnesses": self.witnesses, "layout": LAYOUT}
 
     def __len__(self) -> int:
         return len(self.arrays.appeal)

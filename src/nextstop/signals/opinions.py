@@ -11,8 +11,25 @@ from nextstop.signals.compiled import kernel
 from nextstop.signals.reputation import REPUTATION
 
 LOOK_BACK = 60
-_OF_PLACE, _OF_VISITOR, _BETWEEN = 2 + REPUTATION, 19, 7
-WIDTH = _OF_PLACE + _OF_VISITOR + _BETWEEN
+# The columns, by name. A stored rater keeps these names, and goes on without any that is added later.
+_PLACE_SIGNALS = """
+    rating visitors surprise_of_late surprise_of_years surprise_of_regulars raters_generosity disagreement
+    share_of_fives tone_gap recency category_rating
+"""
+_VISITOR_SIGNALS = """
+    generosity generosity_of_late generosity_that_day generosity_that_year own_spread own_fives own_fours own_lows
+    usual_rating usual_visitors rating_days has_rated ratings_given ratings_that_day last_stars last_surprise
+    last_was_five share_written own_tone_gap
+"""
+_BETWEEN_SIGNALS = """
+    surprise_here surprise_in_category surprise_at_like_rated rated_here rated_in_category rated_alike
+    surprise_by_rating
+"""
+OPINION = (_PLACE_SIGNALS + _VISITOR_SIGNALS + _BETWEEN_SIGNALS).split()
+_OF_PLACE, _OF_VISITOR, _BETWEEN = (
+    len(names.split()) for names in (_PLACE_SIGNALS, _VISITOR_SIGNALS, _BETWEEN_SIGNALS)
+)
+WIDTH = len(OPINION)
 GENEROSITY = _OF_PLACE  # the column of how far above places' means the visitor rates
 _PRIOR_STRENGTH = 3.0  # ratings' weight on a visitor being like everyone
 _TEXT_ALONE = 0.6  # the weight of a review without stars, against a rating's 1

@@ -21,9 +21,9 @@ class Cells:
         self._centres = sums / np.diff(self._starts)
 
     def regions(self, appeal: Floats) -> Regions:
-        pull = np.sqrt(np.maximum.reduceat(appeal[self._places], self._starts[:-1]))
+        mass = np.sqrt(np.maximum.reduceat(appeal[self._places], self._starts[:-1]))
         by_appeal = np.argsort(-appeal.astype(np.float32), kind="stable").astype(np.int32)
-        return Regions(by_appeal, self._starts, self._places, np.vstack([self._centres, pull], dtype=np.float32))
+        return Regions(by_appeal, self._starts, self._places, np.vstack([self._centres, mass], dtype=np.float32))
 
 
 def _leaf_starts(node: Any) -> Iterator[int]:

@@ -68,13 +68,13 @@ def likeliest(
             chances[slot] = crowd.appeal[place]
         for slot in range(points.shape[1]):
             points[0, slot], points[1, slot], points[2, slot] = point_of(crowd, pool[slot])
-            points[3, slot] = crowd.pull[pool[slot]]
+            points[3, slot] = crowd.mass[pool[slot]]
         _add_surroundings(chances, points, points[3], spots)
     else:
         table, pool, chances = np.empty(0, np.int32), np.empty(0, np.int64), np.empty(size, np.float32)
         for place in range(size):
             chances[place] = crowd.appeal[place]
-        _add_surroundings(chances, crowd.xyz, crowd.pull, spots)
+        _add_surroundings(chances, crowd.xyz, crowd.mass, spots)
 
     for i, source in enumerate(sources):
         for link in range(crowd.link_starts[source], crowd.link_starts[source + 1]):
@@ -156,13 +156,13 @@ def _pool(
 
 
 @step
-def _add_surroundings(chances: Floats, xyz: Floats, pull: Floats, spots: Floats) -> None:
+def _add_surroundings(chances: Floats, xyz: Floats, mass: Floats, spots: Floats) -> None:
     x, y, z, gravity = xyz[0], xyz[1], xyz[2], np.empty(len(chances), np.float32)
     for spot in spots:
         point = np.float32(spot[0]), np.float32(spot[1]), np.float32(spot[2])
         softening, total = np.float32(spot[3] ** 2), np.int64(0)
         for place in range(len(chances)):
-            gravity[place] = pull[place] / (softening + squared_km(point, (x[place], y[place], z[place])))
+            gravity[place] = mass[place] / (softening + squared_km(point, (x[place], y[place], z[place])))
             total += np.int32(gravity[place] * np.float32(_UNITS))  # whole numbers, whose sum vectorises
         scale = np.float32(spot[4] * _UNITS / (total + len(chances)))
         for place in range(len(chances)):

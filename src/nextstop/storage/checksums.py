@@ -18,6 +18,12 @@ def checksum(file: Path) -> int:
     return total
 
 
+def verify_sizes(guide: Path, manifest: Manifest) -> None:
+    for name, size in manifest.sizes.items():
+        if (found := (guide / PARTS / name).stat().st_size) != size:
+            raise ValueError(f"{PARTS}/{name} has {found} bytes instead of {size}")
+
+
 def verify(guide: Path, manifest: Manifest, ending: str = "", most_bytes: float = math.inf) -> None:
     """The files whose names end so, smallest first, until `most_bytes` have been read."""
     for name in sorted((name for name in manifest.checksums if name.endswith(ending)), key=manifest.sizes.__getitem__):

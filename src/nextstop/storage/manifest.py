@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from nextstop.core.errors import GuideError
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "manifest.json"
 PARTS = "parts"
 PUBLISHED = f"{PARTS}/published"  # tells a lost manifest from a first import that was cut short
@@ -51,6 +51,7 @@ class Manifest:
     notice: str | None = None  # to be shown with every answer, as when the visitors are simulated
     summary: dict[str, Any] = field(default_factory=dict)  # counts and dates, for `info`
     parts: dict[str, str] = field(default_factory=dict)  # a kind, such as "tables", to its folder under PARTS
+    versions: dict[str, str] = field(default_factory=dict)  # of the parts that follow from the tables, by kind
     models: list[StoredModel] = field(default_factory=list)
     active: dict[str, int] = field(default_factory=dict)  # a job to a model's id
     encoder: dict[str, Any] = field(default_factory=dict)  # its name and fingerprint; empty until text is first needed

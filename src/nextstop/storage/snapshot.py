@@ -14,13 +14,15 @@ from nextstop.core.ids import Ids
 from nextstop.core.places import Places
 from nextstop.core.visits import Visits
 from nextstop.storage.bundles import load_bundle
-from nextstop.storage.checksums import verify
-from nextstop.storage.manifest import PARTS, Manifest
+from nextstop.storage.checksums import verify, verify_sizes
+from nextstop.storage.manifest import FORMAT, PARTS, Manifest
 
 if TYPE_CHECKING:
     from nextstop.storage.tables import Tables
 
 Result = TypeVar("Result")
+# For this process alone: the upgraded manifests of guides that it cannot write, by folder, identity and revision.
+STAND_INS: dict[tuple[Path, str, int], Manifest] = {}
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,9 +36,9 @@ class Snapshot:
 
     @classmethod
     def load(cls, guide: Path, manifest: Manifest) -> Self:
-        for name, size in manifest.sizes.items():
-            if (found := (guide / PARTS / name).stat().st_size) != size:
-                raise ValueError(f"{PARTS}/{name} has {found} bytes instead of {size}")
+        if manifest.format < FORMAT:
+            raise GuideError(f"The guide at {guide} has been replaced by one of an earlier format. Open it again.")
+        verify_sizes(guide, manifest)
         places, users, visits, rows = (
             load_bundle(guide, manifest, "tables", inner) for inner in ("places", "users", "visits", "rows")
         )
@@ -78,21 +80,26 @@ class Snapshot:
         try:  # all else is made from these files, and would carry their damage on
             verify(self.guide, self.manifest, ".parquet")
         except ValueError as error:
-            raise _damaged(self.guide, error) from error
+            raise damaged(self.guide, error) from error
         return Tables.read(self.folder("tables"), self.manifest.timezone)
+
+
+def served_manifest(guide: Path) -> Manifest:
+    stored = Manifest.read(guide)
+    return STAND_INS.get((guide, stored.identity, stored.revision), stored)
 
 
 def read_latest(guide: Path, read: Callable[[Snapshot], Result]) -> Result:
     """Apply `read` to the current version, and again if a writer removes that version meanwhile."""
     while True:
-        manifest = Manifest.read(guide)
+        manifest = served_manifest(guide)
         try:
             return read(Snapshot.load(guide, manifest))
         except PermissionError as error:
             raise GuideError(f"Cannot read {error.filename}. Run as the guide's owner, or grant access.") from error
         except (OSError, ValueError, KeyError) as error:
             if Manifest.read(guide).revision == manifest.revision:
-                raise _damaged(guide, error) from error
+                raise damaged(guide, error) from error
 
 
 def sound_manifest(guide: Path, most_bytes: float = math.inf) -> Manifest:
@@ -105,5 +112,5 @@ def sound_manifest(guide: Path, most_bytes: float = math.inf) -> Manifest:
     return read_latest(guide, read)
 
 
-def _damaged(guide: Path, cause: Exception) -> GuideError:
+def damaged(guide: Path, cause: Exception) -> GuideError:
     return GuideError(f"The guide at {guide} is damaged: {cause}. Restore it from a copy.")

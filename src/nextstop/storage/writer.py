@@ -5,6 +5,7 @@ import os
 import re
 import secrets
 import shutil
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,6 +15,7 @@ from filelock import FileLock
 from nextstop.core.errors import GuideError, UnavailableError
 from nextstop.storage.checksums import checksum
 from nextstop.storage.manifest import MANIFEST, PARTS, PUBLISHED, Manifest
+from nextstop.storage.versions import PART_VERSIONS
 
 _PART_NAME = re.compile(r"[a-z]+-[0-9a-f]{16}")
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, None)  # NumPy gives no number for a write that was cut short
@@ -34,8 +36,13 @@ class Draft:
     def replace_part(self, kind: str) -> Path:
         """An empty folder that takes the place of the guide's part of this kind."""
         folder = self.new_folder(kind)
-        self.manifest.parts[kind] = folder.name
+        self.manifest.parts[kind] = self._name_of(folder)
+        if kind in PART_VERSIONS:
+            self.manifest.versions[kind] = PART_VERSIONS[kind]
         return folder
+
+    def _name_of(self, folder: Path) -> str:
+        return folder.name
 
     def commit(self) -> None:
         if self.manifest.revision and self.manifest == Manifest.read(self.guide):
@@ -59,6 +66,20 @@ class Draft:
         pending.replace(self.guide / MANIFEST)
         flush(self.guide)
         (self.guide / PUBLISHED).touch()
+
+
+class StandInDraft(Draft):
+    """For a guide that cannot be written: new parts go to a scratch folder, and the draft is never committed."""
+
+    def __init__(self, guide: Path, scratch: Path) -> None:
+        super().__init__(guide)
+        self._scratch = scratch
+
+    def new_folder(self, kind: str) -> Path:
+        return Path(tempfile.mkdtemp(prefix=f"{kind}-", dir=self._scratch))
+
+    def _name_of(self, folder: Path) -> str:
+        return folder.as_posix()  # being absolute, it overrides the path that it is joined to
 
 
 @contextmanager

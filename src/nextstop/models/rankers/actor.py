@@ -1,4 +1,4 @@
-"""What feedback has taught, at request time, in NumPy. `live_fitting` holds the same actor in PyTorch."""
+"""What feedback has taught, at request time, in NumPy. `online.trainer` holds the same actor in PyTorch."""
 
 import numpy as np
 
@@ -17,7 +17,7 @@ def task_of(context: Context) -> int:
 
 
 class Actor:
-    """Adds to a frozen ranker's scores: slopes and a small head over its features, and a pull for each place."""
+    """Adds to a frozen ranker's scores: linear weights and a small head over its features, and item biases."""
 
     def __init__(self, weights: Bundle, update: int | None = None) -> None:
         self.weights, self.update = weights, update
@@ -38,13 +38,13 @@ class Actor:
         hidden += features.state @ w["of_state"] + w["by_task"][task]
         hidden += np.exp(chances, dtype=np.float32)[:, None] * w["of_chance"]
         residual = np.maximum(hidden, 0, out=hidden) @ w["out"]
-        linear_weights = w["slopes"][task]
+        linear_weights = w["linear_weights"][task]
         residual += (
             features.actions @ linear_weights[:-1]
             + np.maximum(chances, LEAST_CHANCE, dtype=np.float32) * linear_weights[-1]
         )
-        # The last pull is 0, and stands for any newer place.
-        return residual + w["pulls"][task].take(places, mode="clip")
+        # The last bias is 0, and stands for any newer place.
+        return residual + w["item_biases"][task].take(places, mode="clip")
 
 
 def pool_of(scores: Floats) -> Ints:

@@ -9,6 +9,7 @@ from nextstop.core.arrays import Bundle, Floats, Ints, nested, within
 from nextstop.core.context import Dataset
 from nextstop.core.visits import Visits
 from nextstop.models.base import Run
+from nextstop.models.signal_names import Alignment, signal_names
 from nextstop.models.trips.base import Journey, Router
 from nextstop.models.trips.signals import SIGNALS, Survey, Terrain
 from nextstop.models.trips.trip_index import Trips, TripStops
@@ -49,10 +50,11 @@ class CountingRouter(Router):
         self._trips = Trips.of(data.visits, self._stops, len(data.places))
 
     def save(self) -> Bundle:
-        return nested("trips", self._trips.to_bundle()) | {"weights": self.weights}
+        return nested("trips", self._trips.to_bundle()) | {"weights": self.weights} | signal_names(route=list(SIGNALS))
 
     def load(self, arrays: Bundle) -> None:
-        self._trips, self.weights = Trips(**within("trips", arrays)), arrays["weights"]
+        self._trips = Trips(**within("trips", arrays))
+        self.weights = Alignment.of(arrays, "route", list(SIGNALS)).apply(arrays["weights"], axis=1)
 
     def score(self, crowd: Crowd, journey: Journey, places: Ints) -> Floats:
         return self._survey(crowd, journey).scores(_by_length(journey) @ self.weights).take(places)

@@ -12,7 +12,7 @@ from nextstop.core.errors import GuideError, NextstopError
 if TYPE_CHECKING:
     from sqlalchemy import Connection, Engine
 
-REVISION = 1  # of the newest migration
+REVISION = 2  # of the newest migration
 _MOST_IDLE = 4  # connections kept for quick reads
 
 

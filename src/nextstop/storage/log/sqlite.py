@@ -30,11 +30,12 @@ class Sqlite(Database):
         self.file = guide / LOG
         self.name = str(self.file)
         self._inode: int | None = None
+        self._stand_in: Path | None = None  # an upgraded copy of a file that cannot be written
 
     def connect(self) -> sqlite3.Connection:
         # Where nothing can be written, SQLite cannot make the index that it shares between processes.
         frozen = not os.access(self.file.parent, os.W_OK) and not Path(f"{self.file}-wal").exists()
-        address = f"{self.file.as_uri()}?{'immutable=1' if frozen else 'mode=rw'}"
+        address = f"{(self._stand_in or self.file).as_uri()}?{'immutable=1' if frozen or self._stand_in else 'mode=rw'}"
         connection = sqlite3.connect(address, _PATIENCE, isolation_level=None, check_same_thread=False, uri=True)
         for setting in ("synchronous = FULL", "secure_delete = ON", "journal_size_limit = 16000000"):
             connection.execute(f"PRAGMA {setting}")
@@ -42,7 +43,7 @@ class Sqlite(Database):
         return connection
 
     def is_replaced(self) -> bool:
-        return not self.file.exists() or self.file.stat().st_ino != self._inode
+        return bool(self._stand_in) or not self.file.exists() or self.file.stat().st_ino != self._inode
 
     def spelled(self, sql: str) -> str:
         return sql.replace("{log}", "")
@@ -81,6 +82,9 @@ class Sqlite(Database):
         from nextstop.storage.log.migrating import upgrade
         from nextstop.storage.writer import flush
 
+        if self.file.exists() and not os.access(self.file.parent, os.W_OK):
+            self._migrate_a_copy()
+            return
         with self._alone():
             if not self.file.exists():  # closing a file that is in use would release SQLite's locks on it
                 self.file.touch(mode=0o600)  # SQLite gives its other files the same mode
@@ -89,6 +93,18 @@ class Sqlite(Database):
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
                 upgrade(connection)
             flush(self.file.parent)
+
+    def _migrate_a_copy(self) -> None:
+        from tempfile import mkdtemp
+
+        from nextstop.storage.scratch import process_scratch
+
+        with closing(Sqlite(Path(mkdtemp(dir=process_scratch())))) as copy:
+            copy.file.parent.mkdir()
+            self.back_up(copy.file)
+            copy.migrate()
+        self._close_idle()
+        self._stand_in = copy.file
 
     def shred(self) -> None:
         """`secure_delete` misses the copies that a row leaves when it moves between pages. Only a new file has none."""

@@ -48,7 +48,8 @@ class DefaultRanker(Ranker):
     def load(self, arrays: Bundle) -> None:
         for task, revisits in TASKS.items():
             stored = within(task, arrays)
-            self.serving[revisits] = next((RULES[name]() for name in stored if name in RULES), None) or Network(stored)
+            rule = next((RULES[name]() for name in stored if name in RULES), None)
+            self.serving[revisits] = rule or Network.from_stored(stored)
 
     def shortlist(self, context: Context) -> int | None:
         return self.serving[context.revisits].shortlist(context)

@@ -1,0 +1,1 @@
+"""Bringing a guide that an earlier version stored up to date."""
