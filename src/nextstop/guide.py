@@ -17,6 +17,7 @@ from nextstop.core.suggestion import Suggestion
 from nextstop.core.visits import Visit
 from nextstop.importing.account import ImportAccount
 from nextstop.importing.options import ImportOptions, Source
+from nextstop.maintenance.migrations.upgrading import upgrade
 from nextstop.maintenance.summary import describe
 from nextstop.models.registry import ModelChoice
 from nextstop.parallel.executors import Cluster
@@ -47,6 +48,7 @@ class Guide(CallerView):
         self.path = checked_path(path, GuideError).absolute()
         self.last_import: ImportAccount | None = None
         self.log = EventLog(self.path, database)
+        upgrade(self.path, self.log)
         self._latest = Latest(self.path, partial(LoadedVersion.load, log=self.log))
 
     def __repr__(self) -> str:

@@ -5,6 +5,7 @@ from pathlib import Path
 from nextstop.cli.arguments import DatabaseUrl, Json
 from nextstop.cli.output import print_json, print_models, print_text
 from nextstop.core.arguments import checked_path
+from nextstop.maintenance.migrations.upgrading import upgrade
 from nextstop.maintenance.summary import describe
 from nextstop.storage.log.event_log import EventLog
 from nextstop.storage.snapshot import sound_manifest
@@ -17,8 +18,9 @@ def run(guide: Path, /, *, database: DatabaseUrl = None, json: Json = False) -> 
         guide: The guide's folder.
     """
     path = checked_path(guide).absolute()
-    sound_manifest(path)
     log = EventLog(path, database)
+    upgrade(path, log)
+    sound_manifest(path)
     log.verify()
     info = describe(path, log)
     if json:

@@ -7,9 +7,10 @@ from nextstop.core.context import Context, Dataset
 from nextstop.models.base import Rater, Run
 from nextstop.models.nn.layers import layer
 from nextstop.models.raters.formulas import by_rule, tones_of
+from nextstop.models.signal_names import Alignment, signal_names, without_names
 from nextstop.signals.compiled import kernel
 from nextstop.signals.crowd import Crowd
-from nextstop.signals.opinions import Known, opinion_signals
+from nextstop.signals.opinions import OPINION, Known, opinion_signals
 from nextstop.signals.reputation import REPUTATION
 
 _NO_TONES = np.zeros(0, np.float32)
@@ -34,13 +35,15 @@ class DefaultRater(Rater):
     def fit(self, data: Dataset, run: Run) -> None:
         from nextstop.models.raters.default_fitting import fit_weights  # requests do without PyTorch
 
-        self.load(fit_weights(data, run))
+        self.load(fit_weights(data, run) | signal_names(opinion=OPINION))
 
     def save(self) -> Bundle:
-        return self._weights
+        return self._weights | signal_names(opinion=OPINION)
 
     def load(self, arrays: Bundle) -> None:
-        self._weights = {name: frozen(np.array(array, np.float32, order="C")) for name, array in arrays.items()}
+        weights, opinion = without_names(arrays), Alignment.of(arrays, "opinion", OPINION)
+        weights |= {name: opinion.apply(weights[name]) for name in ("low", "high", "layers.0") if name in weights}
+        self._weights = {name: frozen(np.array(array, np.float32, order="C")) for name, array in weights.items()}
 
     def stars(self, crowd: Crowd, context: Context, places: Ints) -> Floats:
         weights, tones = self._weights, _NO_TONES
