@@ -45,8 +45,10 @@ class Manifest:
     identity: str = ""  # random, and kept by copies; it names the guide's log on a database server
     log: str | None = None  # "sqlite" or "postgresql", once there is an event log
     folded: int = 0  # the log's newest id that the tables have taken up
+    held: dict[str, int] = field(default_factory=dict)  # see `folded_for`
     erased: int = 0  # the id of the newest tombstone that took a visitor out of the tables
     lacking: list[str] = field(default_factory=list)  # ids of places not in the tables, whose events wait for them
+    public_columns: list[str] = field(default_factory=list)  # of `extra`, beside the traveller's own fields
     timezone: str | None = None
     notice: str | None = None  # to be shown with every answer, as when the visitors are simulated
     summary: dict[str, Any] = field(default_factory=dict)  # counts and dates, for `info`
@@ -99,6 +101,10 @@ class Manifest:
             "format": self.format,
         }
         return self.summary | settings | {"models": models}
+
+    def folded_for(self, anonymous: bool) -> int:
+        """The id after which such visitors' events wait in the log. They lag behind `folded` until they are a group."""
+        return min(self.folded, self.held.get("anonymous" if anonymous else "named", self.folded))
 
     def active_model(self, job: str) -> StoredModel | None:
         return next((model for model in self.models if model.id == self.active.get(job)), None)

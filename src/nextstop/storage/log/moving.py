@@ -12,7 +12,7 @@ from nextstop.storage.log.statements import Erasures, add_events, take_ids, take
 from nextstop.storage.log.tombstones import tombstone_name
 from nextstop.storage.writer import Draft
 
-_CLOCKED = (schema.events, schema.tombstones, schema.place_changes)
+_CLOCKED = (schema.events, schema.tombstones, schema.place_changes, schema.decisions)
 _BATCH = 5000
 
 

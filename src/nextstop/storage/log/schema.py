@@ -1,6 +1,7 @@
 """The log's tables. A change here needs a migration, and its number in `database.REVISION`.
 
-Times are seconds since 1970. Events, tombstones and place changes take their ids from one clock, in order of commit.
+Times are seconds since 1970. Events, tombstones, place changes and decisions take their ids from one clock, in order of
+commit.
 """
 
 from sqlalchemy import (
@@ -111,6 +112,24 @@ experiments = Table(
     Column("arms", JSON, nullable=False),
     sqlite_autoincrement=True,
 )
+experiment_totals = Table(  # of each visitor's lists that have expired
+    "experiment_totals",
+    metadata,
+    Column("experiment", Integer, primary_key=True),
+    Column("user", Text, primary_key=True, index=True),
+    *(Column(name, Integer, nullable=False) for name in ("arm", "lists", "measured", "choices")),
+    *(Column(name, Double, nullable=False) for name in ("km", "clicks", "stars", "reciprocal_ranks")),
+)
+decisions = Table(  # the operator's
+    "decisions",
+    metadata,
+    Column("id", _ID, primary_key=True, autoincrement=False),
+    Column("kind", Text, nullable=False),
+    Column("subject", Text, nullable=False),
+    Column("value", JSON, nullable=False),
+    Column("user", Text),  # the author of a text
+    Index("ix_decisions_subject", "kind", "subject"),
+)
 leases = Table(
     "leases",
     metadata,
@@ -119,4 +138,4 @@ leases = Table(
     Column("expires", Double, nullable=False),
 )
 
-PERSONAL = (events, dismissals, lists, plans)  # each names a visitor in its column `user`
+PERSONAL = (events, dismissals, lists, plans, experiment_totals, decisions)  # each names a visitor in its column `user`
