@@ -6,6 +6,8 @@ import struct
 import polars as pl
 import pytest
 
+from nextstop.places.arrays import place_arrays
+
 
 def json_lines(*records):
     return "".join(json.dumps(record) + "\n" for record in records)
@@ -80,7 +82,7 @@ def test_foursquare_as_published(imported):
     ]
     result = imported(None, "".join("\t".join(row) + "\r\n" for row in rows).encode("latin-1"))
     assert [place["category"] for place in result.places.values()] == ["Café", "Home (private)"]
-    assert result.tables.place_arrays().listed.tolist() == [True, False]
+    assert place_arrays(result.tables.places).listed.tolist() == [True, False]
     assert result["local"] == ["2012-04-03 14:00:09"] * 2
 
 

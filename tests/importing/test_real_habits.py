@@ -7,6 +7,7 @@ import polars as pl
 import pytest
 
 from nextstop import NextstopError
+from nextstop.places.arrays import place_arrays
 
 VISITS = "user_id,place_id,time\n"
 
@@ -108,7 +109,7 @@ def test_pandas_periods_are_dates(imported):
 
 def test_spellings_of_a_category_are_one(imported):
     typed = ["MUSEUM", "Museum", None, "museum.", "Museum", "Park"]
-    places = imported(pl.DataFrame({"id": range(6), "category": typed})).tables.place_arrays()
+    places = place_arrays(imported(pl.DataFrame({"id": range(6), "category": typed})).tables.places)
     assert [places.categories[each] for each in places.category] == ["Museum", "Museum", "", "Museum", "Museum", "Park"]
 
 
@@ -120,7 +121,7 @@ def test_the_account_counts_the_homes_that_it_hides(imported):
 def test_homes_known_by_their_names_alone(imported):
     rows = ["1,Tim's Apartment,", "2,Home Sweet Home!,", "3,Keen's Steak House,", "4,Mozart's House,Museum"]
     result = imported("\n".join(["id,name,category", *rows]))
-    assert result.tables.place_arrays().listed.tolist() == [False, False, True, True]
+    assert place_arrays(result.tables.places).listed.tolist() == [False, False, True, True]
     assert "Tim's Apartment" in str(result.account)
 
 

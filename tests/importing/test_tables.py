@@ -8,6 +8,7 @@ import polars as pl
 import pytest
 
 from nextstop.core.errors import InputError
+from nextstop.places.arrays import place_arrays
 
 VISITS = "user_id,place_id,time\n"
 
@@ -46,7 +47,7 @@ def test_extras_are_numbers_only_beyond_doubt(imported):
 
 def test_homes_are_unlisted_unless_the_file_says_otherwise(imported):
     places = "place_id,name,category,listed\na,,Home (private),\nb,,Home (private),yes\nc,,Park,\nd,Home,,\ne,,Bar,no\n"
-    assert imported(places).tables.place_arrays().listed.tolist() == [False, True, True, False, False]
+    assert place_arrays(imported(places).tables.places).listed.tolist() == [False, True, True, False, False]
 
 
 def test_the_usual_stay_of_a_category_needs_five_visitors(imported):
@@ -55,7 +56,7 @@ def test_the_usual_stay_of_a_category_needs_five_visitors(imported):
         f"{user},{place},2024-03-0{day % 9 + 1} 10:00,10:{stay:02}\n" for day, (user, place, stay) in enumerate(stays)
     )
     tables = imported("id,category\na,Park\nb,Bar\n", "user,place,time,left\n" + "".join(rows)).tables
-    assert tables.stayed_minutes(tables.place_arrays()) == pytest.approx([nan, 30, nan], nan_ok=True)
+    assert tables.stayed_minutes(place_arrays(tables.places)) == pytest.approx([nan, 30, nan], nan_ok=True)
 
 
 def test_numbers_as_people_type_them(imported):

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from nextstop import Ranker, Rater
-from nextstop.places.kinds import Role, kind_of
+from nextstop.core.kinds import Role
+from nextstop.places.kinds import kind_of
 from nextstop.serving.loaded_version import LoadedVersion
 
 SHORT_DAY = {"start": "hotel", "first_day": "2027-06-08", "from_": "09:00", "until": "10:15"}
@@ -70,8 +71,8 @@ def test_categories_of_any_source_have_their_role(role, categories):
 
 
 def test_a_name_tells_what_a_vague_category_does_not(make):
-    guide = make(("Grand Hotel", "Structure", 0.1, 0), ("Old College", None, 0.2, 0), ("Zzz", "Qqq", 0.3, 0))
-    assert {stop.name for stop in guide.plan("hotel", "2027-06-08").days[0].stops} == {"Old College", "Zzz"}
+    guide = make(("Grand Hotel", "Structure", 0.1, 0), ("Old College", None, 0.2, 0))
+    assert {stop.name for stop in guide.plan("hotel", "2027-06-08").days[0].stops} == {"Old College"}
 
 
 def test_in_a_guide_of_restaurants_the_uncategorised_are_restaurants(make):

@@ -3,11 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from nextstop.core.attributes import Attributes
 from nextstop.messages import Why, texts
 
 
 @dataclass(slots=True)
-class Suggestion:
+class Suggestion(Attributes):
     place_id: str
     name: str | None
     category: str | None

@@ -21,6 +21,30 @@ _DETAILS = {
     "opening_hours": "opening_hours opening_times open_hours business_hours",
     "city": "city town locality",
 }
+ATTRIBUTE_HEADERS = {
+    "kind": "kind",
+    "names": "names",
+    "wheelchair": "wheelchair wheelchair_accessible wheelchair_access step_free",
+    "diet": "diet diets",
+    "cuisine": "cuisine cuisines",
+    "price": "price price_level price_range",
+    "free": "free free_entry free_admission",
+    "indoor": "indoor indoors",
+    "kids": "kids good_for_kids child_friendly family_friendly",
+    "outdoor_seating": "outdoor_seating terrace",
+    "image": "image image_url photo photo_url picture",
+    "image_credit": "image_credit photo_credit",
+    "website": "website web homepage url",
+    "phone": "phone telephone tel phone_number",
+    "address": "address full_address street_address",
+    "wikidata": "wikidata wikidata_id qid",
+} | {
+    name: name
+    for name in (
+        "chain", "importance", "fame", "featured", "outside_only", "hiking", "part_of", "temporarily_closed",
+        "opening_date", "end_date",
+    )
+}  # fmt: skip
 # The earlier a synonym stands, the more it counts. A bare `id` is no visit_id: two exports would both start at 1.
 _SYNONYMS: dict[Table, dict[str, str]] = {
     "places": {
@@ -34,6 +58,7 @@ _SYNONYMS: dict[Table, dict[str, str]] = {
         "listed": "listed is_listed",
         "closed": "closed is_closed permanently_closed",
         "extra": "extra",
+        **ATTRIBUTE_HEADERS,
     },
     "visits": {
         "user_id": "user_id visitor_id customer_id reviewer_id author_id member_id uid user visitor username",

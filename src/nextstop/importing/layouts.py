@@ -11,11 +11,10 @@ import polars as pl
 from nextstop.importing import yelp
 from nextstop.importing.account import Table
 from nextstop.importing.cells import mapped, truth
+from nextstop.importing.places.rows import BASICS
 from nextstop.importing.sheet import RECORD, Sheet
 from nextstop.importing.spreadsheet import unescaped
-from nextstop.storage.tables import PLACES
 
-EXPORTED_PLACES = [*PLACES, "timezone"]
 EXPORTED_VISITS = ["user_id", "place_id", "time", "left", "rating", "text", "visit_id", "trip_id", "split"]
 PHOTOS = "Flickr photos"
 
@@ -104,7 +103,7 @@ class Layout:
 
 
 _LAYOUTS = [
-    Layout("a nextstop export", "places", " ".join(EXPORTED_PLACES), _own_export),
+    Layout("a nextstop export", "places", " ".join(["place_id", *BASICS, "extra", "timezone"]), _own_export),
     Layout("a nextstop export", "visits", " ".join(EXPORTED_VISITS), _own_export),
     Layout("Yelp businesses", "places", "business_id review_count categories hours", yelp.businesses),
     Layout("Yelp reviews", "visits", "business_id review_id date useful funny cool", yelp.visits_of_2022),

@@ -5,6 +5,7 @@ from typing import Any
 import polars as pl
 
 from nextstop.importing.zones import local_times
+from nextstop.places.arrays import place_arrays
 from nextstop.serving.stored_text import stored_text
 from nextstop.signals.aggregator import Aggregator
 from nextstop.storage.bundles import save_bundle
@@ -21,7 +22,7 @@ def rebuild_crowd(draft: Draft) -> None:
 
 def store_tables(draft: Draft, tables: Tables) -> None:
     """The draft then needs a new crowd."""
-    tables.write(draft.replace_part("tables"))
+    tables.write(draft.replace_part("tables"), place_arrays(tables.places))
     draft.manifest.timezone, draft.manifest.summary = tables.timezone, summary_of(tables)
 
 

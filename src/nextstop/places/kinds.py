@@ -1,85 +1,81 @@
-"""What a place is to a traveller, read from the words of its category, in whatever scheme and language."""
+"""A place's kind from the words of its category and name, in whatever scheme and language."""
 
 import re
-from enum import Enum
-from functools import cached_property
-from typing import NamedTuple
+from collections.abc import Iterable
+from functools import cache
 
 import numpy as np
 
-from nextstop.core.arrays import Floats, Ints, Mask
-from nextstop.core.places import NO_CATEGORY, Places
+from nextstop.core import kinds
+from nextstop.core.arrays import Ints
+from nextstop.core.ids import Texts
+from nextstop.core.kinds import KINDS, NUMBERS, SIGHT, UNKNOWN, Kind, Role
+from nextstop.core.places import NO_CATEGORY
 from nextstop.places import vocabulary as words
 from nextstop.places.lookup import folded
 
+Rule = tuple[Kind, str]
 
-class Role(Enum):
-    SIGHT = "sight"
-    MEAL = "meal"
-    TREAT = "treat"  # a coffee or a drink, where the day has room
-    NEITHER = "neither"  # planned only when asked for
-
-
-class Kind(NamedTuple):
-    name: str
-    role: Role
-    words: str
-    minutes: int  # the default stay
-    weight: float = 1.0  # against others of its role with the same score
-    most_a_day: int | None = None
-    hours: tuple[int, int] = (9, 18)  # assumed where none are known
-    needs_daylight: bool = False
-    best_from: int = 0  # the hour before which it is not offered
-    booked_minutes: int = 0  # the least default stay with a booking
-
-
-SIGHT = Kind("sight", Role.SIGHT, words.ANY_SIGHT, 30)
-RESTAURANT = Kind("restaurant", Role.MEAL, words.RESTAURANT, 60, hours=(11, 23))
-_QUICK_MEAL = Kind("quick meal", Role.MEAL, words.QUICK_MEAL, 40, 0.3, hours=(11, 21))
-BAR = Kind("bar", Role.TREAT, words.BAR, 60, most_a_day=1, hours=(17, 24), best_from=17)
-_NIGHT_OUT = BAR._replace(words=words.NIGHT_OUT)
-EVERYDAY = Kind("everyday", Role.NEITHER, words.EVERYDAY, 30)
-_NO_SIGHT = Kind("lodging, transport or office", Role.NEITHER, words.NO_SIGHT, 20)
-_DAY_OUT = Kind("zoo or amusement park", Role.SIGHT, words.DAY_OUT, 150, most_a_day=1, hours=(10, 17))
-_MUSEUM = Kind("museum", Role.SIGHT, words.MUSEUM, 80, most_a_day=2, hours=(10, 17))
-_SIGHTS = (
-    _DAY_OUT,
-    _MUSEUM,
-    Kind("gallery", Role.SIGHT, words.GALLERY, 40, 0.8, most_a_day=2, hours=(11, 17)),
-    Kind("castle or palace", Role.SIGHT, words.CASTLE, 75, most_a_day=2, hours=(10, 17)),
-    Kind("place of worship", Role.SIGHT, words.WORSHIP, 30, most_a_day=2),
-    Kind("park", Role.SIGHT, words.PARK, 40, most_a_day=3, hours=(9, 20), needs_daylight=True),
-    Kind("view", Role.SIGHT, words.VIEW, 20, most_a_day=2, hours=(9, 20)),
-    Kind("square", Role.SIGHT, words.SQUARE, 20, most_a_day=3, hours=(9, 20)),
-    Kind("monument", Role.SIGHT, words.MONUMENT, 10, most_a_day=3, hours=(9, 20)),
-    Kind("market", Role.SIGHT, words.MARKET, 40, most_a_day=2, hours=(9, 16)),
-    Kind("theatre or stadium", Role.SIGHT, words.VENUE, 15, 0.7, most_a_day=2, booked_minutes=150),
-    Kind("shopping", Role.SIGHT, words.SHOPPING, 40, 0.5, most_a_day=1, hours=(10, 18)),
+_MISLEADING = (
+    (kinds.ERRAND, words.MISLEADING_ERRAND),
+    (kinds.OFFICE, words.MISLEADING_OFFICE),
+    (kinds.TRANSPORT, words.MISLEADING_TRANSPORT),
+    (kinds.LODGING, words.MISLEADING_LODGING),
+    (kinds.LEISURE, words.MISLEADING_LEISURE),
+    (kinds.SHOP, words.MISLEADING_SHOP),
 )
-# A text is of the first kind that has one of its words.
-KINDS = (
-    Kind("misleading", Role.NEITHER, words.MISLEADING, 30),
-    _QUICK_MEAL,
-    RESTAURANT,
-    BAR,
-    Kind("café", Role.TREAT, words.CAFE, 30, most_a_day=1, best_from=14),
+_FOOD = (
+    (kinds.FAST_FOOD, words.FAST_FOOD),
+    (kinds.RESTAURANT, words.RESTAURANT),
+    (kinds.BAR, words.BAR),
+    (kinds.CAFE, words.CAFE),
+)
+_DAYS_OUT = ((kinds.ZOO, words.ZOO), (kinds.THEME_PARK, words.THEME_PARK), (kinds.MUSEUM, words.MUSEUM))
+_SIGHTS = (
+    *_DAYS_OUT,
+    (kinds.GALLERY, words.GALLERY),
+    (kinds.CASTLE, words.CASTLE),
+    (kinds.WORSHIP, words.WORSHIP),
+    (kinds.PARK, words.PARK),
+    (kinds.NATURE, words.NATURE),
+    (kinds.VIEWPOINT, words.VIEWPOINT),
+    (kinds.SQUARE, words.SQUARE),
+    (kinds.MONUMENT, words.MONUMENT),
+    (kinds.MARKET, words.MARKET),
+    (kinds.VENUE, words.VENUE),
+    (kinds.MALL, words.MALL),
+)
+_NO_SIGHTS = ((kinds.LODGING, words.LODGING), (kinds.TRANSPORT, words.TRANSPORT), (kinds.OFFICE, words.OFFICE))
+_NIGHT_OUT, _ANY_SIGHT = (kinds.BAR, words.NIGHT_OUT), (SIGHT, words.ANY_SIGHT)
+_ANY_FOOD = (kinds.RESTAURANT, "food")
+# A text is of the first rule that has one of its words.
+_BY_CATEGORY = (
+    *_MISLEADING,
+    *_FOOD,
     *_SIGHTS,
     _NIGHT_OUT,
-    _NO_SIGHT,
-    EVERYDAY,
-    SIGHT,
+    *_NO_SIGHTS,
+    (kinds.LEISURE, words.LEISURE),
+    (kinds.ERRAND, words.ERRAND),
+    (kinds.OFFICE, words.BUSINESS),
+    (kinds.TRANSPORT, words.ON_THE_WAY),
+    (kinds.SHOP, words.SHOP),
+    _ANY_SIGHT,
+    _ANY_FOOD,
 )
+_BY_NAME = (*_FOOD, *_SIGHTS, *_NO_SIGHTS, _ANY_SIGHT)  # "Old College" and "City Walls" are no errands
 # "Attraction" says less than "Igreja de São Francisco" or "Balmoral Hotel" does.
-_CLOSER_BY_NAME = {SIGHT: (*_SIGHTS, _NO_SIGHT), _NIGHT_OUT: (_DAY_OUT, _MUSEUM), RESTAURANT: (_QUICK_MEAL,)}
-_TOLD_BY_NAME = tuple(kind for kind in KINDS if kind != EVERYDAY)  # "Old College" and "City Walls" are no errands
-_OF_FOOD = tuple(kind for kind in KINDS if kind.role in (Role.MEAL, Role.TREAT))
-_NUMBER = {kind: number for number, kind in enumerate(KINDS)}
-_UNTOLD = -1
+_CLOSER_BY_NAME: dict[Rule | None, tuple[Rule, ...]] = {
+    _ANY_SIGHT: (*_SIGHTS, *_NO_SIGHTS),
+    _NIGHT_OUT: _DAYS_OUT,
+    _ANY_FOOD: _FOOD,
+    _FOOD[1]: _FOOD[:1],
+}
 _FEW_SIGHTS = 0.05  # of the places whose kind is told; below this the guide is one of places to eat
-_ERRAND_VISITS = 2.5  # a visitor's mean visits to one place of a category; people do not return so often to sights
 
 
-def _finder(kind: Kind) -> re.Pattern[str]:
+@cache
+def _finder(vocabulary: str) -> re.Pattern[str]:
     """Words match whole, or in the plural, but on a side with a star, or in a script without spaces."""
 
     def pattern(word: str) -> str:
@@ -87,44 +83,41 @@ def _finder(kind: Kind) -> re.Pattern[str]:
         spaced = word[-1] < "\u0e00"
         return r"\b" * (spaced and word[0] != "*") + core + r"(?:e?s)?\b" * (spaced and word[-1] != "*")
 
-    return re.compile("|".join(map(pattern, kind.words.split())))
+    return re.compile("|".join(map(pattern, vocabulary.split())))
 
 
-_FINDERS = {kind: _finder(kind) for kind in KINDS}
-
-
-def kind_of(text: str, among: tuple[Kind, ...] = KINDS) -> Kind | None:
+def _first_rule(text: str, rules: Iterable[Rule]) -> Rule | None:
     text = folded(text[:200].replace("_", " "))
-    return next((kind for kind in among if _FINDERS[kind].search(text)), None)
+    return next((rule for rule in rules if _finder(rule[1]).search(text)), None)
 
 
-class Kinds:
-    """The kind of each of a guide's places."""
-
-    def __init__(self, places: Places, loyalty: Floats) -> None:
-        self._places, self._loyalty = places, loyalty
-
-    def __getitem__(self, place: int) -> Kind:
-        return KINDS[self._numbers[place]]
-
-    def with_role(self, role: Role) -> Mask:
-        return np.array([kind.role == role for kind in KINDS])[self._numbers]
-
-    @cached_property
-    def _numbers(self) -> Ints:
-        places = self._places
-        numbers = np.array([_number(kind_of(category)) for category in places.categories])[places.category]
-        for vague, closer in _CLOSER_BY_NAME.items():
-            for place in np.flatnonzero((numbers == _NUMBER[vague]) & places.located).tolist():
-                numbers[place] = _NUMBER[kind_of(places.names[place], closer) or vague]
-        roles = [KINDS[number].role for number in numbers[numbers != _UNTOLD]]
-        of_food = roles.count(Role.SIGHT) < _FEW_SIGHTS * len(roles) and 4 * roles.count(Role.MEAL) > len(roles)
-        for place in np.flatnonzero((numbers == _UNTOLD) & places.located).tolist():
-            errand = places.category[place] != NO_CATEGORY and self._loyalty[place] > _ERRAND_VISITS
-            named = kind_of(places.names[place], _OF_FOOD if of_food else _TOLD_BY_NAME)
-            numbers[place] = _NUMBER[named or (RESTAURANT if of_food else EVERYDAY if errand else SIGHT)]
-        return numbers
+def kind_of(text: str, rules: Iterable[Rule] = _BY_CATEGORY) -> Kind | None:
+    """What a category, or a few words for a sort of place, mean."""
+    return rule[0] if (rule := _first_rule(text, rules)) else None
 
 
-def _number(kind: Kind | None) -> int:
-    return _UNTOLD if kind is None else _NUMBER[kind]
+def kinds_of(stated: Ints, category: Ints, categories: Texts, names: Texts) -> Ints:
+    """Each place's position in KINDS: the one `stated`, or else its category's, or else its name's."""
+    rules = [_first_rule(each, _BY_CATEGORY) for each in categories]
+    told = np.array([NUMBERS[rule[0] if rule else UNKNOWN] for rule in rules], np.int8)
+    numbers = np.where(stated > 0, stated, told[category])
+    is_vague = np.array([rule in _CLOSER_BY_NAME for rule in rules])
+    for place in np.flatnonzero(is_vague[category] & (stated == 0)).tolist():
+        if closer := kind_of(names[place], _CLOSER_BY_NAME[rules[category[place]]]):
+            numbers[place] = NUMBERS[closer]
+    of_food = _is_guide_to_food(numbers)
+    for place in np.flatnonzero(numbers == 0).tolist():
+        if of_food:
+            numbers[place] = NUMBERS[kind_of(names[place], _FOOD) or kinds.RESTAURANT]
+        elif named := kind_of(names[place], _BY_NAME):
+            # A firm is often named after the park or the square that it stands by.
+            if category[place] == NO_CATEGORY or named.has_door:
+                numbers[place] = NUMBERS[named]
+    return numbers
+
+
+def _is_guide_to_food(numbers: Ints) -> bool:
+    counts = np.bincount(numbers, minlength=len(KINDS))
+    sights, meals = (counts[[kind.role == role for kind in KINDS]].sum() for role in (Role.SIGHT, Role.MEAL))
+    told = counts[1:].sum()
+    return bool(sights < _FEW_SIGHTS * told and 2 * meals > told)

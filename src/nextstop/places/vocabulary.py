@@ -1,12 +1,20 @@
 """Words for kinds of place. Case and accents do not matter, `_` is a space, and `*` is any more letters."""
 
 # These would otherwise pass for a park, a theatre, a market or a meal.
-MISLEADING = """
-    garden_center garden_centre home_&_garden movie cinema multiplex college_stadium college_theater dog_park
-    business_park office_park car_park rv_park trailer_park skate_park food_&_drink_shop grocery groceries supermarket
-    caterer delivery strip_club airport* other_great_outdoors playground home_decor bus_stop gift_shop adult
+MISLEADING_ERRAND = """
+    garden_center garden_centre home_&_garden home_and_garden gardening gardener landscaping college_stadium
+    college_theater college_library college_cafeteria college_quad food_&_drink_shop grocery groceries supermarket
+    super_market food_market meat_market fish_market caterer catering delivery home_decor strip_club adult
+    convenience liquor service_station gas_station petrol fuel charging fire_station police_station supply supplies
+    supplier wholesale* equipment repair contractor installation food_bank food_service* nail_bar blow_dry trailer_park
+    mobile_home* dog_park funeral school
 """
-QUICK_MEAL = """
+MISLEADING_OFFICE = "business_park office_park industrial_park radio_station television_station tv_station"
+MISLEADING_TRANSPORT = "car_park parking airport* bus_stop"
+MISLEADING_LODGING = "rv_park holiday_park caravan_park bed_&_breakfast bed_and_breakfast"
+MISLEADING_LEISURE = "movie cinema multiplex skate_park other_great_outdoors playground trampoline hookah"
+MISLEADING_SHOP = "gift_shop souvenir specialty_food gourmet_shop wine_shop candy_store"
+FAST_FOOD = """
     fast_food food_truck food_stand food_court street_food sandwich* deli bodega hot_dog burrito wings fried_chicken
     kebab falafel snack takeaway takeout salad soup lanchonete imbiss comida_rapida
     burger_king mcdonald* kfc taco_bell
@@ -24,13 +32,11 @@ BAR = """
 CAFE = """
     cafe caff* caf cafeteri* kaffee* kahvila kavezo kawiarnia coffee* tea tea_room teahouse baker* boulanger* patisser*
     pasticceri* padaria panaderi* backerei konditorei ice_cream gelat* heladeri* sorvet* dessert donut cupcake bagel
-    creperie juice food кафе カフェ 喫茶 咖啡 카페
+    creperie juice frozen_yogurt кафе カフェ 喫茶 咖啡 카페
 """
 NIGHT_OUT = "arts_&_entertainment arts_and_entertainment music_venue comedy_club cabaret jazz karaoke"
-DAY_OUT = """
-    zoo zoolog* aquarium acuario acquario aquario tierpark tiergarten theme_park amusement_park water_park
-    freizeitpark зоопарк 動物園 动物园 水族館 水族馆
-"""
+ZOO = "zoo zoolog* aquarium acuario acquario aquario tierpark tiergarten зоопарк 動物園 动物园 水族館 水族馆"
+THEME_PARK = "theme_park amusement_park water_park freizeitpark parc_d'attractions parque_de_atracciones 遊園地 游乐园"
 MUSEUM = """
     *museum museen *museo *museu musee musei *muzeum muze* planetari* pinacotec* national_gallery public_galler*
     музей μουσείο متحف 博物 美術館 美术馆 박물관 미술관
@@ -46,12 +52,15 @@ WORSHIP = """
     chiesa duomo *kirche dom kloster *kirkko *kyrka *kerk kosciol templo tempio templom mezquita camii церковь собор
     храм مسجد 寺 神社 教会 教堂 사찰
 """
+NATURE = """
+    nature national_park beach forest lake waterfall trail hill mountain cave canyon island outdoor_activities plage
+    playa praia spiaggia strand cachoeira cascada gruta grotte
+"""
 PARK = """
-    park garden botanic* nature beach forest lake waterfall trail hill cemetery outdoor_activities parc parque parco
-    jardin jardim giardin* *garten *puisto plage playa praia spiaggia strand cachoeira cascada
+    park garden botanic* arboretum cemetery cemeteries parc parque parco jardin jardim giardin* *garten *puisto
     парк сад 公園 公园 庭園 공원
 """
-VIEW = """
+VIEWPOINT = """
     viewpoint lookout overlook scenic observation tower lighthouse bridge harbor harbour marina pier waterfront river
     mirador mirante miradouro belvedere aussicht* torre *turm pont ponte puente *brucke мост 展望
 """
@@ -65,22 +74,33 @@ VENUE = """
     theater theatre teatro teatteri opera concert* performing_arts stadium stadion estadio arena
     casino театр 劇場
 """
-SHOPPING = "shopping mall einkaufszentrum centro_comercial"
-NO_SIGHT = """
-    hotel hotell* hostel motel resort inn guest_house guesthouse bed_&_breakfast bed_and_breakfast lodging accommodation
-    pousada hostal albergo pension ryokan campground camping
-    station subway metro airport terminal ferry transport* light_rail taxi parking *bahnhof gare estacion estacao
-    stazione rodoviaria *asema office conference convention coworking oficina escritorio ufficio bureau buro
-    отель гостиница вокзал فندق ホテル 旅館 酒店 駅 车站 호텔
+MALL = "shopping mall einkaufszentrum centro_comercial"
+LODGING = """
+    hotel hotell* hostel motel resort inn guest_house guesthouse lodging accommodation pousada hostal albergo pension
+    ryokan campground camping отель гостиница فندق ホテル 旅館 酒店 호텔
 """
-EVERYDAY = """
-    shop store pharmacy drugstore bank atm gym fitness athletic* sport spa salon barbershop laundry service bookstore
-    school college university academic student education* class medical hospital clinic doctor dentist health*
-    building home residential housing apartment neighborhood city road highway travel* moving_target factory garage
-    automotive government professional rental rest_area event* bowling arcade pool fun general_entertainment
-    military funeral studio shelter facility toilet restroom police real_estate beauty
-    loja tienda negozio magasin laden farmacia apotheke escola escuela ecole schule supermercado
+TRANSPORT = """
+    station subway metro terminal ferry transport* light_rail taxi *bahnhof gare estacion estacao stazione rodoviaria
+    *asema вокзал 駅 车站
 """
+OFFICE = "office conference convention coworking oficina escritorio ufficio bureau buro"
+LEISURE = """
+    spa bowling arcade pool fun general_entertainment athletic* sport golf tennis skating escape_game escape_room tour
+    event* festival
+"""
+ERRAND = """
+    pharmacy drugstore bank atm gym fitness salon barber* laundry service hardware furniture mobile_phone office_supplies
+    pet college university academic student education* class medical hospital clinic doctor dentist health* building
+    home residential housing apartment neighborhood city factory garage automotive auto car rental military studio
+    shelter facility toilet restroom police post_office beauty tattoo plumb* electrician veterinar* preschool
+    farmacia apotheke escola escuela ecole schule supermercado
+"""
+BUSINESS = """
+    government professional real_estate lawyer attorney law_firm insurance agency agent company consult* accountant
+    startup embassy courthouse
+"""
+ON_THE_WAY = "road highway travel* moving_target rest_area train bus tram plane"
+SHOP = "shop store bookstore boutique loja tienda negozio magasin laden"
 ANY_SIGHT = """
     attraction sight landmark histor* heritage ruin cultur* structure institution entertainment bath tourist*
     atracao atracoes atraccion attrazion* sehenswurdigkeit* nahtavyy* достопримечательност* 観光 景点 名所

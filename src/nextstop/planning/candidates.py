@@ -5,9 +5,9 @@ from datetime import datetime, timedelta
 from enum import IntEnum
 from typing import NamedTuple
 
+from nextstop.core.kinds import BAR, Kind, Role
 from nextstop.geo.hours import DAY_MINUTES, OPEN, UNKNOWN_DAY
 from nextstop.messages import Why
-from nextstop.places.kinds import BAR, Kind, Role
 from nextstop.planning.days import Outing
 from nextstop.planning.destination import Destination
 from nextstop.planning.trip import Trip

@@ -8,10 +8,11 @@ import numpy as np
 
 from nextstop.core.arrays import Floats, Mask
 from nextstop.core.context import Context
+from nextstop.core.kinds import Role
 from nextstop.geo.hours import Span, read_hours, spans_on
 from nextstop.geo.streets.network import Streets
-from nextstop.places.kinds import Kinds, Role
 from nextstop.planning.bookmarks.matching import BookmarkMatcher
+from nextstop.planning.roles import Kinds
 from nextstop.ranking.recommender import Recommender
 
 _FOREMOST, _LONGER_AT_FOREMOST = 4, 1.5
@@ -26,7 +27,7 @@ class Destination:
         self._stayed = stayed
         self.recommender, self.places, self.zone = recommender, recommender.places, recommender.zone
         self.context, self.streets = context, streets
-        self.kinds = Kinds(self.places, recommender.crowd.facts["category_loyalty"])
+        self.kinds = Kinds(self.places, recommender.crowd)
         self.matcher = BookmarkMatcher(self.places, recommender.crowd.arrays.appeal, self.kinds)
         self.timetable, self.place = recommender.timetable, recommender.lookup.place
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nextstop.core.arrays import Ints
-from nextstop.places.kinds import Role
+from nextstop.core.kinds import Role
 from nextstop.planning.candidates import BREAK_MINUTES, Candidate, Need, Window, Windows
 from nextstop.planning.journeys import EASY_MINUTES, NO_WAY, Journeys
 from nextstop.planning.shortlist import SETTLING_MINUTES

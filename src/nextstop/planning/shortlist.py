@@ -9,11 +9,11 @@ import numpy as np
 
 from nextstop.core.arrays import Floats, Ints, Mask
 from nextstop.core.context import Context
+from nextstop.core.kinds import Role
 from nextstop.geo.distance import distance_km
 from nextstop.geo.travel import CYCLING_KMH, WALKING_KMH
 from nextstop.messages import Why, say
 from nextstop.models.base import Evidence
-from nextstop.places.kinds import Role
 from nextstop.planning.asking import candidate_for
 from nextstop.planning.candidates import Candidate, Windows
 from nextstop.planning.destination import Destination

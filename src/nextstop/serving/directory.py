@@ -9,7 +9,9 @@ import numpy as np
 
 from nextstop.core.arguments import check_number, several
 from nextstop.core.arrays import Floats, Ints, or_none
+from nextstop.core.attributes import Attributes
 from nextstop.core.errors import RequestError
+from nextstop.core.kinds import KINDS
 from nextstop.core.places import NO_CATEGORY
 from nextstop.geo.centre import centre_of
 from nextstop.geo.distance import distance_km
@@ -26,7 +28,7 @@ _PREFERENCE = 0.15  # how much worse a well-known or near place may fit, and sti
 
 
 @dataclass(slots=True)
-class Place:
+class Place(Attributes):
     place_id: str
     name: str | None
     category: str | None
@@ -71,17 +73,24 @@ class Directory:
         return self._described(found[best], km[best])
 
     def overview(self) -> dict[str, Any]:
-        """How many places anyone may be offered, where they lie, and their categories, the largest first."""
+        """How many places anyone may be offered, where they lie, their kinds, and their categories, the largest first."""
         places = self._places
-        counts = np.bincount(places.category[places.public], minlength=len(places.categories))
+        table = np.zeros((len(places.categories), len(KINDS)), np.int64)
+        np.add.at(table, (places.category[places.public], places.kind[places.public]), 1)
+        counts, of_kind, usual_kind = table.sum(axis=1), table.sum(axis=0), table.argmax(axis=1)
         counts[NO_CATEGORY] = 0
         points = np.column_stack((places.lat, places.lon))[places.public & places.located]
         return {
             "places": int(places.public.sum()),
             "bounds": [points.min(axis=0).tolist(), points.max(axis=0).tolist()] if len(points) else None,
             "centre": centre_of(*points.T) if len(points) else None,
+            "kinds": {kind.name: int(count) for kind, count in zip(KINDS, of_kind, strict=True) if kind.name and count},
             "categories": [
-                {"name": places.categories[category], "count": int(counts[category])}
+                {
+                    "name": places.categories[category],
+                    "count": int(counts[category]),
+                    "kind": KINDS[usual_kind[category]].name or None,
+                }
                 for category in np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].tolist()
             ],
         }
@@ -139,6 +148,7 @@ class Directory:
                 closed,
                 distance,
                 json.loads(extra) if (extra := places.extras[place]) else {},
+                **places.attributes(place),
             )
             for place, category, lat, lon, dwell, distance, listed, closed in columns
         ]

@@ -10,13 +10,13 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from nextstop.core.arrays import Floats
+from nextstop.core.kinds import KINDS, Role
 from nextstop.core.places import Places
 from nextstop.geo.basemap.dots import Dots
 from nextstop.geo.basemap.layers import Basemap
 from nextstop.geo.basemap.tiles import EXTENT, LONGEST_NAME, POLAR_LAT, Tile
 from nextstop.geo.streets.network import Mode, Streets
 from nextstop.geo.travel import Point, travel_path, travel_times
-from nextstop.places.kinds import Role, kind_of
 from nextstop.serving.loaded_version import LoadedVersion
 from nextstop.storage.latest import Latest
 from nextstop.storage.snapshot import Snapshot
@@ -44,11 +44,11 @@ class _Ground(NamedTuple):
 class _PublicPlaces:
     def __init__(self, places: Places, appeal: Floats) -> None:
         self.places = places
-        groups = [_GROUPS[kind.role] if (kind := kind_of(name)) else "other" for name in places.categories]
+        groups = [_GROUPS[kind.role] for kind in KINDS]
         shown = np.flatnonzero(places.public & (np.abs(places.lat) < POLAR_LAT))
-        prominence = appeal[shown] * np.array([_PROMINENCE[group] for group in groups])[places.category[shown]]
+        prominence = appeal[shown] * np.array([_PROMINENCE[group] for group in groups])[places.kind[shown]]
         self._order = shown[np.argsort(-prominence, kind="stable")]
-        self._groups = np.array(groups)[places.category[self._order]]
+        self._groups = np.array(groups)[places.kind[self._order]]
         self._dots = lru_cache(_TILES_KEPT)(Dots(places.lat[self._order], places.lon[self._order]).tile)
 
     def tile(self, tile: Tile) -> dict[str, Any]:

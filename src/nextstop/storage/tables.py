@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from nextstop.core.arrays import Floats, nested
-from nextstop.core.ids import Ids, Texts
+from nextstop.core.ids import Ids
 from nextstop.core.moments import CLOCK, DATE
 from nextstop.core.places import NO_CATEGORY, Places
 from nextstop.core.visits import RECORD, Visits
@@ -29,6 +29,33 @@ PLACES = pl.Schema(
         "listed": pl.Boolean(),  # null: not stated, so the category decides
         "closed": pl.Boolean(),
         "extra": pl.String(),  # a JSON object
+        # Like those above, these hold only what a source states. `places.arrays` works out the rest.
+        "kind": pl.String(),
+        "names": pl.String(),  # a JSON object, by language
+        "wheelchair": pl.Boolean(),
+        "diet": pl.String(),  # joined with ", ", like the next
+        "cuisine": pl.String(),
+        "price": pl.Int8(),
+        "free": pl.Boolean(),
+        "indoor": pl.Boolean(),
+        "kids": pl.Boolean(),
+        "outdoor_seating": pl.Boolean(),
+        "image": pl.String(),
+        "image_credit": pl.String(),
+        "website": pl.String(),
+        "phone": pl.String(),
+        "address": pl.String(),
+        "wikidata": pl.String(),
+        "chain": pl.Boolean(),
+        "importance": pl.Float64(),  # from 0 to 1
+        "fame": pl.Float64(),  # a count on any scale, such as page views
+        "featured": pl.Boolean(),  # in an editors' list
+        "outside_only": pl.Boolean(),
+        "hiking": pl.Boolean(),
+        "part_of": pl.String(),  # a place's id
+        "temporarily_closed": pl.Boolean(),
+        "opening_date": pl.String(),  # ISO 8601, like the next
+        "end_date": pl.String(),
     }
 )
 USERS = pl.Schema({"user_id": pl.String()})
@@ -72,14 +99,6 @@ def visits_of(folder: Path, user: int) -> pl.DataFrame:
     return pl.scan_parquet(folder / "visits.parquet", glob=False).filter(user=user).collect()
 
 
-def _in_usual_spelling(categories: pl.Series) -> pl.Series:
-    """`Museum`, `MUSEUM` and `museum.` are one category, spelled as most of its places spell it."""
-    spellings = categories.alias("typed").to_frame().group_by("typed", maintain_order=True).len()
-    word = pl.col("typed").str.normalize("NFKC").str.to_lowercase().str.strip_suffix(".")
-    usual = spellings.select(pl.col("typed").sort_by("len", descending=True, maintain_order=True).first().over(word))
-    return categories.replace(spellings["typed"], usual.to_series())
-
-
 @dataclass(frozen=True, eq=False)
 class Tables:
     """Rows of `places` and `users` are only ever appended; `visits` is sorted by instant, then key."""
@@ -96,6 +115,7 @@ class Tables:
     @classmethod
     def read(cls, folder: Path, timezone: str | None) -> Self:
         places, users, visits = (pl.read_parquet(folder / f"{name}.parquet", glob=False) for name in _NAMES)
+        places = pl.concat([PLACES.to_frame(), places], how="diagonal")
         return cls(places, users, pl.concat([VISITS.to_frame(), visits], how="diagonal"), timezone)
 
     def next_key(self) -> int:
@@ -120,11 +140,11 @@ class Tables:
         """Of the visits that count."""
         return self.visits.select("key", "user", "place", "text").filter(self.counted & pl.col("text").is_not_null())
 
-    def write(self, folder: Path) -> None:
+    def write(self, folder: Path, places: Places) -> None:
         """Store the tables beside their arrays."""
         with ThreadPoolExecutor(1) as pool:
             frames = pool.submit(self._write_frames, folder)
-            self._write_arrays(folder)
+            self._write_arrays(folder, places)
             frames.result()
 
     def _write_frames(self, folder: Path) -> None:
@@ -133,8 +153,8 @@ class Tables:
                 folder / f"{name}.parquet", compression="lz4", statistics=False, row_group_size=_GROUP_ROWS
             )
 
-    def _write_arrays(self, folder: Path) -> None:
-        places, visits = self.place_arrays(), self.visit_arrays()
+    def _write_arrays(self, folder: Path, places: Places) -> None:
+        visits = self.visit_arrays()
         save_bundle(folder / "places", places.to_bundle())
         save_bundle(folder / "users", Ids.of(self.users["user_id"]).bundle)
         arrays, rows = {"records": visits.records, "starts": visits.starts}, {"keys": self.visits["key"].to_numpy()}
@@ -149,25 +169,6 @@ class Tables:
         save_bundle(folder / "visits", arrays)
         save_bundle(folder / "stays", {"minutes": self.stayed_minutes(places)})
         save_bundle(folder / "rows", rows)
-
-    def place_arrays(self) -> Places:
-        table = self.places
-        category = _in_usual_spelling(table["category"].fill_null(""))
-        categories = pl.concat([pl.Series([""]), category]).unique(maintain_order=True)
-        return Places(
-            ids=Ids.of(table["place_id"]),
-            names=Texts.of(table["name"]),
-            descriptions=Texts.of(table["description"]),
-            opening_hours=Texts.of(table["opening_hours"]),
-            extras=Texts.of(table["extra"]),
-            categories=Texts.of(categories),
-            category=category.cast(pl.Enum(categories)).to_physical().cast(pl.Int32).to_numpy(),
-            lat=table["lat"].to_numpy(),
-            lon=table["lon"].to_numpy(),
-            dwell_minutes=table["dwell_minutes"].to_numpy(),
-            listed=table.select(pl.col("listed").fill_null(~IS_HOME)).to_series().to_numpy(),
-            closed=table["closed"].fill_null(False).to_numpy(),
-        )
 
     def stayed_minutes(self, places: Places) -> Floats:
         """The median stay in each category; NaN where too few visitors tell it."""

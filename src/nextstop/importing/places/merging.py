@@ -8,9 +8,10 @@ from typing import Any
 import polars as pl
 
 from nextstop.core.wording import counted, some
-from nextstop.importing.columns import asked, is_complete, match, plain
+from nextstop.importing.columns import ATTRIBUTE_HEADERS, asked, is_complete, match, plain
 from nextstop.importing.identifiers import ids, reject_unusable
 from nextstop.importing.options import ImportOptions
+from nextstop.importing.places.attributes import with_attributes_from_extra
 from nextstop.importing.places.extras import extras_of, to_json
 from nextstop.importing.places.rows import DETAILS, details, with_osm_hours
 from nextstop.importing.sheet import LINE, Sheet, on_lines
@@ -38,6 +39,7 @@ def add_places(stored: pl.DataFrame, sheet: Sheet, options: ImportOptions) -> pl
             for place, row in places.select("place_id", "row").iter_rows()
         ]
         places = places.with_columns(extra=pl.Series(merged, dtype=pl.String))
+        places = with_attributes_from_extra(places) if "extra" in sheet.columns else places
     places = places.drop(LINE, "row")
     result = _appended(stored.update(places, on="place_id", include_nulls=True), places)
     sheet.account.kept += len(result) - len(stored)
@@ -76,7 +78,9 @@ def _point_out_doubts(sheet: Sheet, rows: pl.DataFrame) -> None:
 
 
 def _extra_headers(sheet: Sheet, options: ImportOptions) -> list[str]:
-    used = {header for name, header in sheet.columns.items() if name != "city"}
+    # A table's own spelling of an attribute is kept beside what was read from it, unless it brings its own `extra`.
+    twice = {"city", *(() if sheet.layout and "extra" in sheet.columns else ATTRIBUTE_HEADERS)}
+    used = {header for name, header in sheet.columns.items() if name not in twice}
     others = [header for header in sheet.headers if header not in used]
     if is_complete(match(sheet.headers, "visits", options), "visits"):
         # Extras are shown to everyone, and who went where is private.

@@ -2,20 +2,23 @@
 
 import polars as pl
 
-from nextstop.core.wording import counted
+from nextstop.core.wording import counted, some
 from nextstop.importing import cells
+from nextstop.importing.columns import ATTRIBUTE_HEADERS, is_complete, match
 from nextstop.importing.options import ImportOptions
+from nextstop.importing.places.attributes import accepted, read_attribute
 from nextstop.importing.places.typed_hours import to_osm
 from nextstop.importing.sheet import LINE, Sheet
 
-DETAILS = ("name", "category", "description", "lat", "lon", "opening_hours", "dwell_minutes", "listed", "closed")
+BASICS = ("name", "category", "description", "lat", "lon", "opening_hours", "dwell_minutes", "listed", "closed")
+DETAILS = (*BASICS, *ATTRIBUTE_HEADERS)
 MISSING = "A word that means missing can be declared with --missing."
 _LONGEST_STAY = 7 * 24 * 60
 
 
 def details(sheet: Sheet, options: ImportOptions) -> pl.DataFrame:
     """LINE and those of the DETAILS that the sheet has, for the rows in which they can be read."""
-    raw = {name: cells.column(sheet, name, options) for name in DETAILS if name in sheet.columns}
+    raw = {name: cells.column(sheet, name, options) for name in BASICS if name in sheet.columns}
     if "lat" in raw or "lon" in raw:
         raw |= {name: cells.column(sheet, name, options) for name in ("lat", "lon")}
     readers = {
@@ -25,7 +28,8 @@ def details(sheet: Sheet, options: ImportOptions) -> pl.DataFrame:
         "listed": cells.truth,
         "closed": cells.truth,
     }
-    rows = sheet.rows.select(LINE)
+    attributes = _attributes(sheet, options)
+    rows = sheet.rows.select(LINE, *attributes)
     for name, column in raw.items():
         given = cells.stated(column) if name in readers else column
         value = readers.get(name, cells.text)(given)
@@ -43,8 +47,28 @@ def details(sheet: Sheet, options: ImportOptions) -> pl.DataFrame:
     ]:
         if name in raw:
             rows = sheet.reject(rows, pl.col(f"unread {name}"), name, reason, f"{mend} {MISSING}")
-    rows = rows.select(LINE, *raw)
+    rows = rows.select(LINE, *raw, *(each.name for each in attributes))
     return _with_sound_coordinates(sheet, rows) if "lat" in raw else rows
+
+
+def _attributes(sheet: Sheet, options: ImportOptions) -> list[pl.Series]:
+    """A cell that cannot be read costs no row: the attribute is not known, and the account says so."""
+    headers = {name: header for name, header in sheet.columns.items() if name in ATTRIBUTE_HEADERS}
+    if headers and is_complete(match(sheet.headers, "visits", options), "visits"):
+        for name in headers:  # a phone number or an address may be the visitor's
+            del sheet.columns[name]
+        return []
+    columns = []
+    for name, header in headers.items():
+        given = cells.present(sheet.rows[header], options)
+        columns.append(read := read_attribute(name, given))
+        if len(unread := given.filter(cells.stated(given).is_not_null() & read.is_null())) and not sheet.layout:
+            sheet.notes.append(
+                f"{sheet.account.name}: {name} is taken as not known in {counted(len(unread), 'row')}, where "
+                f"{header!r} has {some(cells.as_written(unread).unique(maintain_order=True).to_list())}. "
+                f"It takes {accepted(name)}."
+            )
+    return columns
 
 
 def _degrees(given: pl.Series) -> pl.Series:

@@ -8,11 +8,13 @@ from typing import Any
 import numpy as np
 
 from nextstop.core.arrays import Floats
+from nextstop.core.kinds import Role
 from nextstop.core.places import Places
 from nextstop.geo.distance import distance_km
-from nextstop.places.kinds import Kinds, Role, kind_of
+from nextstop.places.kinds import kind_of
 from nextstop.places.lookup import folded
 from nextstop.planning.bookmarks.bookmark import LONGEST_NAME, Bookmark
+from nextstop.planning.roles import Kinds
 
 _SAME_NAME_KM, _LIKE_NAME_KM, _SAME_SPOT_KM = 1.0, 0.15, 0.015
 

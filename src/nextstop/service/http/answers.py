@@ -93,6 +93,7 @@ class Summary:
     places: int
     bounds: list[list[float]] | None
     centre: list[float] | None
+    kinds: dict[str, int]  # how many places each has
     categories: list[Category]
     has_streets: bool
     has_ratings: bool

@@ -1,13 +1,10 @@
 """The service as a whole, and each guide at a glance. These paths are absolute."""
 
-from functools import lru_cache
-
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
 from nextstop.core.feedback import LONGEST_TEXT
-from nextstop.places.kinds import kind_of
 from nextstop.planning.trip import MOST_DAYS
 from nextstop.service.http import limits
 from nextstop.service.http.access import Calling, bearer, unauthorized
@@ -44,7 +41,7 @@ def summary(call: Calling) -> Json:
     loaded, settings = call.guide.loaded_version(), call.service.settings
     manifest, factor = loaded.snapshot.manifest, settings.rate_factor
     overview = loaded.directory.overview()
-    overview["categories"] = [Category(**each, kind=_kind(each["name"])) for each in overview["categories"]]
+    overview["categories"] = [Category(**each) for each in overview["categories"]]
     stated = {
         "k": limits.MOST_K,
         "days": MOST_DAYS,
@@ -66,9 +63,3 @@ def summary(call: Calling) -> Json:
             **overview,
         )
     )
-
-
-@lru_cache(maxsize=10_000)
-def _kind(category: str) -> str | None:
-    """What the planner takes it for, such as "museum"."""
-    return kind.name if (kind := kind_of(category)) else None

@@ -8,16 +8,16 @@ const GROUPS = [
     label: "Sights",
     tint: "teal",
     icons: {
-      sight: "camera", "castle or palace": "castle", "place of worship": "dome", view: "view", square: "square",
-      monument: "monument", "theatre or stadium": "ticket",
+      sight: "camera", castle: "castle", worship: "dome", viewpoint: "view", square: "square", monument: "monument",
+      venue: "ticket", zoo: "ticket", "theme park": "ticket",
     },
   },
   { label: "Museums", tint: "violet", icons: { museum: "museum", gallery: "frame" } },
-  { label: "Eat", tint: "red", icons: { restaurant: "fork", "quick meal": "fork" } },
+  { label: "Eat", tint: "red", icons: { restaurant: "fork", "fast food": "fork" } },
   { label: "Coffee", tint: "amber", icons: { café: "cup" } },
-  { label: "Parks", tint: "green", icons: { park: "tree", "zoo or amusement park": "ticket" } },
+  { label: "Parks", tint: "green", icons: { park: "tree", nature: "tree" } },
   { label: "Drinks", tint: "pink", icons: { bar: "bar" } },
-  { label: "Shops", tint: "blue", icons: { shopping: "shop", market: "shop" } },
+  { label: "Shops", tint: "blue", icons: { mall: "shop", market: "shop", shop: "shop" } },
 ];
 
 const kindOf = (category) => guide.categories.find(({ name }) => name === category)?.kind;
@@ -36,7 +36,7 @@ export function categoriesLike(category) {
 }
 
 /** Whether it is a place with a door, whose hours are worth checking. */
-export const hasDoor = (category) => !["park", "view", "square", "monument"].includes(kindOf(category));
+export const hasDoor = (category) => !["park", "nature", "viewpoint", "square", "monument"].includes(kindOf(category));
 
 /** A tinted square with the category's icon. */
 export function tile(category, ...badges) {
