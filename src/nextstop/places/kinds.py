@@ -109,10 +109,9 @@ def kinds_of(stated: Ints, category: Ints, categories: Texts, names: Texts) -> I
     for place in np.flatnonzero(numbers == 0).tolist():
         if of_food:
             numbers[place] = NUMBERS[kind_of(names[place], _FOOD) or kinds.RESTAURANT]
-        elif named := kind_of(names[place], _BY_NAME):
-            # A firm is often named after the park or the square that it stands by.
-            if category[place] == NO_CATEGORY or named.has_door:
-                numbers[place] = NUMBERS[named]
+        # A firm is often named after the park or the square that it stands by.
+        elif (named := kind_of(names[place], _BY_NAME)) and (category[place] == NO_CATEGORY or named.has_door):
+            numbers[place] = NUMBERS[named]
     return numbers
 
 

@@ -89,7 +89,7 @@ LEISURE = """
     event* festival
 """
 ERRAND = """
-    pharmacy drugstore bank atm gym fitness salon barber* laundry service hardware furniture mobile_phone office_supplies
+    pharmacy drugstore bank atm gym fitness salon barber* laundry service hardware furniture mobile_phone
     pet college university academic student education* class medical hospital clinic doctor dentist health* building
     home residential housing apartment neighborhood city factory garage automotive auto car rental military studio
     shelter facility toilet restroom police post_office beauty tattoo plumb* electrician veterinar* preschool

@@ -73,7 +73,7 @@ class Directory:
         return self._described(found[best], km[best])
 
     def overview(self) -> dict[str, Any]:
-        """How many places anyone may be offered, where they lie, their kinds, and their categories, the largest first."""
+        """How many places anyone may be offered, where they lie, their kinds, and their categories by size."""
         places = self._places
         table = np.zeros((len(places.categories), len(KINDS)), np.int64)
         np.add.at(table, (places.category[places.public], places.kind[places.public]), 1)
