@@ -175,6 +175,7 @@ class Recommender:
                 json.loads(extra) if (extra := places.extras[place]) else {},
                 minutes,
                 until,
+                **places.attributes(place),
             )
             for place, category, lat, lon, score, km, expected, state, why, minutes, until in columns
         ]
