@@ -6,11 +6,10 @@ Weights without names are read through `models.format_1`, and the log has migrat
 
 from dataclasses import replace
 
-import polars as pl
-
+from nextstop.importing.places.attributes import with_attributes_from_extra
 from nextstop.storage.log.event_log import EventLog
 from nextstop.storage.manifest import Manifest
-from nextstop.storage.tables import PLACES, Tables
+from nextstop.storage.tables import Tables
 
 # A built-in model that was given as a class or an instance is stored under its module.
 _MOVED_MODULES = {
@@ -29,7 +28,7 @@ _MOVED_MODULES = {
 
 
 def upgraded_tables(tables: Tables, manifest: Manifest, log: EventLog) -> Tables:
-    return replace(tables, places=pl.concat([PLACES.to_frame(), tables.places], how="diagonal"))
+    return replace(tables, places=with_attributes_from_extra(tables.places))
 
 
 def upgrade_manifest(manifest: Manifest) -> None:
