@@ -95,6 +95,16 @@ def test_the_papers_sizes_are_a_setting(tmp_path):
     assert max(file.stat().st_size for file in guide.path.rglob("weights.safetensors")) > 4 * 4 * 530**2
 
 
+def test_the_thesis_model_reads_the_visitors_ratings_and_knows_nothing_of_a_places_mean(copy):
+    copy.train("bst,preset=paper,sizes=narrow,window=3,epochs=1", activate=True)
+    harsh, kind = (copy.stars(["p9"], visited=[Visit(f"p{n}", rating=stars) for n in range(2)]) for stars in (1, 5))
+    assert harsh != kind
+    before = copy.stars(["p9"])
+    critics = pl.DataFrame({"user_id": [f"critic{n}" for n in range(100)]})
+    copy.add(visits=critics.with_columns(place_id=pl.lit("p9"), time=date(2027, 1, 1), rating=1))
+    assert copy.stars(["p9"]) == before
+
+
 @pytest.mark.parametrize(
     ("model", "encoder", "message"),
     [("svd", None, r"pip install 'nextstop\[baselines\]'"), ("deepconn", "none", "needs an encoder")],

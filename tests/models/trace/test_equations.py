@@ -118,6 +118,27 @@ def test_11_and_14_to_17_state_scores_and_top_k():
     assert offers.chances.exp()[0].tolist() == pytest.approx([shares(*expected)[2], shares(*expected)[1]], abs=1e-5)
 
 
+def test_9_to_17_as_published():
+    h_p = np.array([0.5, 1, -0.8, 0.2])
+    facts = {
+        "fame": np.arange(5, dtype=np.float32),
+        "category": np.zeros(5, np.int64),
+        "text": np.append(h_p, 0).astype(np.float32)[:, None],
+        "followers": np.array([[1, 2]] * 5),
+        "movers": np.array([[3, 1]] * 5, np.float32),
+    }
+    settings = TraceSettings().changed({"preset": "paper", "width": 1, "kernels": 1, "attention": False})
+    network = TraceNetwork(facts, settings).eval()
+    asked = {"places": [[0]], "near": [[0, 2, 3]], "km": [[inf, 0.5, 4.0]], "written": [[0.1]]}
+    asked = {name: torch.tensor(rows) for name, rows in asked.items()}
+
+    scores = network(asked, network.field(tensors(facts), torch.arange(4)))
+
+    g_loc, g_way = h_p @ shares(0, 0, 1 / 0.5, 1 / 4), h_p @ shares(0, 3, 1, 0)
+    s = 0.5 * (g_loc + g_way) + 0.5 * 0.1
+    assert scores[0].tolist() == pytest.approx([1 / (1 + exp(-s * h)) for h in h_p], abs=1e-5)
+
+
 def test_18_the_actor_maximises_the_expected_q():
     heads = ActorCritic(1, 1)
     offers = Offers(torch.zeros(1, 1), torch.zeros(1, 2, 1), torch.tensor([[0.3, 0.1]]).log())

@@ -41,6 +41,13 @@ def fitted(name, data, seed=0):
     return model
 
 
+def test_the_paper_preset_trains_and_yields_to_other_settings(guide):
+    name = "trace,epochs=1,preset=paper,cnn_epochs=1,reward_epochs=1,neighbours=8"
+    settings = make_model(name)[1].settings
+    assert (settings.direct, settings.caution, settings.epochs, settings.neighbours) == (False, 0, 1, 8)
+    assert 0 < guide.evaluate("discover", [name], max_cases=50).value(name, "mrr@100") < 1
+
+
 def test_the_defaults_are_the_papers():
     trace = Trace.settings
     assert (trace.word_width, trace.kernel_size, trace.cnn_epochs, trace.gamma, trace.impact) == (200, 3, 200, 0.4, 0.5)
@@ -56,6 +63,8 @@ def test_the_defaults_are_the_papers():
         ("trace,rate=nan", "rate cannot be 'nan'"),
         ("rnn,rate=1,decay=10", "rate cannot be '1'"),
         ("trace,rnn", "Name one model"),
+        ("trace,preset=thesis", "no preset 'thesis'. Choose paper"),
+        ("trace,preset=paper,width=8", "`width` and `kernels` must be equal"),
         ("popular,gamma=0", "has no settings"),
     ],
 )

@@ -94,7 +94,9 @@ class ActorCritic(nn.Module):
         staying, onward = (self.policy(offers).exp() * target(offers)).sum(dim=1).chunk(2)
         return rewards + gamma * torch.where(rewards > 0, (onward * (following != THE_END))[:, None], staying[:, None])
 
-    def learn(self, replay: Replay, gamma: float, kl_penalty: float, epochs: int, run: Run) -> None:
+    def learn(
+        self, replay: Replay, gamma: float, kl_penalty: float, epochs: int, run: Run, averaged: bool = True
+    ) -> None:
         target = deepcopy(self.critic).to(run.device)
         offers = Offers(*(column.to(run.device) for column in replay.offers))
         replay = Replay(offers, replay.rewards.to(run.device), replay.following.to(run.device))
@@ -107,5 +109,5 @@ class ActorCritic(nn.Module):
             critic_loss = nn.functional.mse_loss(q, heads.wanted(target, replay, rows, gamma))  # equations 20 and 22
             return critic_loss + heads.actor_loss(offered, q.detach(), kl_penalty)
 
-        schedule = LoopSettings(epochs, _BATCH, _RATE, _DECAY)
+        schedule = LoopSettings(epochs, _BATCH, _RATE, _DECAY, averaged=averaged)
         run_training_loop(self, loss, np.arange(len(replay.rewards)), schedule, run, "Learning from rewards")

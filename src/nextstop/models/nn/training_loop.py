@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from copy import deepcopy
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -27,6 +28,7 @@ class LoopSettings:
     decay: float = 0.0
     held_back: float = 0.0  # the share of the cases, taken from the end, that decides when to stop
     patience: int = 2  # epochs without a gain on those
+    averaged: bool = True  # an epoch's result is the mean of the weights along it, not the last ones
 
 
 @contextmanager
@@ -42,8 +44,8 @@ def run_training_loop(
 ) -> list[float]:
     """Fit `network` on the run's device, and leave it on the CPU, ready to predict.
 
-    `loss` is the mean over some of the `cases`, which come earliest first. An epoch's result is the mean of the
-    weights along it. The best result on the held-back cases is kept, or else the last; returns their loss by epoch.
+    `loss` is the mean over some of the `cases`, which come earliest first. The epoch that does best on the
+    held-back cases is kept, or else the last; returns their loss by epoch.
     """
     learned, held_back = np.split(cases, [len(cases) - int(schedule.held_back * len(cases))])
     network.to(run.device)
@@ -57,11 +59,12 @@ def run_training_loop(
             if step % _AVERAGED_EVERY == 0:
                 average.update_parameters(network)
                 run.progress(stage, (epoch + step / len(batches)) / schedule.epochs)
+        result = average.module if schedule.averaged else deepcopy(network)
         if len(held_back):
-            losses.append(_mean_loss(average.module, loss, held_back, schedule.batch))
+            losses.append(_mean_loss(result, loss, held_back, schedule.batch))
         epochs_since_best = epoch - int(np.argmin(losses)) if losses else 0
         if epochs_since_best == 0:
-            best = average.module.state_dict()
+            best = result.state_dict()
         elif epochs_since_best >= schedule.patience:
             break
     network.load_state_dict(best)

@@ -1,7 +1,8 @@
 """`bst`: the review transformer of "Trip planning based on sequential recommender systems using textual
 representations". A window of a visitor's last reviews and the place in question goes in, and stars come out."""
 
-from typing import Literal, NamedTuple
+from dataclasses import replace
+from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 import torch
@@ -17,7 +18,7 @@ from nextstop.models.base import Rater, Run
 from nextstop.models.nn.torch_setup import answering
 from nextstop.models.nn.training_loop import LoopSettings, run_training_loop, seeded, weights_of, with_weights
 from nextstop.models.rankers.sequence.cases import latest
-from nextstop.models.raters.bst_network import Sizes, Steps, Transformer
+from nextstop.models.raters.bst_network import Sizes, Steps, ThesisTransformer, Transformer
 from nextstop.models.settings import Settings
 from nextstop.signals.crowd import Crowd
 from nextstop.signals.reputation import Standing, rated_blocks, reputations
@@ -47,9 +48,18 @@ class _Cases(NamedTuple):
 
 
 class BstSettings(Settings):
+    presets: ClassVar[dict[str, dict[str, Any]]] = {"paper": {"sizes": "paper", "additions": False}}
+
     window: int = Field(default=8, ge=2, le=MOST_WRITTEN + 1)  # visits, the place in question included
     text: bool = True
     sizes: Literal["narrow", "paper"] = "narrow"  # the paper's come with its schedule
+    additions: bool = True  # without them, only what prevents a leak sets this apart from the thesis
+    epochs: int | None = Field(default=None, ge=1, le=10_000)  # at most; by default those of `sizes`
+
+    @property
+    def schedule(self) -> LoopSettings:
+        schedule = replace(SCHEDULES[self.sizes], epochs=self.epochs or SCHEDULES[self.sizes].epochs)
+        return schedule if self.additions else replace(schedule, decay=0, held_back=0, averaged=False)
 
 
 class Bst(Rater):
@@ -61,19 +71,22 @@ class Bst(Rater):
         data = Dataset(data.places, data.visits, text)
         ratings_given = np.bincount(records["user"], ~np.isnan(records["rating"]), data.visits.users)
         rating = Standing.of(data.visits, len(data.places)).rating
+        additions = self.settings.additions
+        categories = MOST_CATEGORIES if additions else len(data.places.categories) - 1
+        has_vector = ratings_given >= (OWN_VECTOR if additions else self.settings.window)
         self._tables: Bundle = {
-            "category": np.append(data.places.common_categories(MOST_CATEGORIES), 0),  # the last for any newer place
-            "visitor": np.append(np.cumsum(ratings_given >= OWN_VECTOR) * (ratings_given >= OWN_VECTOR), 0),
+            "category": np.append(data.places.common_categories(categories), 0),  # the last for any newer place
+            "visitor": np.append(np.cumsum(has_vector) * has_vector, 0),
             "reputation": np.pad(reputations(data, rating), ((0, 1), (0, 0))),
             **nested("said", Packed.of(_said(data))._asdict()),
         }
         self._sizes = _sizes(
-            self.settings, text.dimensions if text else 0, len(data.places), int(self._tables["visitor"].max())
+            self.settings, text.dimensions if text else 0, len(data.places), int(has_vector.sum()), categories + 1
         )
         cases = self._cases(data)
         said = Packed(cases.said_codes, cases.said_scales)
 
-        def loss(network: Transformer, batch: Ints) -> Tensor:
+        def loss(network: nn.Module, batch: Ints) -> Tensor:
             window, present = _windows(data, cases.positions[batch], self.settings.window)
             vectors = text.vectors.take(reviews[window]) if text else np.zeros((*window.shape, 0), np.float32)
             vectors[:, -1] = said.take(cases.said_at[batch])  # the case's own review is part of the answer
@@ -90,23 +103,17 @@ class Bst(Rater):
             return nn.functional.mse_loss(network(steps), torch.tensor(cases.stars[batch], device=run.device))
 
         with seeded(run):
-            self._network = Transformer(self._sizes).eval()
+            self._network = _network(self._sizes).eval()
             if len(cases.positions) > 1:
-                run_training_loop(
-                    self._network,
-                    loss,
-                    np.arange(len(cases.positions)),
-                    SCHEDULES[self.settings.sizes],
-                    run,
-                    "Fitting stars",
-                )
+                numbers = np.arange(len(cases.positions))
+                run_training_loop(self._network, loss, numbers, self.settings.schedule, run, "Fitting stars")
 
     def save(self) -> Bundle:
         return {"sizes": np.array(self._sizes), **self._tables, **nested("network", weights_of(self._network))}
 
     def load(self, arrays: Bundle) -> None:
         self._sizes = Sizes(*arrays["sizes"].tolist())  # all that the settings decided
-        self._network = with_weights(Transformer(self._sizes), within("network", arrays))
+        self._network = with_weights(_network(self._sizes), within("network", arrays))
         self._tables = {name: array for name, array in arrays.items() if not name.startswith(("network.", "sizes"))}
 
     def stars(self, crowd: Crowd, context: Context, places: Ints) -> Floats:
@@ -126,15 +133,18 @@ class Bst(Rater):
             return self._network(steps).clamp(1, 5).numpy()
 
     def _cases(self, data: Dataset) -> _Cases:
-        blocks, offset = [], 0
-        for past, positions in rated_blocks(data, MOST_CASES):
+        blocks, offset, additions = [], 0, self.settings.additions
+        for past, positions in rated_blocks(data, MOST_CASES if additions else len(data.visits)):
+            if not additions:  # the thesis learns from whole windows alone
+                positions = positions[data.visits.steps[positions] >= self.settings.window - 1]
             standing = Standing.of(past.visits, len(data.places))
             places = data.visits.records["place"][_windows(data, positions, self.settings.window)[0]]
             asked, said_at = np.unique(places[:, -1], return_inverse=True)
             said = Packed.of(_said(past)[asked])
             reputation = reputations(past, standing.rating)[places[:, -1]]
             stars, means = data.visits.records["rating"][positions], standing.rating[places]
-            stars -= (stars - means[:, -1]).mean()
+            if additions:
+                stars -= (stars - means[:, -1]).mean()
             blocks.append((positions, stars, means, standing.visitors[places], reputation, *said, offset + said_at))
             offset += len(asked)
         if not blocks:
@@ -171,11 +181,15 @@ class Bst(Rater):
         return Steps(*(torch.as_tensor(np.ascontiguousarray(column), device=device) for column in columns))
 
 
-def _sizes(settings: BstSettings, text: int, places: int, visitors: int) -> Sizes:
-    widths = [8, 8, 40, 128]
+def _sizes(settings: BstSettings, text: int, places: int, visitors: int, categories: int) -> Sizes:
+    widths = 8, 8, 40, 128
     if settings.sizes == "paper":
-        widths = [round(places**0.5), round((visitors + 1) ** 0.5), 530, 1024]
-    return Sizes(settings.window, text, places, visitors, MOST_CATEGORIES + 1, *widths)
+        widths = round(places**0.5), round((visitors + 1) ** 0.5), 530, 1024
+    return Sizes(settings.window, text, places, visitors, categories, *widths, int(settings.additions))
+
+
+def _network(sizes: Sizes) -> nn.Module:
+    return Transformer(sizes) if sizes.additions else ThesisTransformer(sizes)
 
 
 def _windows(data: Dataset, positions: Ints, length: int) -> tuple[Ints, Array]:

@@ -1,4 +1,4 @@
-"""The network of `bst`: steps, a transformer encoder over them, and three dense layers."""
+"""The networks of `bst`, ours and the thesis's: steps, a transformer encoder over them, and three dense layers."""
 
 from itertools import pairwise
 from typing import NamedTuple
@@ -23,6 +23,7 @@ class Sizes(NamedTuple):
     visitor_width: int
     width: int
     hidden: int  # of the first dense layer; each later one is half as wide
+    additions: int = 1  # 0 for the thesis's own network
 
 
 class Steps(NamedTuple):
@@ -53,23 +54,14 @@ class Transformer(nn.Module):
         self.encoder = nn.TransformerEncoderLayer(
             sizes.width, HEADS, 2 * sizes.width, DROPOUT, batch_first=True, norm_first=True
         )
-        widths = [sizes.window * sizes.width + sizes.visitor_width, *(sizes.hidden // 2**layer for layer in range(3))]
-        self.dense = nn.Sequential(
-            *(
-                nn.Sequential(nn.Linear(before, after), nn.BatchNorm1d(after), nn.LeakyReLU(), nn.Dropout(DROPOUT))
-                for before, after in pairwise(widths)
-            )
-        )
-        self.out = nn.Linear(widths[-1], 1)
+        self.dense, self.out = _linear_block(sizes, sizes.width)
         for parameter in self.out.parameters():
             nn.init.zeros_(parameter)  # so that it starts from the place's mean
 
     def forward(self, steps: Steps) -> Tensor:
         rated, present = ~steps.rating.isnan(), steps.present[..., None]
         rating = torch.where(rated, steps.rating, _USUAL_STARS)
-        category = nn.functional.one_hot(steps.category, self._categories)
-        place = self.places(steps.place.clamp(max=self.places.num_embeddings - 1))
-        content = torch.cat([steps.review, place, category], dim=-1)
+        content = _content(steps, self.places, self._categories)
         # A product with the rating alone leaves it hard to tell from a vector's length, so it is also given outright.
         surprise = rated * (rating - steps.place_rating)
         same_place = rated & (steps.place == steps.place[:, -1:])
@@ -90,3 +82,39 @@ class Transformer(nn.Module):
         encoded = self.encoder((embedded + self.order) * present, src_key_padding_mask=~steps.present) * present
         joined = torch.cat([encoded.flatten(1), self.visitors(steps.visitor)], dim=1)
         return steps.place_rating[:, -1] + self.out(self.dense(joined))[:, 0]
+
+
+class ThesisTransformer(nn.Module):
+    """Sections 4.2.1 to 4.2.3, with nothing added. A step is as wide as its content, padded to suit the heads."""
+
+    def __init__(self, sizes: Sizes) -> None:
+        super().__init__()
+        content = sizes.text + sizes.place_width + sizes.categories
+        self._categories, self._padding = sizes.categories, -content % HEADS
+        width = content + self._padding
+        self.places = nn.Embedding(sizes.places + 1, sizes.place_width, padding_idx=sizes.places)
+        self.visitors = nn.Embedding(sizes.visitors + 1, sizes.visitor_width, padding_idx=0)
+        self.encoder = nn.TransformerEncoderLayer(width, HEADS, 4 * width, DROPOUT, batch_first=True)
+        self.dense, self.out = _linear_block(sizes, width)
+        nn.init.constant_(self.out.bias, _USUAL_STARS)
+
+    def forward(self, steps: Steps) -> Tensor:
+        content = nn.functional.pad(_content(steps, self.places, self._categories), (0, self._padding))
+        present = steps.present[..., None]
+        embedded = content * steps.rating.nan_to_num(_USUAL_STARS)[..., None] * present
+        encoded = self.encoder(embedded, src_key_padding_mask=~steps.present) * present
+        return self.out(self.dense(torch.cat([encoded.flatten(1), self.visitors(steps.visitor)], dim=1)))[:, 0]
+
+
+def _content(steps: Steps, places: nn.Embedding, categories: int) -> Tensor:
+    place = places(steps.place.clamp(max=places.num_embeddings - 1))
+    return torch.cat([steps.review, place, nn.functional.one_hot(steps.category, categories)], dim=-1)
+
+
+def _linear_block(sizes: Sizes, step_width: int) -> tuple[nn.Sequential, nn.Linear]:
+    widths = [sizes.window * step_width + sizes.visitor_width, *(sizes.hidden // 2**layer for layer in range(3))]
+    layers = (
+        nn.Sequential(nn.Linear(before, after), nn.BatchNorm1d(after), nn.LeakyReLU(), nn.Dropout(DROPOUT))
+        for before, after in pairwise(widths)
+    )
+    return nn.Sequential(*layers), nn.Linear(widths[-1], 1)

@@ -6,6 +6,7 @@ The paper's two matrices are places × places. Here a row holds only its nearest
 import math
 
 import numpy as np
+import torch
 from scipy.spatial import KDTree
 from torch import Tensor, nn
 
@@ -18,6 +19,16 @@ from nextstop.models.rankers.sequence.scorer import LearnedScalar
 def softmax_over(scores: Tensor, present: Tensor) -> Tensor:
     """Among the entries that are present. A row without any gives zeros."""
     return scores.masked_fill(~present, -1e9).softmax(dim=1) * present
+
+
+def softmax_over_all(scores: Tensor, present: Tensor, places: int) -> Tensor:
+    """Equations 10 and 13 as published, over all `places`, of which those not present score 0.
+
+    Returns each present one's weight beyond that of such a place. What is left of 1 is spread evenly over all.
+    """
+    absent = (places - present.sum(dim=1, keepdim=True)).log()
+    log_total = torch.cat([scores.masked_fill(~present, -torch.inf), absent], dim=1).logsumexp(dim=1, keepdim=True)
+    return ((scores * present - log_total).exp() - (-log_total).exp()) * present
 
 
 class Surroundings:

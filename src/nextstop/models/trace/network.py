@@ -15,8 +15,10 @@ from nextstop.models.rankers.sequence.scorer import (
     weighted_sum,
 )
 from nextstop.models.trace.attention import Attention
-from nextstop.models.trace.contexts import DistanceWeights, OrderWeights
+from nextstop.models.trace.contexts import DistanceWeights, OrderWeights, softmax_over_all
 from nextstop.models.trace.settings import TraceSettings
+
+_NEAREST_KM = 0.01  # 1 / distance is infinite for twins
 
 
 class TraceNetwork(Scorer):
@@ -34,18 +36,36 @@ class TraceNetwork(Scorer):
 
     def vectors(self, facts: Tensors) -> Tensor:
         """h_p: what the place's text says, beside learned vectors for the place and its category."""
+        if "text" in facts and not self.settings.learned_vectors:
+            return facts["text"]
         vectors = self.own + self.categories.index_select(0, facts["category"])
         return vectors + self.of_place_text(facts["text"]) if "text" in facts else vectors
 
+    def prior(self, facts: Tensors) -> Tensor:
+        return super().prior(facts) * self.settings.prior
+
     def contexts(self, asked: Tensors, facts: Tensors) -> dict[str, tuple[Tensor, Tensor]]:
         """The places in each context, and their weights."""
-        contexts = {}
+        contexts, tempered, size = {}, self.settings.tempered, self.rows - 1
         if "km" in asked:
-            contexts["distance"] = asked["near"], self.distance(asked["km"])
+            km = asked["km"]
+            weights = (
+                self.distance(km) if tempered else softmax_over_all(1 / km.clamp(_NEAREST_KM), km.isfinite(), size)
+            )
+            contexts["distance"] = asked["near"], weights
         if "movers" in facts:
             last = asked["places"][:, -1]
-            contexts["order"] = facts["followers"][last].long(), self.order(facts["movers"][last])
+            movers = facts["movers"][last]
+            weights = self.order(movers) if tempered else softmax_over_all(movers, movers > 0, size)
+            contexts["order"] = facts["followers"][last].long(), weights
         return contexts
+
+    def marks(self, context: str, shares: Tensor) -> Tensor:
+        """The direct term: h_p also has a coordinate that is this place's alone.
+
+        It is never stored, since all that it adds to the product of equation 16 is the place's weight in the context.
+        """
+        return self.settings.direct * self.log_marks[context]().exp() * shares
 
     def state_and_logits(self, asked: Tensors, field: Field) -> tuple[Tensor, Tensor]:
         window, impact = self.settings.window, self.settings.impact
@@ -53,17 +73,19 @@ class TraceNetwork(Scorer):
         if contexts := self.contexts(asked, field.facts):
             places, weights = (torch.cat(column, dim=1) for column in zip(*contexts.values(), strict=True))
             moment = weighted_sum(field.vectors, places, weights)  # g_loc + g_way: equations 11 and 14
-            # h_p also has a coordinate that is this place's alone. It is never stored: all that it adds to
-            # the product of equation 16 is the place's own weight in each context.
-            marks = [self.log_marks[name]().exp() * shares for name, (_, shares) in contexts.items()]
+            if not self.settings.tempered:
+                moment = moment + (len(contexts) - weights.sum(dim=1, keepdim=True)) * field.vectors[:-1].mean(dim=0)
+            marks = [self.marks(name, shares) for name, (_, shares) in contexts.items()]
             logits = logits + spread_over(field, places, impact * torch.cat(marks, dim=1))
         if self.settings.attention:
             visits = nn.functional.embedding(asked["places"][:, -window:], field.vectors)
             moment = moment + self.attention(visits, asked["present"][:, -window:])
         state = impact * moment  # equation 15
         if "written" in asked:
-            state = state + (1 - impact) * self.of_visitor_text(asked["written"])
-        return state, torch.addmm(logits, self.dropout(state), field.scored.T)  # 16, before its sigmoid
+            written = self.of_visitor_text(asked["written"]) if self.settings.learned_vectors else asked["written"]
+            state = state + (1 - impact) * written
+        logits = torch.addmm(logits, self.dropout(state), field.scored.T)
+        return state, logits if self.settings.logits else logits.sigmoid()  # 16
 
     def forward(self, asked: Tensors, field: Field) -> Tensor:
         return self.state_and_logits(asked, field)[1]
@@ -74,7 +96,7 @@ class TraceNetwork(Scorer):
             name: self.settings.impact
             * (
                 weighted_sum(field.vectors, places, shares) @ field.scored.T
-                + spread_over(field, places, self.log_marks[name]().exp() * shares)
+                + spread_over(field, places, self.marks(name, shares))
             )
             for name, (places, shares) in self.contexts(asked, field.facts).items()
         }

@@ -69,9 +69,8 @@ class Trace(SequenceRanker):
         super()._learn(training_set, run)
         settings, self._heads = self.settings, self._network.heads()
         if training_set.cases.groups and settings.reward_epochs:
-            self._heads.learn(
-                training_set.replay(self._network), settings.gamma, settings.caution, settings.reward_epochs, run
-            )
+            replay = training_set.replay(self._network)
+            self._heads.learn(replay, settings.gamma, settings.caution, settings.reward_epochs, run, settings.averaging)
 
     def _open(self) -> None:
         super()._open()

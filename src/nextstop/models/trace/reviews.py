@@ -19,7 +19,8 @@ from nextstop.models.trace.review_cnn import ReviewCnn, centred, pooled, usual_o
 from nextstop.models.trace.settings import TraceSettings
 from nextstop.models.trace.words import Vocabulary, skip_gram
 
-_MOST_PAIRS, _FEWEST_PAIRS = 6000, 100
+_FEWEST_PAIRS = 100
+_USUAL_SAMPLE = 6000  # the latest visits, whose visitors' mean features are the usual ones
 _OF_VISITOR, _OF_PLACE = 2, 4  # reviews in a pair
 
 
@@ -87,6 +88,7 @@ class Reviews:
     reader: Reader
     sets: ReviewSets
     features: Floats  # by text
+    centring: bool
 
     @classmethod
     def fit(cls, data: Dataset, cases: TrainingCases, settings: TraceSettings, run: Run) -> Self | None:
@@ -101,39 +103,47 @@ class Reviews:
         if not words:
             return None
         rows, cnn = Vocabulary(words).rows(sets.texts), ReviewCnn(vectors, settings.kernel_size, settings.kernels)
-        _fit_cnn(cnn, rows, _pairs(data, cases, sets), settings.cnn_epochs, run)
+        _fit_cnn(cnn, rows, _pairs(data, cases, sets)[-settings.cnn_pairs :], settings, run)
         features = cnn.encode(rows)
-        usual = usual_of(pooled(features, sets.of_visitors(data.visits.time_order[-_MOST_PAIRS:])))
-        return cls(Reader(Texts.of(words), cnn, usual), sets, features)
+        usual = usual_of(pooled(features, sets.of_visitors(data.visits.time_order[-_USUAL_SAMPLE:])))
+        return cls(Reader(Texts.of(words), cnn, usual * settings.centring), sets, features, settings.centring)
 
     def visitors(self, positions: Ints, through: bool) -> Floats:
         return centred(pooled(self.features, self.sets.of_visitors(positions, through)), self.reader.usual)
 
     def places(self, before: float) -> Floats:
         features = pooled(self.features, self.sets.of_places(before))
-        return centred(features, usual_of(features))
+        return centred(features, usual_of(features) * self.centring)
 
 
 def _pairs(data: Dataset, cases: TrainingCases, sets: ReviewSets) -> Ints:
-    """For the latest cases that have both, some earlier reviews by the visitor and some of the place."""
+    """For the cases that have both, some earlier reviews by the visitor and some of the place."""
     of_places = [sets.of_places(cut)[:, :_OF_PLACE] for cut in cases.cuts]
     pairs = [np.zeros((0, _OF_VISITOR + _OF_PLACE), np.int64)]
     for block, positions in cases.groups:
         by_visitor = np.sort(np.pad(sets.of_visitors(positions), ((0, 0), (_OF_VISITOR, 0))))[:, -_OF_VISITOR:]
         of_place = of_places[block][data.visits.records["place"][positions]]
         pairs.append(np.hstack([by_visitor, of_place])[by_visitor.any(axis=1) & of_place.any(axis=1)])
-    return np.concatenate(pairs)[-_MOST_PAIRS:]
+    return np.concatenate(pairs)
 
 
-def _fit_cnn(cnn: ReviewCnn, rows: Ints, pairs: Ints, epochs: int, run: Run) -> None:
+def _fit_cnn(cnn: ReviewCnn, rows: Ints, pairs: Ints, settings: TraceSettings, run: Run) -> None:
     """Equations 16 and 17 on reviews alone: a visitor's should pick out, in a batch, those of the place they chose."""
 
     def loss(network: ReviewCnn, batch: Ints) -> Tensor:
         features = network(torch.tensor(rows[pairs[batch].ravel()], device=run.device)).unflatten(0, (len(batch), -1))
         visitors, places = (side.amax(dim=1) for side in features.split([_OF_VISITOR, _OF_PLACE], dim=1))
-        logits = (visitors - visitors.mean(dim=0)) @ (places - places.mean(dim=0)).T
-        return nn.functional.cross_entropy(logits, torch.arange(len(batch), device=run.device))
+        if settings.centring:
+            visitors, places = visitors - visitors.mean(dim=0), places - places.mean(dim=0)
+        return nn.functional.cross_entropy(visitors @ places.T, torch.arange(len(batch), device=run.device))
 
     if len(pairs) >= _FEWEST_PAIRS:
-        schedule = LoopSettings(epochs, batch=128, rate=0.02, decay=0.1, held_back=0.15)
+        schedule = LoopSettings(
+            settings.cnn_epochs,
+            batch=128,
+            rate=0.02,
+            decay=0.1,
+            held_back=0.15 * settings.cnn_early_stop,
+            averaged=settings.averaging,
+        )
         run_training_loop(cnn, loss, np.arange(len(pairs)), schedule, run, "Learning to read reviews")

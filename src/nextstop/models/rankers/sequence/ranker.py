@@ -36,6 +36,7 @@ class SequenceSettings(Settings):
     rivals: int = Setting(default=600, ge=1)  # places sampled for a mini-batch, beside its answers
     cases: int = Setting(default=40_000, ge=1)  # the latest
     returns: bool = False  # learn from returns to a place too
+    averaging: bool = True  # of the weights along each epoch
 
 
 class Batch(NamedTuple):
@@ -111,7 +112,9 @@ class SequenceRanker(Ranker):
             draws = rng if network.training else np.random.default_rng(chosen[0])
             return self._loss(network, training_set, training_set.batch(network, group, facts[group.block], draws))
 
-        schedule = LoopSettings(settings.epochs, 1, settings.rate, settings.decay, _HELD_BACK, settings.patience)
+        schedule = LoopSettings(
+            settings.epochs, 1, settings.rate, settings.decay, _HELD_BACK, settings.patience, settings.averaging
+        )
         run_training_loop(self._network, loss, np.arange(len(groups)), schedule, run, "Learning the next visit")
 
     def _loss(self, network: Scorer, training_set: "TrainingSet", batch: Batch) -> Tensor:

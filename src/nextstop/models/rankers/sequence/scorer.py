@@ -52,12 +52,14 @@ class Scorer(nn.Module):
     def vectors(self, facts: Tensors) -> Tensor:
         return self.own
 
+    def prior(self, facts: Tensors) -> Tensor:
+        return self.bias + self.fame_weight() * facts["fame"]
+
     def field(self, facts: Tensors, places: Tensor) -> Field:
         vectors = self.vectors(facts)
         column = torch.full((self.rows,), len(places), device=places.device)
         column[places] = torch.arange(len(places), device=places.device)
-        prior = (self.bias + self.fame_weight() * facts["fame"])[places]
-        return Field(facts, vectors, column, vectors.index_select(0, places), prior)
+        return Field(facts, vectors, column, vectors.index_select(0, places), self.prior(facts)[places])
 
     def state(self, asked: Tensors, field: Field) -> Tensor:
         """Each request as a vector."""
