@@ -8,7 +8,7 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.spatial import KDTree
 from threadpoolctl import threadpool_limits
 
-from nextstop.core.arrays import Array, Floats, Ints, distinct
+from nextstop.core.arrays import Array, Floats, Ints
 from nextstop.core.moments import CLOCK, DATE, DAY, HOUR
 from nextstop.core.places import Places
 from nextstop.core.text_vectors import TextVectors, blocks_of, unit
@@ -25,6 +25,7 @@ from nextstop.signals.themes import find_themes, latest_reviewed
 MOST_CATEGORIES = 400
 LARGE = 10_000  # places; fewer are quicker to weigh all than to choose from
 _AROUND = 10  # the density around a place is read from the distance to this many neighbours
+_PRIOR_PAIRS = 3
 
 
 class Aggregator:
@@ -99,6 +100,7 @@ class Aggregator:
         facts["fame"] = _lift(visitors)
         for name, span in (("fame_this_year", 365), ("fame_this_quarter", 90), ("fame_lately", 20)):
             facts[name] = _lift(total(new * np.exp(-days_ago / span)))
+        facts["shrunk_fame"] = _lift(total(new * np.exp(-days_ago / 365)) + _gamma_shape(visitors))
         facts["fame_as_first_stop"] = _lift(total((visits.steps == 0) * np.exp(-days_ago / 365)))
         facts["importance"], facts["unvisited"] = self._importance, visitors == 0
         facts["fame_around"] = np.sqrt(facts["fame"])[self._around].mean(axis=1) ** 2 * self._places.located
@@ -165,7 +167,7 @@ class Aggregator:
     def _witnesses(self, visits: Visits, reviewed: Records) -> Ints:
         firsts = visits.records.compress(visits.is_discovery)
         month = month_of(((firsts["instant"] + firsts["offset"]) // DAY).astype(np.int64))
-        written = distinct(np.sort(reviewed["place"].astype(np.int64) << 32 | reviewed["user"])) >> 32
+        written = reviewed["place"].astype(np.int64)
         width = WRITERS + 1
         cells = np.append(firsts["place"].astype(np.int64) * width + month, written * width + WRITERS)
         return np.bincount(cells, minlength=self._size * width).clip(max=255).astype(np.uint8).reshape(-1, width)
@@ -188,6 +190,16 @@ class Aggregator:
 
 def _shares(counts: Array) -> Floats:
     return counts / counts.sum(axis=-1, keepdims=True)
+
+
+def _gamma_shape(visitors: Floats) -> float:
+    """How many visitors to add to every place's count: few where some places clearly draw far more than others.
+
+    It is the shape of the gamma prior under Poisson counts, from how much more often than by chance two visitors
+    chose the same place. Until there are many such pairs it stays near 1.
+    """
+    pairs, by_chance = (visitors * (visitors - 1)).sum(), visitors.sum() ** 2 / max(len(visitors), 1)
+    return float(1 / max((pairs + 2 * _PRIOR_PAIRS) / (by_chance + _PRIOR_PAIRS) - 1, 0.2))
 
 
 def _lift(counts: Floats) -> Floats:

@@ -37,9 +37,10 @@ def _signals(reason: Reason | None, **floors: float) -> list[Signal]:
 
 
 # The same for every visitor. A "lift" is a ratio to what is usual, so it keeps its meaning as the crowd grows.
+# A "shrunk" signal says little until several visitors bear it out.
 PLACE = [
     *_signals(Reason.POPULAR, visitors=0.5, fame=0.02, fame_this_year=0.02, fame_this_quarter=0.02, fame_lately=0.02),
-    *_signals(Reason.POPULAR, fame_as_first_stop=0.02),
+    *_signals(Reason.POPULAR, fame_as_first_stop=0.02, shrunk_fame=1e-3),
     *_signals(Reason.NOTABLE, importance=0.1),
     *_signals(Reason.RATED, rating=1, raters=1),
     *_signals(None, onward_km=0.05, inward_km=0.05, quick_onward=0.05, quick_inward=0.05),
@@ -53,8 +54,9 @@ FIT = [
     *_signals(Reason.NEAR, distance_km=0.03, distance_rank=1),
     *_signals(Reason.OWN_AREA, previous_km=0.1, base_km=0.1, nearest_known_km=0.03, on_street=1e-3, in_quarter=1e-3),
     *_signals(Reason.FOLLOWS, moves=0.3, move_chance=1e-3, moves_back=1e-3, recent_moves=1e-3),
+    *_signals(Reason.FOLLOWS, shrunk_move_chance=0.01),
     *_signals(Reason.TOGETHER, with_last=1e-3, with_trip=1e-3, like_last=0.01, like_history=3e-3, like_best=0.01),
-    *_signals(Reason.TOGETHER, shared_visitors=1),
+    *_signals(Reason.TOGETHER, shared_visitors=1, shrunk_likeness=0.01),
     *_signals(Reason.TASTE, category_visits=0.3, category_places=0.3, category_at_hour=0.2),
     *_signals(None, category_after=0.05, own_category_after=0.3, same_category=1, category_on_trip=0.5),
     *_signals(Reason.THEME, theme_liked=1, theme_written=1, theme_of_last=1, theme_best=1),
@@ -83,7 +85,7 @@ REQUEST = [
     *_signals(None, last_sine=2, last_cosine=2, last_weekend=1, last_visits=0.5, last_onward=0.5, last_onward_new=0.5),
     *_signals(None, last_fame=0.02, last_loyalty=0.1, last_repeats=0.02, last_rating=1, mean_fame=0.02),
     *_signals(None, last_onward_km=0.05, last_quick_onward=0.05, last_places_around=1),
-    *_signals(None, placed=1, moved=1, last_step_km=0.1, usual_step_km=0.1),
+    *_signals(None, placed=1, moved=1, underway=1, last_step_km=0.1, usual_step_km=0.1),
 ]
 CANDIDATE = PLACE + FIT + OWN
 

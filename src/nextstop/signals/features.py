@@ -6,12 +6,12 @@ import numpy as np
 
 from nextstop.core.arrays import Floats, Ints
 from nextstop.core.context import Context
-from nextstop.core.moments import UNKNOWN
+from nextstop.core.moments import CLOCK, UNKNOWN
 from nextstop.core.visits import Records
 from nextstop.signals.catalog import CANDIDATE, CANDIDATE_ROW, REQUEST, REQUEST_ROW
 from nextstop.signals.clock import local
 from nextstop.signals.compiled import kernel
-from nextstop.signals.crowd import Crowd, CrowdArrays
+from nextstop.signals.crowd import NOWHERE, Crowd, CrowdArrays
 from nextstop.signals.fit import add_distance, add_moves, add_own_area, add_rhythm, add_similar, add_taste
 from nextstop.signals.own import add_own_intervals, add_own_order, add_own_visits, time_of
 from nextstop.signals.request import add_past, on_circle
@@ -68,6 +68,8 @@ def fill_signals(
     asked[0]["hour_sine"], asked[0]["hour_cosine"] = on_circle(now)
     moved = has_moved(crowd, history, situation)
     asked[0]["placed"], asked[0]["moved"] = is_somewhere(here), moved
+    # The visitor is out and about: they state a position, or their last visit is more than a review's date.
+    asked[0]["underway"] = situation.x < NOWHERE / 2 or (len(history) > 0 and history[-1]["precision"] == CLOCK)
     add_distance(rows, places, crowd, here)
     add_rhythm(rows, places, crowd, now, last)
     if len(history):

@@ -23,6 +23,8 @@ from nextstop.signals.situation import Point, heaviest, is_somewhere, km_if_know
 from nextstop.signals.slots import slot_of
 
 _RANK_SAMPLE = 256  # places by which the number of nearer ones is estimated
+_DISCOUNT = 0.7  # taken off the visitors behind a link, since a link of one is mostly chance
+_PRIOR_MOVES = 20
 
 
 @step
@@ -83,6 +85,7 @@ def add_moves(rows: Array, lookup: Ints, places: Ints, crowd: CrowdArrays, histo
                     row["moves_back"] = chance
                 elif table == MOVES and steps == 0:
                     row["moves"], row["move_chance"] = crowd.link_weights[link], chance
+                    row["shrunk_move_chance"] = (row["moves"] - _DISCOUNT) / (crowd.link_totals[source] + _PRIOR_MOVES)
                 elif table == MOVES:
                     row["recent_moves"] += fading * chance
                 elif steps == 0:
@@ -105,6 +108,7 @@ def add_similar(rows: Array, lookup: Ints, places: Ints, crowd: CrowdArrays, kno
                 row["like_best"] = max(row["like_best"], cosine)
                 shared = cosine * norm * crowd.norms[crowd.link_to[link]]
                 row["shared_visitors"] = max(row["shared_visitors"], shared + 0.01)
+                row["shrunk_likeness"] += shares[i] * cosine * (shared - _DISCOUNT) / (shared + 1)
                 row["like_last"] += cosine * (place == known[0])
 
 

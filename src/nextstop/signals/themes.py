@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from nextstop.core.arrays import Array, Bundle, Floats, Ints
+from nextstop.core.arrays import Array, Bundle, Floats, Ints, Mask, steps_in_runs
 from nextstop.core.text_vectors import NO_TEXT, TextVectors, blocks_of, unit
 from nextstop.core.visits import Records, Visits
 from nextstop.signals.compiled import step
@@ -10,7 +10,8 @@ from nextstop.signals.crowd import CrowdArrays
 from nextstop.signals.situation import heaviest
 
 DIMENSIONS = 32
-REVIEWS_PER_PLACE = 50  # the latest
+WRITERS_IN_A_GROUP = 4
+REVIEWS_PER_PLACE = 12 * WRITERS_IN_A_GROUP  # the latest
 _PRIOR_STRENGTH = 2  # reviews at which they count half as much as they can
 _SAMPLE = 4000  # places from which the main directions are found
 
@@ -36,8 +37,24 @@ def latest_reviewed(text: TextVectors | None, visits: Visits) -> Records:
     """The visits whose reviews go into themes."""
     if text is None:
         return visits.records[:0]
-    written = text.review_indices(visits.records) != NO_TEXT
-    return visits.records.take(visits.latest_by_place(written, REVIEWS_PER_PLACE))
+    return visits.records.take(visits.latest_by_place(shared_reviews(text, visits), REVIEWS_PER_PLACE))
+
+
+def shared_reviews(text: TextVectors, visits: Visits) -> Mask:
+    """The records whose text may shape other people's scores: a writer's first on a place, in whole groups of writers.
+
+    So no score moves with one person's text, and comparing scores before and after does not tell what they wrote.
+    """
+    records = visits.records
+    written = np.flatnonzero(text.review_indices(records) != NO_TEXT)
+    pairs = records["user"][written].astype(np.int64) << 32 | records["place"][written]
+    firsts = np.zeros(len(visits), bool)
+    firsts[written[np.unique(pairs, return_index=True)[1]]] = True
+    newest_first = visits.latest_by_place(firsts)
+    place = records["place"][newest_first]
+    waiting = steps_in_runs(place) < np.bincount(place)[place] % WRITERS_IN_A_GROUP
+    firsts[newest_first[waiting]] = False
+    return firsts
 
 
 @step

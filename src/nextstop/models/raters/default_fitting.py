@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from nextstop.core.arrays import Bundle, Floats, Ints
+from nextstop.core.arrays import Bundle, Floats, Ints, Mask
 from nextstop.core.context import MOST_WRITTEN, Dataset
 from nextstop.core.text_vectors import NO_TEXT
 from nextstop.core.visits import Records
@@ -15,6 +15,7 @@ from nextstop.models.raters.formulas import by_rule, tones_of
 from nextstop.signals.compiled import kernel
 from nextstop.signals.opinions import WIDTH, Known, opinion_signals
 from nextstop.signals.reputation import Standing, rated_blocks, reputations
+from nextstop.signals.themes import shared_reviews
 
 MOST_CASES, FEWEST_CASES = 300_000, 500
 MOST_REVIEWS, FEWEST_REVIEWS = 60_000, 20
@@ -27,11 +28,12 @@ def fit_weights(data: Dataset, run: Run) -> Bundle:
     """Only the parts that there is enough to learn from."""
     if np.isnan(data.visits.records["rating"]).all():
         return {}
+    shared = shared_reviews(data.text, data.visits) if data.text else np.zeros(len(data.visits), bool)
     with one_thread_each(run.device):
-        tone, tones = _fit_tone(data)
+        tone, tones = _fit_tone(data, shared)
     weights = {"tone": tone} if len(tone) else {}
     by_row = np.zeros(data.visits.records["row"].max() + 1, np.float32)
-    by_row[data.visits.records["row"]] = tones
+    by_row[data.visits.records["row"]] = np.where(shared, tones, np.nan)
 
     def known_from(past: Dataset) -> Known:
         standing = Standing.of(past.visits, len(data.places))
@@ -49,11 +51,11 @@ def fit_weights(data: Dataset, run: Run) -> Bundle:
     return weights | network | {"reputation": known_from(data).reputation}
 
 
-def _fit_tone(data: Dataset) -> tuple[Floats, Floats]:
+def _fit_tone(data: Dataset, shared: Mask) -> tuple[Floats, Floats]:
     """The weights of `tones_of`, and the tone of every record."""
     records, text = data.visits.records, data.text
     reviews = text.review_indices(records) if text else np.full(len(records), NO_TEXT)
-    usable = (reviews != NO_TEXT) & ~np.isnan(records["rating"])
+    usable = shared & ~np.isnan(records["rating"])
     examples = data.visits.time_order[usable[data.visits.time_order]][-MOST_REVIEWS:]
     if text is None or len(examples) < FEWEST_REVIEWS:
         return np.zeros(0, np.float32), np.full(len(records), np.nan, np.float32)
