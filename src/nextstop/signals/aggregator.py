@@ -1,8 +1,5 @@
 """Counting visits into a crowd. Ages and trends are measured from the newest visit, never from the clock."""
 
-import json
-from contextlib import suppress
-
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 from scipy.spatial import KDTree
@@ -36,7 +33,7 @@ class Aggregator:
         self._size = len(places)
         self._category = places.common_categories(MOST_CATEGORIES)
         self._categories = int(self._category.max(initial=0)) + 1
-        self._importance = importance_of(places)
+        self._importance = places.importance
         points = in_space(places.lat[places.located], places.lon[places.located])
         self._centre = np.median(points, axis=1) if points.size else np.zeros(3)
         self._xyz = np.full((3, self._size), NOWHERE, np.float32)
@@ -204,16 +201,3 @@ def _gamma_shape(visitors: Floats) -> float:
 
 def _lift(counts: Floats) -> Floats:
     return counts / counts.mean() if counts.any() else counts
-
-
-def importance_of(places: Places) -> Floats:
-    """The optional `importance` column, from 0 to 1. Any other value means something else to its owner."""
-    return np.array([_importance(extra) for extra in places.extras])
-
-
-def _importance(extra: str) -> float:
-    if '"importance"' in extra:
-        with suppress(KeyError, TypeError, ValueError):
-            if 0 <= (importance := float(json.loads(extra)["importance"])) <= 1:
-                return importance
-    return 0.0

@@ -84,11 +84,12 @@ class TraceNetwork(Scorer):
         if "written" in asked:
             written = self.of_visitor_text(asked["written"]) if self.settings.learned_vectors else asked["written"]
             state = state + (1 - impact) * written
-        logits = torch.addmm(logits, self.dropout(state), field.scored.T)
-        return state, logits if self.settings.logits else logits.sigmoid()  # 16
+        return state, torch.addmm(logits, self.dropout(state), field.scored.T)  # 16, before its sigmoid
 
     def forward(self, asked: Tensors, field: Field) -> Tensor:
-        return self.state_and_logits(asked, field)[1]
+        """For training. Requests leave the sigmoid out: it changes no order, but rounds large products into ties."""
+        logits = self.state_and_logits(asked, field)[1]
+        return logits if self.settings.logits else logits.sigmoid()
 
     def context_terms(self, asked: Tensors, field: Field) -> Tensors:
         """What each context adds to the logits."""

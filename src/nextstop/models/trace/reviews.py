@@ -133,9 +133,8 @@ def _fit_cnn(cnn: ReviewCnn, rows: Ints, pairs: Ints, settings: TraceSettings, r
     def loss(network: ReviewCnn, batch: Ints) -> Tensor:
         features = network(torch.tensor(rows[pairs[batch].ravel()], device=run.device)).unflatten(0, (len(batch), -1))
         visitors, places = (side.amax(dim=1) for side in features.split([_OF_VISITOR, _OF_PLACE], dim=1))
-        if settings.centring:
-            visitors, places = visitors - visitors.mean(dim=0), places - places.mean(dim=0)
-        return nn.functional.cross_entropy(visitors @ places.T, torch.arange(len(batch), device=run.device))
+        logits = (visitors - visitors.mean(dim=0)) @ (places - places.mean(dim=0)).T
+        return nn.functional.cross_entropy(logits, torch.arange(len(batch), device=run.device))
 
     if len(pairs) >= _FEWEST_PAIRS:
         schedule = LoopSettings(
