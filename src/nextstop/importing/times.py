@@ -1,10 +1,12 @@
 """Dates and times as people and programs write them."""
 
 from datetime import date
+from functools import cache
 
 import polars as pl
 
 from nextstop.core.errors import InputError
+from nextstop.importing.calendar_names import LANGUAGES, day_names, month_names
 from nextstop.importing.cells import as_written
 
 WRITTEN = pl.Schema(
@@ -31,9 +33,7 @@ _CLOCK = (
     r" ?(?<half>[ap]\.?m\b\.?)?| ?(?<bare_half>[ap]\.?m\b\.?))"
     r" ?(?<utc>z|utc|gmt)? ?(?:(?<sign>[+-])(?<zone_hour>\d\d?)(?::?(?<zone_minute>\d\d))?(?::(?<zone_second>\d\d))?)?"
 )
-_FILLER = r"\b(?:(?:mon|tues?|wed(?:nes)?|thur?s?|fri|sat(?:ur)?|sun)(?:day)?|at|of|the|uhr)\b"
-_MONTH_NAMES = "january february march april may june july august september october november december"
-_MONTHS = {name[:size]: month for month, name in enumerate(_MONTH_NAMES.split(), 1) for size in (3, 4, 9)}
+_FILLER = "at|of|the|de|del|el|a|las?|le|am|den|um|uhr|il|alle|ore|as|em|feira|h"
 CLOCK_ALONE = (
     r"(?i)^(?:1899-12-3[01] )?(\d\d?(?::\d\d){1,2}(?:\.\d+)? ?(?:[ap]\.?m\.?)?|\d\d? ?[ap]\.?m\.?|\d\d?h\d\d"
     r"|(?:[1-9]|\d\d)\.\d\d(?:\.\d\d)?)$"  # 9.30, but not 0.25, which may be a spreadsheet's 06:00
@@ -120,7 +120,9 @@ def _from_words(cells: pl.Series, day_first: bool | None) -> pl.DataFrame:
         cells.str.head(100)
         .str.normalize("NFKC")
         .str.to_lowercase()
+        .str.replace_many(list("áàâãäçéèêíìóôúûü"), list("aaaaaceeeiioouuu"))
         .str.replace_all(r"\s+", " ")
+        .str.replace(r"\b([ap])\. m\.", "${1}m")
         .str.replace(r"^(\d{4})(\d\d)(\d\d)t(\d\d)(\d\d)(\d\d)", "$1-$2-$3 $4:$5:$6")
         .str.replace(r"^(\d+[-./]\d+[-./]\d+,? \d\d?)\.(\d\d)(?:\.(\d\d))?$", "$1:$2:$3")  # 14.3.2024 15.30
         .str.strip_suffix(":")
@@ -153,17 +155,21 @@ def _from_words(cells: pl.Series, day_first: bool | None) -> pl.DataFrame:
 
 
 def _dates(days: pl.DataFrame, day_first: bool | None) -> pl.Series:
-    """Each `day` is three parts: numbers, or two numbers and a month's name."""
+    """Each `day` is three parts: numbers, or two numbers and a month's name. A month alone stands at its first day."""
+    months, weekdays = _names()
     tokens = (
         pl.col("day")
-        .str.replace_all(_FILLER, " ")
-        .str.replace_all(r"(\d)(?:st|nd|rd|th)\b", "$1")
+        .str.replace_all(rf"\b(?:{_FILLER}|{weekdays})\b", " ")
+        .str.replace_all(r"(\d)(?:st|nd|rd|th|er|o|°)", "$1")
         .str.replace_all("[年月日년월일]", " ")
-        .str.extract_groups(r"^\W*(?<a>\d+|[a-z]+)\W+(?<b>\d+|[a-z]+)\W+(?<c>\d{4}|\d\d?)\W*$")
+        .str.replace(r"^\W*(\d{4})\W+(\d\d?|[a-z]+)\W*$", "$1-$2-1")
+        .str.replace(r"^\W*(\d\d?|[a-z]+)\W+(\d{4})\W*$", "$2-$1-1")
+        # `mar` before a whole date is a Tuesday.
+        .str.extract_groups(r"^\W*(?:mar\W+)?(?<a>\d+|[a-z]+)\W+(?<b>\d+|[a-z]+)\W+(?<c>\d{4}|\d\d?)\W*$")
     )
     parts = days.select("cell", tokens.struct.unnest())
     a, b, c = (pl.col(name).cast(pl.Int64, strict=False) for name in "abc")
-    named_a, named_b = (pl.col(name).replace_strict(_MONTHS, default=None, return_dtype=pl.Int64) for name in "ab")
+    named_a, named_b = (pl.col(name).replace_strict(months, default=None, return_dtype=pl.Int64) for name in "ab")
     year_leads = pl.col("a").str.contains(r"^\d{4}$")
     if day_first is None:
         numeric = parts.filter(~year_leads & a.is_between(1, 31) & b.is_between(1, 31))
@@ -176,6 +182,13 @@ def _dates(days: pl.DataFrame, day_first: bool | None) -> pl.Series:
     day = pl.when(year_leads).then(c).when(month_leads).then(b).otherwise(a)
     iso = pl.concat_str(year, month, day, separator="-")
     return parts.select(iso.str.to_date("%Y-%m-%d", strict=False)).to_series()
+
+
+@cache
+def _names() -> tuple[dict[str, int], str]:
+    """The months in every language, and a pattern of the weekdays that are not also a month."""
+    months = {name: month for language in LANGUAGES for name, month in month_names(language).items()}
+    return months, "|".join({name for language in LANGUAGES for name in day_names(language)} - months.keys())
 
 
 def _days_come_first(dates: pl.DataFrame) -> bool:

@@ -1,130 +1,219 @@
 """Opening hours as people type them, in OpenStreetMap's syntax."""
 
 import re
-import unicodedata
-from itertools import groupby
-from typing import TypeAlias
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import takewhile
+from typing import Any
 
 from opening_hours import validate
 
-Span: TypeAlias = tuple[int, int]  # minutes from midnight; the second is the smaller where it runs past midnight
+from nextstop.importing.calendar_names import LANGUAGES
+from nextstop.importing.places.hours_rules import MIDNIGHT, WEEKDAYS, Rule, Season, Span, season, span, weekly, written
+from nextstop.importing.places.hours_words import DAY_CODES, MONTH_CODES, translated
+
+__all__ = ["DAYS", "span", "to_osm", "weekly"]
 
 DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _LONGEST = 1_000  # characters; OpenStreetMap itself allows 255
-_WHOLE_DAY = (0, 24 * 60)
-_DAY_NAMES = {name[:size]: day for day, name in enumerate(DAYS) for size in (2, 3, 4, 5, 9)} | {"weds": 2}
-_DAY = "(?:" + "|".join(sorted(_DAY_NAMES, key=len, reverse=True)) + ")"
-_TIME = r"(\d\d?)(?:[:.h]?(\d\d))? ?(?:([ap])m?|h)?"
-_TOKEN = re.compile(
-    rf"(?P<days>\b({_DAY})s?\b(?: ?- ?({_DAY})s?\b)?)|(?P<span>{_TIME} ?- ?{_TIME})(?![\w:])"
-    r"|(?P<always>\b24 ?(?:hours|hrs?|h|/ ?7)\b|\ball day\b)|(?P<closed>\b(?:closed|off|except)\b)"
-    r"|(?P<filler>[\s,;:&/|.()]+|\b(?:open|opens|hours|from|on|and)\b)"
-)
 _TWELVE_HOUR_CLOCK = re.compile(r"\b(?:[7-9]|1[0-2]):\d\d ?- ?[3-9]:")  # 9:00-5:00 is valid OSM, for 20 hours
-_WORDINGS = {
-    r"[‐-―−~]|\b(?:to|through|thru|until|till?)\b": "-",
-    r"(?<=[\d ])([ap])\. ?m\b\.?": r"\1m",
-    r"\b(?:12 ?)?(?:noon|midday)\b": "12pm",
-    r"\b(?:12 ?)?midnight\b": "12am",
-    r"\b(?:daily|every ?day|7 days(?: a week)?|all week)\b": "mo-su",
-    r"\bweekdays?\b|\bm-f\b": "mo-fr",
-    r"\bweekends?\b": "sa-su",
-    r"(?<=[a-z])\.": "",
-    r"[^\S\n]+": " ",
-    r"\n": ";",
+_ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "last": -1}
+_DAY, _MONTH = (f"({'|'.join(codes)})" for codes in (DAY_CODES, MONTH_CODES))
+_TIME = r"(\d\d?)(?:(?:[:.]| ?h ?)?(\d\d))? ?(?:([ap])m?|h)?"
+_DATE = r"(\d\d?)(?![\d:h]|\.\d| ?[aph]m?\b)"
+_TOKENS = {
+    kind: re.compile(pattern)
+    for kind, pattern in {
+        "from day to day": rf"{_DATE}\.? ?{_MONTH} ?- ?{_DATE}\.? ?{_MONTH}\b",
+        "from month and day": rf"{_MONTH} {_DATE} ?- ?{_MONTH} {_DATE}",
+        "day of month": rf"{_DATE}\.? ?{_MONTH}\b(?! ?-)",
+        "month and day": rf"{_MONTH} {_DATE}(?! ?-)",
+        "months": rf"{_MONTH}(?: ?- ?{_MONTH})?\b",
+        "days": rf"{_DAY}(?: ?- ?{_DAY})?\b",
+        "nth day": rf"({'|'.join(_ORDINALS)}) {_DAY}\b",
+        "holidays": r"ph\b",
+        "hours": rf"{_TIME} ?- ?{_TIME}(?![\w]|:\d)",
+        "all day": r"(?:allday|24 ?/ ?7|24 ?h)\b",
+        "until": rf"until {_TIME}(?![\w:])",
+        "word": r"(closed|except|also|meal)\b",
+        "gap": r"[\s,;:&/|.()+]+|-(?= ?(?:closed|\d))",
+    }.items()
 }
+_NO_GAP, _COMMA, _SEMICOLON = range(3)
+
+
+@dataclass
+class _Run:
+    """Neighbouring tokens of one kind: days, season, hours, until, closed, except, also or meal."""
+
+    kind: str
+    value: Any
+    gap: int  # before it
 
 
 def to_osm(text: str) -> str | None:
-    """None unless every word is understood: half-read hours would be wrong ones."""
+    """None unless every word is understood, and in one way only: half-read hours would be wrong ones."""
     if len(text) > _LONGEST:
         return None
     is_osm = validate(text) and not text.startswith('"')  # a bare comment tells no hours
     if is_osm and not _TWELVE_HOUR_CLOCK.search(text):
         return text
-    text = unicodedata.normalize("NFKC", text).lower()
-    for wording, meaning in _WORDINGS.items():
-        text = re.sub(wording, meaning, text)
-    try:
-        return weekly(_week(_runs(text)))
-    except ValueError:
-        return None
+    readings = set()
+    for language in LANGUAGES:
+        with suppress(ValueError):
+            runs = _runs(translated(text, language))
+            hours = written(_rules(_without_meals(runs)), adding=any(run.kind == "meal" for run in runs))
+            if language == "en" and not any(run.kind == "season" for run in runs):  # "Mar" may be a Tuesday
+                return hours
+            readings.add(hours)
+    return readings.pop() if len(readings) == 1 else None
 
 
-def weekly(week: dict[int, list[Span]]) -> str | None:
-    """Days count from Monday, as 0; those that are missing are closed."""
-    rules = []
-    for spans, run in groupby(range(7), lambda day: week.get(day)):
-        if spans:
-            names = [DAYS[day][:2].title() for day in run]
-            days = names[0] if len(names) == 1 else f"{names[0]}-{names[-1]}"
-            rules.append(f"{days} {','.join(f'{_clock(opens)}-{_clock(closes)}' for opens, closes in spans)}")
-    # After a semicolon a rule would cancel the hours that the night before runs into its day.
-    overnight = any(closes <= opens for spans in week.values() for opens, closes in spans)
-    return (", " if overnight else "; ").join(rules) or None
-
-
-def span(opens: int, closes: int) -> Span:
-    if opens >= _WHOLE_DAY[1] or closes > _WHOLE_DAY[1]:
-        raise ValueError("no time of day")
-    return opens, closes or _WHOLE_DAY[1]
-
-
-def _clock(minutes: int) -> str:
-    return f"{minutes // 60:02}:{minutes % 60:02}"
-
-
-def _runs(text: str) -> list[list[int] | tuple[Span, ...]]:
-    """The text as lists of days, and tuples of spans; an empty tuple for the word "closed"."""
-    runs: list[list[int] | tuple[Span, ...]] = []
-    position, joins = 0, False
-    while position < len(text):
-        if not (token := _TOKEN.match(text, position)):
-            raise ValueError("an unknown word")
-        position, last = token.end(), runs[-1] if runs else None
-        if token["days"]:
-            first = _DAY_NAMES[token[2]]
-            days = [(first + step) % 7 for step in range((_DAY_NAMES[token[3] or token[2]] - first) % 7 + 1)]
-            if joins and isinstance(last, list):
-                last += days
-            else:
-                runs.append(days)
-        elif token["closed"]:
-            runs.append(())
-        elif not token["filler"]:
-            hours = _WHOLE_DAY if token["always"] else _span(*token.groups()[4:10])
-            if isinstance(last, tuple) and last:
-                runs[-1] = (*last, hours)
-            else:
-                runs.append((hours,))
-        joins = not token["filler"] or (joins and not set(token[0]) & set(";|"))
+def _runs(text: str) -> list[_Run]:
+    runs: list[_Run] = []
+    for token in _tokens(text):
+        last = runs[-1] if runs else None
+        joins = token.kind == "hours" or (token.kind in ("days", "season") and token.gap < _SEMICOLON)
+        if last and last.kind == token.kind and joins:
+            last.value = last.value | token.value if token.kind == "season" else last.value + token.value
+        else:
+            runs.append(token)
     return runs
 
 
-def _week(runs: list[list[int] | tuple[Span, ...]]) -> dict[int, list[Span]]:
-    """Days stand before their hours or after them; hours at the start with no days of their own hold every day."""
-    week: dict[int, list[Span]] = {}
-    if len(runs) % 2 and isinstance(runs[0], tuple) and runs[0]:
-        runs = [list(range(7)), *runs]
-    match runs:
-        case [[_, _, _, _, _, _, _] as daily, (), list() as but, (_, *_) as hours]:  # "daily except Monday 10-17"
-            runs = [daily, hours, but, ()]
-    closed: list[int] = []
-    for one, other in zip(runs[::2], runs[1::2], strict=True):
-        days, spans = (one, other) if isinstance(one, list) else (other, one)
-        if not (isinstance(days, list) and isinstance(spans, tuple)):
-            raise ValueError("days without hours")
-        closed += [] if spans else days
-        for day in days:
-            # "Mon 9-12, Mon 14-18" adds hours; "daily 9-18, Sun 10-14" replaces them.
-            earlier = week.get(day, [])
-            adds = spans and all(opens < closes <= spans[0][0] for opens, closes in earlier)
-            week[day] = [*earlier, *spans] if adds else list(spans)
-    return {day: spans for day, spans in week.items() if day not in closed}
+def _tokens(text: str) -> Iterator[_Run]:
+    position, gap = 0, _SEMICOLON
+    while position < len(text):
+        matches = ((kind, pattern.match(text, position)) for kind, pattern in _TOKENS.items())
+        kind, found = next(((kind, found) for kind, found in matches if found), ("", None))
+        if not found:
+            raise ValueError("an unknown word")
+        position = found.end()
+        if kind == "gap":
+            gap = max(gap, _SEMICOLON if set(found[0]) & set(";|.") else _COMMA if "," in found[0] else _NO_GAP)
+        else:
+            yield _Run(*_meaning(kind, found), gap)
+            gap = _NO_GAP
+
+
+def _meaning(kind: str, found: re.Match[str]) -> tuple[str, Any]:
+    parts = found.groups()
+    match kind:
+        case "days":
+            first, last = DAY_CODES.index(parts[0]), DAY_CODES.index(parts[1] or parts[0])
+            return "days", [WEEKDAYS[(first + step) % 7] for step in range((last - first) % 7 + 1)]
+        case "nth day":
+            return "days", [f"{parts[1].title()}[{_ORDINALS[parts[0]]}]"]
+        case "holidays":
+            return "days", ["PH"]
+        case "hours":
+            mark = "h" if "h" in found[0] else None
+            return "hours", [_span(*parts[:2], parts[2] or mark, *parts[3:5], parts[5] or mark)]
+        case "all day":
+            return "hours", [(0, MIDNIGHT)]
+        case "until":
+            return "until", _span("11", None, "a", *parts)[1]
+        case "word":
+            return parts[0], None
+    months = [MONTH_CODES.index(part) + 1 for part in parts if part in MONTH_CODES]
+    days: list[int | None] = [int(part) for part in parts if part and part.isdigit()]
+    return "season", season((months[0], days[0] if days else None), (months[-1], days[-1] if days else None))
+
+
+def _without_meals(runs: list[_Run]) -> list[_Run]:
+    """Times of meals that follow the hours of the place itself, with no days of their own, lie within those."""
+    kinds = [run.kind for run in runs]
+    if "meal" in kinds and "hours" in kinds[: (first := kinds.index("meal"))]:
+        are_within = set(kinds[first:]) == {"meal", "hours"} and runs[first].gap == _SEMICOLON
+        runs = runs[:first] if are_within else runs
+    kept: list[_Run] = []
+    for before, run in zip([None, *runs], runs, strict=False):
+        if before and before.kind == "meal":
+            run = replace(run, gap=max(run.gap, before.gap))
+        if kept and kept[-1].kind == run.kind == "hours":
+            kept[-1] = replace(kept[-1], value=kept[-1].value + run.value)
+        elif run.kind != "meal":
+            kept.append(run)
+    return kept
+
+
+def _rules(runs: list[_Run]) -> list[Rule]:
+    """Days stand before their hours or after them. A season heads the rules that follow it, or ends one rule."""
+    rules: list[Rule] = []
+    heading: Season | None = None
+    for position, run in enumerate(runs):
+        later = runs[position + 1 :]
+        rule = rules[-1] if rules else Rule([], [])
+        is_told = rule.spans is not None or rule.until is not None
+        is_bare_closure = rule.spans == [] and rule.days is None
+        if run.kind == "season":
+            if is_bare_closure and rules and run.gap == _NO_GAP:
+                rule.season = run.value
+            elif rules and is_told and run.gap < _SEMICOLON and not _phrase(later):
+                rule.season = run.value
+            elif _phrase(later) == ["closed"]:
+                rules.append(Rule(season=run.value))
+            elif is_told and run.gap == _NO_GAP and heading is None and rules:
+                raise ValueError("a season between two rules")
+            else:
+                heading = run.value
+                rules.append(Rule(season=heading))
+        elif run.kind == "days":
+            heads_the_next = run.gap > _NO_GAP and _phrase(later) not in ([], ["season"])
+            if rule.days is None and not (is_told and heads_the_next):
+                rule.days = run.value
+            else:
+                rules.append(Rule(run.value, season=heading))
+        elif run.kind == "also":
+            rules.append(replace(rule, days=None))
+        else:
+            if run.kind == "except" and rule.spans == [] and rules:
+                raise ValueError("an exception to being closed")
+            if is_told or run.kind == "except":
+                is_last_word = run.kind == "closed" and run.gap == _SEMICOLON and all(each.kind != "season" for each in later)
+                rules.append(rule := Rule(season=None if is_last_word else heading))
+            if run.kind == "until":
+                rule.until = run.value
+            else:
+                rule.spans = run.value or []
+    return _with_days(rules)
+
+
+def _phrase(runs: list[_Run]) -> list[str]:
+    """The kinds of the runs up to the next comma."""
+    return [run.kind for run in takewhile(lambda run: run.gap == _NO_GAP, runs)]
+
+
+def _with_days(rules: list[Rule]) -> list[Rule]:
+    """Hours with no days take those that stood alone ("daily except Monday 10-17"), or the other season's."""
+    complete: list[Rule] = []
+    days, are_used = None, True
+    for rule in rules:
+        if rule.spans is None and rule.until is None:
+            if not are_used or rule.days is None:
+                raise ValueError("days without hours")
+            days, are_used = rule.days, False
+            continue
+        if rule.days is None and rule.spans:
+            earlier = [each for each in complete if each.spans]
+            if any(each.season == rule.season or each.days != earlier[0].days for each in earlier):
+                raise ValueError("hours without days")
+            rule.days, are_used = earlier[0].days if earlier and are_used else days, True
+        elif rule.days is None and not rule.season:
+            raise ValueError("closed, but not when")
+        complete.append(rule)
+    if not are_used:
+        raise ValueError("days without hours")
+    return complete
 
 
 def _span(*parts: str | None) -> Span:
     (opens, opens_half), (closes, closes_half) = _minutes(*parts[:3]), _minutes(*parts[3:])
+    if "h" in (opens_half, closes_half):  # the mark of a 24-hour clock, or of none in "9-5h"
+        if opens < closes:
+            return span(opens, closes)
+        opens_half = closes_half = None
     noon = 12 * 60
 
     def in_half(minutes: int, half: str) -> int:
