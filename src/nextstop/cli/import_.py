@@ -30,6 +30,8 @@ def run(
     sheet: str | None = None,
     city: str | None = None,
     around: Position = None,
+    user: str | None = None,
+    source: str | None = None,
     dry_run: bool = False,
     force: bool = False,
     rejects: Path | None = None,
@@ -51,6 +53,8 @@ def run(
         sheet: The one sheet of a workbook to read.
         city: Keep only this city's places, and the visits to them.
         around: Keep only the places within a circle, as LAT,LON,KM, and the visits to them.
+        user: Whose the visits are, where the files name no visitor, as in the export of one person's account.
+        source: A name for these places' source, such as editors. Sources are kept apart, and merged field by field.
         dry_run: Give the account, and change nothing.
         force: Go on even if most rows are rejected.
         rejects: Where to list the rejected rows. By default in the guide's folder.
@@ -70,6 +74,8 @@ def run(
             sheet=sheet,
             city=city,
             around=_numbers(around, "--around LAT,LON,KM"),
+            user=user,
+            source=source,
             dry_run=dry_run,
             force=force,
             rejects=rejects,

@@ -17,6 +17,7 @@ from nextstop.importing.places.merging import add_places, add_visited_places
 from nextstop.importing.reading import each_of, read
 from nextstop.importing.sheet import Sheet
 from nextstop.importing.visits.merging import Forgotten, add_visits
+from nextstop.importing.visits.reshaping import reshape_visits
 from nextstop.importing.visits.rows import clean_visits, photos_as_visits
 from nextstop.storage.tables import IS_HOME, Tables
 
@@ -55,6 +56,7 @@ def import_into(
         tables = add_visits(tables, sheet, rows, forgotten)
     _complete(account, sheets, tables, tables.visits[len(stored.visits) :])
     account.notes += _homes(tables.places[len(stored.places) :])
+    account.warnings += oddities.nameless(tables.places[len(stored.places) :], sheets)
     _check_rejections(account, options)
     progress("Merging", 1.0)
     return replace(tables, visits=tables.visits.sort("instant", "key")), account
@@ -74,6 +76,8 @@ def _sheets(
         frame_name = f"the frame of {table}" if len(sources) == 1 else f"frame {done + 1} of {table}"
         for sheet in read(each, frame_name, table, options, wanted):
             apply_layout(sheet)
+            if table == "visits":
+                reshape_visits(sheet, options)
             sheet.columns = columns.match(sheet.headers, table, options)
             columns.require(sheet.columns, table, sheet.account.name, sheet.headers)
             area.narrow(sheet, known_places, options)

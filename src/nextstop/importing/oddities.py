@@ -9,6 +9,7 @@ import polars as pl
 
 from nextstop.core.wording import counted, some
 from nextstop.geo.distance import distance_km
+from nextstop.importing.sheet import Sheet
 from nextstop.importing.zones import land_zones
 
 _FAR_KM = 100.0
@@ -49,6 +50,15 @@ def _far_places(located: pl.DataFrame) -> Iterator[str]:
     ):
         if len(far := located["place_id"].filter(found & (away > reach))):
             yield f"{counted(len(far), 'place')} {what}: {some(far.to_list())}."
+
+
+def nameless(added: pl.DataFrame, sheets: list[Sheet]) -> Iterator[str]:
+    """Places that a file of visits makes with no details have a note of their own."""
+    if (files := [sheet for sheet in sheets if sheet.account.table == "places"]) and added["name"].has_nulls():
+        ids = added.filter(pl.col("name").is_null())["place_id"].to_list()
+        unused = [header for sheet in files if "name" not in sheet.columns for header in sheet.account.extra]
+        mend = f" If one of {some(unused)} holds the names, give --column name=HEADER." if unused else ""
+        yield f"{counted(len(ids), 'new place')} without a name, for which travellers see an id: {some(ids)}.{mend}"
 
 
 def odd_times(visits: pl.DataFrame) -> Iterator[str]:

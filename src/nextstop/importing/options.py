@@ -31,6 +31,8 @@ class ImportOptions:
     sheet: str | None = None  # of a workbook; by default every sheet that has the columns
     city: str | None = None  # keep only the places whose `city` column says this, and the visits to them
     around: tuple[float, float, float] | None = None  # the same for a circle: latitude, longitude, radius in km
+    user: str | None = None  # whose the visits are, in files that name no visitor
+    source: str | None = None  # the layer that the places go into; by default "map" for maps and "table" for the rest
     dry_run: bool = False
     force: bool = False  # go on although most rows are rejected
     rejects: str | PathLike[str] | None = None  # where rejected rows go; by default into the guide
@@ -49,6 +51,10 @@ class ImportOptions:
             for headers in self.columns.values()
         ):
             raise InputError('`columns` maps fields to headers, as in {"user_id": "usuario"}; "" turns a field off.')
+        for name in ("user", "source"):
+            text = getattr(self, name)
+            if text is not None and not (isinstance(text, str) and text.strip() and len(text) <= 200):
+                raise InputError(f"`{name}` is a name of up to 200 characters, not {repr(text)[:80]}.")
         if self.timezone is not None:
             _check_zone(self.timezone)
         try:

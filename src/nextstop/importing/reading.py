@@ -66,7 +66,9 @@ def _read_file(path: Path, table: Table, options: ImportOptions, wanted: Wanted)
         raise InputError(f"{path} is empty. Export it again.")
     if start.startswith((b"PAR1", b"PK\3\4")) or start[257:262] == b"ustar":
         raise InputError(f"{path} is an archive that nextstop cannot look into. Unpack it, and name the files.")
-    return [read_json(path, start, table, wanted) if is_json(start) else read_delimited(path, start, table, options)]
+    if is_json(start):
+        return [read_json(path, start, table, options, wanted)]
+    return [read_delimited(path, start, table, options)]
 
 
 def _read_map(path: Path, table: Table, options: ImportOptions) -> Sheet:

@@ -53,9 +53,7 @@ def written(rules: list[Rule], adding: bool) -> str | None:
         week = _week([rule for rule, holds in zip(rules, holding, strict=True) if holds], adding)
         seasons.setdefault(_lines(week), []).extend(days)
     all_year = len(seasons) == 1 and not all(rule.season for rule in rules if rule.spans)
-    lines = [
-        line if all_year else _in_season(line, _dates(days)) for week, days in seasons.items() for line in week
-    ]
+    lines = [line if all_year else _in_season(line, _dates(days)) for week, days in seasons.items() for line in week]
     if not lines:
         return None
     lines += [f"; {_dates(rule.season or ())} {','.join(rule.days or ())}".rstrip() + " off" for rule in closures]

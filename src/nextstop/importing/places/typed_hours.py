@@ -146,11 +146,11 @@ def _rules(runs: list[_Run]) -> list[Rule]:
         later = runs[position + 1 :]
         rule = rules[-1] if rules else Rule([], [])
         is_told = rule.spans is not None or rule.until is not None
-        is_bare_closure = rule.spans == [] and rule.days is None
         if run.kind == "season":
-            if is_bare_closure and rules and run.gap == _NO_GAP:
-                rule.season = run.value
-            elif rules and is_told and run.gap < _SEMICOLON and not _phrase(later):
+            ends_the_rule = is_told and run.gap < _SEMICOLON and not _phrase(later)
+            if rules and (ends_the_rule or (rule.spans == [] and rule.days is None and run.gap == _NO_GAP)):
+                rules and is_told and run.gap < _SEMICOLON and not _phrase(later)
+            ):
                 rule.season = run.value
             elif _phrase(later) == ["closed"]:
                 rules.append(Rule(season=run.value))
@@ -171,7 +171,9 @@ def _rules(runs: list[_Run]) -> list[Rule]:
             if run.kind == "except" and rule.spans == [] and rules:
                 raise ValueError("an exception to being closed")
             if is_told or run.kind == "except":
-                is_last_word = run.kind == "closed" and run.gap == _SEMICOLON and all(each.kind != "season" for each in later)
+                is_last_word = (
+                    run.kind == "closed" and run.gap == _SEMICOLON and all(each.kind != "season" for each in later)
+                )
                 rules.append(rule := Rule(season=None if is_last_word else heading))
             if run.kind == "until":
                 rule.until = run.value

@@ -3,6 +3,7 @@
 import codecs
 import csv
 import re
+from collections import Counter
 from collections.abc import Iterator
 from io import StringIO
 from pathlib import Path
@@ -66,12 +67,17 @@ def _decoded(path: Path, encoding: str) -> tuple[str, str]:
 def _find_header(text: str, path: Path, table: Table, options: ImportOptions) -> tuple[str, list[str], int]:
     """The separator, the headers, and the number of lines above the rows."""
     top = text[: 2 * limits.FIELD_CHARACTERS].split("\n", HEADER_WITHIN)[:HEADER_WITHIN]
-    candidates = [(separator, *row) for separator in _SEPARATORS for row in _top_rows(top, separator)]
-    separator, cells, above = max(
-        candidates,
-        key=lambda row: (likeness_to_header(row[1][: limits.COLUMNS], table, options), -row[2]),
-        default=(",", [""], 0),
-    )
+    rows = {separator: list(_top_rows(top, separator)) for separator in _SEPARATORS}
+    widths = {separator: Counter(len(cells) for cells, _ in found) for separator, found in rows.items()}
+
+    def likelihood(row: tuple[str, list[str], int]) -> tuple[int, bool, int, int]:
+        """A sentence that is cut at its commas has many cells, but no other row has as many."""
+        separator, cells, above = row
+        fields, filled = likeness_to_header(cells[: limits.COLUMNS], table, options)
+        return fields, len(cells) > 1 and widths[separator][len(cells)] > 1, filled, -above
+
+    candidates = [(separator, *row) for separator, found in rows.items() for row in found]
+    separator, cells, above = max(candidates, key=likelihood, default=(",", [""], 0))
     if not any(map(str.strip, cells)):
         raise InputError(f"{path} has no header in its first {HEADER_WITHIN} lines. Export it again.")
     while len(cells) > limits.COLUMNS and not cells[-1]:  # a spreadsheet formatted to its right edge

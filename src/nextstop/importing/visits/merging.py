@@ -29,14 +29,33 @@ def add_visits(tables: Tables, sheet: Sheet, rows: pl.DataFrame, forgotten: Forg
     first_key = tables.next_key()
     rows = rows.with_columns(user=_rows_of(rows["user_id"], everyone), key=pl.int_range(pl.len()) + first_key)
     new = rows.with_columns(received=None, amended=None).select(VISITS.names()).cast(VISITS)
-    if len(repeats := _repeats(tables.visits, new)):
-        sheet.warnings += _reused_ids(sheet, tables.visits, new)
+    visits, corrections = tables.visits, new.clear()
+    if len(repeats := _repeats(visits, new)):
+        sheet.warnings += _reused_ids(sheet, visits, new)
+        corrections = _corrections(sheet, visits, new)
+        if len(corrections):
+            visits = visits.update(corrections, on="key", include_nulls=True)
         new = new.filter(~pl.col("key").is_in(repeats.implode()))
         everyone, new = _without_absentees(everyone, len(tables.users), new)
         new = new.with_columns(key=pl.int_range(pl.len()) + first_key)
     sheet.account.kept += len(new)
-    sheet.account.skipped += len(rows) - len(new)
-    return replace(tables, users=everyone.to_frame("user_id"), visits=pl.concat([tables.visits, new], rechunk=False))
+    sheet.account.updated += len(corrections)
+    sheet.account.skipped += len(rows) - len(new) - len(corrections)
+    return replace(tables, users=everyone.to_frame("user_id"), visits=pl.concat([visits, new], rechunk=False))
+
+
+def _corrections(sheet: Sheet, stored: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
+    """The keys of imported visits that come again with another rating or text, and those.
+
+    What a visitor has since said through the log stands, since the file may hold the opinion from before.
+    """
+    opinion, same = [name for name in ("rating", "text") if name in sheet.columns], ["visit_id", "user", "place"]
+    if not opinion or "visit_id" not in sheet.columns:
+        return new.clear()
+    imported = stored.filter(pl.col("received").is_null(), pl.col("amended").is_null()).select("key", *same, *opinion)
+    pairs = new.select(*same, *opinion).unique(same, keep="last").join(imported, same, suffix=" before")
+    differs = pl.any_horizontal(pl.col(name).ne_missing(pl.col(f"{name} before")) for name in opinion)
+    return pairs.filter(differs).select("key", *opinion)
 
 
 def _without_forgotten(sheet: Sheet, rows: pl.DataFrame, forgotten: Forgotten) -> pl.DataFrame:

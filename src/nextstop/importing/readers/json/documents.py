@@ -1,4 +1,4 @@
-"""JSON that is read whole: GeoJSON, or an array of objects."""
+"""JSON that is read whole: GeoJSON, or an array of objects, alone or inside a wrapper."""
 
 import json
 import re
@@ -11,14 +11,21 @@ import polars as pl
 from nextstop.core.errors import InputError
 from nextstop.importing import limits
 from nextstop.importing.account import FileAccount, Table
+from nextstop.importing.columns import match
+from nextstop.importing.options import ImportOptions
 from nextstop.importing.readers.content import whole
 from nextstop.importing.readers.json.blocks import line_of_bad_byte, not_utf8, read_block, too_deep
 from nextstop.importing.readers.json.outline import outline
 from nextstop.importing.sheet import LINE, Sheet
 
+_WRAPPERS = 4  # objects around the records, at most
 
-def read_document(path: Path, table: Table, is_geo: bool) -> Sheet:
-    if not (records := _records(path)):
+
+def read_document(path: Path, table: Table, options: ImportOptions, is_geo: bool) -> Sheet:
+    records = _records(path)
+    if len(records) == 1 and isinstance(records[0], dict) and not is_geo:
+        records = _unwrapped(records[0], table, options)
+    if not records:
         raise InputError(f"{path} holds no records. Export it again.")
     account = FileAccount(str(path), table, "GeoJSON" if is_geo else "JSON")
     sheet = Sheet(account, pl.DataFrame(), "feature" if is_geo else "item")
@@ -52,6 +59,22 @@ def _records(path: Path) -> list[Any]:
     except ValueError as error:
         raise InputError(f"{path} is not valid JSON ({error}). Mend it there, or export it again.") from error
     return records
+
+
+def _unwrapped(outer: dict[str, Any], table: Table, options: ImportOptions) -> list[Any]:
+    """The array inside `outer` whose objects have the most of the table's fields, if they have more than it does."""
+    arrays = [[outer], *_arrays(outer, _WRAPPERS)]
+    records = max(arrays, key=lambda array: len(match({key for each in array[:100] for key in each}, table, options)))
+    visitor = match(outer, table, options).get("user_id")
+    return [{visitor: outer[visitor]} | record for record in records] if visitor else records
+
+
+def _arrays(value: Any, depth: int) -> Iterator[list[dict[str, Any]]]:
+    if isinstance(value, list) and value and all(isinstance(each, dict) for each in value):
+        yield value
+    elif isinstance(value, dict) and depth:
+        for inner in value.values():
+            yield from _arrays(inner, depth - 1)
 
 
 def _flat(feature: Any) -> Any:

@@ -12,7 +12,8 @@ import polars as pl
 
 from nextstop.importing import limits
 from nextstop.importing.account import FileAccount, Table
-from nextstop.importing.columns import tidy_headers
+from nextstop.importing.columns import match, tidy_headers
+from nextstop.importing.options import ImportOptions
 from nextstop.importing.readers.content import blocks
 from nextstop.importing.readers.json.blocks import BOM, REMARK, Block, keys_of, read_block
 from nextstop.importing.readers.json.documents import read_document
@@ -31,13 +32,16 @@ def _from_first_value(start: bytes) -> bytes:
     return re.sub(rb"\A(?:\s*+(?:%b)[^\r\n]*+)*+\s*" % REMARK.encode(), b"", start.removeprefix(BOM))
 
 
-def read_json(path: Path, start: bytes, table: Table, wanted: Wanted) -> Sheet:
+def read_json(path: Path, start: bytes, table: Table, options: ImportOptions, wanted: Wanted) -> Sheet:
     lines = _from_first_value(start).splitlines()
     is_geo = re.search(rb'"type"\s*:\s*"Feature(Collection)?"|"geometry"\s*:\s*\{', start) is not None
     goes_on = len(lines) > 1 and not lines[0].rstrip().endswith(b"}") and not lines[1].startswith(b"{")
-    if is_geo or goes_on or lines[0].startswith(b"["):
-        return read_document(path, table, is_geo)
-    return _read_lines(path, table, keys_of(lines[0]), wanted)
+    keys = keys_of(lines[0])
+    holds_an_array = not any(lines[1:]) and re.search(rb":\s*\[\s*\{", lines[0]) is not None
+    is_wrapper = holds_an_array and "place_id" not in match(keys, table, options)
+    if is_geo or goes_on or is_wrapper or lines[0].startswith(b"["):
+        return read_document(path, table, options, is_geo)
+    return _read_lines(path, table, keys, wanted)
 
 
 def _read_lines(path: Path, table: Table, first_keys: list[str], wanted: Wanted) -> Sheet:

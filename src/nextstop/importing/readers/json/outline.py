@@ -11,8 +11,7 @@ from nextstop.core.arrays import Array
 QUOTE, BACKSLASH, COLON, SPACE, NEWLINE, OPEN, CLOSE = b'"\\: \n{}'
 _OPEN_ARRAY, _CLOSE_ARRAY, _TAB, _RETURN = b"[]\t\r"
 _OUTLINE = ["number", "start", "end", "depth", "keys"]
-# Without Numba's runtime: counting references to the arrays would take most of the time.
-kernel = njit(cache=True, nogil=True, _nrt=False)  # type: ignore[call-overload]
+kernel = njit(cache=True, nogil=True)
 _memchr: Any = types.ExternalFunction("memchr", types.uintp(types.uintp, types.intc, types.uintp))
 
 

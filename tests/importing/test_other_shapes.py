@@ -1,0 +1,55 @@
+"""Files in other languages, dates in parts, check-ins in a wrapper, and reviews that come again."""
+
+import json
+
+import pytest
+
+from nextstop import InputError
+
+REVIEWS = "review_id,user,place,date,stars,text\nr1,u,a,2025-03-01,2,{}\nr2,u,b,2025-03-02,5,Fine\n"
+
+
+def test_a_corrected_review_replaces_the_old_one(imported):
+    first = imported(visits=REVIEWS.format("Dul"))
+    again = imported(None, REVIEWS.format("Dull").replace(",2,", ",3,"), into=first)
+    assert (again["rating"], again["text"]) == ([3, 5], ["Dull", "Fine"])
+    assert (again.account.files[0].updated, again.account.files[0].skipped) == (1, 1)
+    without_text = imported(None, "review_id,user,place,date,stars\nr1,u,a,2025-03-01,4\n", into=again)
+    assert (without_text["rating"], without_text["text"]) == ([4, 5], ["Dull", "Fine"])
+
+
+def checkin(number, venue):
+    place = {"id": venue, "name": f"Hall {venue}", "location": {"lat": 60.17, "lng": 24.94}}
+    place["categories"] = [{"name": "Museum"}]
+    return {"id": f"c{number}", "createdAt": 1_710_410_400 + 86_400 * number, "timeZoneOffset": 120, "venue": place}
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+@pytest.mark.parametrize("wrap", [lambda items: items, lambda items: {"meta": {}, "response": {"checkins": items}}])
+def test_one_persons_checkins_in_a_wrapper(imported, wrap, indent):
+    export = json.dumps(wrap({"count": 2, "items": [checkin(0, "x"), checkin(1, "y")]}), indent=indent)
+    result = imported(None, export, user="ada")
+    assert (result["user_id"], result["place_id"], result["visit_id"]) == (["ada"] * 2, ["x", "y"], ["c0", "c1"])
+    assert result["local"] == ["2024-03-14 12:00:00", "2024-03-15 12:00:00"]
+    assert [result.places["y"][name] for name in ("name", "category", "lat")] == ["Hall y", "Museum", 60.17]
+    unnamed = imported(None, export)
+    assert unnamed["user_id"] == ["me", "me"]
+    assert "--user" in str(unnamed.account)
+
+
+def test_a_wrapper_may_name_the_visitor(imported):
+    export = {"user_id": "bo", "visits": [{"place_id": "a", "time": "2025-01-02"}]}
+    assert imported(visits=json.dumps(export))["user_id"] == ["bo"]
+
+
+def test_a_sentence_full_of_commas_is_not_taken_for_the_header(imported):
+    table = 'TUNNUS;NIMI;KUVAUS\n1;Majakka;"karttoja, kelloja, laivoja, lippuja, rahoja"\n2;Mylly;vanha\n'
+    with pytest.raises(InputError, match="'TUNNUS', 'NIMI'"):
+        imported(table)
+    assert list(imported(table, columns={"place_id": "TUNNUS"}).places) == ["1", "2"]
+
+
+def test_places_without_names_are_pointed_out(imported):
+    assert "without a name" in str(imported("id,Kohde\n1,Mylly\n").account)
+    assert "'Kohde' holds the names" in str(imported("id,Kohde\n1,Mylly\n").account)
+    assert "without a name" not in str(imported().account)
