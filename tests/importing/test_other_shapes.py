@@ -53,3 +53,34 @@ def test_places_without_names_are_pointed_out(imported):
     assert "without a name" in str(imported("id,Kohde\n1,Mylly\n").account)
     assert "'Kohde' holds the names" in str(imported("id,Kohde\n1,Mylly\n").account)
     assert "without a name" not in str(imported().account)
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        "CÓDIGO;NOMBRE;CATEGORÍA;LATITUD;LONGITUD;HORARIO",
+        "Identifiant;Nom;Catégorie;Latitude;Longitude;Horaires d'ouverture",
+        "Nummer;Bezeichnung;Kategorie;Breitengrad;Längengrad;Öffnungszeiten",
+        "Codice;Denominazione;Tipologia;Latitudine;Longitudine;Orari",
+        "ID do local;Nome;Categoria;Latitude;Longitude;Horário",
+        "AttractionId;Attraction;Type;Lat;Lng;Hours",
+    ],
+)
+def test_headers_in_six_languages(imported, headers):
+    place = imported(f"{headers}\n1;Faro;Museo;40,4;-3,7;10:00-18:00\n").places["1"]
+    fields = ("name", "category", "lat", "lon", "opening_hours")
+    assert [place[name] for name in fields] == ["Faro", "Museo", 40.4, -3.7, "10:00-18:00"]
+
+
+@pytest.mark.parametrize(
+    ("visits", "local"),
+    [
+        ("UserId,VisitYear,VisitMonth,PlaceId\n8,2025,3,a\n", "2025-03-01 00:00:00"),
+        ("usuario,año,mes,día,hora,lugar\n8,2025,marzo,14,15:30,a\n", "2025-03-14 15:30:00"),
+        ("user,year,month,day,place\n8,2025,3,Friday,a\n", "2025-03-01 00:00:00"),
+        ("user,year,month,timestamp,place\n8,2025,3,2025-03-14 10:00,a\n", "2025-03-14 10:00:00"),
+        ("Besucher;Ort;Datum;Uhrzeit\n8;a;14.03.2025;15:30\n", "2025-03-14 15:30:00"),
+    ],
+)
+def test_a_date_in_several_columns(imported, visits, local):
+    assert imported(visits=visits)["local"] == [local]

@@ -142,7 +142,7 @@ def test_a_circle_keeps_its_places_and_their_visits(imported):
     assert [(file.left_out, file.rejected) for file in result.account.files] == [(1, 0), (1, 0)]
 
 
-CITY = "place_id,lat,lon\n" + "".join(f"p{number},40.7{number},-73.9{number}\n" for number in range(8))
+CITY = "place_id,lat,lon,name\n" + "".join(f"p{number},40.7{number},-73.9{number},Hall\n" for number in range(8))
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,9 @@ from nextstop.core.arguments import several
 from nextstop.core.errors import InputError
 from nextstop.core.wording import some
 from nextstop.importing.account import Table
+from nextstop.importing.calendar_names import unaccented
 from nextstop.importing.options import ImportOptions
+from nextstop.importing.translated_headers import TRANSLATED
 
 _SITES = ("place", "venue", "business", "poi", "location", "attraction", "spot", "item")
 _PLACE_ID = " ".join(f"{site}_id" for site in _SITES) + " fsq_place_id fsq_id gmap_id"
@@ -46,11 +48,11 @@ ATTRIBUTE_HEADERS = {
     )
 }  # fmt: skip
 # The earlier a synonym stands, the more it counts. A bare `id` is no visit_id: two exports would both start at 1.
-_SYNONYMS: dict[Table, dict[str, str]] = {
+_ENGLISH: dict[Table, dict[str, str]] = {
     "places": {
         "place_id": f"{_PLACE_ID} id",
         **_DETAILS,
-        "name": f"name {_DETAILS['name']} title",
+        "name": f"name {_DETAILS['name']} title place venue business poi attraction",
         "category": f"{_DETAILS['category']} type kind",
         "opening_hours": f"{_DETAILS['opening_hours']} hours",
         "description": "description about summary",
@@ -67,6 +69,9 @@ _SYNONYMS: dict[Table, dict[str, str]] = {
         "timestamp_utc datetime_utc time_utc date_utc "
         "date_taken arrival arrived arrival_time start_time visit_date date review_date created_at",
         "date": "date visit_date",
+        "year": "year visit_year",
+        "month": "month visit_month",
+        "day": "day visit_day",
         "left": "left left_at departure departed departure_time end_time checkout_time",
         "rating": "rating stars review_rating star_rating score",
         "text": "text review review_text comment comments tip",
@@ -80,6 +85,10 @@ _SYNONYMS: dict[Table, dict[str, str]] = {
         "closed": "closed",
     },
 }
+_SYNONYMS = {
+    table: {name: f"{headers} {TRANSLATED[table].get(name, '')}" for name, headers in fields.items()}
+    for table, fields in _ENGLISH.items()
+}
 # Only remarks that agree with how a cell is read anyway: `Dwell (hours)` is not `dwell`.
 _REMARK = (
     r"(?<=.)[(\[](?:required|optional|°|deg(?:rees)?|decimal(?: degrees)?|wgs ?84|min(?:ute)?s?|1 ?[-–] ?5|local"
@@ -91,7 +100,7 @@ REQUIRED: dict[Table, tuple[str, ...]] = {"places": ("place_id",), "visits": ("u
 @lru_cache(maxsize=4096)
 def plain(header: str) -> str:
     """`User ID`, `userId` and `User ID (required)` are one header."""
-    return re.sub(rf"{_REMARK}|[\W_]", "", unicodedata.normalize("NFKC", header[:200]).casefold())
+    return re.sub(rf"{_REMARK}|[\W_]", "", unicodedata.normalize("NFC", unaccented(header[:200])))
 
 
 def asked(options: ImportOptions, table: Table, name: str) -> list[str]:

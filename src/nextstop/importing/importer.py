@@ -79,6 +79,8 @@ def _sheets(
             if table == "visits":
                 reshape_visits(sheet, options)
             sheet.columns = columns.match(sheet.headers, table, options)
+            for part in ("year", "month", "day"):  # beside a whole date, these say nothing more
+                sheet.columns.pop(part, None)
             columns.require(sheet.columns, table, sheet.account.name, sheet.headers)
             area.narrow(sheet, known_places, options)
             yield sheet

@@ -12,9 +12,8 @@ _PEOPLE = (
 
 
 def _ids_of(nouns: str) -> str:
-    return " ".join(
-        f"{noun}_id id_{noun} id_de_{noun} id_del_{noun} id_do_{noun} id_du_{noun}" for noun in nouns.split()
-    )
+    forms = "{0}_id id_{0} id_de_{0} id_del_{0} id_do_{0} id_du_{0} codigo_{0} codice_{0}"
+    return " ".join(map(forms.format, nouns.split()))
 
 
 _PLACE_ID = _ids_of(f"{_SITES} ort")
@@ -31,7 +30,8 @@ _DATE = "fecha_de_visita fecha_visita date_de_visite besuchsdatum data_visita da
 TRANSLATED: dict[Table, dict[str, str]] = {
     "places": {
         "place_id": f"{_PLACE_ID} clave codigo identificador identifiant kennung nummer codice identificativo",
-        "name": f"nombre nom nome denominacion denomination denominazione bezeichnung titulo titre titel titolo {_SITES}",
+        "name": "nombre nom nome denominacion denomination denominazione bezeichnung titulo titre titel titolo "
+        f"{_SITES}",
         **_DETAILS,
         "category": f"{_DETAILS['category']} tipo tipologia typ art",
         "description": "descripcion descriptif beschreibung descrizione descricao",

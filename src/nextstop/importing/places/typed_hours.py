@@ -149,8 +149,6 @@ def _rules(runs: list[_Run]) -> list[Rule]:
         if run.kind == "season":
             ends_the_rule = is_told and run.gap < _SEMICOLON and not _phrase(later)
             if rules and (ends_the_rule or (rule.spans == [] and rule.days is None and run.gap == _NO_GAP)):
-                rules and is_told and run.gap < _SEMICOLON and not _phrase(later)
-            ):
                 rule.season = run.value
             elif _phrase(later) == ["closed"]:
                 rules.append(Rule(season=run.value))
