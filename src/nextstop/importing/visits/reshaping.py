@@ -37,7 +37,8 @@ def _join_date(sheet: Sheet, found: dict[str, str], options: ImportOptions) -> N
     parts = [cells.as_written(cells.present(sheet.rows[header], options)) for header in headers]
     if len(parts) == 3 and not cells.number(parts[2]).count():  # a day of the week
         del parts[2], headers[2]
-    sheet.rows = sheet.rows.drop(headers).with_columns(date=pl.concat_str(parts, separator="-"))
+    clock = {found["time"]: "time"} if "time" in found else {}  # so that `date` is not taken for the time
+    sheet.rows = sheet.rows.drop(headers).rename(clock).with_columns(date=pl.concat_str(parts, separator="-"))
     if len(parts) == 2:
         sheet.notes.append(f"{sheet.account.name}: visits are dated by month, so each stands at its first day.")
 
