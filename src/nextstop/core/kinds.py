@@ -26,6 +26,7 @@ class Kind(NamedTuple):
     needs_daylight: bool = False
     best_from: int = 0  # the hour before which no plan offers it
     booked_minutes: int = 0  # the least usual stay with a booking
+    often_shut_on_mondays: bool = False
 
 
 def _open_air(name: str, group: str, minutes: int, most_a_day: int, needs_daylight: bool = False) -> Kind:
@@ -34,8 +35,10 @@ def _open_air(name: str, group: str, minutes: int, most_a_day: int, needs_daylig
 
 UNKNOWN = Kind("", "", Role.NEITHER, 30, (8, 22))
 SIGHT = Kind("sight", "landmarks", Role.SIGHT, 30)
-MUSEUM = Kind("museum", "culture", Role.SIGHT, 80, (10, 17), most_a_day=2, indoor=True)
-GALLERY = Kind("gallery", "culture", Role.SIGHT, 40, (11, 17), 0.8, most_a_day=2, indoor=True)
+MUSEUM = Kind("museum", "culture", Role.SIGHT, 80, (10, 17), most_a_day=2, indoor=True, often_shut_on_mondays=True)
+GALLERY = Kind(
+    "gallery", "culture", Role.SIGHT, 40, (11, 17), 0.8, most_a_day=2, indoor=True, often_shut_on_mondays=True
+)
 CASTLE = Kind("castle", "landmarks", Role.SIGHT, 75, (10, 17), most_a_day=2)
 WORSHIP = Kind("worship", "landmarks", Role.SIGHT, 30, most_a_day=2, indoor=True)
 MONUMENT = _open_air("monument", "landmarks", 10, 3)

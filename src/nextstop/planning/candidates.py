@@ -1,12 +1,13 @@
 """A place as one trip sees it, and the times at which it could be visited."""
 
+from calendar import MONDAY
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from enum import IntEnum
 from typing import NamedTuple
 
 from nextstop.core.kinds import BAR, Kind, Role
-from nextstop.geo.hours import DAY_MINUTES, OPEN, UNKNOWN_DAY
+from nextstop.geo.hours import DAY_MINUTES, OPEN, UNKNOWN_DAY, assumed
 from nextstop.messages import Why
 from nextstop.planning.days import Outing
 from nextstop.planning.destination import Destination
@@ -51,10 +52,11 @@ class Window(NamedTuple):
     minutes: int
     sure: bool  # that the place is open
     meal: str | None = None
+    likely_shut: bool = False  # so that another day is better
 
 
 class Windows:
-    """When each wish could be visited on each of a trip's days, travel aside."""
+    """When each candidate could be visited on each of a trip's days, travel aside."""
 
     def __init__(self, trip: Trip, destination: Destination) -> None:
         self._trip, self._destination = trip, destination
@@ -64,7 +66,7 @@ class Windows:
         self.meals = [self._meals_of(outing) for outing in trip.outings]
 
     def __getitem__(self, candidate: Candidate) -> list[list[Window]]:
-        hours = None if candidate.place is None else self._destination.timetable.wording(candidate.place)
+        hours = None if candidate.place is None else self._destination.opening_times.wording(candidate.place)
         alike = (
             hours,
             candidate.kind,
@@ -74,7 +76,8 @@ class Windows:
             candidate.booked and candidate.booked.timestamp(),
         )
         if alike not in self._known:
-            self._known[alike] = [self._on(candidate, day) for day in range(len(self._trip.outings))]
+            windows = [self._on(candidate, day) for day in range(len(self._trip.outings))]
+            self._known[alike] = windows if hours else self._sparing_mondays(candidate, windows)
         return self._known[alike]
 
     def opening(self, candidate: Candidate, outing: Outing) -> list[tuple[int, int, bool]]:
@@ -82,16 +85,29 @@ class Windows:
         clock, stretches = outing.clock, list[tuple[int, int, bool]]()
         for later in (0, 1) if outing.last > clock.latest(DAY_MINUTES) else (0,):
             day = clock.date + timedelta(days=later)
-            spans = UNKNOWN_DAY if candidate.place is None else self._destination.timetable.spans(candidate.place, day)
-            for start, end, state in spans:
-                if state != OPEN and not candidate.booked and (start == 0 or end >= DAY_MINUTES):
-                    start, end = max(start, 60 * candidate.kind.hours[0]), min(end, 60 * candidate.kind.hours[1])
+            spans = (
+                UNKNOWN_DAY if candidate.place is None else self._destination.opening_times.spans(candidate.place, day)
+            )
+            for start, end, state in spans if candidate.booked else assumed(spans, candidate.kind.hours):
                 opens, closes = clock.earliest(start + later * DAY_MINUTES), clock.latest(end + later * DAY_MINUTES)
                 if stretches and stretches[-1][1] >= opens and stretches[-1][2] == (state == OPEN):
                     opens = stretches.pop()[0]
                 if opens < closes:
                     stretches.append((opens, closes, state == OPEN))
         return stretches
+
+    def _sparing_mondays(self, candidate: Candidate, windows: list[list[Window]]) -> list[list[Window]]:
+        """For a place without hours. Where another day will do, Monday is left only to what was asked for."""
+        days = [
+            (outing.clock.date.weekday() == MONDAY, fits)
+            for outing, fits in zip(self._trip.outings, windows, strict=True)
+        ]
+        if not candidate.kind.often_shut_on_mondays or not any(fits for is_monday, fits in days if not is_monday):
+            return windows
+        return [
+            [each._replace(likely_shut=True) for each in fits if candidate.need > Need.OFFERED] if is_monday else fits
+            for is_monday, fits in days
+        ]
 
     def _on(self, candidate: Candidate, day: int) -> list[Window]:
         outing, windows = self._trip.outings[day], []

@@ -29,7 +29,7 @@ class Destination:
         self.context, self.streets = context, streets
         self.kinds = Kinds(self.places, recommender.crowd)
         self.matcher = BookmarkMatcher(self.places, recommender.crowd.arrays.appeal, self.kinds)
-        self.timetable, self.place = recommender.timetable, recommender.lookup.place
+        self.opening_times, self.place = recommender.opening_times, recommender.lookup.place
 
     def usual_minutes(self, place: int) -> int:
         """The place's own, or else its kind's: longer at the foremost sights, and up to double where visits are."""

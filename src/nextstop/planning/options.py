@@ -17,7 +17,7 @@ from nextstop.planning.trip import MOST_MUST, Trip
 # Prizes and costs are in minutes at the visitor's best sight, times UNIT.
 UNIT = 10_000
 _MEAL, _BREAK, _BOOKMARK = 600, 560, 200
-_UNSURE_MEAL = 0.6  # a restaurant that may be shut, against one that is known to be open
+_UNSURE = 0.6  # a restaurant that may be shut, or a museum on a Monday, against one that is known to be open
 _TRAVEL = 0.5  # a minute of it, against one at the least of the sights that the days have room for
 _REPEAT_MINUTES = 4  # the detour that it is worth not to see two of a kind in a row
 _SETTING_OFF_MINUTES = 5  # these count thrice, which keeps next-door neighbours on one day
@@ -29,7 +29,7 @@ _SIGHTS = "sights"
 class Option(NamedTuple):
     candidate: Candidate
     window: Window
-    is_break: bool = False  # free time for a meal, near the wish
+    is_break: bool = False  # free time for a meal, near the candidate
 
     def stay(self, trip: Trip) -> int:
         """Minutes, with the rest after a visit."""
@@ -39,7 +39,7 @@ class Option(NamedTuple):
 def options_of(
     candidates: list[Candidate], anchors: list[Candidate], windows: Windows, journeys: Journeys
 ) -> dict[Option, list[int]]:
-    """Every way to visit a wish that some day has time for, with those days."""
+    """Every way to visit a candidate that some day has time for, with those days."""
     options: dict[Option, list[int]] = {}
     for candidate in candidates:
         for day, window in journeys.in_time(candidate, windows[candidate]):
@@ -123,7 +123,7 @@ def _prize(option: Option) -> int:
     if is_break:
         return UNIT * _BREAK
     length = candidate.minutes + SETTLING_MINUTES if candidate.need == Need.OFFERED else _BOOKMARK
-    visit = candidate.worth * length * (_UNSURE_MEAL if window.meal and not window.sure else 1)
+    visit = candidate.worth * length * (_UNSURE if window.likely_shut or (window.meal and not window.sure) else 1)
     return max(1, round(UNIT * (visit + _MEAL * bool(window.meal)))) + _FIRST.get(candidate.need, 0)
 
 

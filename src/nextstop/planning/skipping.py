@@ -88,7 +88,7 @@ class Skipping:
 
     def _closed_on(self, candidate: Candidate, days: list[date]) -> Why:
         def shut(day: date) -> bool:
-            return candidate.place is not None and not self._destination.timetable.spans(candidate.place, day)
+            return candidate.place is not None and not self._destination.opening_times.spans(candidate.place, day)
 
         weekly = list(dict.fromkeys(day.weekday() for day in days))
         every_week = all(shut(day + timedelta(weeks=weeks)) for day in days for weeks in (-1, 1, 2))

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from datetime import UTC, date, datetime, timedelta
 from functools import cached_property
 from math import isqrt
 from typing import Self, TypeAlias
@@ -12,22 +11,23 @@ from zoneinfo import ZoneInfo
 import numpy as np
 
 from nextstop.core.arguments import check_number
-from nextstop.core.arrays import Array, Floats, Ints, Mask, or_none
+from nextstop.core.arrays import Floats, Ints, Mask, or_none
 from nextstop.core.caller import STRANGER, Caller
 from nextstop.core.context import Context
 from nextstop.core.errors import RequestError
-from nextstop.core.moments import CLOCK, UNKNOWN
+from nextstop.core.moments import UNKNOWN
 from nextstop.core.places import Places
 from nextstop.core.suggestion import Suggestion
 from nextstop.core.text_vectors import TextVectors
 from nextstop.geo.distance import EARTH_RADIUS_KM, distance_km
-from nextstop.geo.hours import CLOSED, OPEN, Timetable
+from nextstop.geo.hours.opening_times import OpeningTimes
 from nextstop.geo.travel import walk_minutes
 from nextstop.messages import Why
 from nextstop.models.base import Evidence, Ranker, Rater, Scoring
 from nextstop.models.rankers.actor import Actor
 from nextstop.places.lookup import Lookup
 from nextstop.ranking.list_request import ListRequest
+from nextstop.ranking.opening import busy_hours, open_places
 from nextstop.ranking.reasons import explain
 from nextstop.ranking.scores import checked_scores
 from nextstop.ranking.stars import expected_stars
@@ -38,7 +38,6 @@ from nextstop.signals.shortlist import allowed_places, shortlist
 from nextstop.text.matching import WishMatcher
 
 MOST_K = 10_000
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 Choice: TypeAlias = Callable[[Floats, int], Ints]  # from scores and k to the positions of a list
@@ -67,15 +66,19 @@ class Recommender:
         return Lookup(self.places)
 
     @cached_property
-    def timetable(self) -> Timetable:
-        return Timetable(self.places, self.zone)
+    def opening_times(self) -> OpeningTimes:
+        return OpeningTimes(self.places, self.zone)
+
+    @cached_property
+    def _busy_hours(self) -> Mask:
+        return busy_hours(self.opening_times, self.crowd)
 
     def with_actor(self, actor: Actor | None) -> Self:
         return self.with_ranker(self.ranker, actor)
 
     def with_ranker(self, ranker: Ranker, actor: Actor | None = None) -> Self:
         twin = replace(self, ranker=ranker, actor=actor)
-        vars(twin).update(lookup=self.lookup, timetable=self.timetable)  # slow to fill, and the same for both
+        vars(twin).update(lookup=self.lookup, opening_times=self.opening_times)  # slow to fill, and the same for both
         return twin
 
     def recommend(
@@ -91,8 +94,8 @@ class Recommender:
         eligible = allowed_places(arrays.public, arrays.closed, context.history, context.revisits)
         if context.dismissed:
             eligible[list(context.dismissed)] = False
-        if (states := self._opening_states(context)) is not None:
-            eligible &= states != CLOSED
+        if context.at.precision != UNKNOWN:
+            eligible &= open_places(self.opening_times, self._busy_hours, context, self.position(context))
         return eligible
 
     def asked_for(self, context: Context, request: ListRequest, caller: Caller = STRANGER) -> Mask:
@@ -141,10 +144,8 @@ class Recommender:
         return self.suggestions(context, places[top], scoring.scores[top], reasons)
 
     def suggestions(self, context: Context, chosen: Ints, scores: Floats, reasons: list[list[Why]]) -> list[Suggestion]:
-        places, states = self.places, self._opening_states(context)
-        unknown = [None] * len(chosen)
-        stars = self.stars(context, chosen).tolist() if self.rater else unknown
-        is_open = unknown if states is None else [{OPEN: True, CLOSED: False}.get(s) for s in states[chosen].tolist()]
+        places = self.places
+        stars = self.stars(context, chosen).tolist() if self.rater else [None] * len(chosen)
         distances = self.distances(context, chosen)
         columns = zip(
             chosen.tolist(),
@@ -154,10 +155,9 @@ class Recommender:
             scores.tolist(),
             or_none(distances),
             stars,
-            is_open,
+            self.opening_times.on_arrival(chosen, context.at, distances),
             reasons,
             walk_minutes(distances),
-            self.timetable.open_until(chosen, context.at),
             strict=True,
         )
         return [
@@ -177,7 +177,7 @@ class Recommender:
                 until,
                 **places.attributes(place),
             )
-            for place, category, lat, lon, score, km, expected, state, why, minutes, until in columns
+            for place, category, lat, lon, score, km, expected, (state, until), why, minutes in columns
         ]
 
     def stars(self, context: Context, places: Ints | list[int]) -> Floats:
@@ -205,13 +205,6 @@ class Recommender:
         band = np.flatnonzero(within)
         within[band] = self.distances(context, band) <= km
         return within
-
-    def _opening_states(self, context: Context) -> Array | None:
-        if context.at.precision == UNKNOWN:
-            return None
-        clock = _EPOCH + timedelta(seconds=context.at.instant + context.at.offset)
-        when: date = clock if context.at.precision == CLOCK else clock.date()
-        return self.timetable.states(when)
 
 
 def _favouring_stars(scoring: Scoring, stars: Floats) -> Scoring:

@@ -1,8 +1,9 @@
 // One suggestion.
 import { fill, h } from "../../shared/dom.js";
+import { t } from "../../shared/language.js";
 import { clockTime, minutesBetween } from "../clock.js";
 import { placeOf } from "../data/places.js";
-import { tile } from "../parts/kinds.js";
+import { hasDoor, tile } from "../parts/kinds.js";
 import { about, categoryOf, expectedStars, named, wayTo, why } from "../parts/place.js";
 
 const NEAR_MINUTES = 15;
@@ -30,7 +31,7 @@ export function detailsOf(place) {
 }
 
 function hoursOf(place, at) {
-  if (!place.open) return null;
+  if (!place.open) return place.open === null && hasDoor(place.category) && h("span", {}, t("Hours not known"));
   const left = place.open_until && minutesBetween(at, place.open_until);
   if (!place.open_until || left >= 24 * 60) return h("span", { class: "open" }, "Open 24 hours");
   const time = place.open_until.includes("T00:00") ? "midnight" : clockTime(place.open_until);

@@ -1,11 +1,11 @@
-from datetime import date, datetime
+from datetime import date
 from zoneinfo import ZoneInfo
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from nextstop.geo.hours import CLOSED, OPEN, UNKNOWN_HOURS, read_hours, spans_on
+from nextstop.geo.hours import OPEN, UNKNOWN_HOURS, read_hours, spans_on
 
 HELSINKI = ZoneInfo("Europe/Helsinki"), (60.17, 24.94)
 SATURDAY, SUNDAY, MONDAY = (date(2027, 6, day) for day in (5, 6, 7))
@@ -34,6 +34,7 @@ def hours_on(text, day, where=HELSINKI):
         ("Mo-Fr, 10:00-12:00", MONDAY, [(10, 12, OPEN)]),
         ("Mo-Fr 10:00-12:00 , 14:00-18:00", SUNDAY, []),
         ("Mo-Fr 10:00-12:00,Su 14:00-18:00", SUNDAY, [(14, 18, OPEN)]),
+        ("Mo-Fr 09:00-17:00, PH off", SUNDAY, []),
         ("Mo off", MONDAY, []),
         ("Mo off; PH off", SUNDAY, NOTHING_KNOWN),
         ("closed", SUNDAY, []),
@@ -64,16 +65,37 @@ def test_holidays_are_those_of_the_guides_country_even_at_its_border():
     assert hours_on("10:00-18:00; PH off", date(2027, 12, 6), (ZoneInfo("UTC"), HELSINKI[1])) == []
 
 
-def test_states_of_all_places_at_a_time_and_on_a_date(make):
-    guide = make(
-        ("Day", "Museum", 0, 0, {"opening_hours": "Mo 10:00-18:00"}),
-        ("Night", "Bar", 0, 0, {"opening_hours": "Su 20:00-02:00"}),
-    )
-    timetable = guide.loaded_version().recommender.timetable
-    assert timetable.states(datetime(2027, 6, 7, 1, 59)).tolist() == [UNKNOWN_HOURS, CLOSED, OPEN]
-    assert timetable.states(datetime(2027, 6, 7, 10)).tolist() == [UNKNOWN_HOURS, OPEN, CLOSED]
-    assert timetable.states(datetime(2027, 6, 7, 18)).tolist() == [UNKNOWN_HOURS, CLOSED, CLOSED]
-    assert timetable.states(SUNDAY).tolist() == [UNKNOWN_HOURS, CLOSED, OPEN]
+LONDON, MUNICH = (ZoneInfo("Europe/London"), (51.5, -0.1)), (ZoneInfo("Europe/Berlin"), (48.1, 11.6))
+DAYTIME = [(10, 18, OPEN)]
+
+
+@pytest.mark.parametrize(
+    ("text", "day", "where", "expected"),
+    [
+        ("10:00-18:00; PH off", date(2027, 12, 25), LONDON, []),  # a Saturday, made up for on the 27th
+        ("10:00-18:00; PH off", date(2027, 3, 29), LONDON, []),  # Easter Monday, everywhere but in Scotland
+        ("10:00-18:00; PH off", date(2027, 3, 29), (*LONDON, "Scotland"), DAYTIME),
+        ("10:00-18:00; PH off", date(2027, 1, 6), MUNICH, [(10, 18, UNKNOWN_HOURS)]),  # Epiphany, in three states
+        ("10:00-18:00; PH 12:00-18:00", date(2027, 1, 6), MUNICH, [(10, 12, UNKNOWN_HOURS), (12, 18, OPEN)]),
+        ("10:00-18:00; PH off", date(2027, 1, 6), (*MUNICH, "DE-BY"), []),
+        ("10:00-18:00; PH off", date(2027, 1, 6), (*MUNICH, "Hamburg"), DAYTIME),
+        ("10:00-18:00; PH off", date(2027, 1, 6), (*MUNICH, "Atlantis"), [(10, 18, UNKNOWN_HOURS)]),
+        ("Tu-Su 10:00-18:00; PH Mo 10:00-18:00", MONDAY, HELSINKI, []),
+        ("Tu-Su 10:00-18:00; PH Mo 10:00-18:00", date(2027, 12, 6), HELSINKI, DAYTIME),
+        ("10:00-18:00; PH Mo-We off", date(2027, 1, 1), HELSINKI, DAYTIME),  # a Friday
+        ("10:00-18:00; Mo PH off", MONDAY, HELSINKI, DAYTIME),
+        ("10:00-18:00; PH,Mo off", MONDAY, HELSINKI, []),
+        ("10:00-18:00; PH +1 day off", date(2027, 12, 7), HELSINKI, []),
+        ("PH -1 day 22:00-04:00", date(2027, 12, 6), HELSINKI, [(0, 4, OPEN)]),
+        ('10:00-18:00 open "not on PH"', date(2027, 12, 6), HELSINKI, DAYTIME),
+        ("Tu-Su 10:00-18:00; SH Mo 10:00-18:00", date(2027, 5, 10), LONDON, []),
+        ("Mo-Fr 10:00-18:00; SH Mo-Fr off", date(2027, 5, 10), LONDON, DAYTIME),
+        ("Mo-Fr 10:00-18:00; SH Mo-Fr off", date(2027, 8, 9), LONDON, [(10, 18, UNKNOWN_HOURS)]),
+        ("Mo-Fr 10:00-18:00; SH Mo-Fr off", date(2027, 8, 9), (*MUNICH, "Bayern"), []),
+    ],
+)
+def test_holidays_by_region_and_weekday(text, day, where, expected):
+    assert hours_on(text, day, where) == expected
 
 
 SUN = st.sampled_from(["sunrise", "sunset", "dawn", "dusk"])
