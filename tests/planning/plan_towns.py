@@ -7,7 +7,9 @@ import nextstop
 
 
 def guide_of(town, folder):
-    guide = nextstop.Guide.create(folder / town.name, pl.DataFrame(town.rows(), infer_schema_length=None))
+    places = pl.DataFrame(town.rows(), infer_schema_length=None)
+    region = pl.lit("NY" if town.name == "new-york" else None, pl.String)  # or other states' holidays are in doubt
+    guide = nextstop.Guide.create(folder / town.name, places.with_columns(region=region))
     if town.has_streets:
         (streets := folder / f"{town.name}.osm").write_text(town.map_xml())
         guide.add(streets)

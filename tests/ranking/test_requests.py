@@ -44,7 +44,7 @@ def test_a_suggestion_carries_its_place_and_distance(tmp_path):
 
 
 def test_a_guide_of_places_alone_goes_by_distance_and_taste(tmp_path):
-    guide = guide_of(tmp_path, street("abc", category=["Bar", "Park", "Park"]))
+    guide = guide_of(tmp_path, street("abc", category=["Museum", "Park", "Park"]))
     assert ids(guide.recommend(near=(60.021, 25))) == ["c", "b", "a"]
     assert guide.recommend(near=(60.0032, 25))[0].reasons == ["360 m away"]
     assert ids(guide.recommend(visited=["b"])) == ["c", "a"]

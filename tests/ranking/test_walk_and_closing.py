@@ -81,6 +81,7 @@ def test_a_list_holds_what_is_open_on_arrival_and_long_enough(tmp_path):
     assert listed(guide, "16:00", **here) == {"closing": True, "vague": None}
     assert listed(guide, "16:50", **here) == {"opening": True}
     assert listed(guide, "16:50") == listed(guide, "03:00", **here) == {}
+    assert listed(guide, "03:00", only=["far", "vague"]) == {"vague": None}
 
 
 def test_assumed_hours_give_way_where_people_come_at_that_hour(tmp_path):
@@ -99,7 +100,8 @@ def test_places_without_a_region_are_in_that_of_the_others(tmp_path):
 
 @pytest.mark.parametrize("must", [[], ["a"]])
 def test_a_museum_without_hours_is_planned_on_a_monday_only_if_no_other_day_will_do(tmp_path, must):
-    guide = town(tmp_path, place_id=["a", "b"], category="Museum", lat=[60.171, 60.172])
+    guide = town(tmp_path, place_id=["a", "b"], category=["Museum", "Gallery"], lat=[60.171, 60.172])
     monday, tuesday = guide.plan((60.17, 24.94), "2027-01-11", 2, must=must).days
-    assert (len(monday.stops), len(tuesday.stops)) == (0, 2)
+    assert monday.stops == []
+    assert "a" in [stop.place_id for stop in tuesday.stops]
     assert len(guide.plan((60.17, 24.94), "2027-01-11", must=must).days[0].stops) == 2

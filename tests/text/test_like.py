@@ -58,7 +58,7 @@ def test_training_adds_meaning_to_words(places_only):
 
 def test_a_wish_orders_the_eligible_places_and_adds_none(village):
     village.train()
-    suggestions = village.recommend("ann", like="quiet garden", exclude=["rose"], k=20)
+    suggestions = village.recommend("ann", like="quiet garden", exclude=["rose"], at=None, k=20)
     assert {each.place_id for each in suggestions} == {"beer", "cafe", "kyoto", "bare"}
     assert not any("matches" in why for each in suggestions[1:] for why in each.reasons)
     assert suggestions[0].place_id == "beer"
@@ -66,7 +66,7 @@ def test_a_wish_orders_the_eligible_places_and_adds_none(village):
 
 def test_the_ranker_chooses_among_places_that_fit_alike(tmp_path):
     places = pl.DataFrame(
-        {"place_id": list("abc"), "category": ["Park", "Park", "Bar"], "lat": [60.0, 60.1, 60.0], "lon": 25.0}
+        {"place_id": list("abc"), "category": ["Park", "Park", "Cafe"], "lat": [60.0, 60.1, 60.0], "lon": 25.0}
     )
     guide = nextstop.Guide.create(tmp_path / "parks", places)
     assert [each.place_id for each in guide.recommend(like="park", near=(60.0, 25.0))] == ["a", "b", "c"]

@@ -88,19 +88,20 @@ class Recommender:
         wish = Wish.of(request.like, self.matcher()) if self.matcher and request.like not in (None, "") else None
         return self.best(context, self.asked_for(context, request, caller), int(request.k), wish, choose)
 
-    def eligible(self, context: Context) -> Mask:
+    def eligible(self, context: Context, assume_hours: bool = True) -> Mask:
         """The places that the visitor could go to, whatever they ask for."""
         arrays = self.crowd.arrays
         eligible = allowed_places(arrays.public, arrays.closed, context.history, context.revisits)
         if context.dismissed:
             eligible[list(context.dismissed)] = False
         if context.at.precision != UNKNOWN:
-            eligible &= open_places(self.opening_times, self._busy_hours, context, self.position(context))
+            is_open = open_places(self.opening_times, self._busy_hours, context, self.position(context))
+            eligible &= is_open if assume_hours else is_open | self.opening_times.unstated
         return eligible
 
     def asked_for(self, context: Context, request: ListRequest, caller: Caller = STRANGER) -> Mask:
-        """The eligible places that pass the request's request."""
-        eligible, lookup = self.eligible(context), self.lookup.seen_by(caller)
+        """The eligible places that pass the request's filters."""
+        eligible, lookup = self.eligible(context, assume_hours=request.only is None), self.lookup.seen_by(caller)
         if request.categories is not None and (wanted := lookup.in_categories(request.categories)).any():
             eligible &= wanted
         if request.only is not None:
