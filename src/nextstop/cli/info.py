@@ -29,7 +29,9 @@ def run(guide: Path, /, *, database: DatabaseUrl = None, json: Json = False) -> 
     print_text("{places:,} places, {visits:,} visits by {users:,} visitors".format_map(info))
     if info["visits"]:
         print_text("{ratings:,} ratings and {reviews:,} reviews, from {first_day} to {last_day}".format_map(info))
-    if info["log"]:
+    if info["events"] is None:
+        print_text("The event log cannot be reached, so these counts lack the latest feedback.")
+    elif info["log"]:
         print_text("Event log: {events:,} events, in {log}".format_map(info))
     if info["encoder"]:
         print_text(f"Text encoder: {info['encoder']}")

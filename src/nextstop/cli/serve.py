@@ -8,9 +8,10 @@ from cyclopts import Parameter
 
 from nextstop.cli.arguments import DatabaseUrl
 from nextstop.cli.output import print_text
-from nextstop.service.http.keys import KEY_FILE, KEY_VARIABLE, key_from_environment
+from nextstop.service.http.keys import KEY_VARIABLE, key_from_environment
 from nextstop.service.runtime.supervisor import serve
 from nextstop.service.settings import ServiceSettings
+from nextstop.storage.manifest import KEY_FILE
 
 _SHORT_KEY = 16
 _Names = Annotated[tuple[str, ...], Parameter(show_default=False)]
@@ -42,7 +43,7 @@ def run(
         allow_host: The name under which a proxy offers the service, such as guide.example.org. Repeatable.
         trust_proxy: An address or network whose X-Forwarded-For and X-Forwarded-Proto are believed. Repeatable.
         tiles: A tile server for the map, such as https://tiles.example.org/{z}/{x}/{y}.png.
-        tiles_credit: The credit that the tile server asks for, as plain text.
+        tiles_credit: The credit that the tile server asks for, as plain text. By default it is named by its host.
         rate_factor: Multiplies visitors' rate limits; 0 lifts them.
         exploration: The share of lists whose last place is a runner-up, from 0 to 1. By default one in ten.
         access_log: Log each request's endpoint, status and time. Never an id, a position or an address.

@@ -48,6 +48,8 @@ class ServiceSettings:
                 raise RequestError(f"{host!r} is not a host's name. Give the name alone, as in guide.example.org.")
         if self.tiles and not (self.tile_origin and all(part in self.tiles for part in ("{z}", "{x}", "{y}"))):
             raise RequestError("--tiles is an address such as https://tiles.example.org/{z}/{x}/{y}.png.")
+        if self.tiles and not self.tiles_credit.strip():
+            object.__setattr__(self, "tiles_credit", _credit_of(self.tile_origin or ""))
         self.folders()
 
     def folders(self) -> dict[str, Path]:
@@ -62,6 +64,10 @@ class ServiceSettings:
         return named
 
     @property
+    def database_url(self) -> str | None:
+        return self.database or os.environ.get("NEXTSTOP_DATABASE")
+
+    @property
     def origins(self) -> list[str]:
         """As browsers write them."""
         written = (origin.lower().rstrip("/") for origin in self.allow_origins)
@@ -72,3 +78,10 @@ class ServiceSettings:
         """As a content security policy writes it: Leaflet's {s} stands for any subdomain."""
         found = _ORIGIN.match((self.tiles or "").replace("//{s}.", "//__any__."))
         return found[0].replace("__any__", "*") if found else None
+
+
+def _credit_of(origin: str) -> str:
+    """For a tile server whose operator has named none."""
+    host = origin.partition("://")[2].removeprefix("*.")
+    is_openstreetmap = {"openstreetmap", "osm"} & set(host.lower().split("."))
+    return f"Map tiles from {host}" + (", © OpenStreetMap contributors" if is_openstreetmap else "")

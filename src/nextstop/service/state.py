@@ -1,7 +1,6 @@
 """All that one worker holds between requests."""
 
 import asyncio
-import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
@@ -33,11 +32,11 @@ class Service:
             warm_up(served.guide)
         self._writers = ThreadPoolExecutor(_WRITERS, "writer")
         self._writes = 0
-        is_networked = settings.database or os.environ.get("NEXTSTOP_DATABASE")
-        self._readers = ThreadPoolExecutor(_READERS, "reader") if is_networked else None
+        self._readers = ThreadPoolExecutor(_READERS, "reader") if settings.database_url else None
         self.endpoints = {"other": 0}  # the counters's rows, by the endpoint's name
         self.rates = Rates(settings.rate_factor)
-        self.plans, self.changes = ProcessPool("plans", _PLANS_AT_ONCE), ProcessPool("changes", 1)
+        self.plans = ProcessPool("plans", _PLANS_AT_ONCE, drops_abandoned=True)
+        self.changes = ProcessPool("changes", 1)
 
     async def quickly(self, read: Callable[[], Result]) -> Result:
         """On the event loop, unless the log is on a server, which the loop must not wait for."""

@@ -7,9 +7,9 @@ from urllib.parse import unquote
 from fastapi import Depends, HTTPException, Request
 
 from nextstop.guide import Guide
-from nextstop.service.http.limits import Spending
+from nextstop.service.http.limits import Spending, network_of
 from nextstop.service.runtime.jobs import on_behalf
-from nextstop.service.runtime.process_pool import ProcessPool
+from nextstop.service.runtime.process_pool import Asker, ProcessPool
 from nextstop.service.served import seen_by
 from nextstop.service.state import Service
 
@@ -67,9 +67,14 @@ class Call:
 
     async def elsewhere(self, job: Callable[..., Result], *arguments: Any, by: ProcessPool | None = None) -> Result:
         """`job(guide, *arguments)` in another process, so that it holds up no other request."""
-        asker = None if self.operator else self.user or self._address
+        asker = None if self.operator else Asker(network_of(self._address), self.user)
         caller = self.guide.path, self.service.settings, self.operator, self.user
-        return await (by or self.service.changes).run(asker, on_behalf, *caller, job, *arguments)
+        return await (by or self.service.changes).run(asker, on_behalf, *caller, job, *arguments, gone=self._gone)
+
+    async def _gone(self) -> None:
+        """Returns when the caller has hung up."""
+        while (await self.request.receive())["type"] != "http.disconnect":
+            pass
 
     @property
     def _address(self) -> str:

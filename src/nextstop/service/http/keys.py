@@ -11,9 +11,9 @@ from time import time
 from itsdangerous import BadData, URLSafeSerializer
 
 from nextstop.core.errors import GuideError, RequestError
+from nextstop.storage.manifest import KEY_FILE
 
 KEY_VARIABLE, SECRET_VARIABLE = "NEXTSTOP_API_KEY", "NEXTSTOP_SIGNING_SECRET"
-KEY_FILE = "api-key"
 ANONYMOUS = "anon-"
 
 

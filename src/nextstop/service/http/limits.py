@@ -42,13 +42,13 @@ class Rates:
             return 0
         if (now := monotonic()) >= self._until:
             self._until, self._spent = now + _MINUTE, Counter()
-        key = (spending, user) if user else (spending, None, _network(address))
+        key = (spending, user) if user else (spending, None, network_of(address))
         self._spent[key] += 1
         allowed = PER_MINUTE[spending] * self._factor * (1 if user else SHARING_AN_ADDRESS)
         return 0 if self._spent[key] <= max(allowed, 1) else ceil(self._until - now)
 
 
-def _network(address: str) -> object:
+def network_of(address: str) -> object:
     """One IPv6 subscriber has 2⁶⁴ addresses."""
     try:
         parsed = IPv6Address(address) if ":" in address else None

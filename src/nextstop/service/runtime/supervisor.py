@@ -9,10 +9,11 @@ from functools import partial
 from importlib import import_module
 from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
+from pathlib import Path
 from time import monotonic, sleep
 from typing import Any
 
-from nextstop.core.errors import NextstopError
+from nextstop.core.errors import NextstopError, RequestError
 from nextstop.core.open_files import allow_many_files
 from nextstop.service.http.keys import operator_key
 from nextstop.service.runtime.counters import Counters
@@ -28,8 +29,7 @@ _BREATHER_SECONDS = 1  # before a replacement, lest one that cannot start spin
 def serve(settings: ServiceSettings, ready: Callable[[str], object] = print) -> None:
     """Serve until Ctrl-C or SIGTERM. `ready` is given the address once every worker is warm. For the main thread."""
     allow_many_files()  # each guide maps some 70, in every process
-    for folder in settings.folders().values():
-        Manifest.read(folder)
+    _refuse_shared_logs(settings)
     keys = {name: operator_key(folder) for name, folder in settings.folders().items()}
     children: list[BaseProcess] = []
     with ExitStack() as stack:
@@ -43,6 +43,19 @@ def serve(settings: ServiceSettings, ready: Callable[[str], object] = print) -> 
             _supervise(settings, keys, listeners, children, ready)
         except KeyboardInterrupt:
             return
+
+
+def _refuse_shared_logs(settings: ServiceSettings) -> None:
+    """On a database server a guide and its copy have one log, so each would take up the other's feedback and edits."""
+    first_of: dict[str, Path] = {}
+    for folder in settings.folders().values():
+        first = first_of.setdefault(Manifest.read(folder).identity, folder)
+        if settings.database_url and not first.samefile(folder):
+            raise RequestError(
+                f"{folder} is a copy of {first}, so on one database they would share one event log: feedback, edits "
+                "and erasures would count in both. Serve one of them. For a guide of its own, `export` the tables "
+                "and import them into a new folder."
+            )
 
 
 def _supervise(

@@ -17,6 +17,9 @@ if TYPE_CHECKING:
 
 _CONNECT_SECONDS = 2  # or the URL's `connect_timeout`, if that is longer
 _QUICK, _WRITE, _LONG = 0.25, 2.5, 60  # times that: how long a server may take over a request's read, a write, a report
+# A replica that hangs in the middle of a write must not keep the others waiting. A pooler such as PgBouncer takes no
+# setting for a whole session, so each transaction says it.
+_GIVE_WAY = "SET LOCAL idle_in_transaction_session_timeout = '60s'"
 _URL = re.compile(r"postgres(?:ql)?(?:\+psycopg2?)?://")
 
 
@@ -51,8 +54,12 @@ class Postgres(Database):
         return self._connect(autocommit=True)
 
     def _connect(self, autocommit: bool = False) -> _Impatient:
-        connection = _Impatient.connect(**self._settings, connect_timeout=self.connect_seconds, autocommit=autocommit)
+        connection = _Impatient.connect(**self._settings, connect_timeout=self.connect_seconds, autocommit=True)
         connection.server = self
+        # A pooler makes up the process id. It may give each transaction another session, without what was prepared.
+        if connection.execute("SELECT pg_backend_pid()").fetchall() != [(connection.info.backend_pid,)]:
+            connection.prepare_threshold = None
+        connection.autocommit = autocommit
         return connection
 
     def run(self, connection: _Impatient, sql: str, parameters: Sequence[object], hurried: bool) -> list[Any]:
@@ -74,12 +81,14 @@ class Postgres(Database):
         engine = create_engine(
             "postgresql+psycopg://",
             creator=lambda: self._connect(),
+            isolation_level="READ COMMITTED",  # a writer that has waited its turn must see what was written meanwhile
             pool_size=2,
             pool_timeout=_WRITE * self.connect_seconds,
             pool_pre_ping=True,
             hide_parameters=True,
             execution_options={"schema_translate_map": {None: self._schema}},
         )
+        event.listen(engine, "begin", lambda connection: connection.exec_driver_sql(_GIVE_WAY))
         event.listen(engine, "checkout", partial(_set_patience, _WRITE))
         event.listen(engine, "checkin", partial(_set_patience, _QUICK))  # for the ping before it is next used
         return engine
@@ -121,11 +130,9 @@ def _settings(url: str) -> dict[str, Any]:
     if scheme := _URL.match(url):
         with suppress(psycopg.Error, ValueError):  # whose message quotes the URL
             given = conninfo_to_dict(f"postgresql://{url[scheme.end() :]}")
-            # A replica that hangs in the middle of a write must not keep the others waiting.
-            options = f"-c idle_in_transaction_session_timeout=60s {given.get('options', '')}"
             if "@" not in f"{given.get('host')}{given.get('port')}{given.get('dbname')}":  # a part of the password
                 seconds = max(int(given.get("connect_timeout") or 0), _CONNECT_SECONDS)
-                return {"application_name": "nextstop"} | given | {"options": options, "connect_timeout": seconds}
+                return {"application_name": "nextstop"} | given | {"connect_timeout": seconds}
     raise RequestError(
         "The database must be a URL like postgresql://USER:PASSWORD@HOST/NAME. In a password, write @ as %40, / as %2F "
         "and % as %25."

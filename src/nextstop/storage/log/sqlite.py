@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 LOG = "log/events.sqlite"
 _PATIENCE = 30.0  # seconds to wait for another writer, which after a training may be writing the whole file anew
 _FEW_PAGES = 8000  # 32 MB, which are written anew in a moment
+# On macOS only `fullfsync` reaches past the drive's own cache.
+_SETTINGS = "synchronous = FULL", "fullfsync = ON", "secure_delete = ON", "journal_size_limit = 16000000"
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
@@ -37,7 +39,7 @@ class Sqlite(Database):
         frozen = not os.access(self.file.parent, os.W_OK) and not Path(f"{self.file}-wal").exists()
         address = f"{(self._stand_in or self.file).as_uri()}?{'immutable=1' if frozen or self._stand_in else 'mode=rw'}"
         connection = sqlite3.connect(address, _PATIENCE, isolation_level=None, check_same_thread=False, uri=True)
-        for setting in ("synchronous = FULL", "secure_delete = ON", "journal_size_limit = 16000000"):
+        for setting in _SETTINGS:
             connection.execute(f"PRAGMA {setting}")
         self._inode = self._inode or self.file.stat().st_ino
         return connection
