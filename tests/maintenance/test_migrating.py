@@ -20,6 +20,7 @@ from nextstop.geo.travel import travel_times
 from nextstop.models import format_1
 from nextstop.models.signal_names import CANDIDATE_NAMES, REQUEST_NAMES, Alignment
 from nextstop.serving.loaded_version import load_model
+from nextstop.signals.crowd import Crowd
 from nextstop.storage.manifest import Manifest
 from nextstop.storage.versions import PART_VERSIONS
 
@@ -74,6 +75,7 @@ def assert_whole(guide, expected):
     ]
     assert guide.saved_plan("u1").items() >= expected["plan"].items()
     assert guide.place("p9").opening_hours == "Mo-Su 10:00-12:00"
+    guide.activate(1)  # any writer removes what a killed one left
     parts = {part.name for part in (guide.path / "parts").iterdir() if part.is_dir()}
     assert parts == Manifest.read(guide.path).folders()
 
@@ -95,9 +97,14 @@ def test_it_opens_whole(old, expected, database, opened):
 
 
 def test_its_models_and_its_live_update_score_as_they_did(old, expected, opened):
+    """Given the same themes: a place's theme now leaves out the reviews of too few writers."""
+    themes = {
+        name: np.load(*old.glob(f"parts/crowd-*/{name}.npy")) for name in ("themes", "theme_basis", "usual_review")
+    }
     guide = opened(old)
     loaded = guide.loaded_version()
-    crowd, contexts = loaded.recommender.crowd, [loaded.context("u1", at=AT, revisits=each) for each in (False, True)]
+    crowd = Crowd.from_bundle(loaded.recommender.crowd.to_bundle() | themes)
+    contexts = [loaded.context("u1", at=AT, revisits=each) for each in (False, True)]
 
     for stored in loaded.snapshot.manifest.models:
         model = load_model(loaded.snapshot, stored)
