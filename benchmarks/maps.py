@@ -9,16 +9,15 @@ import gzip
 import tempfile
 import time
 from pathlib import Path
+from resource import RUSAGE_SELF, getrusage
 
 import numpy as np
 import orjson
 import osmium
-from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
 from nextstop.geo.basemap.tiles import DEEPEST, Tile, projected
-from nextstop.geo.streets.hierarchy import OUT
-from nextstop.geo.streets.network import MODES, Streets
+from nextstop.geo.streets.network import MODES
 from nextstop.geo.travel import travel_times
 from nextstop.importing.osm.basemap import read_basemap
 from nextstop.importing.osm.streets import read_streets
@@ -45,19 +44,11 @@ def write_city(path: Path, blocks: int) -> None:
                 writer.add_way(osmium.osm.mutable.Way(id=way, nodes=nodes.tolist(), tags=tags))
 
 
-def walking_graph(streets: Streets) -> csr_array:
-    """The walking network without its shortcuts."""
-    network, count = streets.networks["walk"].paths, len(streets.lat)
-    node, side = np.divmod(np.repeat(np.arange(2 * count), np.diff(network.starts)), 2)
-    tail, head = np.where(side == OUT, (node, network.other), (network.other, node))
-    plain = network.via < 0
-    return csr_array((network.cost[plain].astype(float), (tail[plain], head[plain])), shape=(count, count))
-
-
 def measure(path: Path) -> None:
-    start = time.perf_counter()
+    start, used = time.perf_counter(), time.process_time()
     streets = read_streets(path)
-    megabytes = sum(array.nbytes for array in streets.to_bundle().values()) / 1e6
+    print(f"{time.process_time() - used:.1f} processor seconds; peak {getrusage(RUSAGE_SELF).ru_maxrss / 1e3:.0f} MB")
+    megabytes = sum(array.nbytes for array in streets.bundle.values()) / 1e6
     print(f"{len(streets.lat):,} nodes read and prepared in {time.perf_counter() - start:.1f} s; {megabytes:.0f} MB")
     nodes = np.random.default_rng(0).choice(len(streets.lat), PLACES)
     lat, lon = streets.lat[nodes], streets.lon[nodes]
@@ -66,7 +57,7 @@ def measure(path: Path) -> None:
         start = time.perf_counter()
         travel_times(lat, lon, mode, streets)
         print(f"{PLACES} by {PLACES} places, {mode}: {time.perf_counter() - start:.3f} s")
-    graph, start = walking_graph(streets), time.perf_counter()
+    graph, start = streets.networks["walk"].paths.graph(), time.perf_counter()
     dijkstra(graph, indices=nodes[:DIJKSTRA_SOURCES])
     seconds = (time.perf_counter() - start) * PLACES / DIJKSTRA_SOURCES
     print(f"SciPy's Dijkstra, walk, scaled from {DIJKSTRA_SOURCES} places: {seconds:.2f} s")
@@ -97,6 +88,8 @@ def main() -> None:
         path = args.map or Path(folder) / "city.osm.pbf"
         if not args.map:
             write_city(path, args.blocks)
+        write_city(warm_up := Path(folder) / "village.osm.pbf", 3)
+        read_streets(warm_up)  # loads the compiled kernels
         measure(path)
 
 

@@ -7,6 +7,8 @@ from typing import Any, Self
 
 import polyline
 
+from nextstop.messages import Why, texts
+
 
 @dataclass(frozen=True)
 class Leg:
@@ -62,7 +64,7 @@ class Journey:
     arrive: datetime
     legs: list[Leg]
     margin: int = 0  # minutes to keep in hand before a booking or a closing time, since rides run late
-    notes: list[dict[str, Any]] = field(default_factory=list)
+    notes: list[Why] = field(default_factory=list)
 
     @property
     def minutes(self) -> float:
@@ -76,6 +78,6 @@ class Journey:
             "arrive": self.arrive.isoformat(),
             "minutes": round(self.minutes, 2),
             "legs": [leg.to_dict() for leg in self.legs],
-            "notes": [note["text"] for note in self.notes],
+            "notes": texts(self.notes),
             "why": self.notes,
         }

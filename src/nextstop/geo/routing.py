@@ -13,7 +13,8 @@ import polyline
 from nextstop.core.arrays import Floats
 from nextstop.geo.legs import Journey, Leg
 from nextstop.geo.streets.network import Mode, Streets
-from nextstop.geo.travel import TravelTimes, travel_path, travel_times
+from nextstop.geo.travel import TravelTimes, travel_times, travel_way
+from nextstop.messages import Why, say
 
 TravelMode: TypeAlias = Literal["walk", "cycle", "drive", "transit"]
 TRAVEL_MODES: tuple[TravelMode, ...] = get_args(TravelMode)
@@ -44,18 +45,17 @@ class Travel:
 
     def times(self, lat: Floats, lon: Floats, during: Sequence[tuple[datetime, datetime]] = ()) -> TravelTimes:
         """Between every two points. Where they are `timetabled`, these are only typical of the spans in `during`."""
-        return travel_times(lat, lon, self._street_mode, self.streets)
+        return travel_times(lat, lon, self._street_mode, self._usable_streets)
 
     def journey(self, origin: Spot, target: Spot, at: datetime) -> Journey | None:
         """The earliest arrival, or None if there is no way."""
-        ends = np.array([(origin.lat, origin.lon), (target.lat, target.lon)])
-        minutes, by_street = (matrix.item(0, 1) for matrix in self.times(*ends.T))
-        if minutes == np.inf:
+        way = travel_way((origin.lat, origin.lon), (target.lat, target.lon), self._street_mode, self._usable_streets)
+        if way.minutes == np.inf:
             return None
-        at, arrive = (datetime.fromtimestamp(at.timestamp() + ceil(60 * each), self.zone) for each in (0, minutes))
-        path = travel_path((origin.lat, origin.lon), (target.lat, target.lon), self._street_mode, self.streets)
-        leg = Leg(self._street_mode, origin.name, target.name, at, arrive, polyline.encode(path), not by_street)
-        return Journey(at, arrive, [leg] if minutes else [])
+        at, arrive = (datetime.fromtimestamp(at.timestamp() + ceil(60 * each), self.zone) for each in (0, way.minutes))
+        drawn = polyline.encode(way.points.tolist())
+        legs = [Leg(way.mode, origin.name, target.name, at, arrive, drawn, way.estimated, way.by_ferry)]
+        return Journey(at, arrive, legs if way.minutes else [], notes=self.notes(legs))
 
     def journey_by(self, origin: Spot, target: Spot, arrive: datetime) -> Journey | None:
         """The one that leaves last, on a whole minute before `arrive`."""
@@ -64,6 +64,19 @@ class Travel:
         leaving = arrive.timestamp() - 60 * ceil(journey.minutes)
         return self.journey(origin, target, datetime.fromtimestamp(leaving, self.zone))
 
+    def notes(self, legs: Sequence[Leg]) -> list[Why]:
+        """What a traveller should know before relying on these legs."""
+        notes = [say("untimed_ferry")] * any(leg.by_ferry for leg in legs)
+        if self.wheelchair and self.streets and not self.streets.knows_steps:
+            notes.append(say("steps_not_known"))
+        return notes
+
     @property
     def _street_mode(self) -> Mode:
         return "walk" if self.mode == "transit" else self.mode
+
+    @property
+    def _usable_streets(self) -> Streets | None:
+        if self.streets and (self.wheelchair or self.hiking):
+            return self.streets.variant("wheelchair" if self.wheelchair else "hiking")
+        return self.streets

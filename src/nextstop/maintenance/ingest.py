@@ -15,8 +15,7 @@ from nextstop.importing.rejects import REJECTED, check_rejects_target, scrub_rej
 from nextstop.importing.visits.merging import Forgotten
 from nextstop.maintenance.crowds import rebuild_crowd, store_tables
 from nextstop.maintenance.encoding import refresh_text
-from nextstop.maintenance.map_parts import map_parts
-from nextstop.storage.bundles import save_bundle
+from nextstop.maintenance.travel_parts import TravelParts
 from nextstop.storage.log.event_log import EventLog
 from nextstop.storage.log.tombstones import tombstone_name
 from nextstop.storage.manifest import MANIFEST
@@ -40,11 +39,12 @@ def ingest(
     version, stored = _stored_tables(guide)
     erased = _erased(log)
     tables, account = import_into(stored, places, visits, options, progress, _forgotten(log, erased))
+    travel = TravelParts(guide, map_files(places), tables, options, progress)
     if options.dry_run:
+        account.notes += travel.notes
         if rejects:
             write_rejects(account, rejects)
         return account
-    parts = map_parts(map_files(places), options, account, progress)
     with writing(guide) as draft:
         erased_by_now = _erased(log)
         forgotten = _forgotten(log, erased_by_now)
@@ -53,8 +53,8 @@ def ingest(
         progress("Writing the guide", 0.0)
         store_tables(draft, tables)
         rebuild_crowd(draft)
-        for kind, bundle in parts.items():
-            save_bundle(draft.replace_part(kind), bundle)
+        travel.store(draft)
+        account.notes += travel.notes
         write_rejects(account, rejects or guide / REJECTED / f"import-{draft.manifest.revision + 1}.csv")
         if forgotten and account.rejected:
             scrub_rejects(guide, lambda user: forgotten(user) is not None)

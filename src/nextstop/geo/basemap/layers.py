@@ -28,6 +28,15 @@ class Layer(NamedTuple):
     shapes: Array
     names: Array | None = None
 
+    def inside(self, frame: shapely.Geometry) -> Self:
+        shapely.prepare(frame)
+        shapes = self.shapes.copy()
+        astride = ~shapely.contains(frame, shapes)
+        shapes[astride] = shapely.intersection(shapes[astride], frame)
+        parts, whole = shapely.get_parts(shapes, return_index=True)
+        kept = ~shapely.is_empty(parts) & (shapely.get_dimensions(parts) == shapely.get_dimensions(self.shapes)[whole])
+        return self._replace(shapes=parts[kept], names=None if self.names is None else self.names[whole[kept]])
+
 
 class Basemap:
     """Rows are sorted by band, and within it from the most prominent down."""
@@ -64,13 +73,32 @@ class Basemap:
             | nested("names", Texts.of(names[source]).bundle)
         )
 
+    def overlaid(self, newer: "Basemap", area: shapely.Geometry) -> "Basemap":
+        """This map outside `area`, and the newer one there and wherever this one shows nothing."""
+        layers = list(self._layers())
+        land = shapely.union_all(np.concatenate([layer.shapes for layer in layers if layer.kind == "land"]))
+        kept = shapely.difference(land, area)
+        beyond = shapely.difference(shapely.box(-1, -1, 2, 2), kept)
+        return self.of([*(each.inside(kept) for each in layers), *(each.inside(beyond) for each in newer._layers())])
+
+    def _layers(self) -> Iterator[Layer]:
+        """From the deepest band, which has every shape unsimplified."""
+        rows = np.arange(*self.bundle["bands"][-2:])
+        kind, zoom = self.bundle["kind"][rows], self.bundle["zoom"][rows]
+        for number, first in np.unique(np.column_stack((kind, zoom)), axis=0).tolist():
+            alike = rows[(kind == number) & (zoom == first)]
+            names = np.array([self._names[row] for row in alike.tolist()], object)
+            yield Layer(self._kinds[number], first, self._shapes(alike), names)
+
+    def _shapes(self, rows: Ints) -> Array:
+        starts, packed = self.bundle["starts"], self.bundle["shapes"].data
+        spans = zip(starts[rows].tolist(), starts[rows + 1].tolist(), strict=True)
+        return shapely.from_wkb(np.array([bytes(packed[start:end]) for start, end in spans], object))
+
     def tile(self, tile: Tile) -> dict[str, Any]:
         """`shapes` has each kind's lines or rings, and `labels` the names with their lines or points; see `_paths`."""
         rows = self._rows(tile)
-        starts, packed = self.bundle["starts"], self.bundle["shapes"].data
-        spans = zip(starts[rows].tolist(), starts[rows + 1].tolist(), strict=True)
-        shapes = shapely.from_wkb(np.array([bytes(packed[start:end]) for start, end in spans], object))
-        named = self._named[rows]
+        shapes, named = self._shapes(rows), self._named[rows]
         margins = np.where(named, _NAME_MARGIN_PIXELS, _AREA_MARGIN_PIXELS * (shapely.get_dimensions(shapes) == 2))
         for margin in np.unique(margins).tolist():
             shapes[margins == margin] = shapely.clip_by_rect(shapes[margins == margin], *tile.box(margin))

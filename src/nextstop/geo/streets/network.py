@@ -1,18 +1,20 @@
 """A destination's streets as arrays, with a network for each way of getting about."""
 
-from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, NamedTuple, Self, TypeAlias, get_args
+from itertools import pairwise
+from typing import Literal, NamedTuple, TypeAlias, get_args
 
 import numpy as np
 from numba import njit
 
-from nextstop.core.arrays import Bundle, Floats, Ints, nested, within
+from nextstop.core.arrays import Bundle, Floats, Ints, within
 from nextstop.geo.distance import EARTH_RADIUS_KM, in_space
 from nextstop.geo.streets.hierarchy import Hierarchy
 
 Mode: TypeAlias = Literal["walk", "cycle", "drive"]
 MODES: tuple[Mode, ...] = get_args(Mode)
+Variant: TypeAlias = Literal["wheelchair", "hiking"]
+VARIANTS: tuple[Variant, ...] = get_args(Variant)
 NOWHERE = -1
 TICKS_PER_MINUTE = 1200  # networks count in whole ticks, so that equal paths compare equal
 
@@ -28,39 +30,46 @@ class StreetNetwork(NamedTuple):
     parking: Ints  # for each node, the nearest on foot where a journey in this mode can start and end, or NOWHERE
     walk_minutes: Floats  # to that one
 
-    def minutes(self, nodes: Ints) -> Floats:
+    def minutes(self, origins: Ints, targets: Ints) -> Floats:
         """From each node to each, with the walks to and from parking; infinite without a way."""
-        parking = self.parking[nodes]
-        parked = parking != NOWHERE
-        minutes = np.full((len(nodes), len(nodes)), np.inf)
-        if parked.any():
-            minutes[np.ix_(parked, parked)] = self.paths.costs(parking[parked]) / TICKS_PER_MINUTE
-        return minutes + self.walk_minutes[nodes, None] + self.walk_minutes[nodes]
+        starts, ends = self.parking[origins], self.parking[targets]
+        ticks = self.paths.costs(starts.clip(0), ends.clip(0))  # the walk to NOWHERE is infinite
+        return ticks / TICKS_PER_MINUTE + self.walk_minutes[origins, None] + self.walk_minutes[targets]
 
 
-@dataclass(frozen=True, eq=False)
 class Streets:
     """Nodes are numbered from south to north."""
 
-    lat: Floats
-    lon: Floats
-    land: Ints  # parts that can be crossed on foot, 0 being the largest; NOWHERE for tunnels, motorways, loose ends
-    networks: dict[Mode, StreetNetwork]
-
-    def to_bundle(self) -> Bundle:
-        bundle: Bundle = {"lat": self.lat, "lon": self.lon, "land": self.land}
-        for mode, (paths, parking, walk_minutes) in self.networks.items():
-            bundle |= nested(mode, paths._asdict() | {"parking": parking, "walk_minutes": walk_minutes})
-        return bundle
-
-    @classmethod
-    def from_bundle(cls, bundle: Bundle) -> Self:
-        networks = {}
+    def __init__(self, bundle: Bundle) -> None:
+        self.bundle, self.lat, self.lon = bundle, bundle["lat"], bundle["lon"]
+        # Parts that can be crossed on foot, 0 being the largest; NOWHERE for tunnels, motorways and loose ends.
+        self.land: Ints = bundle["land"]
+        self.knows_steps = "ferries" in bundle  # streets imported into format 1 know of neither
+        self.ferries: Ints = bundle.get("ferries", np.empty((0, 2), np.int32))  # pairs of nodes
+        self.networks: dict[Mode, StreetNetwork] = {}
         for mode in MODES:
             arrays = within(mode, bundle)
             parking, walk_minutes = arrays.pop("parking"), arrays.pop("walk_minutes")
-            networks[mode] = StreetNetwork(Hierarchy(**arrays), parking, walk_minutes)
-        return cls(bundle["lat"], bundle["lon"], bundle["land"], networks)
+            self.networks[mode] = StreetNetwork(Hierarchy(**arrays), parking, walk_minutes)
+        self._variants: dict[Variant, Streets] = {}
+
+    @classmethod
+    def from_bundle(cls, bundle: Bundle) -> "Streets":
+        return cls(bundle)
+
+    def variant(self, name: Variant) -> "Streets":
+        """The streets as they are for someone in a wheelchair, or for a hiker."""
+        if name not in self._variants:
+            own = within(name, self.bundle)
+            self._variants[name] = Streets(self.bundle | own) if own else self
+        return self._variants[name]
+
+    def has_ferry(self, path: list[int]) -> bool:
+        return any(frozenset(step) in self._crossings for step in pairwise(path)) if self._crossings else False
+
+    @cached_property
+    def _crossings(self) -> set[frozenset[int]]:
+        return set(map(frozenset, self.ferries.tolist()))
 
     def entrances(self, lat: Floats, lon: Floats) -> Ints:
         """The node at which someone leaving each point joins the streets; NOWHERE off the map."""

@@ -70,7 +70,7 @@ def read_basemap(path: Path, around: Around | None = None) -> Basemap | None:
             for look, name, lat, lon in drawing.points
         ),
     ]
-    return Basemap.of(_inside(layer, frame) for layer in layers if len(layer.shapes))
+    return Basemap.of(layer.inside(frame) for layer in layers if len(layer.shapes))
 
 
 def _drawing(file: MapFile) -> _Drawing:
@@ -167,12 +167,3 @@ def _line_layers(lines: dict[Look, dict[str, Array]]) -> Iterator[Layer]:
 
 def _merged(lines: Array) -> Array:
     return shapely.get_parts(shapely.line_merge(shapely.multilinestrings(lines)))
-
-
-def _inside(layer: Layer, frame: Geometry) -> Layer:
-    shapes = layer.shapes.copy()
-    astride = ~shapely.contains(frame, shapes)
-    shapes[astride] = shapely.intersection(shapes[astride], frame)
-    parts, whole = shapely.get_parts(shapes, return_index=True)
-    kept = ~shapely.is_empty(parts) & (shapely.get_dimensions(parts) == shapely.get_dimensions(layer.shapes)[whole])
-    return layer._replace(shapes=parts[kept], names=None if layer.names is None else layer.names[whole[kept]])
