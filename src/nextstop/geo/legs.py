@@ -3,11 +3,17 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import polyline
 
 from nextstop.messages import Why, texts
+
+
+class Position(NamedTuple):
+    lat: float
+    lon: float
+    name: str | None = None
 
 
 @dataclass(frozen=True)
@@ -28,6 +34,7 @@ class Leg:
     platform: str | None = None
     stops: int | None = None  # how many to stay on for
     every_minutes: int | None = None  # where the timetable gives only an interval, and no departures
+    wheelchair: bool | None = None  # True if the feed says so of the vehicle and of both stops
     assumed: bool = False  # the timetable does not cover the date, so the times are those of the same weekday
     feed: str | None = None
     trip_id: str | None = None

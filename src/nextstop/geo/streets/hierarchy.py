@@ -31,7 +31,7 @@ class Buckets(NamedTuple):
     cost: Ints
 
 
-_NO_BUCKETS = Buckets(*[frozen(np.empty(0, np.int32))] * 4)
+NO_BUCKETS = Buckets(*[frozen(np.empty(0, np.int32))] * 4)
 
 
 class Hierarchy(NamedTuple):
@@ -62,8 +62,8 @@ class Hierarchy(NamedTuple):
 
     def buckets(self, nodes: Ints, side: int, limit: int = _NO_LIMIT) -> Buckets:
         """Half of the ways out of these nodes, or into them. `meet` finds the other half."""
-        scratch = self._scratch()
-        found = [_climb(self, node, side, limit, _NO_BUCKETS, np.empty(0), scratch) for node in nodes.tolist()]
+        scratch = self.scratch()
+        found = [climb(self, node, side, limit, NO_BUCKETS, np.empty(0), scratch) for node in nodes.tolist()]
         node, cost, _ = np.concatenate([np.empty((3, 0), np.int32), *found], axis=1)
         source = np.arange(len(found), dtype=np.int32).repeat([each.shape[1] for each in found])
         order = np.argsort(node.astype(np.int64) << 32 | cost)
@@ -74,9 +74,9 @@ class Hierarchy(NamedTuple):
 
     def meet(self, nodes: Ints, side: int, buckets: Buckets, count: int, limit: int = _NO_LIMIT) -> Floats:
         """Costs between each node and the `count` whose `buckets` are of the other side; infinite past `limit`."""
-        costs, scratch = np.full((len(nodes), count), np.inf), self._scratch()
+        costs, scratch = np.full((len(nodes), count), np.inf), self.scratch()
         for node, row in zip(nodes.tolist(), costs, strict=True):
-            _climb(self, node, side, limit, buckets, row, scratch)
+            climb(self, node, side, limit, buckets, row, scratch)
         return costs
 
     def costs(self, origins: Ints, targets: Ints | None = None) -> Floats:
@@ -88,14 +88,15 @@ class Hierarchy(NamedTuple):
         """The nodes of the cheapest path, which must exist."""
         if origin == destination:
             return [origin]
-        scratch, goal = self._scratch(), self.buckets(np.array([destination]), IN)
-        ahead, up, before = _climb(self, origin, OUT, _NO_LIMIT, goal, np.full(1, np.inf), scratch)
-        behind, down, after = _climb(self, destination, IN, _NO_LIMIT, _NO_BUCKETS, np.empty(0), scratch)
+        scratch, goal = self.scratch(), self.buckets(np.array([destination]), IN)
+        ahead, up, before = climb(self, origin, OUT, _NO_LIMIT, goal, np.full(1, np.inf), scratch)
+        behind, down, after = climb(self, destination, IN, _NO_LIMIT, NO_BUCKETS, np.empty(0), scratch)
         tops, in_ahead, in_behind = np.intersect1d(ahead, behind, assume_unique=True, return_indices=True)
         top = int(tops[np.argmin(up[in_ahead] + down[in_behind])])
         return _unpacked(self, np.array([*_way_down(top, behind, after)[:0:-1], *_way_down(top, ahead, before)]))
 
-    def _scratch(self) -> Ints:
+    def scratch(self) -> Ints:
+        """Zeros, for `climb`."""
         return np.zeros(len(self.starts) // 2, np.int32)
 
 
@@ -126,7 +127,7 @@ def _unpacked(paths: Hierarchy, backward: Ints) -> list[int]:
 
 
 @njit(cache=True, nogil=True)
-def _climb(paths: Hierarchy, origin: int, side: int, limit: int, buckets: Buckets, row: Floats, best: Ints) -> Ints:
+def climb(paths: Hierarchy, origin: int, side: int, limit: int, buckets: Buckets, row: Floats, best: Ints) -> Ints:
     """Dijkstra's search upward: rows of nodes, their costs and their parents. `best` is zeros, and is left so.
 
     Where it meets the searches in `buckets`, the whole costs go into `row`.

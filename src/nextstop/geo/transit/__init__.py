@@ -1,0 +1,1 @@
+"""Timetables of public transport, and the earliest arrivals by them."""

@@ -1,0 +1,1 @@
+"""GTFS feeds, read by the General Transit Feed Specification Reference."""
