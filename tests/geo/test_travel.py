@@ -143,7 +143,7 @@ def test_stored_streets_give_the_same_times(tmp_path):
     town.node(10, 0, {"tourism": "museum", "name": "River Museum"})
     streets, stops = read_streets(town.save(tmp_path)), [(0, 200), (390, 2900)]
     guide = nextstop.Guide.create(tmp_path / "guide", town.save(tmp_path))
-    stored = Streets.from_bundle(guide.loaded_version().snapshot.bundle("streets"))
+    stored = Streets(guide.loaded_version().snapshot.bundle("streets"))
     assert (times(stops, "drive", stored).minutes == times(stops, "drive", streets).minutes).all()
 
 

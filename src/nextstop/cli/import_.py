@@ -21,6 +21,7 @@ def run(
     *,
     places: Files = None,
     visits: Files = None,
+    transit: Files = None,
     column: Several = None,
     timezone: str | None = None,
     missing: Several = None,
@@ -44,12 +45,13 @@ def run(
         guide: The guide's folder.
         places: Files of places: CSV, Parquet, JSON Lines, Excel, GeoJSON or an OpenStreetMap extract.
         visits: Files of visits. They may hold the places' details too.
+        transit: Timetables of public transport: GTFS feeds, as zip files or folders.
         column: Which header holds a field, as FIELD=HEADER, such as user_id=usuario. Repeat it for several.
         timezone: The destination's, such as Asia/Tokyo. By default it follows from the places' coordinates.
         missing: A word that stands for an empty cell. Repeat it for several.
         rating_scale: The lowest and the highest rating, as LOW,HIGH, where they are not 1 and 5.
         day_first: How to read 01/02/2024 where the rest of the column does not tell.
-        encoding: Of CSV files that are not Unicode, such as cp1252.
+        encoding: Of CSV files and feeds that are not Unicode, such as cp1252.
         sheet: The one sheet of a workbook to read.
         city: Keep only this city's places, and the visits to them.
         around: Keep only the places within a circle, as LAT,LON,KM, and the visits to them.
@@ -65,6 +67,7 @@ def run(
             places,
             visits,
             progress=progress,
+            transit=transit,
             timezone=timezone,
             columns=_columns(column or []),
             missing=missing or (),

@@ -53,6 +53,11 @@ class Travel:
         """Whether a journey's length depends on when it begins."""
         return self.mode == "transit" and self.transit is not None
 
+    def is_known_on(self, day: date) -> bool:
+        """Whether there is a timetable, and every ride that it offers on that day is for that very day."""
+        stand_ins = {feed.stand_in(day) for feed in self.transit.feeds} if self.transit else set()
+        return stand_ins - {None} == {day}
+
     def times(self, lat: Floats, lon: Floats, during: Sequence[tuple[datetime, datetime]] = ()) -> TravelTimes:
         """Between every two points. Where they are `timetabled`, these are only typical of the spans in `during`."""
         times = travel_times_between((lat, lon), (lat, lon), self._street_mode, self._usable_streets)

@@ -33,8 +33,8 @@ def import_into(
     forgotten: Forgotten | None = None,
 ) -> tuple[Tables, ImportAccount]:
     """The tables with the sources added, and an account of it. Nothing changes on disk."""
-    if not each_of(places) and not each_of(visits):
-        raise InputError("There is nothing to import. Give places, visits or both.")
+    if not each_of(places) and not each_of(visits) and not options.feeds:
+        raise InputError("There is nothing to import. Give places, visits or transit.")
     columns.check_fields(options)
     account = ImportAccount(dry_run=options.dry_run)
     sheets: list[Sheet] = []
@@ -103,6 +103,10 @@ def _in_its_zone(
     }
     unknown = ("nothing tells the destination's; give --timezone, or places with coordinates", None)
     account.timezone_source, zone = next(((source, zone) for source, zone in candidates.items() if zone), unknown)
+    if zone is None and options.feeds:
+        from nextstop.importing.gtfs.feeds import agency_zone  # it loads Numba
+
+        account.timezone_source, zone = "from the timetable", agency_zone(options.feeds[0], options.encoding)
     account.timezone = zone
     if zone is None or zone == stored.timezone or not len(stored.visits):
         return replace(tables, timezone=zone)

@@ -4,10 +4,11 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from numbers import Real
 from os import PathLike
+from pathlib import Path
 from typing import Any, Protocol, Self, TypeAlias
 from zoneinfo import ZoneInfo, available_timezones
 
-from nextstop.core.arguments import check_options, several
+from nextstop.core.arguments import check_options, checked_path, several
 from nextstop.core.errors import InputError
 
 
@@ -33,6 +34,7 @@ class ImportOptions:
     around: tuple[float, float, float] | None = None  # the same for a circle: latitude, longitude, radius in km
     user: str | None = None  # whose the visits are, in files that name no visitor
     source: str | None = None  # the layer that the places go into; by default "map" for maps and "table" for the rest
+    transit: str | PathLike[str] | Sequence[str | PathLike[str]] = ()  # GTFS feeds: zip files or folders
     dry_run: bool = False
     force: bool = False  # go on although most rows are rejected
     rejects: str | PathLike[str] | None = None  # where rejected rows go; by default into the guide
@@ -41,6 +43,10 @@ class ImportOptions:
     def of(cls, keywords: Mapping[str, Any]) -> Self:
         check_options(keywords, cls, "An import", InputError)
         return cls(**{name: value for name, value in keywords.items() if value is not None})
+
+    @property
+    def feeds(self) -> list[Path]:
+        return [checked_path(each, InputError) for each in several(self.transit)]
 
     def __post_init__(self) -> None:
         for name in ("day_first", "dry_run", "force"):

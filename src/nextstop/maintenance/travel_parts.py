@@ -44,6 +44,13 @@ class TravelParts:
             from nextstop.maintenance.map_parts import map_parts  # only a map needs osmium and Shapely
 
             self._made = map_parts(stored, self.maps, self.options.around, self.notes, self.progress)
+        if self.options.feeds or (self._made and "transit" in stored):
+            from nextstop.maintenance.transit_part import read_feeds, transit_part
+
+            feeds = read_feeds(self.options.feeds, self.tables.places, self.options.encoding, self.notes, self.progress)
+            if feeds or (self._made and "transit" in stored):
+                streets = (stored | self._made).get("streets")
+                self._made["transit"] = transit_part(stored.get("transit"), feeds, streets, self.notes)
 
 
 def _versions(manifest: Manifest) -> dict[str, str]:

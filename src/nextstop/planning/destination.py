@@ -10,7 +10,9 @@ from nextstop.core.arrays import Floats, Mask
 from nextstop.core.context import Context
 from nextstop.core.kinds import Role
 from nextstop.geo.hours import Span, read_hours, spans_on
+from nextstop.geo.routing import Travel, TravelMode
 from nextstop.geo.streets.network import Streets
+from nextstop.geo.transit.timetable import Transit
 from nextstop.planning.bookmarks.matching import BookmarkMatcher
 from nextstop.planning.roles import Kinds
 from nextstop.ranking.recommender import Recommender
@@ -21,15 +23,23 @@ _EVENT_DAYS, _EVENT_VISITORS = 45, 5
 
 class Destination:
     def __init__(
-        self, recommender: Recommender, context: Callable[..., Context], streets: Streets | None, stayed: Floats
+        self,
+        recommender: Recommender,
+        context: Callable[..., Context],
+        streets: Streets | None,
+        transit: Transit | None,
+        stayed: Floats,
     ) -> None:
         """`context` takes a user, visits and `revisits`. `stayed` holds the usual minutes of a visit, by category."""
         self._stayed = stayed
         self.recommender, self.places, self.zone = recommender, recommender.places, recommender.zone
-        self.context, self.streets = context, streets
+        self.context, self.streets, self.transit = context, streets, transit
         self.kinds = Kinds(self.places, recommender.crowd)
         self.matcher = BookmarkMatcher(self.places, recommender.crowd.arrays.appeal, self.kinds)
         self.opening_times, self.place = recommender.opening_times, recommender.lookup.place
+
+    def travel(self, mode: TravelMode, wheelchair: bool = False, hiking: bool = False) -> Travel:
+        return Travel(self.streets, self.transit, self.zone, mode, wheelchair, hiking)
 
     def usual_minutes(self, place: int) -> int:
         """The place's own, or else its kind's: longer at the foremost sights, and up to double where visits are."""

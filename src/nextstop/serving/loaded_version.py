@@ -41,6 +41,7 @@ class LoadedVersion:
     models: dict[str, Model]  # the active one for each job that has one
     log: EventLog | None  # without it, histories are the stored ones
     _streets: Bundle | None  # mapped now, like the next: by the first plan, a newer version may have removed them
+    _transit: Bundle | None
     _stays: Bundle
 
     @classmethod
@@ -56,15 +57,18 @@ class LoadedVersion:
             snapshot.places, snapshot.zone, crowd, ranker, rater, text, stored_matcher(snapshot, text)
         )
         stays = snapshot.bundle("tables", "stays")
-        return cls(snapshot, recommender, models, log, snapshot.optional_bundle("streets"), stays)
+        streets, transit = map(snapshot.optional_bundle, ("streets", "transit"))
+        return cls(snapshot, recommender, models, log, streets, transit, stays)
 
     @cached_property
     def destination(self) -> "Destination":
         from nextstop.geo.streets.network import Streets
+        from nextstop.geo.transit.timetable import Transit
         from nextstop.planning.destination import Destination
 
-        streets = Streets.from_bundle(self._streets) if self._streets else None
-        return Destination(self.recommender, self.context, streets, self._stays["minutes"])
+        streets = Streets(self._streets) if self._streets else None
+        transit = Transit(self._transit) if self._transit else None
+        return Destination(self.recommender, self.context, streets, transit, self._stays["minutes"])
 
     @cached_property
     def directory(self) -> "Directory":

@@ -1,6 +1,7 @@
 """A guide's map: tiles of its basemap and of its places, and ways along its streets."""
 
 from collections.abc import Callable, Sequence
+from datetime import datetime
 from functools import lru_cache
 from itertools import pairwise
 from math import ceil
@@ -16,7 +17,9 @@ from nextstop.geo.basemap.dots import Dots
 from nextstop.geo.basemap.layers import Basemap
 from nextstop.geo.basemap.tiles import EXTENT, LONGEST_NAME, POLAR_LAT, Tile
 from nextstop.geo.streets.network import Mode, Streets
-from nextstop.geo.travel import Point, travel_path, travel_times
+from nextstop.geo.travel import Point, Way, travel_times_between, travel_way
+from nextstop.ranking.list_request import When
+from nextstop.ranking.request import checked_time
 from nextstop.serving.loaded_version import LoadedVersion
 from nextstop.storage.latest import Latest
 from nextstop.storage.snapshot import Snapshot
@@ -37,7 +40,7 @@ class _Ground(NamedTuple):
         return cls(
             snapshot.manifest.parts.get("scenery"),
             Basemap(scenery) if scenery else None,
-            Streets.from_bundle(streets) if streets else None,
+            Streets(streets) if streets else None,
         )
 
 
@@ -87,12 +90,32 @@ class TileService:
 
     def walks(self, start: Point, ends: Sequence[Point]) -> list[int | None]:
         """Whole minutes on foot to each end, as a plan counts them. None where no street leads there."""
-        lat, lon = np.array([start, *ends], float).T
-        minutes = travel_times(lat, lon, "walk", self._ground.get().streets).minutes[0, 1:]
-        return [ceil(each) if np.isfinite(each) else None for each in minutes]
+        minutes = travel_times_between(_columns([start]), _columns(ends), "walk", self._ground.get().streets).minutes
+        return [ceil(each) if np.isfinite(each) else None for each in minutes[0]]
+
+    def rides(self, start: Point, ends: Sequence[Point], at: When = "now") -> list[int | None]:
+        """Whole minutes by public transport to each end, waits included. None where walking is about as quick, and
+        where the timetable does not cover the date."""
+        destination = self._loaded_version().destination
+        when, travel = checked_time(at, destination.zone, "at"), destination.travel("transit")
+        if not isinstance(when, datetime) or not travel.is_known_on(when.date()):
+            return [None] * len(ends)
+        riding, walking = (
+            each.times_at(_columns([start]), _columns(ends), [when])[0, 0]
+            for each in (travel, destination.travel("walk"))
+        )
+        return [ceil(ride) if ride < walk else None for ride, walk in zip(riding, walking, strict=True)]
 
     def path(self, stops: Sequence[Point], mode: Mode = "walk") -> list[list[float]]:
         """Lat and lon through all the stops: along the streets where they are known, and straight elsewhere."""
+        return np.vstack((stops[0], *(way.points[1:] for way in self.ways(stops, mode)))).round(6).tolist()
+
+    def ways(self, stops: Sequence[Point], mode: Mode = "walk") -> list[Way]:
+        """From each stop to the next."""
         streets = self._ground.get().streets
-        legs = (travel_path(*leg, mode, streets)[1:] for leg in pairwise(stops))
-        return np.vstack((stops[0], *legs)).round(6).tolist()
+        return [travel_way(*leg, mode, streets) for leg in pairwise(stops)]
+
+
+def _columns(points: Sequence[Point]) -> tuple[Floats, Floats]:
+    lat, lon = np.array(points, float).reshape(-1, 2).T
+    return lat, lon

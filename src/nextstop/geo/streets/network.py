@@ -53,10 +53,6 @@ class Streets:
             self.networks[mode] = StreetNetwork(Hierarchy(**arrays), parking, walk_minutes)
         self._variants: dict[Variant, Streets] = {}
 
-    @classmethod
-    def from_bundle(cls, bundle: Bundle) -> "Streets":
-        return cls(bundle)
-
     def variant(self, name: Variant) -> "Streets":
         """The streets as they are for someone in a wheelchair, or for a hiker."""
         if name not in self._variants:

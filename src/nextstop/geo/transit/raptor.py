@@ -208,7 +208,8 @@ def preferred_rides(reached: Ints, target: int) -> int:
     """The number of rides that arrives first, once each is charged for the bother."""
     chosen, least = 0, reached[0, target]
     for rides in range(1, MOST_RIDES + 1):
-        if (cost := reached[rides, target] + WORTH_A_RIDE + (rides - 1) * WORTH_A_CHANGE) < least:
+        cost = reached[rides, target] + WORTH_A_RIDE + (rides - 1) * WORTH_A_CHANGE
+        if cost < least:
             chosen, least = rides, cost
     return chosen
 

@@ -84,6 +84,11 @@ def read_feed(path: Path, lat: Floats, lon: Floats, encoding: str | None, notes:
     return Feed(bundle)
 
 
+def agency_zone(path: Path, encoding: str | None) -> str:
+    with open_feed(path, encoding) as files:
+        return _about(files)[1]
+
+
 def _about(files: FeedFiles) -> list[str]:
     agencies = files.read("agency.txt", "agency_name agency_timezone")
     files.check_key("agency.txt", agencies.unique("agency_name", maintain_order=True), "agency_name")
@@ -159,15 +164,15 @@ def _shapes(files: FeedFiles, wanted: pl.Series) -> tuple[Ints, Bundle]:
 
 
 def _alike(starts: Ints, by_call: list[Array], by_trip: list[Array]) -> tuple[Ints, Ints, Mask]:
-    """Of the trips that are alike in these columns: the first of each kind, each trip's kind, and those firsts' calls."""
+    """Groups of trips that are alike in these columns: each one's first, each trip's group, and the firsts' calls."""
     lengths = np.diff(starts)
     step = np.arange(starts[-1], dtype=np.int32) - starts[:-1].astype(np.int32).repeat(lengths)
     hashes = np.add.reduceat(pl.DataFrame([step, *by_call]).hash_rows().to_numpy(), starts[:-1])
     keys = pl.DataFrame([pl.Series(f"column{at}", each) for at, each in enumerate((hashes, *by_trip))]).hash_rows()
-    _, first, kind = np.unique(keys.to_numpy(), return_index=True, return_inverse=True)
+    _, first, group = np.unique(keys.to_numpy(), return_index=True, return_inverse=True)
     chosen = np.zeros(len(lengths), bool)
     chosen[first] = True
-    return np.sort(first), np.argsort(np.argsort(first))[kind], chosen.repeat(lengths)
+    return np.sort(first), np.argsort(np.argsort(first))[group], chosen.repeat(lengths)
 
 
 def _patterns(calls: Calls, starts: Ints, line: Ints, shape: Ints) -> tuple[Patterns, Ints]:
