@@ -39,6 +39,8 @@ class Model:
 
     job: ClassVar[str]
     reads_text: ClassVar[bool] = True  # False spares a guide from being encoded for this model alone
+    # False if it keeps nothing of any one visitor, such as their vector, words or trips. It then outlasts an erasure.
+    holds_visitors: ClassVar[bool] = True
     settings: "Settings | None" = None  # a model that has some gives its defaults here, and saves them
 
     def with_settings(self, **changes: object) -> Self:

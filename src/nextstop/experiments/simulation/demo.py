@@ -9,13 +9,12 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 import polars as pl
-from sqlalchemy import bindparam, update
 
 from nextstop.core.arrays import Floats
 from nextstop.core.feedback import Event, EventKind
 from nextstop.core.moments import DAY, HOUR
+from nextstop.storage.log.demo import backdate
 from nextstop.storage.log.event_log import EventLog
-from nextstop.storage.log.schema import experiments, lists
 from nextstop.storage.writer import writing
 from nextstop.synthetic.audience import Audience
 from nextstop.synthetic.traits import Party, Town
@@ -57,7 +56,7 @@ def simulate_last_day(places: pl.DataFrame, zone: ZoneInfo, offer: Callable[...,
     party = Party.draw(Town.draw(places.with_columns(_AS_KNOWN), _SIGHTSEERS, rng), _SIGHTSEERS, _RECENT_VISITORS, rng)
     audience = Audience(party, places.select(_IS_TOURED).to_series().to_numpy(), seed=1)
     visitors = {f"simulated-recent-{who}": audience.visitor(who) for who in range(_RECENT_VISITORS)}
-    starts, shown_at = _starts(zone, rng), []
+    starts, shown_at = _starts(zone, rng), {}
     for turn in range(_LISTS_EACH):
         events = []
         for (user, visitor), instant in zip(
@@ -65,7 +64,7 @@ def simulate_last_day(places: pl.DataFrame, zone: ZoneInfo, offer: Callable[...,
         ):
             at = datetime.fromtimestamp(instant, zone)
             list_id, suggestions, _ = offer(user, near=positions[visitor.at], at=at)
-            shown_at.append({"which": list_id, "when": instant})
+            shown_at[list_id] = instant
             shown = np.array([number[place.place_id] for place in suggestions])
             position, stars, tells = visitor.choose(shown, at.hour) or (None, None, False)
             kind: EventKind = "dismiss" if position is None else "visit"
@@ -73,10 +72,7 @@ def simulate_last_day(places: pl.DataFrame, zone: ZoneInfo, offer: Callable[...,
             events.append(Event(user, f"{user}-{turn}", place_id, kind, rating, None, later, True, later, list_id))
         log.append_all(events)
     log.flush()
-    with log.writing() as connection:
-        dating = update(lists).where(lists.c.list_id == bindparam("which")).values(time=bindparam("when"))
-        connection.execute(dating, shown_at)
-        connection.execute(update(experiments).values(started=float(starts.min())))
+    backdate(log, shown_at)
 
 
 def _starts(zone: ZoneInfo, rng: np.random.Generator) -> Floats:

@@ -13,7 +13,7 @@ from nextstop.signals.situation import is_somewhere, situation_of, standing_at
 
 
 class Rule(Ranker, ABC):
-    reads_text = False
+    reads_text = holds_visitors = False
 
 
 class Popular(Rule):

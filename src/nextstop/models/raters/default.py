@@ -20,7 +20,7 @@ _NO_REPUTATIONS = frozen(np.zeros((0, REPUTATION), np.float32))
 class MeansRater(Rater):
     """The rule alone. It answers in a guide that is not trained."""
 
-    reads_text = False
+    reads_text = holds_visitors = False
 
     def stars(self, crowd: Crowd, context: Context, places: Ints) -> Floats:
         return by_rule(_signals(crowd, context, places, _NO_REPUTATIONS, _NO_TONES)).clip(1, 5)
@@ -28,6 +28,8 @@ class MeansRater(Rater):
 
 class DefaultRater(Rater):
     """It does without the tone of texts, or the network, where there was too little to learn them from."""
+
+    holds_visitors = False
 
     def __init__(self) -> None:
         self._weights: Bundle = {}

@@ -46,6 +46,10 @@ class CountingRouter(Router):
     _latest: Survey | None = None
 
     def fit(self, data: Dataset, run: Run) -> None:
+        self.count_trips(data)
+
+    def count_trips(self, data: Dataset) -> None:
+        """The trips are all that it keeps of visitors, so after an erasure it can count again and keep its weights."""
         self._stops = TripStops.of(data.visits)
         self._trips = Trips.of(data.visits, self._stops, len(data.places))
 

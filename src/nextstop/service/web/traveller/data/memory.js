@@ -1,6 +1,8 @@
 // What this browser keeps for the guide between visits.
+import { emit } from "./changes.js";
 import { guide } from "./session.js";
 
+const ERASED = "erased"; // when, for this browser's other tabs
 const unstored = {}; // for a browser whose storage is turned off or full
 const key = () => `nextstop:${guide.name}`;
 
@@ -25,4 +27,13 @@ export function remember(name, value) {
 
 export function forgetAll() {
   for (const name of Object.keys(everything())) remember(name, undefined);
+  remember(ERASED, Date.now());
 }
+
+// Another tab still shows the plan and the visits, and its next change would send them again.
+addEventListener("storage", (event) => {
+  if (!guide || event.key !== key()) return;
+  const [before, after] = [event.oldValue, event.newValue].map((value) => JSON.parse(value) ?? {});
+  if (after[ERASED] !== before[ERASED]) location.reload();
+  else if (after.outbox?.length < before.outbox?.length) emit("changed-elsewhere");
+});

@@ -28,7 +28,7 @@ export function historyView() {
     content,
     yourData());
   redraw(content, loading("Fetching your history…"));
-  on("history", () => element.hidden || show());
+  for (const change of ["history", "changed-elsewhere"]) on(change, () => element.hidden || show());
   return { element, show };
 }
 

@@ -3,6 +3,7 @@ import { fill, h } from "../../shared/dom.js";
 import { emit } from "../data/changes.js";
 import { record } from "../data/outbox.js";
 import { here, moveTo, moveToPlace } from "../data/position.js";
+import { api } from "../data/session.js";
 import { field } from "./controls.js";
 import { ask, confirmLoss } from "./dialog.js";
 import { icon } from "./icons.js";
@@ -36,8 +37,12 @@ export async function removeVisit(visit) {
 
 export async function amendVisit(visit) {
   const opinion = await askOpinion(visit, "Save");
+  if (opinion && (await isGone(visit))) return toast([named(visit), " is no longer in your history."]);
   if (opinion?.rating || opinion?.text) record({ kind: "click", place_id: visit.place_id, ...opinion });
 }
+
+/** Another tab may have removed it, and an opinion would then make it a visit again. */
+const isGone = ({ place_id }) => api.get("me").then(({ visits }) => visits.every((visit) => visit.place_id !== place_id), () => false);
 
 function askOpinion(place, verb) {
   return ask(["How was ", named(place), "?"], (close) => {
