@@ -6,13 +6,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 from urllib.parse import unquote
 
-import polars as pl
-
-from nextstop.importing import yelp
 from nextstop.importing.account import Table
-from nextstop.importing.cells import mapped, truth
+from nextstop.importing.cells import mapped
 from nextstop.importing.places.rows import BASICS
-from nextstop.importing.sheet import RECORD, Sheet
+from nextstop.importing.publishers import foursquare, overture, yelp
+from nextstop.importing.sheet import Sheet
 from nextstop.importing.spreadsheet import unescaped
 
 EXPORTED_VISITS = ["user_id", "place_id", "time", "left", "rating", "text", "visit_id", "trip_id", "split"]
@@ -48,41 +46,8 @@ def _flickr_places(sheet: Sheet) -> None:
     sheet.rows = sheet.rows.with_columns(poiName=names)
 
 
-def _overture(sheet: Sheet) -> None:
-    """Nested values are structs in Parquet, and JSON in GeoJSON."""
-    rows = sheet.rows
-
-    def inner(header: str, path: str) -> pl.Expr:
-        if header not in rows.columns or rows.schema[header] == pl.Null:
-            return pl.lit(None, pl.String)
-        if rows.schema[header] == pl.String:
-            return pl.col(header).str.json_path_match(f"${path}")
-        return pl.struct(header).struct.json_encode().str.json_path_match(f"$.{header}{path}")
-
-    kinds = (inner("categories", ".primary"), inner("taxonomy", ".primary"))
-    closed: pl.Expr | pl.Series = pl.lit(None, pl.Boolean)
-    if "operating_status" in rows.columns:
-        closed = pl.col("operating_status").cast(pl.String) == "permanently_closed"
-    elif "open" in rows.columns:
-        closed = ~truth(rows["open"])
-    sheet.rows = rows.select(
-        pl.nth(0),
-        pl.col("^(id|lat|lon)$"),
-        pl.col("confidence").cast(pl.Float64, strict=False),
-        name=inner("names", ".primary"),
-        category=pl.coalesce(kinds).str.replace_all("_", " ").str.to_titlecase(),
-        closed=closed,
-        address=inner("addresses", "[0].freeform"),
-        city=inner("addresses", "[0].locality"),
-        website=inner("websites", "[0]"),
-        phone=inner("phones", "[0]"),
-    )
-    used = {"names", "categories", "taxonomy", "operating_status", "open", "addresses", "websites", "phones", RECORD}
-    sheet.account.ignored += [header for header in rows.columns if header not in {*used, *sheet.rows.columns}]
-
-
 def _own_export(sheet: Sheet) -> None:
-    sheet.verbatim = True
+    sheet.verbatim, sheet.derived = True, set(sheet.headers)
     if not sheet.typed:
         sheet.rows = unescaped(sheet.rows)
     if "timezone" in sheet.rows.columns:
@@ -114,7 +79,8 @@ _LAYOUTS = [
     Layout("SNAP check-ins", "visits", _SNAP),
     Layout(PHOTOS, "visits", "photoID userID dateTaken poiID seqID"),
     Layout("Flickr places", "places", "poiID poiName", _flickr_places),
-    Layout("Overture places", "places", "id names sources confidence", _overture),
+    Layout("Overture places", "places", "id names sources confidence", overture.places),
+    Layout("Foursquare places", "places", "fsq_place_id fsq_category_labels date_closed", foursquare.places),
 ]
 
 

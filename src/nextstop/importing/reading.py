@@ -1,6 +1,5 @@
 """From a source to sheets: the file's content, not its name, chooses the reader."""
 
-from collections import Counter
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
@@ -72,13 +71,12 @@ def _read_file(path: Path, table: Table, options: ImportOptions, wanted: Wanted)
 
 
 def _read_map(path: Path, table: Table, options: ImportOptions) -> Sheet:
-    from nextstop.importing.osm.places import read_osm  # only a map needs osmium
+    from nextstop.importing.osm.places import LeftOut, read_osm  # only a map needs osmium
 
-    left_out: Counter[str] = Counter()
+    left_out = LeftOut()
     sheet = frame_sheet(read_osm(path, options.around, left_out), FileAccount(str(path), table, "OpenStreetMap"))
-    if left_out:
-        reasons = ", ".join(f"{count:,} {reason}" for reason, count in left_out.most_common())
-        sheet.notes.append(f"{path}: left out of the map's features: {reasons}.")
+    sheet.layout, sheet.derived = "OpenStreetMap", set(sheet.headers) - {"website", "cuisine", "importance"}
+    sheet.notes += [f"{path}: {note}" for note in left_out.notes()]
     sheet.notes.append("Map data is © OpenStreetMap contributors, under the ODbL; credit them where it shows.")
     return sheet
 

@@ -19,6 +19,7 @@ class Sheet:
     verbatim: bool = False  # True where no spreadsheet or script can have respelled the ids
     columns: dict[str, str] = field(default_factory=dict)  # a field to its header in `rows`
     layout: str | None = None  # the name of a published one
+    derived: set[str] = field(default_factory=set)  # headers that the layout made, which are not kept as extras
     timezone: str | None = None  # one that the source states
     utc: bool = False  # whether its times are UTC although they do not say so
     notes: list[str] = field(default_factory=list)

@@ -22,7 +22,7 @@ def rebuild_crowd(draft: Draft) -> None:
 
 def store_tables(draft: Draft, tables: Tables) -> None:
     """The draft then needs a new crowd."""
-    tables.write(draft.replace_part("tables"), place_arrays(tables.places))
+    tables.write(draft.replace_part("tables"), place_arrays(tables.places, has_visits=len(tables.visits) > 0))
     draft.manifest.timezone, draft.manifest.summary = tables.timezone, summary_of(tables)
 
 

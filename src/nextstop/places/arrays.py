@@ -1,5 +1,6 @@
 """From the places table, which holds what sources state, to the arrays that requests read."""
 
+from collections.abc import Callable
 from datetime import date
 from functools import reduce
 from operator import add
@@ -9,12 +10,15 @@ import polars as pl
 
 from nextstop.core.attributes import DIETS, Trait
 from nextstop.core.ids import Ids, Texts
-from nextstop.core.kinds import KINDS, NAMED, NUMBERS, THEME_PARK, ZOO, Role
+from nextstop.core.kinds import KINDS, NATURE, NUMBERS, THEME_PARK, ZOO, Role
 from nextstop.core.places import NO_PLACE, Places
+from nextstop.places import vocabulary
+from nextstop.places.classifying import has_word, kinds_of
+from nextstop.places.cuisines import cuisines_in, diets_in
 from nextstop.places.importance import NOTABLE, importance_of
-from nextstop.places.kinds import kinds_of
 from nextstop.storage.tables import IS_HOME
 
+_BRANCHES = 3  # places to eat with one name, from which they are a chain
 _AS_STATED = (
     "wheelchair",
     "price",
@@ -29,16 +33,14 @@ _AS_STATED = (
 )
 
 
-def place_arrays(table: pl.DataFrame) -> Places:
+def place_arrays(table: pl.DataFrame, has_visits: bool = False) -> Places:
+    kind = kinds_of(table)
+    table = _with_what_follows(table, pl.Series(kind), has_visits)
     categories, category = _numbered(_in_usual_spelling(table["category"].fill_null("")))
     cuisines, cuisine = _numbered(table["cuisine"].str.split(", ").list.first().fill_null(""))
-    names = Texts.of(table["name"])
-    stated = table["kind"].replace_strict({name: NUMBERS[kind] for name, kind in NAMED.items()}, default=0)
-    kind = kinds_of(stated.fill_null(0).to_numpy().astype(np.int8), category, categories, names)
-    table = _with_what_follows(table, pl.Series(kind))
     return Places(
         ids=Ids.of(table["place_id"]),
-        names=names,
+        names=Texts.of(table["name"]),
         descriptions=Texts.of(table["description"]),
         opening_hours=Texts.of(table["opening_hours"]),
         extras=Texts.of(table["extra"]),
@@ -75,21 +77,36 @@ def _numbered(values: pl.Series) -> tuple[Texts, np.ndarray]:
     return Texts.of(distinct), values.cast(pl.Enum(distinct)).to_physical().cast(pl.Int32).to_numpy()
 
 
-def _with_what_follows(table: pl.DataFrame, kind: pl.Series) -> pl.DataFrame:
-    """Fill in what a place's kind, fame and other attributes tell."""
+def _with_what_follows(table: pl.DataFrame, kind: pl.Series, has_visits: bool) -> pl.DataFrame:
+    """Fill in what a place's kind, category, fame and other attributes tell."""
 
     def by_kind(values: list[bool | None] | list[str | None]) -> pl.Series:
         return pl.Series(values).gather(kind)
 
+    def of_food(read: Callable[[str], str | None]) -> pl.Expr:
+        told = {category: read(category) for category in table["category"].filter(is_food).drop_nulls().unique()}
+        return pl.when(is_food).then(pl.col("category").replace_strict(told, default=None, return_dtype=pl.String))
+
     is_sight = by_kind([each.role == Role.SIGHT for each in KINDS])
-    table = table.with_columns(importance=importance_of(table, is_sight))
-    seen_shut = pl.col("temporarily_closed") & is_sight & (pl.col("importance") >= NOTABLE)
-    return table.with_columns(
+    is_food = by_kind([each.role in (Role.MEAL, Role.TREAT) for each in KINDS])
+    has_own_name = pl.col("name") != pl.col("category").fill_null("")
+    is_wild = has_word(table["category"].set(kind != NUMBERS[NATURE], None), vocabulary.HIKING)
+    table = table.with_columns(importance=importance_of(table, is_sight, has_visits))
+    is_seen_shut = pl.col("temporarily_closed") & is_sight & (pl.col("importance") >= NOTABLE)
+    table = table.with_columns(
         pl.col("indoor").fill_null(by_kind([each.indoor for each in KINDS])),
         pl.col("kids").fill_null(by_kind([each in (ZOO, THEME_PARK) or None for each in KINDS])),
+        pl.col("cuisine").fill_null(of_food(cuisines_in)),
+        pl.col("diet").fill_null(of_food(diets_in)),
+        pl.col("chain").fill_null(is_food & has_own_name & (pl.len().over("name") >= _BRANCHES)),
+        pl.col("hiking").fill_null(is_wild),
+        pl.col("outside_only").fill_null(is_seen_shut).fill_null(False),
         kind=by_kind([each.name or None for each in KINDS]),
-        outside_only=pl.col("outside_only").fill_null(seen_shut).fill_null(False),
-    ).with_columns(indoor=pl.when("outside_only").then(False).otherwise("indoor"))
+    )
+    return table.with_columns(
+        pl.when(~pl.col("outside_only")).then("opening_hours"),  # those of its doors would claim that it is open
+        indoor=pl.when("outside_only").then(False).otherwise("indoor"),
+    )
 
 
 def _traits(table: pl.DataFrame) -> pl.Series:

@@ -5,66 +5,76 @@ MISLEADING_ERRAND = """
     garden_center garden_centre home_&_garden home_and_garden gardening gardener landscaping college_stadium
     college_theater college_library college_cafeteria college_quad food_&_drink_shop grocery groceries supermarket
     super_market food_market meat_market fish_market caterer catering delivery home_decor strip_club adult
-    convenience liquor service_station gas_station petrol fuel charging fire_station police_station supply supplies
-    supplier wholesale* equipment repair contractor installation food_bank food_service* nail_bar blow_dry trailer_park
-    mobile_home* dog_park funeral school
+    convenience liquor service_station gas_station petrol fuel charging fire_station police_station supply
+    supplies supplier wholesale* equipment repair contractor installation food_bank food_service* nail_bar
+    blow_dry trailer_park mobile_home* dog_park funeral school post_office doctor dentist kindergarten
+    home_theater kitchen_and_bath emergency_room apartment condo* dog_run rental
 """
 MISLEADING_OFFICE = "business_park office_park industrial_park radio_station television_station tv_station"
-MISLEADING_TRANSPORT = "car_park parking airport* bus_stop"
+MISLEADING_TRANSPORT = "car_park parking airport* bus_stop travel_lounge bus_line platform"
 MISLEADING_LODGING = "rv_park holiday_park caravan_park bed_&_breakfast bed_and_breakfast"
-MISLEADING_LEISURE = "movie cinema multiplex skate_park other_great_outdoors playground trampoline hookah"
-MISLEADING_SHOP = "gift_shop souvenir specialty_food gourmet_shop wine_shop candy_store"
+MISLEADING_LEISURE = """
+    movie cinema multiplex skate_park other_great_outdoors playground trampoline hookah traveler_resources
+    food_&_drink golf* ski library libraries winery wineries
+"""
+MISLEADING_SHOP = "gift_shop souvenir specialty_food gourmet_shop wine_shop candy_store tobacco chocolatier"
 FAST_FOOD = """
-    fast_food food_truck food_stand food_court street_food sandwich* deli bodega hot_dog burrito wings fried_chicken
-    kebab falafel snack takeaway takeout salad soup lanchonete imbiss comida_rapida
-    burger_king mcdonald* kfc taco_bell
+    fast_food food_truck food_stand food_court street_food sandwich* deli bodega hot_dog burrito wings
+    fried_chicken kebab falafel snack takeaway takeout salad soup lanchonete imbiss comida_rapida burger_king
+    mcdonald* kfc taco_bell fish_&_chips cheesesteak
 """
 RESTAURANT = """
-    restaura* ristorant* restoran* ravintola etterem trattori* osteri* bistro* brasserie tavern* pizz* burger* diner
-    steak* sushi ramen noodle* bbq barbecue barbeque grill churrasc* taco taqueri* tapas gastropub seafood eatery
-    breakfast_spot brunch soul_food gasthaus wirtshaus lokanta
-    ресторан* εστιατόριο مطعم レストラン 食堂 料理 餐厅 餐廳 餐馆 火锅 식당 음식점
+    restaura* ristorant* restoran* ravintola etterem trattori* osteri* bistro* brasserie tavern* pizz* burger*
+    diner steak* sushi ramen noodle* bbq barbecue barbeque grill churrasc* taco taqueri* tapas gastropub seafood
+    eatery breakfast_spot brunch soul_food gasthaus wirtshaus lokanta ресторан* taberna* brewpub buffet dim_sum
+    hot_pot fondue poke mac_&_cheese restaurace restauracja εστιατόριο مطعم
+    レストラン 食堂 料理 餐厅 餐廳 餐馆 火锅 식당 음식점
 """
 BAR = """
     bar pub *baari nightlife night_club nightclub beer biergarten brewer* cocktail* lounge speakeasy kneipe cervec*
     cervej* boteco бар 居酒屋 酒吧
 """
 CAFE = """
-    cafe caff* caf cafeteri* kaffee* kahvila kavezo kawiarnia coffee* tea tea_room teahouse baker* boulanger* patisser*
-    pasticceri* padaria panaderi* backerei konditorei ice_cream gelat* heladeri* sorvet* dessert donut cupcake bagel
-    creperie juice frozen_yogurt кафе カフェ 喫茶 咖啡 카페
+    cafe caff* caf cafeteri* kaffee* kahvila kavezo kawiarnia coffee* tea tea_room teahouse baker* boulanger*
+    patisser* pasticceri* padaria panaderi* backerei konditorei ice_cream gelat* heladeri* sorvet* dessert donut
+    cupcake bagel creperie juice frozen_yogurt kavarna cukrarna pastelaria кафе カフェ 喫茶 咖啡 카페
 """
-NIGHT_OUT = "arts_&_entertainment arts_and_entertainment music_venue comedy_club cabaret jazz karaoke"
+NIGHT_OUT = """
+    arts_&_entertainment arts_and_entertainment music_venue comedy_club cabaret jazz karaoke rock_club dance_club
+"""
 ZOO = "zoo zoolog* aquarium acuario acquario aquario tierpark tiergarten зоопарк 動物園 动物园 水族館 水族馆"
 THEME_PARK = "theme_park amusement_park water_park freizeitpark parc_d'attractions parque_de_atracciones 遊園地 游乐园"
 MUSEUM = """
     *museum museen *museo *museu musee musei *muzeum muze* planetari* pinacotec* national_gallery public_galler*
-    музей μουσείο متحف 博物 美術館 美术馆 박물관 미술관
+    muzej *museet schatzkammer treasury музей μουσείο متحف 博物 美術館 美术馆 박물관 미술관
 """
-GALLERY = "galler* galeri* arts_centre arts_center exhibition library bibliot* kirjasto галерея"
+GALLERY = "galler* galeri* exhibition kunsthalle галерея"
 CASTLE = """
     castle palace fort fortress citadel* chateau palais castillo castel castelo castello palacio palazzo alcazar
-    fortale* fortezza schloss burg festung *linna kasteel zamek замок дворец 城 宮殿
+    fortale* fortezza schloss burg festung *linna kasteel zamek hrad *slott kastely kale замок дворец 城 宮殿
 """
 WORSHIP = """
-    church* cathedral* chapel basilic* abbey monaster* convent minster mosque synagog* temple shrine pagoda worship
-    religio* spiritual eglise chapelle iglesia capilla igreja capela matriz santuario mosteiro catedral* cattedrale
-    chiesa duomo *kirche dom kloster *kirkko *kyrka *kerk kosciol templo tempio templom mezquita camii церковь собор
-    храм مسجد 寺 神社 教会 教堂 사찰
+    church* cathedral* chapel basilic* abbey monaster* convent minster mosque synagog* temple shrine pagoda
+    worship religio* spiritual eglise chapelle iglesia capilla igreja capela matriz santuario mosteiro catedral*
+    cattedrale chiesa duomo *kirche dom kloster *kirkko *kyrka *kerk kosciol templo tempio templom mezquita camii
+    kostel crkva biserica *kirke munster klaster klasztor wat церковь собор храм مسجد 寺 神社 教会 教堂 사찰
 """
 NATURE = """
-    nature national_park beach forest lake waterfall trail hill mountain cave canyon island outdoor_activities plage
-    playa praia spiaggia strand cachoeira cascada gruta grotte
+    nature national_park beach forest lake waterfall trail hill mountain cave canyon island plage playa praia
+    spiaggia strand cachoeira cascada gruta grotte peak summit glacier volcano hiking gipfel wasserfall cascade
 """
 PARK = """
-    park garden botanic* arboretum cemetery cemeteries parc parque parco jardin jardim giardin* *garten *puisto
-    парк сад 公園 公园 庭園 공원
+    park garden botanic* arboretum cemetery cemeteries parc parque parco jardin jardim giardin* *puisto garten
+    *parken zahrada ogrod парк сад 公園 公园 庭園 공원
 """
 VIEWPOINT = """
-    viewpoint lookout overlook scenic observation tower lighthouse bridge harbor harbour marina pier waterfront river
-    mirador mirante miradouro belvedere aussicht* torre *turm pont ponte puente *brucke мост 展望
+    viewpoint lookout overlook scenic observation tower lighthouse bridge harbor harbour marina pier waterfront
+    river mirador mirante miradouro belvedere aussicht* torre *turm pont ponte puente *brucke rozhledna vyhlidka
+    мост 展望
 """
-SQUARE = "square plaza piazza praca largo *platz *tori *torg precinct promenade площадь 広場 广场"
+SQUARE = """
+    square plaza piazza praca largo *platz *tori *torg precinct promenade namesti rynek plein площадь 広場 广场
+"""
 MONUMENT = """
     monument* memorial statue sculpture artwork public_art mural fountain obelis* estatua statua fontaine fontana fuente
     chafariz *brunnen *denkmal *patsas памятник 記念碑
@@ -72,9 +82,9 @@ MONUMENT = """
 MARKET = "market flea bazaar souk mercado mercato marche *markt *markthalle *kauppahalli рынок 市場 市场 시장"
 VENUE = """
     theater theatre teatro teatteri opera concert* performing_arts stadium stadion estadio arena
-    casino театр 劇場
+    casino arts_centre arts_center театр 劇場
 """
-MALL = "shopping mall einkaufszentrum centro_comercial"
+MALL = "mall einkaufszentrum centro_comercial shopping_center shopping_centre"
 LODGING = """
     hotel hotell* hostel motel resort inn guest_house guesthouse lodging accommodation pousada hostal albergo pension
     ryokan campground camping отель гостиница فندق ホテル 旅館 酒店 호텔
@@ -85,23 +95,27 @@ TRANSPORT = """
 """
 OFFICE = "office conference convention coworking oficina escritorio ufficio bureau buro"
 LEISURE = """
-    spa bowling arcade pool fun general_entertainment athletic* sport golf tennis skating escape_game escape_room tour
-    event* festival
+    spa bowling arcade pool fun general_entertainment athletic* sport golf tennis skating escape_game escape_room
+    tour event* festival outdoor_activities outdoors recreation active_life racetrack field fair wellness
 """
 ERRAND = """
-    pharmacy drugstore bank atm gym fitness salon barber* laundry service hardware furniture mobile_phone
-    pet college university academic student education* class medical hospital clinic doctor dentist health* building
-    home residential housing apartment neighborhood city factory garage automotive auto car rental military studio
-    shelter facility toilet restroom police post_office beauty tattoo plumb* electrician veterinar* preschool
-    farmacia apotheke escola escuela ecole schule supermercado
+    pharmacy drugstore bank atm gym fitness salon barber* laundry service hardware furniture mobile_phone pet
+    college university academic student education* class medical hospital clinic health* building home residential
+    housing neighborhood city factory garage automotive auto car military studio shelter facility toilet restroom
+    police beauty tattoo plumb* electrician veterinar* preschool farmacia apotheke escola escuela ecole schule
+    supermercado butcher notary laundromat dry_clean* day_care recycling
 """
 BUSINESS = """
     government professional real_estate lawyer attorney law_firm insurance agency agent company consult* accountant
     startup embassy courthouse
 """
 ON_THE_WAY = "road highway travel* moving_target rest_area train bus tram plane"
-SHOP = "shop store bookstore boutique loja tienda negozio magasin laden"
+SHOP = "shop store bookstore boutique loja tienda negozio magasin laden shopping fashion retail"
 ANY_SIGHT = """
-    attraction sight landmark histor* heritage ruin cultur* structure institution entertainment bath tourist*
-    atracao atracoes atraccion attrazion* sehenswurdigkeit* nahtavyy* достопримечательност* 観光 景点 名所
+    attraction sight landmark histor* heritage ruin cultur* structure institution entertainment tourist* atracao
+    atracoes atraccion attrazion* sehenswurdigkeit* nahtavyy* достопримечательност* baths library bibliot*
+    kirjasto 観光 景点 名所
 """
+HIKING = "hiking trail mountain peak summit glacier volcano gipfel via_ferrata wilderness"
+LANDMARK = "historic*_building"
+HOUSING = "apartment apts condo* residences lofts townhomes"

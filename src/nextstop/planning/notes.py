@@ -5,10 +5,10 @@ from datetime import timedelta
 
 import numpy as np
 
+from nextstop.core.kinds import Role
 from nextstop.geo.distance import distance_km
 from nextstop.geo.travel import DETOUR
 from nextstop.messages import Why, say
-from nextstop.places.kinds import Role
 from nextstop.planning.candidates import Candidate
 from nextstop.planning.destination import Destination
 from nextstop.planning.itinerary import Day, Point

@@ -1,11 +1,10 @@
 import re
-from collections import Counter
 
 import pytest
 from support.map_files import METRES_PER_DEGREE, Sketch, point
 
 from nextstop.core.errors import InputError
-from nextstop.importing.osm.places import read_osm
+from nextstop.importing.osm.places import LeftOut, read_osm
 from nextstop.importing.osm.streets import read_streets
 
 
@@ -28,17 +27,17 @@ def test_places_come_from_nodes_ways_and_relations_in_any_order(tmp_path, nodes_
 
 
 def test_what_is_left_out_is_counted(tmp_path):
-    town, left_out = Sketch(), Counter()
+    town, left_out = Sketch(), LeftOut()
     town.node(0, 0, {"leisure": "park", "name": "Open", "access": "no", "foot": "yes"})
     town.node(0, 10, {"leisure": "park"})
     town.node(0, 20, {"leisure": "garden", "name": "Mine", "access": "private"})
     town.node(0, 30, {"amenity": "bar", "name": "Gone", "disused": "yes"})
     assert read_osm(town.save(tmp_path), left_out=left_out)["name"].to_list() == ["Open"]
-    assert left_out == {"unnamed": 1, "private": 1, "closed for good": 1}
+    assert dict(left_out) == {"unnamed": 1, "private": 1, "closed for good": 1}
 
 
 def test_ways_may_hold_their_own_positions_and_those_with_none_are_counted(tmp_path):
-    town, left_out = Sketch(), Counter()
+    town, left_out = Sketch(), LeftOut()
     town.node(0, 0, {"amenity": "cafe", "name": "Kuppi"})
     town.street(100, 0, 100)
     town.square(500, 0, 20, {"tourism": "hotel", "name": "Grand"})
@@ -47,7 +46,7 @@ def test_ways_may_hold_their_own_positions_and_those_with_none_are_counted(tmp_p
     bare = re.sub(r"<node [^>]*></node>", "", text)
     path.write_text(bare)
     assert read_osm(path, left_out=left_out)["name"].to_list() == ["Kuppi"]
-    assert left_out == {"whose outline is not in the file": 1}
+    assert dict(left_out) == {"whose outline is not in the file": 1}
 
     positions = dict(re.findall(r'<node id="(\d+)" ([^>]*)>', text))
     path.write_text(re.sub(r'<nd ref="(\d+)"', lambda nd: f"{nd[0]} {positions[nd[1]]}", bare))  # as `out geom` gives
@@ -81,7 +80,7 @@ def test_links_translations_and_size_make_a_sight_matter_but_not_a_chain(tmp_pat
     town.node(0, 8000, {"amenity": "fast_food", "name": "chain", "brand": "B", "wikipedia": "en:B"} | translations)
     importance = dict(read_osm(town.save(tmp_path)).select("name", "importance").rows())
     assert 0 < importance["chain"] < importance["plain"] < 0.1
-    assert all(0.2 < importance[name] < 1 for name in ("large", "linked", "translated"))
+    assert all(2 * importance["plain"] < importance[name] < 1 for name in ("large", "linked", "translated"))
 
 
 def test_a_circle_cuts_a_city_from_a_larger_map(tmp_path):

@@ -1,120 +1,190 @@
-"""What OpenStreetMap's tags say of a place: its kind, its names, whether it is open to all, and how much it matters."""
+"""What OpenStreetMap's tags say that a place is, and what it is called."""
 
-import math
 import re
 from typing import NamedTuple
 
+from nextstop.core import kinds
+from nextstop.core.kinds import Kind
 from nextstop.importing.osm.map_file import Tags
+from nextstop.places.kinds import SIGHT_RULES, kind_of
 
-SIGHT, FOOD, LODGING, STATION = "sight", "food", "lodging", "station"
 
-
-class OsmKind(NamedTuple):
-    category: str
-    points: float  # toward importance
-    group: str = SIGHT
+class Category(NamedTuple):
+    name: str
+    kind: Kind
+    points: float  # toward importance, with nothing else known
+    reach: float = 1.0  # how far its fame draws travellers: encyclopedias describe every statue and office block
     only_if_notable: bool = False
 
 
-# An object is of the first kind that it matches. The bare "attraction" says least, so it comes late.
-_KINDS = {
-    "tourism=museum": OsmKind("Museum", 0.4),
-    "tourism=zoo": OsmKind("Zoo", 0.4),
-    "tourism=aquarium": OsmKind("Aquarium", 0.4),
-    "tourism=theme_park": OsmKind("Theme Park", 0.4),
-    "tourism=hotel": OsmKind("Hotel", 0.05, LODGING),
-    "tourism=motel": OsmKind("Hotel", 0.02, LODGING),
-    "tourism=hostel": OsmKind("Hostel", 0.05, LODGING),
-    "tourism=guest_house": OsmKind("Guest House", 0.05, LODGING),
-    "castle_type=palace": OsmKind("Palace", 0.5),
-    "historic=palace": OsmKind("Palace", 0.5),
-    "historic=castle": OsmKind("Castle", 0.4),
-    "historic=fort": OsmKind("Fort", 0.2),
-    "building=cathedral": OsmKind("Cathedral", 0.45),
-    "amenity=place_of_worship": OsmKind("Place of Worship", 0.1),
-    "amenity=marketplace": OsmKind("Market", 0.15),
-    "amenity=restaurant": OsmKind("Restaurant", 0.08, FOOD),
-    "amenity=cafe": OsmKind("Café", 0.08, FOOD),
-    "amenity=fast_food": OsmKind("Fast Food", 0.02, FOOD),
-    "amenity=food_court": OsmKind("Fast Food", 0.02, FOOD),
-    "amenity=ice_cream": OsmKind("Ice Cream", 0.05, FOOD),
-    "amenity=bar": OsmKind("Bar", 0.05, FOOD),
-    "amenity=pub": OsmKind("Pub", 0.05, FOOD),
-    "amenity=biergarten": OsmKind("Pub", 0.05, FOOD),
-    "shop=bakery": OsmKind("Bakery", 0.03, FOOD),
-    "amenity=planetarium": OsmKind("Planetarium", 0.25),
-    "amenity=fountain": OsmKind("Fountain", 0.05),
-    "historic=monument": OsmKind("Monument", 0.2),
-    "historic=ruins": OsmKind("Ruins", 0.2),
-    "historic=archaeological_site": OsmKind("Ruins", 0.2),
-    "historic=memorial": OsmKind("Memorial", 0.05),
-    "historic=tomb": OsmKind("Memorial", 0.0),
-    "tourism=artwork": OsmKind("Artwork", 0.05),
-    "tourism=gallery": OsmKind("Gallery", 0.12),
-    "garden:type=botanical": OsmKind("Garden", 0.35),
-    "leisure=garden": OsmKind("Garden", 0.15),
-    "leisure=park": OsmKind("Park", 0.05),
-    "leisure=nature_reserve": OsmKind("Nature Reserve", 0.1),
-    "natural=beach": OsmKind("Beach", 0.2),
-    "waterway=waterfall": OsmKind("Waterfall", 0.25),
-    "tourism=viewpoint": OsmKind("Viewpoint", 0.2),
-    "man_made=lighthouse": OsmKind("Lighthouse", 0.15),
-    "place=square": OsmKind("Square", 0.1),
-    "amenity=arts_centre": OsmKind("Arts Centre", 0.1),
-    "amenity=theatre": OsmKind("Theatre", 0.02),
-    "amenity=casino": OsmKind("Casino", 0.05, only_if_notable=True),
-    "amenity=library": OsmKind("Library", 0.1, only_if_notable=True),
-    "amenity=public_bath": OsmKind("Baths", 0.2, only_if_notable=True),
-    "leisure=stadium": OsmKind("Stadium", 0.0, only_if_notable=True),
-    "leisure=marina": OsmKind("Harbour", 0.15, only_if_notable=True),
-    "landuse=cemetery": OsmKind("Cemetery", 0.0, only_if_notable=True),
-    "man_made=tower": OsmKind("Tower", 0.15, only_if_notable=True),
-    "man_made=bridge": OsmKind("Bridge", 0.0, only_if_notable=True),
-    "natural=peak": OsmKind("Viewpoint", 0.05, only_if_notable=True),
-    "shop=mall": OsmKind("Shopping Centre", 0.0, only_if_notable=True),
-    "shop=department_store": OsmKind("Shopping Centre", 0.0, only_if_notable=True),
-    "tourism=attraction": OsmKind("Attraction", 0.1),
-    "railway=station": OsmKind("Station", 0.0, STATION),
-    "building=train_station": OsmKind("Station", 0.0, STATION),
-    "amenity=bus_station": OsmKind("Station", 0.0, STATION),
-    "amenity=ferry_terminal": OsmKind("Station", 0.0, STATION),
-    "amenity=townhall": OsmKind("Landmark", 0.0, only_if_notable=True),
+def _if_notable(name: str, kind: Kind, points: float, reach: float) -> Category:
+    return Category(name, kind, points, reach, only_if_notable=True)
+
+
+ATTRACTION = Category("Attraction", kinds.SIGHT, 0.08)
+HISTORIC_SITE = Category("Historic Site", kinds.SIGHT, 0.06, 0.8)
+LANDMARK = Category("Landmark", kinds.SIGHT, 0.0, 0.6)
+VAGUE = (ATTRACTION, HISTORIC_SITE, LANDMARK)
+_PALACE, _RUINS = Category("Palace", kinds.CASTLE, 0.3, 1.2), Category("Ruins", kinds.SIGHT, 0.14)
+_CATHEDRAL, _WORSHIP = (
+    Category("Cathedral", kinds.WORSHIP, 0.18, 1.1),
+    Category("Place of Worship", kinds.WORSHIP, 0.08, 0.7),
+)
+_STATION, _PEAK = Category("Station", kinds.TRANSPORT, 0.0, 0.4), _if_notable("Peak", kinds.NATURE, 0.05, 0.8)
+_MALL = _if_notable("Shopping Centre", kinds.MALL, 0.0, 0.6)
+
+# An object is of the first category that it matches. The bare "attraction" says least, so it comes late.
+_CATEGORIES = {
+    "tourism=museum": Category("Museum", kinds.MUSEUM, 0.22),
+    "tourism=zoo": Category("Zoo", kinds.ZOO, 0.2),
+    "tourism=aquarium": Category("Aquarium", kinds.ZOO, 0.25),
+    "tourism=theme_park": Category("Theme Park", kinds.THEME_PARK, 0.15),
+    "tourism=hotel": Category("Hotel", kinds.LODGING, 0.05, 0.4),
+    "tourism=motel": Category("Hotel", kinds.LODGING, 0.02, 0.4),
+    "tourism=hostel": Category("Hostel", kinds.LODGING, 0.05, 0.4),
+    "tourism=guest_house": Category("Guest House", kinds.LODGING, 0.05, 0.4),
+    "tourism=alpine_hut": Category("Mountain Hut", kinds.LODGING, 0.05, 0.4),
+    "castle_type=palace": _PALACE,
+    "historic=palace": _PALACE,
+    "historic=castle": Category("Castle", kinds.CASTLE, 0.22, 1.1),
+    "historic=fort": Category("Fort", kinds.CASTLE, 0.1),
+    "building=cathedral": _CATHEDRAL,
+    "amenity=place_of_worship": _WORSHIP,
+    "amenity=monastery": _if_notable("Monastery", kinds.WORSHIP, 0.1, 0.9),
+    "amenity=marketplace": Category("Market", kinds.MARKET, 0.14),
+    "amenity=restaurant": Category("Restaurant", kinds.RESTAURANT, 0.08, 0.4),
+    "amenity=cafe": Category("Café", kinds.CAFE, 0.08, 0.4),
+    "amenity=fast_food": Category("Fast Food", kinds.FAST_FOOD, 0.02, 0.4),
+    "amenity=food_court": Category("Fast Food", kinds.FAST_FOOD, 0.02, 0.4),
+    "amenity=ice_cream": Category("Ice Cream", kinds.CAFE, 0.05, 0.4),
+    "amenity=bar": Category("Bar", kinds.BAR, 0.05, 0.4),
+    "amenity=pub": Category("Pub", kinds.BAR, 0.05, 0.4),
+    "amenity=biergarten": Category("Pub", kinds.BAR, 0.05, 0.4),
+    "shop=bakery": Category("Bakery", kinds.CAFE, 0.03, 0.4),
+    "amenity=planetarium": Category("Planetarium", kinds.MUSEUM, 0.15, 0.8),
+    "amenity=fountain": Category("Fountain", kinds.MONUMENT, 0.04, 0.7),
+    "historic=monument": Category("Monument", kinds.MONUMENT, 0.1, 0.9),
+    "historic=city_gate": Category("City Gate", kinds.MONUMENT, 0.14),
+    "historic=ruins": _RUINS,
+    "historic=archaeological_site": _RUINS,
+    "historic=memorial": Category("Memorial", kinds.MONUMENT, 0.02, 0.55),
+    "historic=tomb": Category("Memorial", kinds.MONUMENT, 0.0, 0.55),
+    "tourism=artwork": Category("Artwork", kinds.MONUMENT, 0.02, 0.55),
+    "tourism=gallery": Category("Gallery", kinds.GALLERY, 0.1, 0.7),
+    "garden:type=botanical": Category("Garden", kinds.PARK, 0.25),
+    "leisure=garden": Category("Garden", kinds.PARK, 0.1, 0.9),
+    "leisure=park": Category("Park", kinds.PARK, 0.04, 0.9),
+    "leisure=nature_reserve": Category("Nature Reserve", kinds.NATURE, 0.06, 0.7),
+    "natural=beach": Category("Beach", kinds.NATURE, 0.14),
+    "waterway=waterfall": Category("Waterfall", kinds.NATURE, 0.2),
+    "natural=peak": _PEAK,
+    "natural=volcano": _PEAK,
+    "natural=cave_entrance": _if_notable("Cave", kinds.NATURE, 0.05, 0.8),
+    "tourism=viewpoint": Category("Viewpoint", kinds.VIEWPOINT, 0.15),
+    "man_made=lighthouse": Category("Lighthouse", kinds.VIEWPOINT, 0.1, 0.8),
+    "place=square": Category("Square", kinds.SQUARE, 0.08, 0.9),
+    "amenity=theatre": Category("Theatre", kinds.VENUE, 0.02, 0.6),
+    "amenity=concert_hall": _if_notable("Concert Hall", kinds.VENUE, 0.02, 0.7),
+    "amenity=arts_centre": Category("Arts Centre", kinds.VENUE, 0.06, 0.7),
+    "amenity=casino": _if_notable("Casino", kinds.SIGHT, 0.05, 1.1),
+    "amenity=library": _if_notable("Library", kinds.SIGHT, 0.0, 0.8),
+    "amenity=public_bath": _if_notable("Baths", kinds.LEISURE, 0.1, 0.7),
+    "leisure=stadium": _if_notable("Stadium", kinds.VENUE, 0.0, 0.6),
+    "leisure=marina": _if_notable("Harbour", kinds.VIEWPOINT, 0.12, 0.9),
+    "landuse=cemetery": _if_notable("Cemetery", kinds.PARK, 0.0, 0.6),
+    "man_made=tower": _if_notable("Tower", kinds.SIGHT, 0.08, 0.9),
+    "man_made=bridge": _if_notable("Bridge", kinds.VIEWPOINT, 0.0, 0.7),
+    "shop=mall": _MALL,
+    "shop=department_store": _MALL,
+    "tourism=attraction": ATTRACTION,
+    "railway=station": _STATION,
+    "building=train_station": _STATION,
+    "amenity=bus_station": _STATION,
+    "amenity=ferry_terminal": _STATION,
+    "amenity=townhall": LANDMARK._replace(points=0.04, reach=0.7, only_if_notable=True),
 }
-_PRECEDENCE = {tag: position for position, tag in enumerate(_KINDS)}
-_HISTORIC_SITE, _LANDMARK = OsmKind("Historic Site", 0.1), OsmKind("Landmark", 0.0)
+_PRECEDENCE = {tag: position for position, tag in enumerate(_CATEGORIES)}
 _HOUSES_OF_WORSHIP = {
     "christian": "Church", "muslim": "Mosque", "jewish": "Synagogue", "buddhist": "Temple", "hindu": "Temple",
     "sikh": "Temple", "taoist": "Temple", "jain": "Temple", "shinto": "Shrine",
 }  # fmt: skip
-_CATHEDRAL = re.compile(r"(?i)\b(cath?[eé]dral|cattedral|kathedral|katedra|duomo\b|bas[ií]li[ckq])")
+_CALLED_CATHEDRAL = re.compile(r"(?i)\b(cath?[eé]dral|cattedral|kathedral|katedra|duomo\b|bas[ií]li[ckq])")
 _NAME_IN_A_LANGUAGE = re.compile(r"name:[a-z]{2,3}([-_][A-Za-z]+)*")
 _OTHER_NAME = re.compile(r"(alt|int|loc|short|official)_name(:.+)?")
-_BUILDING_KM, _OPEN_SPACE_KM = 0.035, 0.12  # radii at which size starts to count
-_SLIGHT_MEMORIALS = {"plaque", "blue_plaque", "stolperstein", "stone", "grave", "bust", "bench", "ghost_bike"}
+_FOR_SPORT = {"swimming_pool", "sports_centre", "sports_hall", "water_park", "fitness_centre", "ice_rink", "sauna"}
+_FOR_EVENTS = {"conference_centre", "events_venue", "exhibition_centre", "cinema", "music_venue"}
+_TOLD_BY_NAME = [rule for rule in SIGHT_RULES if rule[0] in (kinds.MUSEUM, kinds.MARKET, kinds.PARK, kinds.SQUARE)]
 
 KEYS = sorted(
-    {tag.partition("=")[0] for tag in _KINDS} - {"building", "landuse"} | {"wikipedia", "wikidata", "heritage"}
+    {tag.partition("=")[0] for tag in _CATEGORIES} - {"building", "landuse"} | {"wikipedia", "wikidata", "heritage"}
 )
 """Objects with none of these keys are not looked at. `building` and `landuse` are too common to sift by."""
 
 
-def kind_of(tags: Tags) -> OsmKind | None:
+def is_linked(tags: Tags) -> bool:
+    return "wikipedia" in tags or "wikidata" in tags
+
+
+def is_attraction(tags: Tags) -> bool:
+    return "attraction" in tags.get("tourism", "").split(";")
+
+
+def is_notable(tags: Tags) -> bool:
+    return is_linked(tags) or "heritage" in tags or is_attraction(tags)
+
+
+def category_of(tags: Tags) -> Category | None:
     """None for what no traveller would look for."""
+    category = _tagged(tags)
+    if category in VAGUE:
+        return _closer(category, tags)
+    if category == _WORSHIP and any(map(_CALLED_CATHEDRAL.search, names_of(tags))):
+        return category._replace(name="Cathedral", reach=1.0 if is_linked(tags) else category.reach)
+    if category == _WORSHIP:
+        return category._replace(name=_HOUSES_OF_WORSHIP.get(tags.get("religion", ""), category.name))
+    if category and category.kind == kinds.CASTLE and tags.get("ruins", "no") != "no":
+        return category._replace(kind=kinds.SIGHT)
+    return category
+
+
+def _tagged(tags: Tags) -> Category | None:
     stated = (f"{key}={value.strip()}" for key, values in tags.items() for value in values.split(";"))
-    notable = bool(tags.keys() & {"wikipedia", "wikidata", "heritage"}) or tags.get("tourism") == "attraction"
-    for tag in sorted(filter(_KINDS.__contains__, stated), key=_PRECEDENCE.__getitem__):
-        if tag == "amenity=place_of_worship":
-            if any(map(_CATHEDRAL.search, names_of(tags))):
-                return _KINDS["building=cathedral"]
-            return _KINDS[tag]._replace(category=_HOUSES_OF_WORSHIP.get(tags.get("religion", ""), "Place of Worship"))
-        if notable or not _KINDS[tag].only_if_notable:
-            return _KINDS[tag]
-    if notable and tags.get("historic", "no") != "no" and not tags.keys() & {"highway", "railway", "boundary"}:
-        return _HISTORIC_SITE
+    for tag in sorted(filter(_CATEGORIES.__contains__, stated), key=_PRECEDENCE.__getitem__):
+        category = _CATEGORIES[tag]
+        if not category.only_if_notable or is_notable(tags) or (category == _PEAK and "tourism" in tags):
+            return category
+    if tags.keys() & {"highway", "railway", "boundary"}:
+        return None
+    if is_notable(tags) and tags.get("historic", "no") != "no":
+        return HISTORIC_SITE
     in_everyday_use = tags.keys() & {"office", "amenity", "shop"}
-    if "building" in tags and "wikipedia" in tags and not in_everyday_use:
-        return _LANDMARK
-    return None
+    return LANDMARK if "building" in tags and "wikipedia" in tags and not in_everyday_use else None
+
+
+def _closer(vague: Category, tags: Tags) -> Category:
+    """What else the tags, or failing them the name, say of an attraction or a notable building."""
+    if tags.get("leisure") in _FOR_SPORT or "sport" in tags or "attraction" in tags:
+        return (
+            vague
+            if is_linked(tags) and "attraction" not in tags and "leisure" not in tags
+            else _of(vague, kinds.LEISURE)
+        )
+    if tags.get("amenity") in _FOR_EVENTS:
+        return _of(vague, kinds.VENUE)
+    if "natural" in tags or "waterway" in tags:
+        return _of(vague, kinds.MONUMENT if tags.get("natural") in ("tree", "stone") else kinds.NATURE)
+    if "highway" in tags:
+        return _of(vague, kinds.SQUARE)
+    named = kind_of(" ".join(names_of(tags)[:1]), _TOLD_BY_NAME) if vague == ATTRACTION else None
+    return _of(vague, named) if named and (named.has_door or "building" not in tags) else vague
+
+
+def _of(category: Category, kind: Kind) -> Category:
+    return category._replace(kind=kind)
+
+
+def is_vague(category: Category) -> bool:
+    return category.name in (each.name for each in VAGUE)
 
 
 def names_of(tags: Tags) -> list[str]:
@@ -124,32 +194,6 @@ def names_of(tags: Tags) -> list[str]:
     return list(dict.fromkeys(filter(None, names)))
 
 
-def is_private(tags: Tags) -> bool:
-    barred = tags.get("foot", tags.get("access")) in ("private", "no", "military", "members")
-    return barred or tags.get("garden:type") in ("private", "residential") or tags.get("landuse") == "military"
-
-
-def is_gone(tags: Tags) -> bool:
-    disused = "yes" in (tags.get("disused"), tags.get("abandoned")) and "historic" not in tags
-    return disused or tags.get("opening_hours") in ("closed", "off")
-
-
-def importance(kind: OsmKind, tags: Tags, radius_km: float) -> float:
-    """0 to 1. Links, translations and size are the traces that fame leaves in a map."""
-    languages = sum(1 for key in tags if _NAME_IN_A_LANGUAGE.fullmatch(key))
-    if "brand" in tags or "brand:wikidata" in tags:  # a chain's links and translations are not this branch's
-        return round(-math.expm1(-kind.points), 3)
-    size = math.log1p(min(radius_km / (_BUILDING_KM if "building" in tags else _OPEN_SPACE_KM), 3) ** 2)
-    fame = (
-        0.2 * ("wikipedia" in tags)
-        + 0.1 * ("wikipedia" in tags or "wikidata" in tags)
-        + 0.35 * (tags.get("tourism") == "attraction")
-        + {None: 0.0, "1": 0.6}.get(tags.get("heritage"), 0.15)  # 1 is the World Heritage list
-        + 0.18 * math.log1p(max(languages - 2, 0))  # a bilingual town names everything twice
-        + (0.25 if kind.category == "Museum" and "building" in tags else 0.1) * size  # a large one has more to see
-        + 0.03 * len(tags.keys() & {"website", "opening_hours", "image", "wikimedia_commons", "architect", "cuisine"})
-    )
-    slight = tags.get("memorial") in _SLIGHT_MEMORIALS or tags.get("tunnel") == "yes" or "level" in tags
-    # Encyclopedias describe every station, mall and office block, and few travellers come for them.
-    weight = 0.4 if slight or kind.group != SIGHT else 1.0 if kind.points >= 0.05 else 0.6
-    return round(-math.expm1(-1.4 * (kind.points + weight * fame)), 3)
+def names_by_language(tags: Tags) -> dict[str, str]:
+    keys = filter(_NAME_IN_A_LANGUAGE.fullmatch, tags)
+    return {key.removeprefix("name:"): " ".join(tags[key].partition(";")[0].split()) for key in keys}

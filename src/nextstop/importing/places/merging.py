@@ -78,8 +78,8 @@ def _point_out_doubts(sheet: Sheet, rows: pl.DataFrame) -> None:
 
 
 def _extra_headers(sheet: Sheet, options: ImportOptions) -> list[str]:
-    # A table's own spelling of an attribute is kept beside what was read from it, unless it brings its own `extra`.
-    twice = {"city", *(() if sheet.layout and "extra" in sheet.columns else ATTRIBUTE_HEADERS)}
+    # A table's own spelling of an attribute is kept beside what was read from it.
+    twice = {"city", *ATTRIBUTE_HEADERS} - sheet.derived
     used = {header for name, header in sheet.columns.items() if name not in twice}
     others = [header for header in sheet.headers if header not in used]
     if is_complete(match(sheet.headers, "visits", options), "visits"):

@@ -1,0 +1,63 @@
+"""How much a mapped place matters, from the traces that fame leaves in a map."""
+
+import math
+import re
+
+from nextstop.core import kinds
+from nextstop.core.kinds import Role
+from nextstop.importing.osm.attributes import is_chain
+from nextstop.importing.osm.map_file import Tags
+from nextstop.importing.osm.tags import Category, is_attraction, is_linked, names_by_language
+
+_BUILDING_KM, _OPEN_SPACE_KM = 0.035, 0.12  # radii at which size starts to count
+_SLIGHT_MEMORIALS = {"plaque", "blue_plaque", "stolperstein", "stone", "grave", "bust", "bench", "ghost_bike"}
+_CARE = {"website", "contact:website", "opening_hours", "image", "wikimedia_commons", "architect", "cuisine", "fee"}
+_LATE_ITEM = 2e7
+
+
+def importance(category: Category, tags: Tags, radius_km: float) -> float:
+    """From 0 to 1."""
+    if is_chain(tags) and category.kind.role != Role.SIGHT:  # its links and translations are not this branch's
+        return round(-math.expm1(-category.points), 3)
+    linked = is_linked(tags)
+    languages = len(set(names_by_language(tags).values()))
+    fame = (
+        0.15 * ("wikipedia" in tags)
+        + 0.08 * linked
+        + 0.12 * _seniority(tags.get("wikidata", ""), "wikipedia" in tags)
+        + (0.3 if linked else 0.14) * is_attraction(tags)
+        + {None: 0.0, "1": 0.5}.get(tags.get("heritage"), 0.08)  # 1 is the World Heritage list
+        + (0.15 if linked else 0.05) * math.log1p(max(languages - 2, 0))  # a bilingual town names everything twice
+        + _for_size(category, tags, radius_km)
+        + 0.03 * len(tags.keys() & _CARE)
+    )
+    reach = (
+        max(category.reach, 0.85)
+        if linked and is_attraction(tags) and category.kind.role == Role.SIGHT
+        else category.reach
+    )
+    points = category.points + reach * fame
+    return round(-math.expm1(-1.4 * points * (0.4 if _is_slight(category, tags) else 1)), 3)
+
+
+def _seniority(item: str, has_article: bool) -> float:
+    """From 0 to 3. Wikidata numbered first the subjects that many Wikipedias describe, so a low number tells fame."""
+    if not (found := re.fullmatch(r"Q([1-9]\d{0,11})", item)):
+        return 1.0 * has_article
+    return min(max(math.log10(_LATE_ITEM / int(found[1])), 0), 3)
+
+
+def _for_size(category: Category, tags: Tags, radius_km: float) -> float:
+    """A large park has more to see. A large building may be a shed, so its size only adds to other fame."""
+    if "building" not in tags and not category.kind.has_door:
+        return 0.1 * math.log1p(min(radius_km / _OPEN_SPACE_KM, 3) ** 2)
+    weight = 0.14 if category.kind in (kinds.MUSEUM, kinds.WORSHIP, kinds.CASTLE) else 0.08
+    return weight * is_linked(tags) * math.log1p(min(radius_km / _BUILDING_KM, 2.5) ** 2)
+
+
+def _is_slight(category: Category, tags: Tags) -> bool:
+    """A plaque, a statue in a lobby, a part of a building, or what is not for everyone."""
+    is_upstairs = category.kind == kinds.MONUMENT and bool(tags.keys() & {"level", "indoor"})
+    is_aloft = "min_height" in tags and category.kind == kinds.SIGHT
+    hidden = tags.get("tunnel") == "yes" or tags.get("nudism") in ("yes", "obligatory", "designated")
+    return tags.get("memorial") in _SLIGHT_MEMORIALS or is_upstairs or is_aloft or hidden or "min_age" in tags

@@ -1,0 +1,1 @@
+"""What the publishers of places mean by their categories and attributes."""
