@@ -13,6 +13,14 @@ class RequestError(NextstopError):
     """An argument cannot be used as given."""
 
 
+class ConflictError(RequestError):
+    """A change was meant for a revision of a plan that is no longer the latest."""
+
+
+class NoPlanError(RequestError):
+    """A visitor has no saved plan, or a link shares none."""
+
+
 class GuideError(NextstopError):
     """A guide's folder is missing, damaged, unwritable or of a newer format."""
 

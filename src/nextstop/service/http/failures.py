@@ -9,7 +9,7 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
-from nextstop.core.errors import GuideError, NextstopError, UnavailableError
+from nextstop.core.errors import ConflictError, GuideError, NextstopError, NoPlanError, UnavailableError
 from nextstop.service.http.answers import Json
 from nextstop.service.runtime.processes import logger
 
@@ -23,6 +23,7 @@ _UNAVAILABLE = (
     "The service cannot use its storage just now: the disk is full, or the database is down or busy. "
     "Try again shortly. An event sent again under its `event_id` is counted once."
 )
+_STATUS: dict[type, int] = {NoPlanError: 404, ConflictError: 409}
 _DAMAGED = "This guide's files cannot be read or written just now. The service's log names the cause."
 
 
@@ -57,7 +58,7 @@ def handle_failures(app: FastAPI, folders: list[Path]) -> None:
             message = str(error)
             for folder in folders:
                 message = message.replace(str(folder), folder.name)
-            return failure(422, message)
+            return failure(_STATUS.get(type(error), 422), message)
         if monotonic() > quiet_until:  # an outage fails every write, and the log may be on the disk that is full
             quiet_until = monotonic() + _QUIET_SECONDS
             logger.error("%s", error)

@@ -89,7 +89,22 @@ place_changes = Table(
     Column("place_id", Text, nullable=False),
     Column("fields", JSON, nullable=False),
 )
-plans = Table("plans", metadata, Column("user", Text, primary_key=True), Column("plan", JSON, nullable=False))
+plans = Table(
+    "plans",
+    metadata,
+    Column("user", Text, primary_key=True),
+    Column("plan", JSON, nullable=False),
+    Column("revision", Integer, nullable=False, server_default="1"),
+    Column("link", Text, index=True, unique=True),  # the secret by which companions see it
+    Column("workings", LargeBinary),  # what edits and undo need
+)
+handovers = Table(
+    "handovers",
+    metadata,
+    Column("code", Text, primary_key=True),  # a hash of it
+    Column("user", Text, nullable=False),
+    Column("expires", Double, nullable=False),
+)
 updates = Table(
     "updates",
     metadata,
@@ -138,4 +153,5 @@ leases = Table(
     Column("expires", Double, nullable=False),
 )
 
-PERSONAL = (events, dismissals, lists, plans, experiment_totals, decisions)  # each names a visitor in its column `user`
+# Each names a visitor in its column `user`.
+PERSONAL = (events, dismissals, lists, plans, handovers, experiment_totals, decisions)

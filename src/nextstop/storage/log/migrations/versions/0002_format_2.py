@@ -25,3 +25,13 @@ def upgrade() -> None:
         sa.Column("user", sa.Text),
     )
     op.create_index("ix_decisions_subject", "decisions", ["kind", "subject"])
+    op.add_column("plans", sa.Column("revision", sa.Integer, nullable=False, server_default="1"))
+    op.add_column("plans", sa.Column("link", sa.Text))
+    op.add_column("plans", sa.Column("workings", sa.LargeBinary))
+    op.create_index("ix_plans_link", "plans", ["link"], unique=True)
+    op.create_table(
+        "handovers",
+        sa.Column("code", sa.Text, primary_key=True),
+        sa.Column("user", sa.Text, nullable=False),
+        sa.Column("expires", sa.Double, nullable=False),
+    )
