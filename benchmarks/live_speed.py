@@ -10,7 +10,7 @@ from pathlib import Path
 import polars as pl
 
 import nextstop
-from nextstop.online.schedule import events_between_rounds
+from nextstop.online.learner import events_between_rounds
 from nextstop.ranking.list_request import ListRequest
 
 REQUESTS = 1000

@@ -1,7 +1,7 @@
 """The facade that users import. Whatever needs Polars or PyTorch is imported by the method that uses it."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date
 from functools import cached_property, partial
 from pathlib import Path
@@ -11,13 +11,14 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 from nextstop.core.arguments import checked_path
 from nextstop.core.caller import OWNER, CallerView
 from nextstop.core.errors import GuideError
-from nextstop.core.feedback import EventKind
+from nextstop.core.feedback import Event, EventKind
 from nextstop.core.progress import Progress, silent
 from nextstop.core.suggestion import Suggestion
 from nextstop.core.visits import Visit
 from nextstop.importing.account import ImportAccount
 from nextstop.importing.options import ImportOptions, Source
 from nextstop.maintenance.migrations.upgrading import upgrade
+from nextstop.maintenance.recording import log_imported, record_all
 from nextstop.maintenance.summary import describe
 from nextstop.models.registry import ModelChoice
 from nextstop.parallel.executors import Cluster
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
 
     from nextstop.experiments.offline.results import Evaluation
     from nextstop.live import Live
+    from nextstop.maintenance.moderation import Moderation
     from nextstop.planning.itinerary import Itinerary
     from nextstop.serving.directory import Place
     from nextstop.serving.tile_service import TileService
@@ -102,6 +104,13 @@ class Guide(CallerView):
         return Live(self.path, self.log, self.loaded_version, self.refresh)
 
     @cached_property
+    def moderation(self) -> "Moderation":
+        """Approving anonymous text, discarding a burst of feedback, and making columns public."""
+        from nextstop.maintenance.moderation import Moderation
+
+        return Moderation(self.path, self.log, self.loaded_version, self.refresh)
+
+    @cached_property
     def map(self) -> "TileService":
         from nextstop.serving.tile_service import TileService
 
@@ -117,6 +126,8 @@ class Guide(CallerView):
         if log and not checked.dry_run:
             self.refresh(progress=progress)
         self.last_import = ingest(self.path, places, visits, checked, progress, log)
+        if not checked.dry_run:
+            log_imported(self.log, self.last_import)
         return self.last_import
 
     def export(
@@ -314,7 +325,7 @@ class Guide(CallerView):
 
         place_id, tables = checked_id(place_id, "place_id"), read_latest(self.path, Snapshot.tables)
         self.log.change_place(place_id, cleaned_fields(tables, place_id, fields))
-        self.refresh()
+        self.refresh(urgent=True)
 
     def record(
         self,
@@ -328,21 +339,40 @@ class Guide(CallerView):
         list_id: str | None = None,
         event_id: str | None = None,
     ) -> bool:
-        """Log a visit, a click or a dismissal. It is on disk on return, and counts in the visitor's next answer.
+        """Log a visit, view, click, save, booking or dismissal. It is on disk on return, and counts for them at once.
 
-        A click with a rating or a text amends the latest visit to the place, or is a visit if there is none.
-        "retract" takes that visit back.
+        A click with a rating or a text amends the latest visit to the place, or is a visit if there is none. An empty
+        text removes the visit's. "retract" takes that visit back.
         Returns False, and changes nothing, if the visitor has sent this `event_id` before.
         """
-        loaded = self._latest.get()
-        snapshot = loaded.snapshot
-        place = loaded.recommender.lookup.seen_by(self.caller).place(place_id)
-        visit = Visit(snapshot.places.ids[place], None, rating, text)
-        event = checked_event(user, kind, visit, time, snapshot.zone, list_id, event_id)
-        if loaded.has_visit(event.user, event.event_id) or not self.log.append(event):
+        event = self._event(user, place_id, kind, rating, text, time, list_id, event_id)
+        if self._latest.get().has_visit(event.user, event.event_id) or not self.log.append(event):
             return False
         self.live.recorded()
         return True
+
+    def record_all(self, events: Iterable[Mapping[str, Any]]) -> list[bool]:
+        """Log many events, each a dict of the arguments of `record`. If one is refused, none is logged."""
+        added = record_all(self.log, self._latest.get(), events, self._event)
+        if any(added):
+            self.live.recorded()
+        return added
+
+    def _event(
+        self,
+        user: str,
+        place_id: str,
+        kind: EventKind = "visit",
+        rating: float | None = None,
+        text: str | None = None,
+        time: When = None,
+        list_id: str | None = None,
+        event_id: str | None = None,
+    ) -> Event:
+        loaded = self._latest.get()
+        place = loaded.recommender.lookup.seen_by(self.caller).place(place_id)
+        visit = Visit(loaded.snapshot.places.ids[place], None, rating, text)
+        return checked_event(user, kind, visit, time, loaded.snapshot.zone, list_id, event_id)
 
     def history(self, user: str) -> dict[str, list[dict[str, Any]]]:
         """A visitor's `visits`, imported and logged, and their `events`, each earliest first."""
@@ -356,16 +386,18 @@ class Guide(CallerView):
 
         return forget(self.path, self.log, checked_id(user, "user"))
 
-    def refresh(self, urgent: bool = False, *, progress: Progress = silent) -> bool:
+    def refresh(self, urgent: bool = False, *, in_groups: bool = False, progress: Progress = silent) -> bool:
         """Fold the log into the tables and the crowd, so that it counts for everyone. Returns whether any was new.
 
-        With `urgent`, only if a visitor was erased or a place changed.
+        Anonymous visitors' feedback waits until ten visitors' can be folded together, and with `in_groups` everyone's.
+        `urgent` is like that, and folds only if a visitor was erased or the operator has changed something.
         """
-        if not self.log.has_backlog(Manifest.read(self.path).folded, urgent):
+        manifest = Manifest.read(self.path)
+        if not self.log.has_backlog(manifest.folded, urgent, after=manifest.folded_for(anonymous=True)):
             return False
         from nextstop.maintenance.folding import fold
 
-        return fold(self.path, self.log, progress)
+        return fold(self.path, self.log, progress, named_wait=urgent or in_groups)
 
     def evaluate(
         self,

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING, Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 from nextstop.core.arguments import check_number, several
 from nextstop.core.caller import CallerView
@@ -15,13 +16,12 @@ from nextstop.core.feedback import ShownList
 from nextstop.core.progress import Progress, silent
 from nextstop.core.suggestion import Suggestion
 from nextstop.models.registry import ModelChoice
-from nextstop.online.learner import learn
-from nextstop.online.schedule import RoundSchedule
-from nextstop.online.updates import Updates, base_of
+from nextstop.online.learner import RoundSchedule, learn
+from nextstop.online.updates import Updates
 from nextstop.ranking.exploring import USUAL_SHARE, Draw
 from nextstop.ranking.list_request import ListRequest, takes_fields_of
 from nextstop.ranking.recommender import Recommender
-from nextstop.serving.arms import Arms
+from nextstop.serving.arms import Arms, base_of
 from nextstop.serving.loaded_version import LoadedVersion
 from nextstop.storage.log.event_log import EventLog
 from nextstop.storage.manifest import Manifest
@@ -48,7 +48,7 @@ class Live(CallerView):
         self._guide, self._log, self._loaded_version, self._refresh = guide, log, loaded, refresh
         self._updates, self._arms, self._schedule = Updates(log), Arms(log), RoundSchedule(log)
         self._exploration = USUAL_SHARE
-        self._steered: tuple[Recommender, Recommender] | None = None  # a loaded version's, and its twin with the actor
+        self._steered: WeakKeyDictionary[Recommender, Recommender] = WeakKeyDictionary()  # twins with their actors
         self._keeping_up = Lock()
 
     @property
@@ -63,13 +63,7 @@ class Live(CallerView):
 
     def recommender(self, loaded: LoadedVersion) -> Recommender:
         """The loaded version's, with the live update."""
-        plain, steered = loaded.recommender, self._steered
-        if (actor := self._updates.actor(base_of(loaded.snapshot.manifest))) is None:
-            self._steered = None
-            return plain
-        if steered is None or steered[0] is not plain or steered[1].actor is not actor:
-            steered = self._steered = plain, plain.with_actor(actor)
-        return steered[1]
+        return self._with_update(loaded.recommender, base_of(loaded.snapshot.manifest))
 
     @takes_fields_of(ListRequest)
     def offer(self, request: ListRequest) -> Offer:
@@ -80,8 +74,8 @@ class Live(CallerView):
         context = loaded.context_of(request, self.caller)
         user = None if request.user is None else str(request.user)
         arm = self._arms.assign(user, loaded)
-        if arm and arm.recommender:
-            recommender, model = arm.recommender, arm.model
+        if arm:
+            recommender, model = self._with_update(arm.recommender, arm.base), arm.model
         else:
             recommender, model = self.recommender(loaded), loaded.snapshot.manifest.active.get("ranker")
         draw = Draw(self._exploration, random.random)
@@ -112,11 +106,14 @@ class Live(CallerView):
         return Offer(shown.list_id, suggestions, list(draw.probabilities))
 
     def upkeep(self) -> None:
-        """Do what is due, by count or by time. It costs little when nothing is, and any number of processes may."""
+        """Do what is due, by count or by time. It costs little when nothing is, and any number of processes may.
+
+        Feedback reaches others only in groups, so that nobody can be read off a service's numbers.
+        """
         loaded = self._loaded_version()
         self._arms.follow(loaded)
         if self._schedule.is_due(loaded.snapshot, by_time=True):
-            self._keep_up()
+            self._keep_up(in_groups=True)
         else:
             self._refresh(urgent=True)
 
@@ -124,7 +121,7 @@ class Live(CallerView):
         """Called by `record`. Its event is safe by now, so a fault here is logged and not raised."""
         try:
             if self.automatic and self._schedule.is_due(self._loaded_version().snapshot, by_time=False):
-                self._keep_up()
+                self._keep_up(in_groups=False)
         except Exception:
             logging.getLogger("nextstop").exception("The feedback is recorded, but learning from it has to wait.")
 
@@ -140,10 +137,12 @@ class Live(CallerView):
         """The learner's rounds and the rollbacks, newest first."""
         return self._updates.listed(Manifest.read(self._guide))
 
-    def roll_back(self) -> dict[str, Any]:
-        """Withdraw the live update. No round runs by itself for a day, unless `learn` is called."""
+    def roll_back(self, update: int | None = None) -> dict[str, Any]:
+        """Withdraw the live update, unless `update` names another. No round runs by itself for a day, until `learn`."""
+        if update is not None:
+            check_number(update, "update", 1, 2**31 - 1, whole=True)
         base = base_of(Manifest.read(self._guide))  # a server's loaded version may still have the ranker before
-        outcome = self._updates.roll_back(base)
+        outcome = self._updates.roll_back(base, update)
         self._updates.actor(base, now=True)
         return outcome
 
@@ -162,33 +161,47 @@ class Live(CallerView):
         return simulate(self._loaded_version(), models, seeds, ks, visitors, progress)
 
     def start_experiment(self, models: Sequence[int | str]) -> dict[str, Any]:
-        """Split visitors between stored rankers, each named by id or name; "live" is what the guide serves."""
+        """Split visitors between stored rankers, each named by id or name; "live" is what the guide serves now."""
         from nextstop.experiments.online.running import start
 
-        loaded = self._loaded_version()
-        started = start(self._log, loaded, models)
-        self._arms.follow(loaded, now=True)
+        started = start(self._log, Manifest.read(self._guide), models)
+        self._arms.follow(self._loaded_version(), now=True)
         return started
 
-    def stop_experiment(self) -> dict[str, Any]:
+    def stop_experiment(self, experiment: int | None = None) -> dict[str, Any]:
+        """Stop the one that is running, unless `experiment` names another."""
         from nextstop.experiments.online.running import stop
 
-        stopped = stop(self._log)
+        stopped = stop(self._log, experiment)
         self._arms.follow(self._loaded_version(), now=True)
         return stopped
+
+    def experiments(self) -> list[dict[str, Any]]:
+        """Every one so far, newest first, without its results."""
+        from nextstop.experiments.online.running import listed
+
+        return listed(self._log)
 
     def experiment_report(self, k: int = 10, experiment: int | None = None) -> dict[str, Any] | None:
         """Of the latest experiment, or one by its id. None before the first."""
         from nextstop.experiments.online.report import report
 
-        return report(self._log, self._loaded_version(), k, experiment)
+        return report(self._log, Manifest.read(self._guide), k, experiment)
 
     def activity(self, hours: float = 24) -> dict[str, Any]:
         from nextstop.experiments.online.activity import activity
 
-        return activity(self._log, hours)
+        return activity(self._log, self._loaded_version().snapshot, hours)
 
-    def _keep_up(self) -> None:
+    def _with_update(self, plain: Recommender, base: str | None) -> Recommender:
+        if base is None or (actor := self._updates.actor(base)) is None:
+            return plain
+        steered = self._steered.get(plain)
+        if steered is None or steered.actor is not actor:
+            steered = self._steered[plain] = plain.with_actor(actor)
+        return steered
+
+    def _keep_up(self, in_groups: bool) -> None:
         """The learner goes first, while the crowd knows nothing of the feedback."""
         if not self._keeping_up.acquire(blocking=False):
             return
@@ -197,7 +210,7 @@ class Live(CallerView):
             try:
                 self._learn(asked=False)
             finally:
-                self._refresh()
+                self._refresh(in_groups=in_groups)
         finally:
             self._keeping_up.release()
 

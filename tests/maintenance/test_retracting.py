@@ -3,7 +3,7 @@
 import pytest
 
 from nextstop import RequestError
-from nextstop.online.feedback import read_feedback
+from nextstop.online.reactions import read_feedback
 from nextstop.ranking import history
 
 
@@ -37,7 +37,7 @@ def test_an_opinion_after_a_retraction_is_a_new_visit(guide):
     guide.record("ann", "p1", text="A slip.")
     guide.record("ann", "p1", "retract")
     assert not guide.knows("ann")
-    assert read_feedback(guide.log, guide.loaded_version(), 0, guide.log.newest()).reactions == []
+    assert read_feedback(guide.log, guide.loaded_version(), 0, 0, guide.log.newest()).reactions == []
     guide.record("ann", "p1", "click", rating=5)
     assert visits(guide, "ann") == [("p1", 5, None)]
     with pytest.raises(RequestError, match="takes no rating"):

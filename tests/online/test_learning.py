@@ -3,19 +3,18 @@ import time
 
 import numpy as np
 import pytest
-import torch
 from support.fashions import BYSTANDERS, NOON, Fashion, event, ids, lists, rank
 
 import nextstop
 from nextstop.core.visits import Visit
-from nextstop.models.base import Features, Run
+from nextstop.models.base import Features
 from nextstop.models.rankers.actor import RETURN, Actor
-from nextstop.online import feedback as feedback_module
+from nextstop.online import reactions
+from nextstop.online.actor_critic import LiveActorCritic
 from nextstop.online.examples import Reaction, examples_of
-from nextstop.online.feedback import read_feedback
-from nextstop.online.linear_weights import Belief
-from nextstop.online.schedule import events_between_rounds
-from nextstop.online.trainer import Heads, OnlineTrainer
+from nextstop.online.learner import events_between_rounds
+from nextstop.online.reactions import read_feedback
+from nextstop.online.trainer import Belief, OnlineTrainer
 from nextstop.ranking.list_request import ListRequest
 
 QUICK_TRACE = "trace,epochs=1,text=false,reward_epochs=0,cases=1000"
@@ -23,7 +22,7 @@ QUICK_TRACE = "trace,epochs=1,text=false,reward_epochs=0,cases=1000"
 
 def feedback(guide):
     guide.log.flush()
-    return read_feedback(guide.log, guide.loaded_version(), 0, guide.log.newest())
+    return read_feedback(guide.log, guide.loaded_version(), 0, 0, guide.log.newest())
 
 
 def test_a_place_that_visitors_take_to_rises_for_others(guide, fashion, underdog):
@@ -32,7 +31,7 @@ def test_a_place_that_visitors_take_to_rises_for_others(guide, fashion, underdog
     assert rank(guide, underdog) == before
     update = guide.live.learn()
     assert (update["verdict"], update["live"], update["weak"]) == ("accepted", True, 0)
-    assert update["after"] > update["before"]
+    assert 1 >= update["after"] > update["before"]
     assert rank(guide, underdog) < before / 3
     assert guide.live.learn()["verdict"] == "skipped"
 
@@ -183,34 +182,61 @@ def test_a_flood_alone_teaches_nothing_and_among_others_little(guide, fashion, u
 
 
 def test_a_round_reads_a_bounded_part_of_the_log(guide, fashion, underdog, monkeypatch):
-    monkeypatch.setattr(feedback_module, "MOST_EVENTS", 100)
+    monkeypatch.setattr(reactions, "MOST_REACTIONS", 100)
     fashion.go(300, underdog)
     assert guide.live.learn()["visitors"] <= 100
 
 
-def test_numpy_and_pytorch_agree_on_the_actor_and_it_starts_at_zero(guide, fashion, underdog):
+def test_numpy_and_pytorch_agree_on_traces_actor_and_it_starts_at_zero(guide, fashion, underdog):
+    guide.train(QUICK_TRACE, activate=True)
     fashion.go(60, underdog)
     examples = examples_of(*feedback(guide))
-    trainer = OnlineTrainer({}, examples, 250, Run())
+    trainer = OnlineTrainer({}, examples, 250)
 
-    def residuals():
+    def residuals(weights):
         features = map(Features, examples.states, examples.actions)
-        return np.array(
-            list(map(Actor(trainer.actor()).residual, features, examples.chances, examples.places, examples.tasks))
-        )
+        return np.array(list(map(Actor(weights).residual, features, examples.chances, examples.places, examples.tasks)))
 
-    assert not residuals().any()
+    assert not residuals(trainer.actor()).any()
     trainer.learn(examples)
-    heads = Heads(examples.states.shape[1], examples.actions.shape[2])
-    heads.load_state_dict({key[6:]: torch.tensor(array) for key, array in trainer.state().items() if "heads." in key})
-    expected = (heads.actor(trainer.offers(examples)) - heads.actor.bias).detach().numpy()
-    assert expected.any()
-    assert heads.critic.gain.out.any()
-    features = np.dstack([examples.actions / trainer.state()["scales.actions"][1], examples.chances.clip(min=-15)])
-    tilts = np.einsum("lcf,lf->lc", features, trainer.linear_weights[examples.tasks])
-    assert tilts.any()
-    item_biases = trainer.item_biases[examples.tasks[:, None], examples.places]
-    np.testing.assert_allclose(residuals(), expected + tilts + item_biases, atol=1e-4)
+    state, actor = trainer.state(), trainer.actor()
+    assert state["heads.critic.gain.out"].any()
+    expected = LiveActorCritic(state, examples, state["scales.actions"], 0.5).shifts(examples)
+    assert expected.std() > 0
+    without_head = {name: array for name, array in actor.items() if name != "out"}
+    found = residuals(actor) - residuals(without_head) + state["heads.actor.bias"]
+    np.testing.assert_allclose(found, expected, atol=1e-4)
+
+
+def test_feedback_that_follows_the_ranker_changes_no_list(guide, fashion):
+    before, rng = lists(guide), np.random.default_rng(0)
+    for user in fashion.users(300):
+        offered = guide.recommend(user, at=NOON, k=200)
+        chosen = np.argmax([place.score for place in offered] + rng.gumbel(size=len(offered)))
+        guide.log.append(event(user, offered[chosen].place_id, rating=4.0))
+    update = guide.live.learn()
+    assert update["lessons"] > 250
+    assert lists(guide) == before
+
+
+def test_a_card_that_was_opened_and_then_dismissed_or_undone_earns_nothing(guide):
+    offer = guide.live.offer("ann", at=NOON)
+    rejected, undone, corrected, viewed, booked = ids(offer.suggestions)[:5]
+    for place, kind, rating in [
+        (rejected, "click", None),
+        (rejected, "dismiss", None),
+        (undone, "visit", 5),
+        (corrected, "visit", 5),
+        (viewed, "view", None),
+        (booked, "booking", None),
+    ]:
+        guide.record("ann", place, kind, rating=rating, list_id=offer.list_id)
+    guide.record("ann", undone, "retract")
+    guide.record("ann", corrected, "click", rating=1)
+    examples, names = examples_of(*feedback(guide)), guide.loaded_version().snapshot.places.ids
+    assert [names[place] for place in examples.places[:, 0]] == [rejected, corrected, booked]
+    assert examples.rewards[:2].tolist() == [0, 1]
+    assert examples.rewards[2] > 1
 
 
 @pytest.mark.parametrize(("truth", "prior_strength"), [([1.5, -1, 0], 15), ([0, 0, 0], 300)])
@@ -285,12 +311,12 @@ def test_record_learns_and_refreshes_by_count_and_repeatably(guide, trained, und
     assert lists(guide) == lists(twins[0])
 
 
-def test_a_quiet_service_refreshes_by_time(guide, underdog, monkeypatch):
+def test_a_quiet_service_refreshes_by_time(guide, fashion, underdog, monkeypatch):
     stored = len(guide.loaded_version().snapshot.visits)
-    guide.record("u1", underdog)
+    fashion.go(10, underdog)
     guide.live.upkeep()
     assert len(guide.loaded_version().snapshot.visits) == stored
     later = time.time() + 601
     monkeypatch.setattr(time, "time", lambda: later)
     guide.live.upkeep()
-    assert len(guide.loaded_version().snapshot.visits) == stored + 1
+    assert len(guide.loaded_version().snapshot.visits) == stored + 10

@@ -3,8 +3,9 @@ from sqlalchemy import select
 from support.fashions import NOON, event, ids, lists
 
 import nextstop
-from nextstop.online import rounds, updates
+from nextstop.online import trainer, updates
 from nextstop.storage.log import schema
+from nextstop.storage.log import updates as stored_updates
 
 
 @pytest.fixture(params=["sqlite", "postgres"])
@@ -52,8 +53,8 @@ def test_a_rollback_during_a_round_wins_and_only_one_learner_runs(guide, fashion
         assert "Another" in guide.live.learn()["reason"]
     guide.live.learn()
     fashion.go(100, underdog)
-    study = rounds.study
-    monkeypatch.setattr(rounds, "study", lambda *given: (guide.live.roll_back(), study(*given))[1])
+    study = trainer.study
+    monkeypatch.setattr(trainer, "study", lambda *given: (guide.live.roll_back(), study(*given))[1])
     assert guide.live.learn()["verdict"] == "skipped"
     assert not any(update["live"] for update in guide.live.updates())
 
@@ -90,7 +91,7 @@ def test_a_round_that_fails_costs_no_event_and_the_next_reads_them_all(guide, fa
     fashion.go(199, underdog)
     guide.live.automatic = True
     with monkeypatch.context() as patch:
-        patch.setattr(rounds, "study", lambda *given: 1 / 0)
+        patch.setattr(trainer, "study", lambda *given: 1 / 0)
         assert guide.record("u300", underdog, time=NOON)
     assert "has to wait" in caplog.text
     assert len(guide.loaded_version().snapshot.visits) == stored + 200
@@ -98,8 +99,8 @@ def test_a_round_that_fails_costs_no_event_and_the_next_reads_them_all(guide, fa
 
 
 def test_an_update_takes_little_room_for_places_without_feedback(guide, fashion, underdog, monkeypatch):
-    study = rounds.study
-    monkeypatch.setattr(rounds, "study", lambda *given: study(*given[:3], 100_000, given[4]))
+    study = trainer.study
+    monkeypatch.setattr(trainer, "study", lambda *given: study(*given[:3], 100_000))
     fashion.go(120, underdog)
     assert guide.live.learn()["live"]
     with guide.log.reading() as connection:
@@ -107,8 +108,8 @@ def test_an_update_takes_little_room_for_places_without_feedback(guide, fashion,
 
 
 def test_old_weights_are_let_go(guide, fashion, underdog, monkeypatch):
-    monkeypatch.setattr(updates, "KEPT_WEIGHTS", 1)
-    monkeypatch.setattr(updates, "KEPT_ROWS", 2)
+    monkeypatch.setattr(stored_updates, "KEPT_WEIGHTS", 1)
+    monkeypatch.setattr(stored_updates, "KEPT_ROWS", 2)
     for _ in range(3):
         fashion.go(100, underdog)
         assert guide.live.learn()["live"]

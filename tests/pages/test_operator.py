@@ -9,8 +9,8 @@ from support.servers import KEY, serving
 from support.traffic import Traffic
 
 import nextstop
-from nextstop.online.rounds import Round
-from nextstop.online.updates import Updates, base_of
+from nextstop.online.updates import Round, Updates
+from nextstop.serving.arms import base_of
 from nextstop.storage.log.schema import experiments
 from nextstop.storage.writer import writing
 

@@ -8,7 +8,8 @@ from cyclopts import Parameter
 from nextstop.cli.arguments import DatabaseUrl, Json
 from nextstop.cli.output import print_json, print_table, print_text
 from nextstop.core.errors import RequestError
-from nextstop.evaluation.online import FEWEST_VISITORS, UNRATED
+from nextstop.core.outcomes import UNRATED
+from nextstop.evaluation.online import FEWEST_VISITORS
 from nextstop.guide import Guide
 
 
@@ -18,6 +19,7 @@ def run(
     *,
     start: Annotated[list[str] | None, Parameter(consume_multiple=True)] = None,
     stop: bool = False,
+    list_: Annotated[bool, Parameter(name="--list")] = False,
     k: Annotated[int, Parameter(name="-k")] = 10,
     id: int | None = None,
     database: DatabaseUrl = None,
@@ -30,17 +32,21 @@ def run(
         start: Two to four of: a trained ranker's id or name, a rule, or `live` for what the guide serves now.
             The others are compared with the first.
         stop: Give every visitor the active model again. The results stay.
+        list_: List every experiment so far.
         k: How many places of each list count.
-        id: An earlier experiment to show.
+        id: The experiment to show or to stop. By default the latest.
     """
-    if (start is not None) + stop + (id is not None) > 1:
-        raise RequestError("Give only one of --start, --stop and --id.")
+    if (start is not None) + list_ + (stop or id is not None) > 1:
+        raise RequestError("Give only one of --start, --stop and --list, and --id only alone or with --stop.")
     live = Guide.open(guide, database).live
+    if list_:
+        (print_json if json else _print_experiments)(live.experiments())
+        return
     result: dict[str, Any] | None
     if start is not None:
         result = live.start_experiment(start)
     else:
-        result = live.stop_experiment() if stop else live.experiment_report(k, id)
+        result = live.stop_experiment(id) if stop else live.experiment_report(k, id)
     if json:
         print_json(result)
     elif result is None:
@@ -49,8 +55,14 @@ def run(
         since = f"ran from {result['started']} to {result['stopped']}" if result["stopped"] else None
         print_text(f"Experiment {result['id']} {since or 'has run since ' + result['started']}.\n")
         if expired := result.get("expired_before"):
-            print_text(f"The log no longer keeps lists from before {expired}, so these figures leave them out.\n")
+            print_text(f"The log no longer keeps lists from before {expired}, so these figures leave them out.")
+            print_text("Those for -k 10 include them.\n")
         _print_arms(result)
+
+
+def _print_experiments(experiments: list[dict[str, Any]]) -> None:
+    rows = ([e["id"], e["started"], e["stopped"], ", ".join(arm["name"] for arm in e["arms"])] for e in experiments)
+    print_table(["id", "started", "stopped", "arms"], rows)
 
 
 def _print_arms(result: dict[str, Any]) -> None:
@@ -74,7 +86,8 @@ def _print_metrics(arms: dict[str, Any], k: int) -> None:
         ([name, *(_written(**estimate) for estimate in row.values())] for name, row in rows.items()),
     )
     print_text(
-        f"\nIn brackets, 95% intervals, for arms of {FEWEST_VISITORS} visitors or more. Each visitor counts once. "
+        f"\nIn brackets, 95% intervals that hold however often you look, for arms of {FEWEST_VISITORS} visitors or "
+        "more. Each visitor counts once, and so do an address's anonymous sessions. "
         f"An unrated choice counts as {UNRATED:g} stars."
     )
 

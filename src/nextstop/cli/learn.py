@@ -47,6 +47,8 @@ def _print_updates(updates: list[dict[str, Any]]) -> None:
         return
     rows = ([(update | {"live": "yes" * update["live"]}).get(name) for name in _COLUMNS] for update in updates)
     print_table([name.replace("_", " ") for name in _COLUMNS], rows)
+    for until in filter(None, (update["paused_until"] for update in updates)):
+        print_text(f"After the rollback, learning is paused until {until}.")
 
 
 def _print_rollback(outcome: dict[str, Any]) -> None:

@@ -23,7 +23,7 @@ def run(
     database: DatabaseUrl = None,
     json: Json = False,
 ) -> None:
-    """Log a visit, a click or a dismissal, or take a visit back. It counts in that visitor's next answer.
+    """Log a visit or other feedback, or take a visit back. It counts in that visitor's next answer.
 
     Args:
         guide: The guide's folder.
@@ -31,7 +31,7 @@ def run(
         place: By id or name.
         kind: A click with a rating or a text amends the latest visit to the place; retract takes it back.
         rating: From 1 to 5.
-        text: A review.
+        text: A review. An empty one on a click removes that of the visit.
         time: A local time such as 2027-04-03T14:00, or a date. By default now.
         list_id: The logged list that this answers.
         event_id: Makes it safe to repeat the command: the same id again changes nothing.

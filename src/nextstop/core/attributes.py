@@ -1,6 +1,6 @@
 """What travellers ask about a place."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from enum import IntFlag, auto
 
 DIETS = ("vegan", "vegetarian", "halal", "kosher", "gluten_free")
@@ -50,3 +50,7 @@ class Attributes:
     wikidata: str | None = None
     outside_only: bool = False
     temporarily_closed: bool = False
+
+
+# The keys of `extra` that anyone may see. Any other is the operator's own, unless they make it public.
+TRAVELLERS_COLUMNS = frozenset([*(each.name for each in fields(Attributes)), "other_names"])

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 from nextstop.core.errors import RequestError
 
-EventKind: TypeAlias = Literal["visit", "click", "dismiss", "retract"]
+EventKind: TypeAlias = Literal["visit", "view", "click", "save", "booking", "dismiss", "retract"]
 MICROS = 1_000_000
 LONGEST_ID, LONGEST_TEXT = 200, 10_000  # characters
 _LOGGABLE = re.compile(f"[^\0\ud800-\udfff]{{1,{LONGEST_ID}}}")  # databases refuse these characters
@@ -33,7 +33,7 @@ class Event(NamedTuple):
     place_id: str
     kind: EventKind
     rating: float | None
-    text: str | None
+    text: str | None  # empty on a click: the visit's text is taken away
     instant: float  # of the visit, in seconds since 1970; a date stands at its local midnight
     has_clock: bool
     received: float

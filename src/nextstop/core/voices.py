@@ -1,14 +1,13 @@
 """Anonymous visitors, and how many people they may pass for. Anyone can make any number of sessions."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable
 
 ANONYMOUS = "anon-"
 TAG_LENGTH = 6  # hexadecimal digits. About 256 IPv4 addresses share each tag, so a tag gives no address away
 SESSION = rf"^({ANONYMOUS}[0-9a-f]{{{TAG_LENGTH}}})[0-9a-f]{{26}}$"  # the tag of its address, then 104 random bits
 SESSIONS_OF_A_VOICE = 3  # that count for others; fewer than any reason needs
-SMALLEST_GROUP = 10  # visitors whose feedback reaches others together
+SMALLEST_GROUP = 10  # voices whose feedback reaches others together
 _SESSION = re.compile(SESSION)
 
 
@@ -22,5 +21,5 @@ def voice_of(user: str) -> str:
 
 
 def is_a_group(users: Iterable[str]) -> bool:
-    """Whether these different visitors are enough to hide each other."""
-    return sum(min(count, SESSIONS_OF_A_VOICE) for count in Counter(map(voice_of, users)).values()) >= SMALLEST_GROUP
+    """Whether these visitors are enough to hide each other. Nine sessions of one onlooker would hide nobody."""
+    return len(set(map(voice_of, users))) >= SMALLEST_GROUP

@@ -1,16 +1,21 @@
-"""TRACE's online metrics: what visitors made of the lists that they were shown."""
+"""Comparing an experiment's arms, with intervals that hold however often one looks at them.
+
+They are the asymptotic confidence sequences of "Time-uniform central limit theory and asymptotic confidence sequences":
+Robbins's normal mixture, with the variance estimated from the sample.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from nextstop.core.arrays import Floats, Ints, Mask
-from nextstop.evaluation.intervals import Estimate, estimate, resampled_means
+from nextstop.core.arrays import Floats, Ints, or_none
+from nextstop.evaluation.intervals import Estimate
 
 METRICS = ("click_rate", "ave_rating", "mrr", "distance_km")
-UNRATED = 3.0  # the middle of the scale, and the same for every arm, which a model's expected stars would not be
-FEWEST_VISITORS = 30  # below this a resampled interval is far narrower than it should be
-_MOST_GROUPS = 2000
+FEWEST_VISITORS = 30  # below this a sample's variance is too rough a guess
+_RISK = 0.05
+_MIXTURE = 50  # visitors. The intervals are at their best at about ten times as many, and change slowly from there
+_LARGEST = np.array([1, 5, 1, 0])  # of each metric; a distance has no bound
 
 
 class Comparison(NamedTuple):
@@ -20,32 +25,40 @@ class Comparison(NamedTuple):
     differences: list[dict[str, Estimate]]  # from the first arm
 
 
-def list_metrics(chosen: Mask, ratings: Floats, km: Floats, k: int) -> Floats:
-    """Lists × `METRICS`, from arrays of lists × positions in which NaN is a rating or a distance that is not known."""
-    chosen, ratings, km = chosen[:, :k], ratings[:, :k], km[:, :k]
-    choices = chosen.sum(axis=1)
-    rating = (chosen * np.nan_to_num(ratings, nan=UNRATED)).sum(axis=1) / np.maximum(choices, 1)
-    reciprocal_rank = (chosen / np.arange(1, chosen.shape[1] + 1)).max(axis=1, initial=0)
-    with np.errstate(invalid="ignore"):
-        distance = np.nansum(km, axis=1) / np.isfinite(km).sum(axis=1)
-    return np.column_stack([choices > 0, rating, reciprocal_rank, distance])
-
-
 def compare_arms(per_visitor: Floats, arm: Ints, arms: int) -> Comparison:
     """From each visitor's own means of `METRICS`, so that a visitor counts once however many lists they asked for.
 
-    Many visitors are dealt into groups, which are as independent as they are, and far quicker to resample.
+    The differences share the risk: between equal arms, the chance that any of them ever excludes zero is at most 5%.
     """
-    groups = np.arange(len(arm)) % _MOST_GROUPS
-    columns = np.full((len(arm), arms, len(METRICS)), np.nan, np.float64)
-    columns[np.arange(len(arm)), arm] = per_visitor
-    if len(arm):
-        means = resampled_means(columns.reshape(len(arm), -1), groups).reshape(-1, arms, len(METRICS))
-    else:
-        means = np.full((1, arms, len(METRICS)), np.nan)
-    means[1:, np.isfinite(columns).sum(axis=0) < FEWEST_VISITORS] = np.nan
-    return Comparison(_estimates(means), _estimates(means - means[:, :1]))
+    largest = np.fmax(_LARGEST, np.fmax.reduce(per_visitor, axis=0, initial=0))
+    counts, means, variances = np.stack([_moments(per_visitor[arm == at], largest) for at in range(arms)], axis=1)
+    differences = _radius(counts + counts[0], variances + variances[0], _RISK / (len(METRICS) * (arms - 1)))
+    radius = _radius(counts, variances, _RISK)
+    ceilings = np.where(_LARGEST, _LARGEST, np.inf)
+    return Comparison(
+        _estimates(means, np.maximum(means - radius, 0), np.minimum(means + radius, ceilings)),
+        _estimates(means - means[0], means - means[0] - differences, means - means[0] + differences),
+    )
 
 
-def _estimates(means: Floats) -> list[dict[str, Estimate]]:
-    return [dict(zip(METRICS, map(estimate, of_arm), strict=True)) for of_arm in means.transpose(1, 2, 0)]
+def _moments(values: Floats, largest: Floats) -> Floats:
+    """Each column's count, mean, and the variance of that mean, which is NaN for too few values.
+
+    One imagined outlier adds to the variance, so that an arm in which nobody has chosen yet is not taken as certain.
+    """
+    count = np.isfinite(values).sum(axis=0)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        mean = np.nansum(values, axis=0) / count
+        variance = (np.nansum((values - mean) ** 2, axis=0) + largest**2) / count**2
+    return np.array([count, mean, np.where(count < FEWEST_VISITORS, np.nan, variance)])
+
+
+def _radius(count: Floats, variance: Floats, risk: float) -> Floats:
+    grown = np.maximum(count, 1) / _MIXTURE
+    return np.sqrt(variance * (1 + 1 / grown) * np.log((1 + grown) / risk**2))
+
+
+def _estimates(*columns: Floats) -> list[dict[str, Estimate]]:
+    return [
+        dict(zip(METRICS, map(Estimate, *map(or_none, of_arm)), strict=True)) for of_arm in zip(*columns, strict=True)
+    ]

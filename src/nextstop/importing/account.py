@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
+from nextstop.core.feedback import Event
 from nextstop.core.wording import counted, shortened, some
 
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ class Rejection:
 
 @dataclass
 class FileAccount:
-    """Every row that is read is counted once: as kept, updated, merged, skipped, left out or rejected."""
+    """Every row that is read is counted once: as kept, logged, updated, merged, skipped, left out or rejected."""
 
     name: str
     table: Table
@@ -43,6 +44,7 @@ class FileAccount:
     ignored: list[str] = field(default_factory=list)
     read: int = 0
     kept: int = 0  # new to the guide
+    logged: int = 0  # views, bookings and other events that are no visits
     updated: int = 0  # places that the guide had
     merged: int = 0  # with another row: a place that is given twice, photos of one visit
     skipped: int = 0  # visits that the guide has
@@ -50,6 +52,10 @@ class FileAccount:
     rejected: int = 0
     rejections: list[Rejection] = field(default_factory=list)
     unread_hours: dict[str, str] = field(default_factory=dict)  # a place's id to what the file says
+
+    def __post_init__(self) -> None:
+        self.events: list[Event] = []  # those yet to be logged
+        self.lifted: list[tuple[str, str]] = []  # visitors, each with a place that they dismissed and then visited
 
 
 @dataclass
@@ -98,6 +104,7 @@ class ImportAccount:
 def _file_lines(file: FileAccount) -> list[str]:
     columns = (name if name == header else f"{name} = {shortened(header)}" for name, header in file.columns.items())
     outcomes = {
+        "logged as other feedback": file.logged,
         "updated": file.updated,
         "merged with another row": file.merged,
         "skipped as already known": file.skipped,

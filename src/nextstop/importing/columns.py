@@ -78,6 +78,7 @@ _ENGLISH: dict[Table, dict[str, str]] = {
         "visit_id": "visit_id event_id review_id checkin_id",
         "trip_id": "trip_id trajectory_id traj_id seq_id session_id trip",
         "split": "split",
+        "event_kind": "event_kind event_type interaction_type feedback_type action_type kind interaction action event",
         **_DETAILS,
         "description": "place_description venue_description description",
         "dwell_minutes": "dwell_minutes",

@@ -4,6 +4,7 @@ import logging
 import shutil
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
@@ -12,6 +13,7 @@ import polars as pl
 from nextstop.core.feedback import MICROS
 from nextstop.core.ids import Ids
 from nextstop.core.progress import Progress, silent
+from nextstop.core.voices import SMALLEST_GROUP, is_anonymous, voice_of
 from nextstop.core.wording import counted
 from nextstop.importing.places.merging import change_places
 from nextstop.importing.rejects import scrub_rejects
@@ -20,6 +22,7 @@ from nextstop.maintenance.crowds import rebuild_crowd, store_tables
 from nextstop.maintenance.encoding import CHECKPOINTS, refresh_draft
 from nextstop.ranking.history import Changes
 from nextstop.storage.log.backlog import Backlog
+from nextstop.storage.log.decisions import Decisions, text_id
 from nextstop.storage.log.event_log import EventLog
 from nextstop.storage.log.tombstones import tombstone_name
 from nextstop.storage.snapshot import Snapshot, read_latest
@@ -33,21 +36,29 @@ _AMENDED = {name: VISITS[name] for name in ("key", "rating", "text")}
 _log = logging.getLogger("nextstop")
 
 
-def fold(guide: Path, log: EventLog, progress: Progress = silent) -> bool:
+def fold(guide: Path, log: EventLog, progress: Progress = silent, named_wait: bool = True) -> bool:
     """Returns whether there was anything to fold. The log must be open: opening it may need the guide's lock."""
     with writing(guide) as draft:
-        return fold_into(draft, log, progress)
+        return fold_into(draft, log, progress, named_wait=named_wait)
 
 
-def fold_into(draft: Draft, log: EventLog, progress: Progress = silent, leavers: Sequence[int] = ()) -> bool:
-    """`leavers` are stored visitors who may have been erased. Naming them only saves looking for them."""
-    manifest, backlog = draft.manifest, Backlog.of(log, draft.manifest.folded, draft.manifest.lacking)
-    if not (backlog.visits or backlog.erased or backlog.places):
+def fold_into(
+    draft: Draft, log: EventLog, progress: Progress = silent, leavers: Sequence[int] = (), named_wait: bool = True
+) -> bool:
+    """`leavers` are stored visitors who may have been erased. Naming them only saves looking for them.
+
+    Whoever compares answers before and after a fold sees what it brought. So feedback stays in the log until it is
+    that of a group: anonymous visitors' always, and the others' with `named_wait`.
+    """
+    manifest = draft.manifest
+    snapshot, backlog, decisions = Snapshot.load(draft.guide, manifest), Backlog.of(log, manifest), Decisions.of(log)
+    backlog, held = _in_a_group(snapshot, decisions, backlog, named_wait)
+    if not (backlog.visits or backlog.erased or backlog.places or backlog.decided):
         return False
-    snapshot = Snapshot.load(draft.guide, manifest)
     before = snapshot.tables()
-    after, erased = _folded(snapshot, before, backlog, leavers)
-    manifest.folded, manifest.erased = backlog.through, max(manifest.erased, erased)
+    after, erased = _folded(snapshot, before, backlog, decisions, leavers)
+    manifest.folded, manifest.held, manifest.erased = backlog.through, held, max(manifest.erased, erased)
+    manifest.public_columns = decisions.public_columns
     named = {event.place_id for events in backlog.visits.values() for event in events}
     manifest.lacking = sorted(named.difference(after.places["place_id"]))
     if manifest.lacking:
@@ -58,7 +69,7 @@ def fold_into(draft: Draft, log: EventLog, progress: Progress = silent, leavers:
     if backlog.erased:
         scrub_rejects(draft.guide, lambda user: tombstone_name(manifest.identity, user) in backlog.erased)
         shutil.rmtree(draft.guide / CHECKPOINTS, ignore_errors=True)
-    if erased or backlog.visits or backlog.places:
+    if erased or backlog.visits or backlog.places or not after.visits.equals(before.visits):
         store_tables(draft, after)
         crowd = manifest.parts["crowd"]
         same_text = after.places.equals(before.places) and after.reviews().equals(before.reviews())
@@ -70,18 +81,65 @@ def fold_into(draft: Draft, log: EventLog, progress: Progress = silent, leavers:
 
 
 def current_tables(guide: Path, log: EventLog) -> Tables:
-    """As they would be after folding. Nothing is written."""
+    """As they would be after folding all that the log holds. Nothing is written."""
 
     def read(snapshot: Snapshot) -> Tables:
         tables, manifest = snapshot.tables(), snapshot.manifest
         if not log.exists():
             return tables
-        return _folded(snapshot, tables, Backlog.of(log, manifest.folded, manifest.lacking))[0]
+        return _folded(snapshot, tables, Backlog.of(log, manifest), Decisions.of(log))[0]
 
     return read_latest(guide, read)
 
 
-def _folded(snapshot: Snapshot, tables: Tables, backlog: Backlog, leavers: Sequence[int] = ()) -> tuple[Tables, int]:
+def with_text_ids(tables: Tables, identity: str) -> pl.DataFrame:
+    """The anonymous visits that have a text, each with its `row`, its outside ids and the `id` of its text."""
+    written = tables.visits.with_row_index("row").filter(tables.anonymous & pl.col("text").is_not_null())
+    users, places = tables.users["user_id"].gather(written["user"]), tables.places["place_id"].gather(written["place"])
+    ids = pl.Series(map(partial(text_id, identity), users, places, written["text"]), dtype=pl.String)
+    return written.with_columns(id=ids, user_id=users, place_id=places)
+
+
+def _in_a_group(
+    snapshot: Snapshot, decisions: Decisions, backlog: Backlog, named_wait: bool
+) -> tuple[Backlog, dict[str, int]]:
+    """What may be folded now, and the manifest's `held` after that."""
+    manifest, discarded = snapshot.manifest, set(decisions.discarded)
+    voices: set[str] = set()
+    for user, events in backlog.visits.items():
+        new = [each for each in events[len(backlog.overdue.get(user, ())) :] if (user, each.place_id) not in discarded]
+        changes = Changes.of(snapshot, snapshot.users.find(user), new)
+        if changes.added or changes.amended or changes.retracted:  # a visit that was undone hides nobody
+            voices.add(voice_of(user))
+        if len(voices) >= SMALLEST_GROUP:
+            return backlog, {}
+    held = {"anonymous": manifest.folded_for(anonymous=True), "named": manifest.folded_for(anonymous=False)}
+    waiting = {"anonymous" if is_anonymous(user) else "named" for user in backlog.visits}
+    if named_wait and "named" in waiting:
+        return backlog.holding_back(lambda _: True), held
+    return backlog.holding_back(is_anonymous), {kind: held[kind] for kind in waiting - {"named"}}
+
+
+def _with_decisions(tables: Tables, decisions: Decisions, identity: str) -> Tables:
+    approved = discarded = pl.lit(None, pl.Boolean)
+    if ids := [id for id, is_approved in decisions.texts.items() if is_approved]:
+        rows = with_text_ids(tables, identity).filter(pl.col("id").is_in(ids))["row"]
+        approved = pl.when(pl.int_range(pl.len()).is_in(rows.cast(pl.Int64).implode())).then(True)
+    if decisions.discarded:
+        pairs = (
+            pl.DataFrame(decisions.discarded, ["user_id", "place_id"], orient="row")
+            .join(tables.users.with_row_index("user"), "user_id")
+            .join(tables.places.select("place_id").with_row_index("place"), "place_id")
+            .select(pl.struct(pl.col("user", "place").cast(pl.Int32)))
+        )
+        is_logged = pl.col("received").is_not_null() | pl.col("amended")
+        discarded = pl.when(is_logged & pl.struct("user", "place").is_in(pairs.to_series().implode())).then(True)
+    return replace(tables, visits=tables.visits.with_columns(approved=approved, discarded=discarded))
+
+
+def _folded(
+    snapshot: Snapshot, tables: Tables, backlog: Backlog, decisions: Decisions, leavers: Sequence[int] = ()
+) -> tuple[Tables, int]:
     """With the id of the newest tombstone that removed someone, or 0."""
     gone: dict[int, int] = {}
     for user, name in chain(((user, snapshot.users[user]) for user in leavers), enumerate(snapshot.users)):
@@ -94,7 +152,7 @@ def _folded(snapshot: Snapshot, tables: Tables, backlog: Backlog, leavers: Seque
     if gone:  # their rows stay, without ids, since models may know visitors by row
         users = tables.users["user_id"].clone().scatter(list(gone), [f"{ERASED}{user}" for user in gone])
         tables = replace(tables, users=users.to_frame(), visits=tables.visits.filter(~pl.col("user").is_in(list(gone))))
-    return tables, max(gone.values(), default=0)
+    return _with_decisions(tables, decisions, snapshot.manifest.identity), max(gone.values(), default=0)
 
 
 def _with_events(snapshot: Snapshot, tables: Tables, backlog: Backlog, gone: set[int]) -> Tables:
@@ -109,13 +167,15 @@ def _with_events(snapshot: Snapshot, tables: Tables, backlog: Backlog, gone: set
             user = len(tables.users) + len(newcomers)
             newcomers.append(name)
         added += [
-            (user, at, e.has_clock, e.rating, e.text, e.event_id, e.instant, e.received) for at, e in changes.added
+            (user, at, e.has_clock, e.rating, e.text or None, e.event_id, e.instant, e.received)
+            for at, e in changes.added
         ]
         amended += [(keys[changes.stored["row"][at]], e.rating, e.text) for at, e in changes.amended.items()]
         retracted += keys[changes.stored["row"][list(changes.retracted)]].tolist()
     visits = tables.visits.filter(~pl.col("key").is_in(retracted)) if retracted else tables.visits
     if amended:
         visits = visits.update(pl.DataFrame(amended, _AMENDED, orient="row").with_columns(amended=True), on="key")
+        visits = visits.with_columns(pl.col("text").replace("", None))
     if added:
         new = pl.DataFrame(added, _ADDED, orient="row")
         new = new.with_columns(

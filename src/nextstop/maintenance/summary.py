@@ -23,7 +23,7 @@ def _with_log(guide: Path, manifest: Manifest, log: EventLog) -> dict[str, Any]:
     from nextstop.storage.log.backlog import count_events
 
     info = manifest.info() | {"events": count_events(log), "log": log.database.kind}
-    if log.has_backlog(manifest.folded):
+    if log.has_backlog(manifest.folded, after=manifest.folded_for(anonymous=True)):
         from nextstop.maintenance.crowds import summary_of
         from nextstop.maintenance.folding import current_tables
 

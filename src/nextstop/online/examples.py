@@ -6,31 +6,58 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nextstop.core.arrays import Floats, Ints
+from nextstop.core.arrays import Floats, Ints, Mask
 from nextstop.core.context import Context
+from nextstop.core.outcomes import UNRATED
 from nextstop.models.rankers.actor import log_chances, pool_of, task_of
-from nextstop.models.rankers.sequence.cases import MIDDLE_RATING
-from nextstop.models.rankers.sequence.ranker import RULED_OUT
-from nextstop.online.trainer import OnlineExamples
 from nextstop.ranking.recommender import Recommender
 
 CANDIDATES = 40
+USUAL_REWARD = 4.0
+PADDING = -1e4  # the offset of a candidate that only fills its row
 WEAK = 0.5  # the weight of an example whose reward is the expected stars, since no rating was given
 _ALWAYS_NEGATIVES = 20  # the likeliest; the others are sampled
 _READ_AS_RETURN = 0.15  # the share of the feedback, of visitors who have never gone back, that teaches that task too
+_LEAST_SPREAD = 0.3  # of a feature, so that one that was constant at first cannot swamp the rest later
 
 
 class Reaction(NamedTuple):
     """A visitor's choice or dismissal of a place."""
 
-    visitor: int
+    visitor: int  # one number for all the sessions of a voice
     context: Context  # as it was just before
     place: int
-    clicked: bool = True  # or visited; False: dismissed
+    clicked: bool = True  # or saved, booked or visited; False: dismissed
     rating: float = np.nan
     shown: Ints | None = None  # the list that it came from
     first: bool = True  # False: this visitor has had their say on this place before
-    passed: Sequence[int] = ()  # on other lists, which would have been the example's had the choice been among them
+    passed: Sequence[int] = ()  # the places of the visitor's other lists
+
+
+class OnlineExamples(NamedTuple):
+    """One row an example, earliest first. Candidate 0 is the place that was chosen or dismissed."""
+
+    states: Floats
+    actions: Floats  # examples × candidates × features
+    chances: Floats  # the frozen ranker's, as logarithms
+    offsets: Floats  # added to those, they undo the sampling of negatives and rule out padding
+    depths: Floats  # the logarithm of the position in the list; 0 without a list
+    places: Ints
+    tasks: Ints
+    clicked: Mask  # False: dismissed
+    ratings: Floats  # NaN where none was given
+    rewards: Floats  # TRACE's click × rating; the expected stars stand in for a rating that was not given
+    votes: Mask  # whether it counts toward its place's bias
+    weights: Floats
+    visitors: Ints
+
+    def take(self, rows: Ints | slice) -> "OnlineExamples":
+        return OnlineExamples._make(column[rows] for column in self)
+
+
+def scale_of(features: Floats) -> Floats:
+    """Each column's mean, and its spread."""
+    return np.stack([features.mean(axis=0), np.maximum(features.std(axis=0), _LEAST_SPREAD)])
 
 
 def examples_of(frozen: Recommender, reactions: Sequence[Reaction]) -> OnlineExamples | None:
@@ -64,7 +91,7 @@ def _example(frozen: Recommender, reaction: Reaction, rng: np.random.Generator) 
     pool = pool_of(scores)
     if scoring.features is None or (shown is None and chosen not in pool):
         return None
-    no_negatives = [reaction.place, *reaction.passed]  # as negatives here, those passed could only ever lose
+    no_negatives = [reaction.place, *reaction.passed]  # chosen, one of those would be in its own list's example
     if shown is None:
         negatives, offsets = _sampled(pool[~np.isin(places[pool], no_negatives)], scores, rng)
         depths = np.zeros(1 + len(negatives))
@@ -81,12 +108,12 @@ def _example(frozen: Recommender, reaction: Reaction, rng: np.random.Generator) 
     padded = np.zeros((2, CANDIDATES), np.float32)
     padded[0, 1 : 1 + len(negatives)], padded[0, 1 + len(negatives) :], padded[1, : len(depths)] = (
         offsets,
-        RULED_OUT,
+        PADDING,
         depths,
     )
     chances = scores[candidates] + (log_chances(scores[pool]) - scores[pool])[0]
     weak = reaction.clicked and np.isnan(reaction.rating)
-    expected = frozen.stars(context, [reaction.place])[0] if weak and frozen.rater else MIDDLE_RATING
+    expected = frozen.stars(context, [reaction.place])[0] if weak and frozen.rater else UNRATED
     return (
         state,
         actions[rows],
@@ -96,7 +123,7 @@ def _example(frozen: Recommender, reaction: Reaction, rng: np.random.Generator) 
         task_of(context),
         reaction.clicked,
         np.float32(reaction.rating),
-        np.float32(expected),
+        np.float32(reaction.clicked and (expected if weak else reaction.rating)),
         reaction.first and not context.revisits,
         np.float32(WEAK if weak else 1),
         reaction.visitor,

@@ -1,31 +1,44 @@
 """The learner's updates, kept in the log so that every worker and replica serves the same one."""
 
 import time
+import zlib
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
-from nextstop.core.arrays import Bundle, nested, within
+from safetensors.numpy import load, save
+
+from nextstop.core.arrays import Array, Bundle, nested, within
 from nextstop.core.errors import RequestError, UnavailableError
 from nextstop.core.moments import DAY, utc_text
 from nextstop.models.rankers.actor import Actor
-from nextstop.online.stored_weights import packed, unpacked
+from nextstop.models.signal_names import ANY_PLACE_NAMES, REQUEST_NAMES, Alignment, signal_names, without_names
+from nextstop.serving.arms import base_of
 from nextstop.storage.log.event_log import EventLog
+from nextstop.storage.log.polling import ACCEPTED, REJECTED, ROLLBACK, last_update, live_update, update_weights
 from nextstop.storage.manifest import Manifest
 
-if TYPE_CHECKING:
-    from nextstop.online.rounds import Round
-
-ACCEPTED, REJECTED, ROLLED_BACK, ROLLBACK = "accepted", "rejected", "rolled back", "rollback"
-UNTRAINED = "untrained"
+FEWEST_EXAMPLES = 60  # in a round; with fewer, the feedback waits for more
 PAUSE_SECONDS = DAY  # after a rollback
-KEPT_WEIGHTS, KEPT_ROWS = 20, 1000
 _LOOK_SECONDS = 1.0
-_LIVE = f"SELECT max(id) FROM {{log}}updates WHERE base = ? AND verdict = '{ACCEPTED}' AND weights IS NOT NULL"
+_RENAMED = {"slopes": "linear_weights", "pulls": "item_biases", "fatigue": "position_bias"}  # since format 1
+# By the end of an array's name: the axes along which features lie. A ranker's own features follow the signals.
+_BY_REQUEST = {"actor.of_state": [0], "of_state.weight": [1], "critic.value.0.weight": [1]}
+_BY_PLACE = {
+    "actor.of_action": [0],
+    "actor.linear_weights": [1],
+    "of_action.weight": [1],
+    "curvatures": [1, 2],
+    "gradients": [1],
+}
 
 
-def base_of(manifest: Manifest) -> str:
-    """What an update belongs to: one trained ranker, under a name that a copy of the guide shares."""
-    return ranker.part if (ranker := manifest.active_model("ranker")) else UNTRAINED
+class Round(NamedTuple):
+    """What the learner made of some feedback."""
+
+    accepted: bool
+    report: dict[str, Any]
+    actor: Bundle  # as it was judged
+    state: Bundle  # for the next round; it has learned from the held-back feedback too
 
 
 class Checkpoint(NamedTuple):
@@ -33,105 +46,107 @@ class Checkpoint(NamedTuple):
 
     update: int | None = None
     through: int = 0  # the last event that it read
-    paused: bool = False
+    paused_until: str | None = None
 
 
 class Updates:
     def __init__(self, log: EventLog) -> None:
         self._log = log
-        self._held: tuple[str, Actor | None, float] = ("", None, 0.0)  # a base, its actor, and when to look again
+        self._held: dict[str, tuple[Actor | None, float]] = {}  # by base: its actor, and when to look again
 
     def actor(self, base: str, now: bool = False) -> Actor | None:
         """The live one. The log is asked once a second, and in an outage the last answer stands."""
-        held_base, actor, until = self._held
-        if held_base == base and not now and time.monotonic() < until:
+        actor, until = self._held.get(base, (None, 0.0))
+        if not now and time.monotonic() < until:
             return actor
-        actor = actor if held_base == base else None
         with suppress(UnavailableError):
-            live = self._live(base)
+            live = live_update(self._log, base)
             if live != (actor and actor.update):
                 weights = within("actor", self._weights(live))
                 actor = Actor(weights, live) if weights else None
-        self._held = base, actor, time.monotonic() + _LOOK_SECONDS
+        other = [each for each in self._held.items() if each[0] != base][-1:]  # an experiment's arm may keep a second
+        self._held = dict([*other, (base, (actor, time.monotonic() + _LOOK_SECONDS))])
         return actor
 
     def checkpoint(self, base: str) -> Checkpoint:
-        sql = "SELECT id, through, verdict, time FROM {log}updates WHERE base = ? ORDER BY id DESC LIMIT 1"
-        for update, through, verdict, when in self._log.query(sql, (base,)):
-            return Checkpoint(update, through, verdict == ROLLBACK and time.time() < when + PAUSE_SECONDS)
-        return Checkpoint()
+        if (last := last_update(self._log, base)) is None:
+            return Checkpoint()
+        update, through, verdict, when = last
+        is_paused = verdict == ROLLBACK and time.time() < when + PAUSE_SECONDS
+        return Checkpoint(update, through, utc_text(when + PAUSE_SECONDS) if is_paused else None)
 
     def state(self, checkpoint: Checkpoint) -> Bundle:
         return within("state", self._weights(checkpoint.update))
 
-    def add(self, base: str, after: Checkpoint, through: int, began: float, done: "Round") -> int | None:
-        """None if a rollback, or a learner whose lease had lapsed, came in between.
+    def add(self, base: str, after: Checkpoint, through: int, began: float, done: Round) -> int | None:
+        """None if the operator, or a learner whose lease had lapsed, came in between.
 
         It is dated from before it read anything, so that an erasure during the round counts as a later one.
         """
-        from sqlalchemy import func, select
+        from nextstop.storage.log.updates import StoredUpdate, add_update
 
-        from nextstop.storage.log.schema import updates
+        weights = _packed(nested("actor", done.actor) | nested("state", done.state))
+        update = StoredUpdate(began, base, ACCEPTED if done.accepted else REJECTED, through, done.report, weights)
+        return add_update(self._log, update, after.update)
 
-        weights = packed(nested("actor", done.actor) | nested("state", done.state))
-        row = {"verdict": ACCEPTED if done.accepted else REJECTED, "report": done.report, "weights": weights}
-        column, of_base = updates.c, updates.c.base == base
-        with self._log.writing() as connection:
-            if connection.scalar(select(func.max(column.id)).where(of_base)) != after.update:
-                return None
-            insert = updates.insert().values(time=began, base=base, through=through, **row)
-            added: int = connection.execute(insert.returning(column.id)).scalar_one()
-            accepted = select(column.id).where(of_base, column.verdict == ACCEPTED)
-            kept = connection.scalars(accepted.order_by(column.id.desc()).limit(KEPT_WEIGHTS)).all()
-            spent = of_base & column.weights.is_not(None) & column.id.not_in([added, *kept])
-            connection.execute(updates.update().where(spent).values(weights=None))
-            connection.execute(updates.delete().where(column.weights.is_(None), column.id <= added - KEPT_ROWS))
-        return added
-
-    def roll_back(self, base: str) -> dict[str, Any]:
+    def roll_back(self, base: str, update: int | None) -> dict[str, Any]:
         """The learner starts again from the update before, and never reads the feedback that came until now."""
-        from sqlalchemy import func, select
+        from nextstop.storage.log.updates import roll_back
 
-        from nextstop.storage.log.schema import clock, updates
-
-        nothing_live = RequestError("No update is live, so the ranker is as it was trained. `learn` lists updates.")
-        if not self._log.exists():
-            raise nothing_live
-        column, now = updates.c, time.time()
-        accepted = (column.base == base) & (column.verdict == ACCEPTED) & column.weights.is_not(None)
-        with self._log.writing() as connection:
-            latest = select(column.id, column.weights).where(accepted).order_by(column.id.desc()).limit(2)
-            if not (rows := connection.execute(latest).all()):
-                raise nothing_live
-            restored, weights = rows[1] if len(rows) > 1 else (None, None)
-            through = connection.scalar(select(func.max(clock.c.id)))
-            connection.execute(
-                updates.update().where(column.id == rows[0].id).values(verdict=ROLLED_BACK, weights=None)
-            )
-            marker = {"time": now, "base": base, "verdict": ROLLBACK, "through": through, "weights": weights}
-            connection.execute(updates.insert().values(marker))
-        return {"rolled_back": rows[0].id, "live": restored, "paused_until": utc_text(now + PAUSE_SECONDS)}
+        if (update := update or live_update(self._log, base)) is None:
+            raise RequestError("No update is live, so the ranker is as it was trained. `learn` lists updates.")
+        if not (self._log.exists() and roll_back(self._log, base, update)):
+            raise RequestError(f"Update {update} is no longer the one in use, so nothing was changed.")
+        paused_until = self.checkpoint(base).paused_until
+        return {"rolled_back": update, "live": live_update(self._log, base), "paused_until": paused_until}
 
     def listed(self, manifest: Manifest) -> list[dict[str, Any]]:
-        """Newest first."""
+        """Newest first. The rollback whose pause is in force has `paused_until`."""
         if not self._log.exists():
             return []
-        from sqlalchemy import select
+        from nextstop.storage.log.updates import all_updates
 
-        from nextstop.storage.log.schema import updates
-
-        live, models = self._live(base_of(manifest)), {model.part: model.id for model in manifest.models}
-        columns = select(*updates.c["id", "time", "base", "verdict", "report"]).order_by(updates.c.id.desc())
-        with self._log.reading() as connection:
-            return [
-                {"id": id, "time": utc_text(when), "model": models.get(base), "verdict": verdict, "live": id == live}
-                | (report or {})
-                for id, when, base, verdict, report in connection.execute(columns)
-            ]
-
-    def _live(self, base: str) -> int | None:
-        return next((live for (live,) in self._log.query(_LIVE, (base,))), None)
+        base, models = base_of(manifest), {model.part: model.id for model in manifest.models}
+        live, checkpoint = live_update(self._log, base), self.checkpoint(base)
+        return [
+            {
+                "id": id,
+                "time": utc_text(update.time),
+                "model": models.get(update.base),
+                "verdict": update.verdict,
+                "live": id == live,
+                "paused_until": checkpoint.paused_until if id == checkpoint.update else None,
+            }
+            | (update.report or {})
+            for id, update in all_updates(self._log).items()
+        ]
 
     def _weights(self, update: int | None) -> Bundle:
-        rows = self._log.query("SELECT weights FROM {log}updates WHERE id = ?", (update,)) if update else []
-        return unpacked(rows[0][0]) if rows and rows[0][0] else {}
+        weights = update_weights(self._log, update) if update else None
+        return _unpacked(weights) if weights else {}
+
+
+def _packed(weights: Bundle) -> bytes:
+    """With the names of the signals. In a large guide, nearly every place's totals are zero, so they compress."""
+    return zlib.compress(save(weights | signal_names(request=REQUEST_NAMES, any_place=ANY_PLACE_NAMES)), level=1)
+
+
+def _unpacked(blob: bytes) -> Bundle:
+    """For today's signals."""
+    stored = load(zlib.decompress(blob))
+    request, place = Alignment.of(stored, "request", REQUEST_NAMES), Alignment.of(stored, "any_place", ANY_PLACE_NAMES)
+    weights = {}
+    for old_name, array in without_names(stored).items():
+        name = ".".join(_RENAMED.get(word, word) for word in old_name.split("."))
+        weights[name] = _aligned(name, _aligned(name, array, request, _BY_REQUEST), place, _BY_PLACE)
+    for name, alignment in (("state.scales.states", request), ("state.scales.actions", place)):
+        if name in weights:  # a new signal is left unscaled
+            weights[name] = alignment.apply(weights[name], axis=1)
+            weights[name][1, weights[name][1] == 0] = 1
+    return weights
+
+
+def _aligned(name: str, array: Array, alignment: Alignment, axes: dict[str, list[int]]) -> Array:
+    for axis in next((axes[ending] for ending in axes if name.endswith(ending)), []):
+        array = alignment.apply(array, axis)
+    return array

@@ -33,7 +33,7 @@ def checked_event(
     rating, text = checked_rating(visit), checked_text(visit).replace("\0", " ").strip()
     if len(text) > LONGEST_TEXT:
         raise RequestError(f"`text` has {len(text):,} characters, and the limit is {LONGEST_TEXT:,}. Shorten it.")
-    if kind in ("dismiss", "retract") and (text or not np.isnan(rating)):
+    if kind not in ("visit", "click") and (text or not np.isnan(rating)):
         raise RequestError(f'"{kind}" takes no rating or text. Record those with the kind "click" or "visit".')
     now, stated = time.time(), checked_time(when, zone, "time")
     moment = Moment.of(stated, zone) if stated else Moment(round(now, 6), 0, CLOCK)
@@ -45,7 +45,7 @@ def checked_event(
         visit.place_id,
         cast(EventKind, kind),
         None if np.isnan(rating) else rating,
-        text or None,
+        text if text or (kind == "click" and isinstance(visit.text, str)) else None,
         moment.instant,
         moment.precision == CLOCK,
         now,

@@ -15,6 +15,7 @@ from nextstop.core.ids import Ids
 from nextstop.core.moments import CLOCK, DATE, offset_at
 from nextstop.core.text_vectors import TextVectors, readable
 from nextstop.core.visits import RECORD, Records
+from nextstop.core.voices import is_anonymous
 from nextstop.storage.log.event_log import EventLog
 from nextstop.storage.snapshot import Snapshot
 
@@ -38,7 +39,8 @@ _kept: WeakKeyDictionary[Snapshot, dict[str, Past]] = WeakKeyDictionary()
 def logged_past(snapshot: Snapshot, log: EventLog, name: str, text: TextVectors | None) -> Past:
     kept = _kept.setdefault(snapshot, {})
     past = kept.get(name)
-    news = log.news(name, snapshot.manifest.folded, known=past.through if past else 0)
+    after = past.through if past else snapshot.manifest.folded_for(is_anonymous(name))
+    news = log.news(name, snapshot.manifest.folded, after=after)
     if past is None or past.through < news.erased:
         kept.pop(name, None)
         user = None if news.erased else snapshot.users.find(name)
@@ -69,7 +71,8 @@ class Changes:
         for event in events:
             if (place := find(event.place_id)) is None or snapshot.has_visit(user, event.event_id):
                 continue
-            if event.kind == "visit" or not (self._change(place, event, added[place]) or event.kind == "retract"):
+            is_change = event.kind != "visit" and self._change(place, event, added[place])
+            if not is_change and (event.kind == "visit" or event.rating or event.text):
                 insort(added[place], (event.instant, len(self.added)))
                 self.added.append((place, event))
         self.added = [self.added[at] for at in sorted(at for visits in added.values() for _, at in visits)]
@@ -99,7 +102,7 @@ class Changes:
         texts |= {stored + at: event.text for at, (_, event) in enumerate(self.added) if event.text}
         for position, opinion in self.amended.items():
             records["rating"][position] = opinion.rating or records["rating"][position]
-            if opinion.text:
+            if opinion.text is not None:
                 texts[position] = opinion.text
         order = np.argsort(records["instant"], kind="stable")
         if self.retracted:
@@ -131,4 +134,6 @@ def _precision(event: Event) -> int:
 
 
 def _with_opinion(visit: Event, opinion: Event) -> Event:
-    return visit._replace(rating=opinion.rating or visit.rating, text=opinion.text or visit.text)
+    return visit._replace(
+        rating=opinion.rating or visit.rating, text=visit.text if opinion.text is None else opinion.text
+    )

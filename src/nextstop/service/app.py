@@ -13,7 +13,7 @@ from nextstop.service.http.failures import handle_failures
 from nextstop.service.http.middleware import Middleware
 from nextstop.service.http.openapi import DESCRIPTION, document
 from nextstop.service.http.shortcut import Shortcut
-from nextstop.service.routes import asking, maps, operating, overview, pages, places, plans, visitors
+from nextstop.service.routes import asking, maps, moderating, operating, overview, pages, places, plans, visitors
 from nextstop.service.runtime.counters import MOST_ENDPOINTS
 from nextstop.service.state import Service
 
@@ -33,7 +33,7 @@ def build_app(service: Service, on_loopback: bool) -> ASGIApp:
     )
     app.state.service = service
     app.include_router(overview.router)
-    for module in (asking, plans, visitors, places, maps, operating):
+    for module in (asking, plans, visitors, places, maps, operating, moderating):
         app.include_router(module.router, prefix="/v1/guides/{guide}")
     pages.add_pages(app)
     handle_failures(app, list(service.settings.folders().values()))

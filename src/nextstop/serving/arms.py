@@ -14,38 +14,48 @@ from nextstop.models.registry import make_model
 from nextstop.ranking.recommender import Recommender
 from nextstop.serving.loaded_version import LoadedVersion, load_model
 from nextstop.storage.log.event_log import EventLog
+from nextstop.storage.log.polling import running_experiment
 from nextstop.storage.manifest import Manifest, StoredModel
 from nextstop.storage.snapshot import Snapshot
 
-LIVE = "live"  # the arm that is served as if there were no experiment
+LIVE = "live"  # the arm of the ranker that was active at the start, with its live updates
+UNTRAINED = "untrained"
 LOOK_SECONDS = 1.0
-_RUNNING = "SELECT id, salt, CAST(arms AS TEXT) FROM {log}experiments WHERE stopped IS NULL"
 _log = logging.getLogger("nextstop")
+
+
+def base_of(manifest: Manifest) -> str:
+    """What a live update belongs to: one trained ranker, under a name that a copy of the guide shares."""
+    return ranker.part if (ranker := manifest.active_model("ranker")) else UNTRAINED
 
 
 class Arm(NamedTuple):
     name: str
-    model: int | None = None  # None for a rule, and for LIVE
+    model: int | None = None  # None for a rule
     part: str | None = None  # an id may mean another model on another replica; the name of its folder cannot
 
     def stored_in(self, manifest: Manifest) -> StoredModel | None:
-        usable = (model for model in manifest.models if model.encoder in (None, manifest.encoder.get("fingerprint")))
-        return next((model for model in usable if model.part == self.part), None)
+        return next((model for model in manifest.models if model.part == self.part and manifest.can_use(model)), None)
 
     def is_available(self, manifest: Manifest) -> bool:
-        return self.part is None or self.stored_in(manifest) is not None
+        return self.part in (None, UNTRAINED) or self.stored_in(manifest) is not None
 
-    def load(self, snapshot: Snapshot) -> Ranker | None:
+    def is_the_usual(self, manifest: Manifest) -> bool:
+        """Whether it is what visitors get outside an experiment. Format 1 did not store a live arm's ranker."""
+        return self.name == LIVE and self.part in (None, base_of(manifest))
+
+    def load(self, snapshot: Snapshot) -> Ranker:
         if stored := self.stored_in(snapshot.manifest):
             return cast(Ranker, load_model(snapshot, stored))
-        return None if self.name == LIVE else cast(Ranker, make_model(self.name, "ranker")[1])
+        return cast(Ranker, make_model("blend" if self.name == LIVE else self.name, "ranker")[1])
 
 
 class Assignment(NamedTuple):
     experiment: int
     arm: int
     model: int | None
-    recommender: Recommender | None  # None for LIVE
+    recommender: Recommender
+    base: str | None  # of its live updates; None for an arm that does not learn
 
 
 def arm_of(user: str, salt: str, arms: int) -> int:
@@ -69,7 +79,7 @@ class Arms:
         self._next_look = 0.0
         self._row: tuple[int, str, str] | None = None
         self._followed: _Followed | None = None
-        self._rankers: dict[Arm, Ranker | None] = {}
+        self._rankers: dict[Arm, Ranker] = {}
         self._complaint = ""  # the last one, which each new version of the guide would repeat
 
     def assign(self, user: str | None, loaded: LoadedVersion) -> Assignment | None:
@@ -90,7 +100,7 @@ class Arms:
         try:
             self._next_look = monotonic() + LOOK_SECONDS
             with suppress(NextstopError):
-                self._row = next(map(tuple, self._log.query(_RUNNING)), None)
+                self._row = running_experiment(self._log)
             if self._row is None:
                 self._followed, self._rankers = None, {}
             elif self._followed is None or self._followed[:2] != (self._row, loaded):
@@ -102,11 +112,12 @@ class Arms:
     def _assignments(self, row: tuple[int, str, str], loaded: LoadedVersion) -> list[Assignment]:
         """A replica that lacks one arm serves none, so that the arms still see the same visitors at the same times."""
         experiment, arms = row[0], [Arm(**arm) for arm in json.loads(row[2])]
+        manifest = loaded.snapshot.manifest
         try:
-            if missing := [arm for arm in arms if not arm.is_available(loaded.snapshot.manifest)]:
+            if missing := [arm for arm in arms if not arm.is_available(manifest)]:
                 raise LookupError(f"model {missing[0].model} is not in this guide")
-            known = self._rankers
-            self._rankers = {arm: known[arm] if arm in known else arm.load(loaded.snapshot) for arm in arms}
+            known, others = self._rankers, [arm for arm in arms if not arm.is_the_usual(manifest)]
+            self._rankers = {arm: known[arm] if arm in known else arm.load(loaded.snapshot) for arm in others}
         except Exception as error:  # a user's own model may raise anything as it loads
             complaint = f"Every visitor gets the active model, not an arm of experiment {experiment}: {error}."
             if complaint != self._complaint:
@@ -114,8 +125,15 @@ class Arms:
             self._complaint = complaint
             return []
         self._complaint = ""
-        rankers = [self._rankers[arm] for arm in arms]
         return [
-            Assignment(experiment, at, arm.model, loaded.recommender.with_ranker(ranker) if ranker else None)
-            for at, (arm, ranker) in enumerate(zip(arms, rankers, strict=True))
+            Assignment(experiment, at, manifest.active.get("ranker"), loaded.recommender, base_of(manifest))
+            if arm.is_the_usual(manifest)
+            else Assignment(
+                experiment,
+                at,
+                arm.model,
+                loaded.recommender.with_ranker(self._rankers[arm]),
+                arm.part if arm.name == LIVE else None,
+            )
+            for at, arm in enumerate(arms)
         ]

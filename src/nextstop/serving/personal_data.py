@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Any
 
 from nextstop.core.feedback import Event
+from nextstop.core.voices import is_anonymous
 from nextstop.ranking.history import Changes
 from nextstop.storage.log.backlog import events_of
 from nextstop.storage.log.event_log import EventLog
@@ -14,12 +15,15 @@ Row = dict[str, Any]
 
 def personal_data(snapshot: Snapshot, log: EventLog, user: str) -> dict[str, list[Row]]:
     events = events_of(log, user) if log.exists() else []
-    news = log.news(user, snapshot.manifest.folded, insist=True)
+    manifest = snapshot.manifest
+    news = log.news(user, manifest.folded, insist=True, after=manifest.folded_for(is_anonymous(user)))
     number = None if news.erased else snapshot.users.find(user)
     changes = Changes.of(snapshot, number, news.visits)
     visits = [] if number is None else _stored_visits(snapshot, number)
     for position, opinion in changes.amended.items():
-        visits[position] |= {name: value for name in ("rating", "text") if (value := getattr(opinion, name))}
+        visits[position] |= {
+            name: value for name in ("rating", "text") if (value := getattr(opinion, name)) is not None
+        }
     visits = [visit for position, visit in enumerate(visits) if position not in changes.retracted]
     visits += [
         {"place": place, "left": None, "visit_id": event.event_id, "trip_id": None} | event._asdict()
@@ -51,7 +55,7 @@ def _described_visit(snapshot: Snapshot, visit: Row) -> Row:
         "lon": float(places.lon[place]) if places.located[place] else None,
         "time": _written(snapshot, visit["instant"], visit["has_clock"]),
         "left": None if visit["left"] is None else _written(snapshot, visit["left"]),
-    } | {name: visit[name] for name in ("rating", "text", "visit_id", "trip_id")}
+    } | {name: visit[name] or None for name in ("rating", "text", "visit_id", "trip_id")}
 
 
 def _described_event(snapshot: Snapshot, event: Event) -> Row:

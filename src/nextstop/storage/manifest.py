@@ -92,7 +92,10 @@ class Manifest:
 
     def info(self) -> dict[str, Any]:
         """What users are told."""
-        models = [asdict(model) | {"active": model.id in self.active.values()} for model in self.models]
+        models = [
+            asdict(model) | {"active": model.id in self.active.values(), "usable": self.can_use(model)}
+            for model in self.models
+        ]
         for model in models:
             del model["part"], model["encoder"], model["folded"]
         settings = {
@@ -109,6 +112,10 @@ class Manifest:
 
     def active_model(self, job: str) -> StoredModel | None:
         return next((model for model in self.models if model.id == self.active.get(job)), None)
+
+    def can_use(self, model: StoredModel) -> bool:
+        """Not if it was fitted with another text encoder."""
+        return model.encoder in (None, self.encoder.get("fingerprint"))
 
     def jobs_on_other_encoders(self, fingerprint: str | None) -> list[str]:
         active = (model for model in self.models if model.id in self.active.values())

@@ -14,6 +14,7 @@ from nextstop.core.ids import Ids
 from nextstop.core.moments import CLOCK, DATE
 from nextstop.core.places import NO_CATEGORY, Places
 from nextstop.core.visits import RECORD, Visits
+from nextstop.core.voices import ANONYMOUS, SESSION, SESSIONS_OF_A_VOICE
 from nextstop.storage.bundles import save_bundle
 
 PLACES = pl.Schema(
@@ -75,6 +76,8 @@ VISITS = pl.Schema(
         "split": pl.String(),
         "received": pl.Datetime("us", "UTC"),  # by the event log; null for an imported visit
         "amended": pl.Boolean(),  # true once a logged opinion has changed the rating or the text
+        "approved": pl.Boolean(),  # true where the operator has approved an anonymous visitor's text
+        "discarded": pl.Boolean(),  # true where the operator has discarded the feedback
     }
 )
 ERASED = "\0erased "  # with its row, this replaces an erased visitor's id
@@ -134,11 +137,30 @@ class Tables:
             .filter(newer.over("user", "place") < MOST_AT_A_PLACE)
             .filter(newer.over("user") < MOST_COUNTED)
         )
-        return self.visits["received"].is_null().scatter(rows["row"], True)
+        is_bounded = self.visits["received"].is_null().scatter(rows["row"], True)
+        return (is_bounded & self.visits["discarded"].is_null()).scatter(self._of_surplus_sessions(), False)
+
+    @cached_property
+    def anonymous(self) -> pl.Series:
+        """For each visit, whether a session of the service made it. That holds after an export and an import too."""
+        ids, user = self.users["user_id"], self.visits["user"]
+        is_logged = self.visits["received"].is_not_null()
+        return (ids.str.starts_with(ANONYMOUS).gather(user) & is_logged) | ids.str.contains(SESSION).gather(user)
+
+    def _of_surplus_sessions(self) -> pl.Series:
+        """The rows of all but the latest few sessions from each address."""
+        rows = self.visits.select("user", "key").with_row_index("row")
+        rows = rows.filter(self.anonymous & self.visits["discarded"].is_null())
+        rows = rows.with_columns(
+            voice=self.users["user_id"].gather(rows["user"]).str.extract(SESSION), last=pl.max("key").over("user")
+        )
+        is_surplus = pl.col("last").rank("dense", descending=True).over("voice") > SESSIONS_OF_A_VOICE
+        return rows.drop_nulls("voice").filter(is_surplus)["row"]
 
     def reviews(self) -> pl.DataFrame:
-        """Of the visits that count."""
-        return self.visits.select("key", "user", "place", "text").filter(self.counted & pl.col("text").is_not_null())
+        """Of the visits that count. An anonymous visitor's text needs the operator's approval too."""
+        is_public = self.counted & (~self.anonymous | self.visits["approved"].is_not_null())
+        return self.visits.select("key", "user", "place", "text").filter(is_public & pl.col("text").is_not_null())
 
     def write(self, folder: Path, places: Places) -> None:
         """Store the tables beside their arrays."""

@@ -50,6 +50,17 @@ def test_each_visitor_keeps_one_arms_lists_on_every_replica(guide, database):
     assert lists_of(guide) != during
 
 
+def test_the_live_arm_keeps_its_ranker_when_another_is_activated(guide):
+    guide.train("nearest")
+    guide.live.start_experiment(["live", "live"])
+    usual = lists_of(guide)
+    guide.activate("nearest")
+    assert lists_of(guide) == usual
+    assert [arm["model"] for arm in guide.live.experiment_report()["arms"]] == [1, 1]
+    guide.live.stop_experiment()
+    assert lists_of(guide) != usual
+
+
 def test_another_process_follows_within_a_second_and_through_an_outage(guide, monkeypatch):
     asked, query, now = [], guide.log.query, [time.monotonic()]
     monkeypatch.setattr(arms, "monotonic", lambda: now[0])

@@ -1,8 +1,7 @@
 import pytest
 
 import nextstop
-from nextstop.core.moments import DAY
-from nextstop.storage.log.schema import experiments
+from nextstop.storage.log import event_log
 
 
 @pytest.fixture
@@ -80,20 +79,45 @@ def test_an_earlier_experiment_keeps_its_results_but_not_a_forgotten_visitor(gui
         guide.live.experiment_report(experiment=9)
 
 
-def test_the_report_says_when_lists_have_expired(guide, traffic, number, database, cli, monkeypatch):
-    def expired():
-        return bool(guide.live.experiment_report()["expired_before"]), bool(guide.live.activity()["expired_before"])
+def test_an_experiment_keeps_its_totals_when_its_lists_expire(guide, traffic, number, monkeypatch):
+    monkeypatch.setattr(event_log, "_EXPIRY_SECONDS", 0)
+    for turn in range(12):
+        user, arm = f"v{turn % 4}", turn % 2
+        traffic.did(user, traffic.shown(user, number, arm, km=[turn] * 5), 1 + turn % 6, rating=1 + turn % 5)
+    before = guide.live.experiment_report()
+    assert not guide.live.activity()["expired_before"]
+    for most in (7, 2, 1):
+        monkeypatch.setattr(type(guide.log.database), "most_lists", most)
+        traffic.shown("someone else")
+        after = guide.live.experiment_report()
+        for old, new in zip(before["arms"], after["arms"], strict=True):
+            assert (new["lists"], new["choices"]) == (old["lists"], old["choices"])
+            assert values(new) == pytest.approx(values(old))
+    assert (after["expired_before"], guide.live.activity()["total"]["lists"]) == (None, 1)
+    assert guide.live.activity()["expired_before"]
+    assert guide.live.experiment_report(k=3)["expired_before"]
+    guide.forget("v0")
+    assert [arm["lists"] for arm in guide.live.experiment_report()["arms"]] == [3, 6]
 
-    for user in ("ann", "bo", "cy"):
-        traffic.shown(user, number, 0)
-    assert expired() == (False, False)
-    with monkeypatch.context() as full:
-        full.setattr(type(guide.log.database), "most_lists", 3)
-        assert expired() == (True, True)
-    with guide.log.writing() as connection:
-        connection.execute(experiments.update().values(started=experiments.c.started - 91 * DAY))
-    assert expired() == (True, False)
-    assert "no longer keeps lists" in cli("experiment", guide.path, *(["--database", database] if database else [])).out
+
+def test_the_sessions_of_one_address_do_not_decide_it(guide, traffic, number):
+    for visitor in range(80):
+        traffic.shown(f"v{visitor}", number, visitor % 2)
+    for session in range(100):
+        user = f"anon-abcdef{session:026x}"
+        traffic.did(user, traffic.shown(user, number, 1), 1, rating=5)
+    b = guide.live.experiment_report()["arms"][1]
+    assert (b["visitors"], b["voices"], b["metrics"]["click_rate"]["value"]) == (140, 41, pytest.approx(1 / 41))
+    assert b["difference"]["click_rate"]["low"] < 0
+
+
+def test_a_stop_that_names_an_earlier_experiment_stops_nothing(guide, number):
+    guide.live.stop_experiment(number)
+    later = guide.live.start_experiment(["live", "popular"])
+    with pytest.raises(nextstop.NextstopError, match="Experiment 1 has stopped already"):
+        guide.live.stop_experiment(number)
+    assert [(each["id"], each["stopped"] is None) for each in guide.live.experiments()] == [(2, True), (1, False)]
+    assert guide.live.experiments()[0] == later
 
 
 def test_asking_makes_no_log(copy):
@@ -108,10 +132,12 @@ def test_the_command_line_gives_the_librarys_answers(guide, traffic, database, c
     command = ["experiment", guide.path, *(["--database", database] if database else [])]
     assert "no experiment" in cli(*command).out
     started = cli(*command, "--start", "live", "default", "--json").json
-    assert started["arms"] == [{"name": "live", "model": None}, {"name": "default", "model": 1}]
+    assert started["arms"] == [{"name": "live", "model": 1}, {"name": "default", "model": 1}]
     for visitor in range(60):
         traffic.did(f"v{visitor}", traffic.shown(f"v{visitor}", started["id"], visitor % 2), 1 + visitor % 2)
     assert guide.live.experiment_report(k=5) == cli(*command, "-k", 5, "--json").json
-    assert "-0.500 [-0.500, -0.500]" in cli(*command).out
-    assert cli(*command, "--stop", "--id", 1).status == 2
-    assert "ran from" in cli(*command, "--stop").out
+    assert "-0.500 [-0." in cli(*command).out
+    assert cli(*command, "--stop", "--id", 2).status == 2
+    assert "ran from" in cli(*command, "--stop", "--id", 1).out
+    assert cli(*command, "--list", "--json").json == guide.live.experiments()
+    assert "live, default" in cli(*command, "--list").out

@@ -7,6 +7,7 @@ ROUTES = [
     ("GET", "updates"),
     ("POST", "updates/rollback"),
     ("GET", "experiment"),
+    ("GET", "experiments"),
     ("PUT", "experiment"),
     ("DELETE", "experiment"),
 ]
@@ -25,7 +26,9 @@ def test_the_operator_alone_runs_an_experiment_over_http(guide, database):
         offer = visitor.post("recommend", json={"at": None}).json()
         choice = {"place_id": offer["suggestions"][1]["place_id"], "kind": "click", "rating": 5}
         assert visitor.post("feedback", json=choice | {"event_id": "1", "list_id": offer["list_id"]}).is_success
-        assert operator.delete("experiment").json()["stopped"]
+        assert operator.delete("experiment", params={"experiment": 2}).status_code == 422
+        assert operator.delete("experiment", params={"experiment": 1}).json()["stopped"]
+        assert operator.get("experiments").json() == guide.live.experiments()
         eventually(lambda: guide.live.activity()["total"]["lists"])
         report = operator.get("experiment", params={"k": 5}).json()
         assert report == guide.live.experiment_report(k=5)

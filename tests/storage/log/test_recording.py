@@ -193,7 +193,7 @@ def test_callers_at_once_each_learn_whether_their_event_was_new(guide):
         ({"user": "\ud800"}, "`user` must be an id"),
         ({"event_id": "x" * 201}, "1 to 200 characters"),
         ({"place_id": "nowhere"}, "no place 'nowhere'"),
-        ({"kind": "like"}, "visit, click, dismiss"),
+        ({"kind": "like"}, "visit, view, click"),
         ({"rating": 6}, "from 1 to 5"),
         ({"text": "x" * 10_001}, "limit is 10,000"),
         ({"kind": "dismiss", "rating": 1}, "takes no rating"),

@@ -8,12 +8,12 @@ import numpy as np
 from nextstop.core.arrays import Bundle, Floats, frozen
 from nextstop.core.context import Context
 from nextstop.core.moments import CLOCK, DAY, HOUR, Moment
+from nextstop.core.outcomes import list_metrics
 from nextstop.core.visits import RECORD, Records, Visits
-from nextstop.evaluation.online import list_metrics
 from nextstop.models.rankers.actor import Actor
 from nextstop.online.examples import Reaction
-from nextstop.online.rounds import learn_round
-from nextstop.online.schedule import events_between_rounds
+from nextstop.online.learner import events_between_rounds
+from nextstop.online.trainer import learn_round
 from nextstop.ranking.exploring import USUAL_SHARE, Draw
 from nextstop.ranking.recommender import Recommender
 from nextstop.serving.loaded_version import LoadedVersion
@@ -71,7 +71,7 @@ class Deployment:
 
     def _day_out(self, number: int, day: float) -> Floats:
         recommender, visitor = self._recommender, self._audience.visitor(number)
-        stars, km = np.full((2, LISTS, self._k), np.nan)
+        figures = np.tile([0, 0, 0, np.nan], (LISTS, 1))  # the online metrics of each list
         history = self._visit(np.empty(0, RECORD), number, visitor.at, self._moment(day, _FIRST_HOUR - 1), np.nan)
         refused = np.zeros(len(recommender.places), bool)
         for turn in range(LISTS):
@@ -81,17 +81,19 @@ class Deployment:
                 continue
             places, scoring = recommender.score_shortlist(context, eligible, self._k)
             shown = places[self._draw(scoring.scores, self._k)]
-            km[turn, : len(shown)] = recommender.distances(context, shown)
+            km = recommender.distances(context, shown)
+            figures[turn, -1] = known.mean() if len(known := km[km >= 0]) else np.nan
             if (choice := visitor.choose(shown, hour)) is None:
                 refused[shown] = True  # as in the paper, the next list is a new one
                 continue
-            position, stars[turn, choice[0]], told = choice
-            rating = stars[turn, position] if told else np.nan
+            position, stars, told = choice
+            figures[turn, :-1] = list_metrics({position: stars}, self._k)
+            rating = stars if told else np.nan
             self._reactions.append(Reaction(number, context, visitor.at, True, rating, shown))
             history = self._visit(history, number, visitor.at, context.at, rating)
             refused[:] = False
         self._waiting.append(history)
-        return list_metrics(~np.isnan(stars), stars, km, self._k)
+        return figures
 
     def _moment(self, day: float, hour: float) -> Moment:
         return Moment(day * DAY + hour * HOUR - self._offset, self._offset, CLOCK)

@@ -58,7 +58,7 @@ def _ranker(loaded: LoadedVersion, choice: ModelChoice, progress: Progress) -> t
     for stored in reversed(snapshot.manifest.models):
         arm = Arm(stored.name, stored.id, stored.part)
         if stored.job == "ranker" and choice in (stored.name, str(stored.id)) and arm.is_available(snapshot.manifest):
-            return str(choice), cast(Ranker, arm.load(snapshot))
+            return str(choice), arm.load(snapshot)
     name, model = make_model(choice, "ranker")
     fit(model, dataset_of(snapshot), snapshot.zone, Run(progress=progress))
     return name, cast(Ranker, model)

@@ -7,6 +7,7 @@ import polars as pl
 
 from nextstop.core.wording import counted, shortened, some
 from nextstop.importing.sheet import Sheet
+from nextstop.importing.visits.events import set_events_aside
 from nextstop.importing.zones import instants, offsets
 from nextstop.storage.tables import VISITS, Tables
 
@@ -25,10 +26,15 @@ def add_visits(tables: Tables, sheet: Sheet, rows: pl.DataFrame, forgotten: Forg
     rows = sheet.reject(rows, pl.col("left") < pl.col("instant"), "left", "is before the visit began", "Correct it.")
     if forgotten:
         rows = _without_forgotten(sheet, rows, forgotten)
+    rows = set_events_aside(sheet, rows)
     everyone = pl.concat([tables.users["user_id"], rows["user_id"]]).unique(maintain_order=True)
     first_key = tables.next_key()
     rows = rows.with_columns(user=_rows_of(rows["user_id"], everyone), key=pl.int_range(pl.len()) + first_key)
-    new = rows.with_columns(received=None, amended=None).select(VISITS.names()).cast(VISITS)
+    new = (
+        rows.with_columns(received=None, amended=None, approved=None, discarded=None)
+        .select(VISITS.names())
+        .cast(VISITS)
+    )
     visits, corrections = tables.visits, new.clear()
     if len(repeats := _repeats(visits, new)):
         sheet.warnings += _reused_ids(sheet, visits, new)

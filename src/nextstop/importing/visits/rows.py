@@ -8,6 +8,7 @@ from nextstop.importing.identifiers import ids, reject_unusable
 from nextstop.importing.options import ImportOptions
 from nextstop.importing.places.rows import MISSING
 from nextstop.importing.sheet import LINE, Sheet
+from nextstop.importing.visits.events import with_kinds
 from nextstop.importing.visits.times import written_times
 
 _IDS = ("user_id", "place_id", "visit_id", "trip_id")
@@ -28,6 +29,7 @@ def clean_visits(sheet: Sheet, options: ImportOptions) -> pl.DataFrame:
         split=cells.mapped(split, lambda word: _SPLITS.get(word.lower())),
         has_split=split.is_not_null(),
     ).hstack(written_times(sheet, options))
+    rows = with_kinds(sheet, rows, options)
     for name in _IDS:
         rows = reject_unusable(sheet, rows, name)
     rows = cells.reject_rounded(sheet, rows, "time")

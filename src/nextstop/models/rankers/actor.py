@@ -1,4 +1,4 @@
-"""What feedback has taught, at request time, in NumPy. `online.trainer` holds the same actor in PyTorch."""
+"""What feedback has taught, at request time, in NumPy. `online.trainer` learns it."""
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from nextstop.models.base import Features, Scoring
 from nextstop.models.nn.layers import product
 
 POOL = 200  # the ranker's best places, which the actor may reorder
-LEAST_CHANCE = -15.0  # as a logarithm; a place that the ranker rules out gets no further along its slope
+LEAST_CHANCE = -15.0  # as a logarithm; a place that the ranker rules out counts as no less likely than this
 TASKS = FIRST_STOP, DISCOVER, RETURN = range(3)  # where people start is not where they go on to
 
 
@@ -17,13 +17,14 @@ def task_of(context: Context) -> int:
 
 
 class Actor:
-    """Adds to a frozen ranker's scores: linear weights and a small head over its features, and item biases."""
+    """Adds to a frozen ranker's scores: linear weights of its features, item biases, and for TRACE a small head."""
 
     def __init__(self, weights: Bundle, update: int | None = None) -> None:
         self.weights, self.update = weights, update
+        self.tasks = weights.get("tasks", np.ones(len(TASKS), bool))  # those whose lists it changes
 
     def steer(self, scoring: Scoring, places: Ints, context: Context) -> Scoring:
-        if scoring.features is None or not len(places):
+        if scoring.features is None or not len(places) or not self.tasks[task_of(context)]:
             return scoring
         scores = scoring.scores
         pool = pool_of(scores)
@@ -34,15 +35,14 @@ class Actor:
 
     def residual(self, features: Features, chances: Floats, places: Ints, task: int) -> Floats:
         w = self.weights
-        hidden = product(features.actions, w["of_action"])
-        hidden += features.state @ w["of_state"] + w["by_task"][task]
-        hidden += np.exp(chances, dtype=np.float32)[:, None] * w["of_chance"]
-        residual = np.maximum(hidden, 0, out=hidden) @ w["out"]
         linear_weights = w["linear_weights"][task]
-        residual += (
-            features.actions @ linear_weights[:-1]
-            + np.maximum(chances, LEAST_CHANCE, dtype=np.float32) * linear_weights[-1]
-        )
+        residual = features.actions @ linear_weights[:-1]
+        residual += np.maximum(chances, LEAST_CHANCE, dtype=np.float32) * linear_weights[-1]
+        if "out" in w:
+            hidden = product(features.actions, w["of_action"])
+            hidden += features.state @ w["of_state"] + w["by_task"][task]
+            hidden += np.exp(chances, dtype=np.float32)[:, None] * w["of_chance"]
+            residual += np.maximum(hidden, 0, out=hidden) @ w["out"]
         # The last bias is 0, and stands for any newer place.
         return residual + w["item_biases"][task].take(places, mode="clip")
 

@@ -61,13 +61,13 @@ class Call:
         raise unauthorized(f"This needs to know the visitor. {_SEND_THE_KEY}, send a token, or POST session first.")
 
     def spend(self, spending: Spending) -> None:
-        if not self.operator and (seconds := self.service.rates.wait(spending, self.user, self._address)):
+        if not self.operator and (seconds := self.service.rates.wait(spending, self.user, self.address)):
             message = f"Too many {spending} in a minute. Try again in {seconds} seconds."
             raise HTTPException(429, message, {"Retry-After": str(seconds)})
 
     async def elsewhere(self, job: Callable[..., Result], *arguments: Any, by: ProcessPool | None = None) -> Result:
         """`job(guide, *arguments)` in another process, so that it holds up no other request."""
-        asker = None if self.operator else Asker(network_of(self._address), self.user)
+        asker = None if self.operator else Asker(network_of(self.address), self.user)
         caller = self.guide.path, self.service.settings, self.operator, self.user
         return await (by or self.service.changes).run(asker, on_behalf, *caller, job, *arguments, gone=self._gone)
 
@@ -77,7 +77,7 @@ class Call:
             pass
 
     @property
-    def _address(self) -> str:
+    def address(self) -> str:
         return self.request.client.host if self.request.client else ""
 
     def _refuse_other_sites(self) -> None:

@@ -46,7 +46,7 @@ class SavedPlan:
 
 @dataclass
 class Recorded:
-    recorded: bool
+    recorded: bool | list[bool]
 
 
 @dataclass

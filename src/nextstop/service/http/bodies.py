@@ -4,9 +4,9 @@ from dataclasses import fields
 from typing import Annotated, Any, Literal, TypeAlias
 
 import orjson
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, create_model, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Discriminator, Field, Tag, create_model, model_validator
 
-from nextstop.core.feedback import LONGEST_TEXT
+from nextstop.core.feedback import LONGEST_TEXT, EventKind
 from nextstop.core.visits import Visit
 from nextstop.geo.streets.network import Mode
 from nextstop.planning.trip import MOST_DAYS, MOST_SECONDS
@@ -192,12 +192,20 @@ class FeedbackBody(Body):
     """Chosen by the caller. The same id again changes nothing, so a request can be repeated safely."""
     user: Id | None = None
     place_id: Id
-    kind: Literal["click", "visit", "dismiss", "retract"]
+    kind: EventKind
     rating: Rating | None = None
     text: Text | None = None
+    """On a click, an empty one removes the text of the latest visit to the place."""
     time: Short | None = None
     list_id: Id | None = None
     """The list in which the place was offered."""
+
+
+_MANY = Field(min_length=1, max_length=1000, fail_fast=True)
+FeedbackBodies: TypeAlias = Annotated[
+    Annotated[FeedbackBody, Tag("FeedbackBody")] | Annotated[list[FeedbackBody], _MANY, Tag("list[FeedbackBody]")],
+    Discriminator(lambda given: "list[FeedbackBody]" if isinstance(given, list) else "FeedbackBody"),
+]
 
 
 class PlaceBody(OpenBody):

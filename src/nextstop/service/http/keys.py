@@ -11,10 +11,10 @@ from time import time
 from itsdangerous import BadData, URLSafeSerializer
 
 from nextstop.core.errors import GuideError, RequestError
+from nextstop.core.voices import ANONYMOUS, TAG_LENGTH
 from nextstop.storage.manifest import KEY_FILE
 
 KEY_VARIABLE, SECRET_VARIABLE = "NEXTSTOP_API_KEY", "NEXTSTOP_SIGNING_SECRET"
-ANONYMOUS = "anon-"
 
 
 def key_from_environment() -> str | None:
@@ -54,11 +54,6 @@ def _generate(file: Path) -> None:
             return
 
 
-def new_anonymous_id() -> str:
-    """128 random bits: no stored visitor has it, and nobody chooses it."""
-    return ANONYMOUS + secrets.token_hex(16)
-
-
 class Identities:
     """Signed and stored nowhere, so that one is valid on every replica that has the same key."""
 
@@ -87,7 +82,13 @@ class Keys:
         derived = hashlib.scrypt(secret, salt=b"nextstop:" + os.fsencode(name), n=2**14, r=8, p=1)
         # A cookie renews itself, so a token must not pass for one.
         self.tokens, self.sessions = Identities(derived, "token"), Identities(derived, "session")
+        self._secret = derived
         self.cookie = f"nextstop-{hashlib.sha256(os.fsencode(name)).hexdigest()[:12]}"
+
+    def new_anonymous_id(self, network: object) -> str:
+        """A keyed tag of the caller's network, and random digits: no stored visitor has it, and nobody chooses it."""
+        tag = hmac.new(self._secret, f"voice {network}".encode(), "sha256").hexdigest()[:TAG_LENGTH]
+        return ANONYMOUS + tag + secrets.token_hex(16)[TAG_LENGTH:]
 
     def is_key(self, given: str) -> bool:
         return hmac.compare_digest(hashlib.sha256(given.encode()).digest(), self._digest)

@@ -7,6 +7,7 @@ from nextstop.core.suggestion import Suggestion
 from nextstop.service.http.access import Call, Calling
 from nextstop.service.http.answers import Json, OfferAnswer
 from nextstop.service.http.bodies import RecommendBody, RouteBody, StarsBody
+from nextstop.service.http.public import shown, shown_stars
 
 router = APIRouter(tags=["suggestions"])
 _FEW = 30
@@ -20,7 +21,7 @@ async def recommend(call: Calling, body: RecommendBody = _DEFAULTS) -> Json:
 
     def answer() -> Json:
         offer = call.guide.live.offer(**arguments)
-        return Json({"list_id": offer.list_id, "suggestions": offer.suggestions})
+        return Json({"list_id": offer.list_id, "suggestions": shown(call.guide, offer.suggestions)})
 
     return await (call.service.quickly(answer) if _is_quick(call, body) else run_in_threadpool(answer))
 
@@ -40,11 +41,13 @@ def _is_quick(call: Call, body: RecommendBody) -> bool:
 @router.post("/stars", response_model=list[float])
 def stars(call: Calling, body: StarsBody) -> Json:
     """The rating, from 1 to 5, that the visitor would give each place."""
-    return Json(call.guide.stars(body.places, call.acting_for(body.user), visited=body.visits(), at=body.at))
+    expected = call.guide.stars(body.places, call.acting_for(body.user), visited=body.visits(), at=body.at)
+    return Json(shown_stars(call.guide, expected))
 
 
 @router.post("/route", response_model=list[Suggestion])
 def route(call: Calling, body: RouteBody) -> Json:
     """The likeliest trip of `stops` different places, both ends included."""
     user = call.acting_for(body.user)
-    return Json(call.guide.route(body.start, body.end, body.stops, user=user, visited=body.visits()))
+    stops = call.guide.route(body.start, body.end, body.stops, user=user, visited=body.visits())
+    return Json(shown(call.guide, stops))

@@ -11,6 +11,7 @@ from nextstop.service.http.bodies import Body
 from nextstop.service.runtime import jobs
 
 router = APIRouter(tags=["operating"])
+_Named = Annotated[int | None, Query(description="Its id. If another has taken its place, nothing changes.")]
 
 
 class NewExperiment(Body):
@@ -46,9 +47,15 @@ def updates(guide: OperatorGuide) -> list[dict[str, Any]]:
 
 
 @router.post("/updates/rollback")
-def roll_back(guide: OperatorGuide) -> dict[str, Any]:
+def roll_back(guide: OperatorGuide, update: _Named = None) -> dict[str, Any]:
     """Take back the update that is live."""
-    return guide.live.roll_back()
+    return guide.live.roll_back(update)
+
+
+@router.get("/experiments")
+def experiments(guide: OperatorGuide) -> list[dict[str, Any]]:
+    """Every experiment so far, newest first, without its results."""
+    return guide.live.experiments()
 
 
 @router.get("/experiment")
@@ -68,6 +75,6 @@ def start_experiment(guide: OperatorGuide, body: NewExperiment) -> dict[str, Any
 
 
 @router.delete("/experiment")
-def stop_experiment(guide: OperatorGuide) -> dict[str, Any]:
+def stop_experiment(guide: OperatorGuide, experiment: _Named = None) -> dict[str, Any]:
     """Give every visitor the active model again. The results stay."""
-    return guide.live.stop_experiment()
+    return guide.live.stop_experiment(experiment)

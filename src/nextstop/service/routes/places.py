@@ -9,6 +9,7 @@ from nextstop.service.http.access import Operating, PublicGuide
 from nextstop.service.http.answers import Json
 from nextstop.service.http.bodies import PlaceBody
 from nextstop.service.http.limits import MOST_FOUND
+from nextstop.service.http.public import shown
 from nextstop.service.routes.ids import PathId
 from nextstop.service.runtime import jobs
 from nextstop.serving.directory import LONGEST_QUERY, Place
@@ -26,13 +27,13 @@ def search(
 ) -> Json:
     """The best matches first, despite accents and slips. Without `q`: the nearest, or the best known."""
     wanted = [name for name in category or () if name]
-    return Json(guide.places(q, category=wanted, near=near or None, limit=limit))
+    return Json(shown(guide, guide.places(q, category=wanted, near=near or None, limit=limit)))
 
 
 @router.get("/places/{place_id:id}", response_model=Place)
 def place(guide: PublicGuide, place_id: PathId) -> Json:
     try:
-        return Json(guide.place(place_id))
+        return Json(shown(guide, [guide.place(place_id)])[0])
     except RequestError as error:
         raise HTTPException(404, str(error)) from None
 

@@ -3,19 +3,21 @@
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from time import time
+from typing import Annotated, Any
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Body, HTTPException
 
 from nextstop.guide import Guide
 from nextstop.ranking.feedback import checked_id
 from nextstop.service.http.access import Calling, Operating
 from nextstop.service.http.answers import History, Json, Recorded, Session, Token
-from nextstop.service.http.bodies import FeedbackBody, TokenBody
-from nextstop.service.http.keys import new_anonymous_id
+from nextstop.service.http.bodies import FeedbackBodies, TokenBody
+from nextstop.service.http.limits import network_of
 from nextstop.service.routes.ids import PathId
 
 router = APIRouter(tags=["visitors"])
 _SESSION_SECONDS = 365 * 86_400
+_MOST_OF_A_VISITOR = 100  # events in one request, each of which counts as a write
 _USUAL_TOKEN = TokenBody()
 
 
@@ -24,7 +26,8 @@ async def session(call: Calling) -> Json:
     """Give a browser an anonymous identity in a cookie, or renew the one that it has. A token only learns its id."""
     if call.user is None:
         call.spend("sessions")
-    user, keys = call.user or new_anonymous_id(), call.served.keys
+    keys = call.served.keys
+    user = call.user or keys.new_anonymous_id(network_of(call.address))
     answer = Json(Session(user))
     if not call.has_token:  # or a token could be traded for something that outlasts it
         signed, secure = keys.sessions.issue(user, time() + _SESSION_SECONDS), call.request.scope["scheme"] == "https"
@@ -43,12 +46,21 @@ async def token(call: Operating, user: PathId, body: TokenBody = _USUAL_TOKEN) -
 
 
 @router.post("/feedback", response_model=Recorded)
-async def feedback(call: Calling, body: FeedbackBody) -> Json:
-    """A click, a visit or a dismissal. It is on disk when this answers; `recorded` is false if it was already."""
-    user = call.visitor(body.user)
-    call.spend("writes")
-    arguments = vars(body) | {"user": user}
-    return Json(Recorded(await call.service.writing(partial(call.guide.record, **arguments))))
+async def feedback(call: Calling, body: Annotated[FeedbackBodies, Body()]) -> Json:
+    """An event, or an array of them. They are on disk when this answers; `recorded` is false for one that was already.
+
+    If one of an array is refused, none is recorded.
+    """
+    bodies = body if isinstance(body, list) else [body]
+    events: list[dict[str, Any]] = [vars(each) | {"user": call.visitor(each.user)} for each in bodies]
+    if len(events) > _MOST_OF_A_VISITOR and not call.operator:
+        raise HTTPException(422, f"Without the operator's key, send {_MOST_OF_A_VISITOR} events at most at once.")
+    for _ in events:
+        call.spend("writes")
+    write = (
+        partial(call.guide.record_all, events) if isinstance(body, list) else partial(call.guide.record, **events[0])
+    )
+    return Json(Recorded(await call.service.writing(write)))
 
 
 @router.get("/users/{user:id}", response_model=History)

@@ -48,5 +48,9 @@ def change_place(guide: Guide, place_id: str, fields: dict[str, Any]) -> object:
     return guide.place(place_id)
 
 
+def moderate(guide: Guide, method: str, arguments: dict[str, Any]) -> Any:
+    return getattr(guide.moderation, method)(**arguments)
+
+
 def experiment_report(guide: Guide, k: int, experiment: int | None) -> dict[str, Any] | None:
     return guide.live.experiment_report(k, experiment)

@@ -29,7 +29,9 @@ _NEWS = f"""
     UNION ALL SELECT 0, NULL, place_id, {_NOTHING} FROM {{log}}dismissals WHERE "user" = ?
     UNION ALL SELECT id, visitor, NULL, {_NOTHING} FROM {{log}}tombstones WHERE id > ?
 """
-_URGENT = "SELECT max(id) FROM {log}tombstones UNION ALL SELECT max(id) FROM {log}place_changes"
+_URGENT = " UNION ALL ".join(
+    f"SELECT max(id) FROM {{log}}{name}" for name in ("tombstones", "place_changes", "decisions")
+)
 _ANY_VISIT = f"SELECT 1 FROM {{log}}events WHERE id > ? AND {TELLS_OF_A_VISIT} LIMIT 1"
 
 
@@ -84,15 +86,15 @@ class EventLog(Link):
         self._lists.discard()  # the parent writes them
         self._events, self._lists = self._writers()
 
-    def news(self, user: str, folded: int, insist: bool = False, known: int = 0) -> News:
-        """Since the id `folded`, less the visits up to the id `known`.
+    def news(self, user: str, folded: int, insist: bool = False, after: int | None = None) -> News:
+        """Erasures since the id `folded`, and visits since the id `after`, which is by default the same.
 
         In an outage there is none, but for the erasures that this process has heard of.
         """
         first, last = self._heard
         since = last if first <= folded <= last else folded  # requests may hold different versions of the guide
         try:
-            rows = self.query(_NEWS, (user, max(known, folded), user, since), insist)
+            rows = self.query(_NEWS, (user, folded if after is None else after, user, since), insist)
         except UnavailableError:
             if insist:
                 raise
@@ -108,14 +110,17 @@ class EventLog(Link):
         return News(visits, [row[2] for row in rows if not row[0]], self._tombstone(user, folded), through)
 
     def newest(self) -> int:
-        """The id of the newest event, erasure or change of a place."""
+        """The id of the newest event, erasure, change of a place or decision."""
         return max((last for (last,) in self.query("SELECT id FROM {log}clock")), default=0)
 
-    def has_backlog(self, folded: int, urgent: bool = False) -> bool:
-        """Whether the tables lack anything since the id `folded`. Erasures and changes of places are `urgent`."""
+    def has_backlog(self, folded: int, urgent: bool = False, after: int | None = None) -> bool:
+        """Whether the tables lack a visit since the id `after`, or anything since `folded`.
+
+        Erasures, changes of places and the operator's decisions are `urgent`.
+        """
         if any(last > folded for (last,) in self.query(_URGENT, insist=True) if last):
             return True
-        return not urgent and bool(self.query(_ANY_VISIT, (folded,), insist=True))
+        return not urgent and bool(self.query(_ANY_VISIT, (folded if after is None else after,), insist=True))
 
     def erase(self, user: str, until: float) -> int:
         """Delete all that the log holds of a visitor, and leave a tombstone. Returns the number of their events."""
@@ -180,10 +185,11 @@ class EventLog(Link):
                 self._heard = max(first if first <= since <= last else since, folded - _GRACE), max(erased.values())
 
     def _write_lists(self, batch: Sequence[ShownList]) -> None:
+        from nextstop.storage.log.experiments import keep_totals
         from nextstop.storage.log.statements import add_lists, expire_lists
 
         with self.writing() as connection:
             add_lists(connection, self.identity, batch)
             if time.monotonic() > self._next_expiry:
                 self._next_expiry = time.monotonic() + _EXPIRY_SECONDS
-                expire_lists(connection, time.time() - LIST_DAYS * DAY, self.database.most_lists)
+                expire_lists(connection, time.time() - LIST_DAYS * DAY, self.database.most_lists, keep_totals)

@@ -1,10 +1,10 @@
 """The log's writes. Each runs in a transaction that has taken its turn."""
 
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Table, bindparam, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Table, bindparam, delete, func, insert, select, update
 from sqlalchemy.dialects import postgresql, sqlite
 
 from nextstop.core.feedback import MICROS, Event, ShownList
@@ -24,7 +24,7 @@ from nextstop.storage.log.tombstones import tombstone_name
 
 _TAKE_TURN = update(clock).values(id=clock.c.id).returning(clock.c.id)
 _READ_CLOCK, _SET_CLOCK = select(clock), update(clock).values(id=bindparam("last"))
-_UNDISMISS = delete(dismissals).where(*(column == bindparam(column.name) for column in dismissals.c))
+UNDISMISS = delete(dismissals).where(*(column == bindparam(column.name) for column in dismissals.c))
 _ERASED = select(tombstones.c.visitor, func.max(tombstones.c.id)).group_by(tombstones.c.visitor)
 _MOST_EXPIRED = 10_000  # lists deleted in one turn
 
@@ -46,8 +46,9 @@ def add_events(connection: Connection, batch: Sequence[Event]) -> list[bool]:
     ids = take_ids(connection, len(batch))
     rows = [event._asdict() | {"id": id} for id, event in zip(ids, batch, strict=True)]
     added = set(connection.scalars(_insert_new(connection, events).returning(events.c.id), rows))
-    standing = {(row["user"], row["place_id"]): row["kind"] == "dismiss" for row in rows if row["id"] in added}
-    for dismissed, statement in ((True, _insert_new(connection, dismissals)), (False, _UNDISMISS)):
+    telling = (row for row in rows if row["id"] in added and row["kind"] != "view")
+    standing = {(row["user"], row["place_id"]): row["kind"] == "dismiss" for row in telling}
+    for dismissed, statement in ((True, _insert_new(connection, dismissals)), (False, UNDISMISS)):
         if pairs := [{"user": user, "place_id": place} for (user, place), now in standing.items() if now == dismissed]:
             connection.execute(statement, pairs)
     return [id in added for id in ids]
@@ -78,10 +79,15 @@ class Erasures:
         )
 
 
-def expire_lists(connection: Connection, before: float, most: int) -> None:
+def expire_lists(
+    connection: Connection, before: float, most: int, keep: Callable[[Connection, ColumnElement[bool]], None]
+) -> None:
+    """`keep` is told which lists are about to go."""
     surplus = lists.c.id <= select(func.max(lists.c.id) - most).scalar_subquery()
     for expired in (lists.c.time < before, surplus):
-        connection.execute(delete(lists).where(lists.c.id.in_(select(lists.c.id).where(expired).limit(_MOST_EXPIRED))))
+        if ids := connection.scalars(select(lists.c.id).where(expired).limit(_MOST_EXPIRED)).all():
+            keep(connection, lists.c.id.in_(ids))
+            connection.execute(delete(lists).where(lists.c.id.in_(ids)))
 
 
 def erase(connection: Connection, identity: str, user: str, until: float) -> int:

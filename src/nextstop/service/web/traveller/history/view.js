@@ -76,7 +76,7 @@ function visitEntry(visit, editable) {
 }
 
 function dismissedList(events) {
-  const lastKinds = new Map(events.map(({ place_id, kind }) => [place_id, kind]));
+  const lastKinds = new Map(events.filter(({ kind }) => kind !== "view").map(({ place_id, kind }) => [place_id, kind]));
   const dismissed = [...lastKinds.keys()].filter((id) => lastKinds.get(id) === "dismiss").reverse();
   const entry = (id) => h("li", {},
     h("b", { class: "lines" }, namedById(id)),

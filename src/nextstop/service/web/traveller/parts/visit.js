@@ -37,8 +37,10 @@ export async function removeVisit(visit) {
 
 export async function amendVisit(visit) {
   const opinion = await askOpinion(visit, "Save");
-  if (opinion && (await isGone(visit))) return toast([named(visit), " is no longer in your history."]);
-  if (opinion?.rating || opinion?.text) record({ kind: "click", place_id: visit.place_id, ...opinion });
+  if (!opinion) return;
+  if (await isGone(visit)) return toast([named(visit), " is no longer in your history."]);
+  const text = opinion.text ?? (visit.text ? "" : undefined); // an empty line removes the old one
+  if (opinion.rating || text !== undefined) record({ kind: "click", place_id: visit.place_id, rating: opinion.rating, text });
 }
 
 /** Another tab may have removed it, and an opinion would then make it a visit again. */
