@@ -59,6 +59,8 @@ def _merge(old: Connection, new: Connection, identity: str) -> int:
         for rows in old.execute(_without_id(table)).mappings().partitions(_BATCH):
             if kept := [dict(row) for row in rows if not erasures.cover(row["user"], row.get("time", 0))]:
                 new.execute(insert(table).on_conflict_do_nothing(), kept)
+    for photo in old.execute(select(schema.photos)).mappings():
+        new.execute(insert(schema.photos).on_conflict_do_nothing(), dict(photo))
     return min(theirs.keys() - ours.keys(), default=2**62) - 1
 
 

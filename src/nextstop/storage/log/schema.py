@@ -89,6 +89,9 @@ place_changes = Table(
     Column("place_id", Text, nullable=False),
     Column("fields", JSON, nullable=False),
 )
+photos = Table(  # of places, as the operator uploaded them
+    "photos", metadata, Column("name", Text, primary_key=True), Column("data", LargeBinary, nullable=False)
+)
 plans = Table(
     "plans",
     metadata,

@@ -9,6 +9,9 @@ down_revision = "1"
 
 def upgrade() -> None:
     op.create_table(
+        "photos", sa.Column("name", sa.Text, primary_key=True), sa.Column("data", sa.LargeBinary, nullable=False)
+    )
+    op.create_table(
         "experiment_totals",
         sa.Column("experiment", sa.Integer, primary_key=True),
         sa.Column("user", sa.Text, primary_key=True),
