@@ -22,11 +22,12 @@ from nextstop.experiments.offline.study import Protocol, Study
 from nextstop.models.base import Run
 from nextstop.models.rankers.default import fitting
 from nextstop.models.rankers.default.network import Network
-from nextstop.models.rankers.default.network_fitting import fit_network
+from nextstop.models.rankers.default.ranker import held_back_from
 from nextstop.models.rankers.sequence.scorer import tensors
 from nextstop.models.trace.ranker import Trace
 from nextstop.ranking.recommender import Recommender
 from nextstop.signals.catalog import CANDIDATE, Reason
+from nextstop.signals.examples import make_examples
 from nextstop.storage.snapshot import read_latest
 
 CITIES = ("minas-gerais", "boston", "budapest", "nyc")
@@ -73,19 +74,19 @@ class Added(nextstop.Ranker):
 
 
 def variants(study, run):
-    rankers = {}
+    rankers, discoveries = {}, [spec for spec in fitting._SPECS if not spec.revisits]
+    for name, reasons in REMOVED.items():
+        removed = [signal.reason in reasons for signal in CANDIDATE]
 
-    def fit_each(examples, *how):
-        for name, reasons in REMOVED.items():
-            candidates = examples.candidates.copy()
-            candidates[..., [column for column, signal in enumerate(CANDIDATE) if signal.reason in reasons]] = 0
-            network = fit_network(examples._replace(candidates=candidates), *how)
-            rankers[name] = Network(network.weights())
-        return network
+        def without(*arguments, removed=removed):
+            examples = make_examples(*arguments)
+            examples.candidates[..., removed] = 0
+            return examples
 
-    discoveries = [spec for spec in fitting._SPECS if not spec.revisits]
-    with patch.multiple(fitting, fit_network=fit_each, _SPECS=discoveries):
-        fitting.fit_networks(study.past, run)
+        with patch.multiple(fitting, make_examples=without, _SPECS=discoveries):
+            weights = fitting.fit_networks(study.past, run, held_back_from(study.past.visits), [])[False].final
+        weights["blend"][:, removed[: weights["blend"].shape[1]]] = 0
+        rankers[name] = Network(weights)
     trace = Parts()
     trace.fit(study.past, run)
     return rankers | {

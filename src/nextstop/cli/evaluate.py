@@ -25,6 +25,8 @@ def run(
     published: bool = False,
     k: Annotated[list[int] | None, Parameter(name="-k")] = None,
     max_cases: int = Protocol.max_cases,
+    curve: bool = False,
+    size: list[int] | None = None,
     device: Device = "cpu",
     encoder: str | None = None,
     cluster: Cluster = None,
@@ -45,6 +47,8 @@ def run(
         published: Choose cases as the next-visit literature does.
         k: A list length to score. Repeat it for several.
         max_cases: Beyond this many cases, evenly spaced ones are scored.
+        curve: Add a learning curve: fit also on the latest 0, 100, 300, 1,000, ... train rows alone.
+        size: A number of rows for that curve. Repeat it for several.
         encoder: The text encoder, as for `train`; "none" leaves text out.
         report: Write an HTML file with every table, and plots.
     """
@@ -64,6 +68,8 @@ def run(
             device=device,
             encoder=encoder,
             hold_out=hold_out,
+            curve=curve,
+            sizes=tuple(size or ()),
             **options,
         )
     if json:

@@ -15,6 +15,7 @@ def run(
     model: list[str] | None = None,
     activate: bool = False,
     seed: list[int] | None = None,
+    signal: list[str] | None = None,
     device: Device = "cpu",
     encoder: str | None = None,
     cluster: Cluster = None,
@@ -29,12 +30,14 @@ def run(
             Settings may follow, as in trace,gamma=0,window=5.
         activate: Make the named model active although its job already has one. Of several, the first.
         seed: The same seed gives the same model. Repeat it for a model each.
+        signal: One of your own columns of the places, for the default ranker to learn from. Repeat it for several.
+            Later trainings keep them; --signal "" drops them.
         encoder: auto, static, multilingual, minilm, none, a Hugging Face name or a folder. The guide keeps it.
     """
     opened = [Guide.open(guide, database) for guide in guides]
     options: dict[str, Any] = {"activate": activate, "device": device, "encoder": encoder, "cluster": cluster}
     with showing_progress() as progress:
-        trained = Guide.train_all(opened, model, seed=seed or 0, progress=progress, **options)
+        trained = Guide.train_all(opened, model, seed=seed or 0, signals=signal, progress=progress, **options)
     if json:
         print_json(
             [{"guide": str(guide)} | each for guide, models in zip(guides, trained, strict=True) for each in models]
@@ -63,3 +66,6 @@ def _print_check(validation: dict[str, Any]) -> None:
     ]
     print_text("\nNDCG@10 on the latest visits, which were held back:")
     print_table(["task", "served by", "cases", *names], rows)
+    for name, task in validation.items():
+        for column, learned in task.get("signals", {}).items():
+            print_text(f"{column}, for {name}: {'learned' if learned else 'not used, since no effect is clear yet'}")

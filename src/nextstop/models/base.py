@@ -77,6 +77,7 @@ class Scoring(NamedTuple):
     evidence: Callable[[Ints], Evidence]  # for some positions in `scores`
     per_star: float = 0.0  # what each star that the visitor is expected to give adds to a score
     features: Callable[[Ints], Features] | None = None  # of a ranker that learns live; its scores are log odds
+    steered: Floats | None = None  # what the visitor's stars, dismissals and interests have added to each score
 
 
 class Ranker(Model, ABC):

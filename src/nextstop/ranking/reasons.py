@@ -1,76 +1,78 @@
-"""Reasons in a traveller's words. One is given only if it raised the score and the signals bear it out."""
-
-from collections.abc import Callable
-from typing import NamedTuple
+"""Reasons in a traveller's words. One is given where it raised the score, is strong, and sets a place apart."""
 
 import numpy as np
 
-from nextstop.core.arrays import Ints
+from nextstop.core.arrays import Array, Floats, Ints
 from nextstop.core.context import Context
 from nextstop.core.moments import DAY, UNKNOWN
 from nextstop.core.places import Places
 from nextstop.messages import Why, say
 from nextstop.models.base import Evidence
-from nextstop.signals.catalog import CANDIDATE, Reason
+from nextstop.signals.catalog import CANDIDATE_ROW, Reason
 from nextstop.signals.clock import month_of
-from nextstop.signals.crowd import WRITERS, Crowd
+from nextstop.signals.compiled import kernel
+from nextstop.signals.crowd import Crowd
+from nextstop.signals.selection import largest
 
 MOST_REASONS = 3
 # Behind any reason drawn from the crowd: three others, and whoever asks, who may be among them under no name.
 FEWEST_VISITORS = 4
 _NEAR_KM = 10
-_LEAST_SHARE = 0.2  # of the credit of the first reason given
+_OFTEN = 0.1  # of the moves from a place
+_LEAST_CREDIT, _LEAST_SHARE = 1e-3, 0.2  # in log odds; and of the credit of the first reason given
+_SHARE_OF_LIST, _FEWEST_SHARING = 0.3, 3  # how many places of a list may give the same reason
+_REASONS = len(Reason)
+_PLAIN = {
+    Reason.TOGETHER: "together",
+    Reason.OWN_HOUR: "own_hour",
+    Reason.OWN_AREA: "own_area",
+    Reason.RATED: "well_rated",
+    Reason.HOUR: "usual_hour",
+    Reason.SEASON: "in_season",
+}
 
 
-class _Quoted(NamedTuple):
-    """The signals that wordings read, as Python's own numbers, which are several times quicker than NumPy's."""
+def explain(
+    places: Places, crowd: Crowd, context: Context, chosen: Ints, evidence: Evidence, as_list: bool = False
+) -> list[list[Why]]:
+    """In a list, which is read as a whole, each reason goes only to the few places of which it is most true."""
+    last = int(context.history["place"][-1]) if len(context.history) else -1
+    placed = context.near is not None or (last >= 0 and bool(places.located[last]))
+    at, rows = context.at, evidence.signals.view(CANDIDATE_ROW)[:, 0]
+    month = -1 if at.precision == UNKNOWN else month_of(int((at.instant + at.offset) // DAY))
+    chosen = np.asarray(chosen, np.int64)
+    strengths = _strengths(rows, chosen, crowd.witnesses, last, placed, context.near is not None, month)
+    sharing = max(_FEWEST_SHARING, round(_SHARE_OF_LIST * len(chosen))) if as_list else len(chosen)
+    credit = evidence.credit.astype(np.float32)
+    _merge_twins(credit, strengths, rows)
+    given = _choose(credit, strengths, crowd.leads_category[chosen], sharing)
 
-    located: float
-    distance_km: float
-    moves: float
-    shared_visitors: float
-    visits: float
-    after_last: float
-    at_hour: float
-    on_street: float
-    nearest_known_km: float
-    category_places: float
-    theme_written: float
-    theme_liked: float
-    visitors: float
-    fame: float
-    fame_this_quarter: float
-    importance: float
-    rating: float
-    raters: float
-    hour_lift: float
-    visitors_at_hour: float
-    month_lift: float
+    def words(reason: int, position: int, place: int) -> Why:
+        if code := _PLAIN.get(reason):  # type: ignore[call-overload]
+            return say(code)
+        match reason:
+            case Reason.NEAR:
+                return say("near", km=round(float(rows["distance_km"][position]), 2))
+            case Reason.POPULAR if crowd.leads_category[place]:
+                return say("most_visited", category=places.categories[places.category[place]])
+            case Reason.POPULAR:
+                return popularity(float(rows["visitors"][position]))
+            case Reason.NOTABLE:
+                return renown(rows["importance"][position])
+            case Reason.FOLLOWS:
+                return say("follows", place=places.label(last))
+            case Reason.OWN_ORDER:
+                return say("own_order", place=places.label(last))
+            case Reason.HABIT:
+                return say("habit", count=max(1, int(np.count_nonzero(context.history["place"] == place))))
+            case Reason.TASTE:
+                return say("taste", category=places.categories[places.category[place]])
+        return say("fits_reviews" if rows["theme_written"][position] >= 1.3 else "similar")
 
-
-_COLUMNS = np.array([[signal.name for signal in CANDIDATE].index(name) for name in _Quoted._fields])
-
-
-def explain(places: Places, crowd: Crowd, context: Context, chosen: Ints, evidence: Evidence) -> list[list[Why]]:
-    wording = _Wording(places, crowd, context)
-    rows, orders = (
-        map(_Quoted._make, evidence.signals.take(_COLUMNS, axis=1).tolist()),
-        (-evidence.credit).argsort().tolist(),
-    )
-    lists = []
-    for place, row, credits, order in zip(chosen.tolist(), rows, evidence.credit.tolist(), orders, strict=True):
-        reasons: list[Why] = []
-        least = 1e-3
-        for reason in order:
-            if credits[reason] < least:
-                break
-            if words := _WORDINGS[reason](wording, row, place):
-                least = least if reasons else max(least, credits[reason] * _LEAST_SHARE)
-                reasons.append(words)
-                if len(reasons) == MOST_REASONS:
-                    break
-        lists.append(reasons)
-    return lists
+    return [
+        [words(reason, position, place) for reason in reasons if reason >= 0]
+        for position, (place, reasons) in enumerate(zip(chosen.tolist(), given.tolist(), strict=True))
+    ]
 
 
 def popularity(visitors: float) -> Why:
@@ -81,78 +83,72 @@ def renown(importance: float) -> Why:
     return say("major_sight" if importance >= 0.6 else "notable")
 
 
-class _Wording:
-    """Each method words one reason, or gives None where the signals would not bear the words out."""
-
-    def __init__(self, places: Places, crowd: Crowd, context: Context) -> None:
-        self._places, self._witnesses, self._context = places, crowd.witnesses, context
-        self._last = last = int(context.history["place"][-1]) if len(context.history) else None
-        self._last_name = "" if last is None else places.label(last)
-        self._placed = context.near is not None or (last is not None and places.located[last])
-
-    def near(self, row: _Quoted, place: int) -> Why | None:
-        if not (self._placed and row.located) or (place == self._last and not self._context.near):
-            return None
-        return say("near", km=round(row.distance_km, 2)) if row.distance_km < _NEAR_KM else None
-
-    def follows(self, row: _Quoted, place: int) -> Why | None:
-        return say("follows", place=self._last_name) if row.moves >= FEWEST_VISITORS else None
-
-    def together(self, row: _Quoted, place: int) -> Why | None:
-        return say("together") if row.shared_visitors >= FEWEST_VISITORS else None
-
-    def habit(self, row: _Quoted, place: int) -> Why | None:
-        if not row.visits:
-            return None
-        return say("habit", count=max(1, int(np.count_nonzero(self._context.history["place"] == place))))
-
-    def own_order(self, row: _Quoted, place: int) -> Why | None:
-        if place == self._last or not row.after_last:
-            return None
-        return say("own_order", place=self._last_name)
-
-    def own_hour(self, row: _Quoted, place: int) -> Why | None:
-        return say("own_hour") if row.at_hour >= 1.5 else None
-
-    def own_area(self, row: _Quoted, place: int) -> Why | None:
-        return say("own_area") if row.on_street and row.nearest_known_km < 0.8 else None
-
-    def taste(self, row: _Quoted, place: int) -> Why | None:
-        if row.category_places <= bool(row.visits):
-            return None
-        return say("taste", category=self._places.categories[self._places.category[place]])
-
-    def theme(self, row: _Quoted, place: int) -> Why | None:
-        if 0 < self._witnesses[place, WRITERS] < FEWEST_VISITORS:  # without reviews, the place's own text speaks
-            return None
-        if row.theme_written >= 1.3:
-            return say("fits_reviews")
-        return say("similar") if row.theme_liked >= 1.3 and not row.visits else None
-
-    def popular(self, row: _Quoted, place: int) -> Why | None:
-        if row.visitors < FEWEST_VISITORS or (row.fame < 1 and row.fame_this_quarter < 1):
-            return None
-        return popularity(row.visitors)
-
-    def notable(self, row: _Quoted, place: int) -> Why | None:
-        return renown(row.importance) if row.importance >= 0.3 else None
-
-    def rated(self, row: _Quoted, place: int) -> Why | None:
-        return say("well_rated") if row.rating >= 4 and row.raters >= FEWEST_VISITORS else None
-
-    def hour(self, row: _Quoted, place: int) -> Why | None:
-        if row.hour_lift < 1.5 or row.visitors_at_hour < FEWEST_VISITORS:
-            return None
-        return say("usual_hour")
-
-    def season(self, row: _Quoted, place: int) -> Why | None:
-        at = self._context.at
-        if at.precision == UNKNOWN or row.month_lift < 1.3:
-            return None
-        month = month_of(int((at.instant + at.offset) // DAY))
-        return say("in_season") if self._witnesses[place, month] >= FEWEST_VISITORS else None
+@kernel
+def _strengths(rows: Array, chosen: Ints, witnesses: Ints, last: int, placed: bool, stated: bool, month: int) -> Floats:
+    """Places × Reason: how true each is of the place, or 0 where the signals would not bear its words out."""
+    strengths = np.zeros((len(rows), _REASONS), np.float32)
+    for position, place in enumerate(chosen):
+        row, of = rows[position], strengths[position]
+        if placed and row["located"] and (place != last or stated) and row["distance_km"] < _NEAR_KM:
+            of[Reason.NEAR.value] = _NEAR_KM - row["distance_km"]
+        if row["moves"] >= FEWEST_VISITORS and row["move_chance"] >= _OFTEN:
+            of[Reason.FOLLOWS.value] = row["move_chance"]
+        if row["shared_visitors"] >= FEWEST_VISITORS:
+            of[Reason.TOGETHER.value] = row["like_history"]
+        of[Reason.HABIT.value] = row["visits"]
+        of[Reason.OWN_ORDER.value] = row["after_last"] * (place != last)
+        of[Reason.OWN_HOUR.value] = row["at_hour"] * (row["at_hour"] >= 1.5)
+        of[Reason.OWN_AREA.value] = row["on_street"] * (row["nearest_known_km"] < 0.8)
+        of[Reason.TASTE.value] = max(row["category_places"] - (row["visits"] > 0), 0)
+        if row["theme_written"] >= 1.3:
+            of[Reason.THEME.value] = row["theme_written"]
+        elif row["theme_liked"] >= 1.3 and not row["visits"]:
+            of[Reason.THEME.value] = row["theme_liked"]
+        if row["visitors"] >= FEWEST_VISITORS and max(row["fame"], row["fame_this_quarter"]) >= 1:
+            of[Reason.POPULAR.value] = row["visitors"]
+        of[Reason.NOTABLE.value] = row["importance"] * (row["importance"] >= 0.3)
+        if row["rating"] >= 4 and row["raters"] >= FEWEST_VISITORS:
+            of[Reason.RATED.value] = row["rating"]
+        if row["hour_lift"] >= 1.5 and row["visitors_at_hour"] >= FEWEST_VISITORS:
+            of[Reason.HOUR.value] = row["hour_lift"]
+        if month >= 0 and row["month_lift"] >= 1.3 and witnesses[place, month] >= FEWEST_VISITORS:
+            of[Reason.SEASON.value] = row["month_lift"]
+    return strengths
 
 
-_WORDINGS: list[Callable[[_Wording, _Quoted, int], Why | None]] = [
-    getattr(_Wording, reason.name.lower()) for reason in Reason
-]
+@kernel
+def _merge_twins(credit: Floats, strengths: Floats, rows: Array) -> None:
+    """Where two reasons say the same, the plainer takes the credit of both."""
+    for position, row in enumerate(rows):
+        of = credit[position]
+        if row["nearest_known_km"] > 0.9 * row["distance_km"]:  # the place that it is close to is the last one
+            of[Reason.NEAR.value], of[Reason.OWN_AREA.value] = of[Reason.NEAR.value] + of[Reason.OWN_AREA.value], 0
+        if strengths[position, Reason.FOLLOWS.value] and of[Reason.TOGETHER.value] > 0:
+            of[Reason.FOLLOWS.value] += of[Reason.TOGETHER.value]
+            of[Reason.TOGETHER.value] = 0
+
+
+@kernel
+def _choose(credit: Floats, strengths: Floats, leads_category: Array, sharing: int) -> Ints:
+    """Places × MOST_REASONS, by credit, and then -1. A reason goes to the `sharing` places where it is strongest."""
+    allowed, earned = np.zeros_like(credit), np.empty(len(credit), np.float32)
+    for reason in range(_REASONS):
+        for position in range(len(credit)):
+            earned[position] = strengths[position, reason] * (credit[position, reason] >= _LEAST_CREDIT)
+            # These words differ from place to place, so they tell places apart by themselves.
+            differs = reason == Reason.HABIT.value or (reason == Reason.POPULAR.value and leads_category[position])
+            if differs and earned[position] > 0:
+                allowed[position, reason], earned[position] = credit[position, reason], 0
+        for position in largest(earned, sharing):
+            allowed[position, reason] = credit[position, reason]
+    given = np.full((len(credit), MOST_REASONS), -1)
+    for position, credits in enumerate(allowed):
+        least = max(_LEAST_CREDIT, _LEAST_SHARE * credits.max())
+        for slot in range(MOST_REASONS):
+            if credits.max() >= least:
+                given[position, slot] = credits.argmax()
+                credits[given[position, slot]] = 0
+        near = Reason.NEAR.value
+        if given[position, 0] < 0 and strengths[position, near] and credit[position, near] >= _LEAST_CREDIT:
+            given[position, 0] = near  # a distance is each place's own
+    return given

@@ -26,11 +26,13 @@ from nextstop.messages import Why
 from nextstop.models.base import Evidence, Ranker, Rater, Scoring
 from nextstop.models.rankers.actor import Actor
 from nextstop.places.lookup import Lookup
+from nextstop.ranking.likeness import Likeness
 from nextstop.ranking.list_request import ListRequest
 from nextstop.ranking.opening import busy_hours, open_places
-from nextstop.ranking.reasons import explain
+from nextstop.ranking.reasons import MOST_REASONS, explain
 from nextstop.ranking.scores import checked_scores
 from nextstop.ranking.stars import expected_stars
+from nextstop.ranking.steering import Steering
 from nextstop.ranking.wishes import Wish
 from nextstop.signals.catalog import Reason
 from nextstop.signals.crowd import Crowd
@@ -38,6 +40,7 @@ from nextstop.signals.shortlist import allowed_places, shortlist
 from nextstop.text.matching import WishMatcher
 
 MOST_K = 10_000
+_SOUGHT = 40  # places of the kinds that a visitor loves, beside the shortlist
 
 
 Choice: TypeAlias = Callable[[Floats, int], Ints]  # from scores and k to the positions of a list
@@ -72,6 +75,14 @@ class Recommender:
     @cached_property
     def _busy_hours(self) -> Mask:
         return busy_hours(self.opening_times, self.crowd)
+
+    @cached_property
+    def likeness(self) -> Likeness:
+        return Likeness(self.places, self.crowd)
+
+    @cached_property
+    def steering(self) -> Steering:
+        return Steering(self.places, self.crowd, self.likeness)
 
     def with_actor(self, actor: Actor | None) -> Self:
         return self.with_ranker(self.ranker, actor)
@@ -118,14 +129,21 @@ class Recommender:
         return places, self.score_places(context, places)
 
     def candidates(self, context: Context, eligible: Mask, k: int) -> Ints:
-        size = self.ranker.shortlist(context)
-        return np.flatnonzero(eligible) if size is None else shortlist(self.crowd, context, eligible, max(size, k))
+        if (size := self.ranker.shortlist(context)) is None:
+            return np.flatnonzero(eligible)
+        places = shortlist(self.crowd, context, eligible, max(size, k))
+        if (sought := self.steering.sought(context)) is None:
+            return places
+        return np.union1d(places, shortlist(self.crowd, context, eligible & sought, _SOUGHT))
 
     def score_places(self, context: Context, places: Ints) -> Scoring:
         scoring = self.ranker.score_in_detail(self.crowd, context, places)
         scoring = scoring._replace(scores=checked_scores(self.ranker, scoring.scores, places))
         if self.rater and scoring.per_star:
             scoring = _favouring_stars(scoring, self.stars(context, places))
+        steered = self.steering.log_odds(context, places)
+        if steered is not None and (scoring.per_star or scoring.features):  # a rule's scores are no log odds
+            scoring = scoring._replace(scores=scoring.scores + steered, steered=steered)
         return self.actor.steer(scoring, places, context) if self.actor else scoring
 
     def best(
@@ -140,9 +158,21 @@ class Recommender:
             scoring = self.score_places(context, places)
             scoring = scoring._replace(scores=wish.scores(places, scoring.scores))
         top = choose(scoring.scores, k)
-        reasons = explain(self.places, self.crowd, context, places[top], scoring.evidence(top))
+        reasons = self.reasons(context, places, scoring, top)
         reasons = wish.reasons(places[top], reasons) if wish else reasons
         return self.suggestions(context, places[top], scoring.scores[top], reasons)
+
+    def reasons(self, context: Context, places: Ints, scoring: Scoring, top: Ints) -> list[list[Why]]:
+        """For a list, which holds the positions `top` of the scored `places`."""
+        chosen, evidence = places[top], scoring.evidence(top)
+        if scoring.steered is None:
+            return explain(self.places, self.crowd, context, chosen, evidence, as_list=True)
+        steered = scoring.steered[top]
+        for likeness in (Reason.TASTE, Reason.THEME):  # to a place that they disliked, it is no reason to go
+            evidence.credit[:, likeness] *= steered >= 0
+        others = explain(self.places, self.crowd, context, chosen, evidence, as_list=True)
+        own = self.steering.reasons(context, chosen, steered)
+        return [(first + rest)[:MOST_REASONS] for first, rest in zip(own, others, strict=True)]
 
     def suggestions(self, context: Context, chosen: Ints, scores: Floats, reasons: list[list[Why]]) -> list[Suggestion]:
         places = self.places

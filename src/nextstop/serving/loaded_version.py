@@ -13,6 +13,7 @@ from nextstop.core.caller import STRANGER, Caller
 from nextstop.core.context import Context, Dataset
 from nextstop.models.base import Model, Ranker, Rater, Run
 from nextstop.models.rankers.blend import Blend
+from nextstop.models.rankers.default.ranker import DefaultRanker
 from nextstop.models.raters.default import MeansRater
 from nextstop.models.registry import make_model
 from nextstop.models.trips.base import Router
@@ -144,4 +145,6 @@ def load_model(snapshot: Snapshot, stored: StoredModel) -> Model:
         model.load(load_weights(snapshot.guide / PARTS / stored.part / WEIGHTS))
     except SafetensorError as error:
         raise ValueError(f"{PARTS}/{stored.part}/{WEIGHTS}: {error}") from error
+    if isinstance(model, DefaultRanker):
+        model.read_places(snapshot.places)
     return model

@@ -9,11 +9,11 @@ from nextstop.core.arrays import Array, Floats, Ints
 from nextstop.core.moments import CLOCK, DATE, DAY, HOUR
 from nextstop.core.places import Places
 from nextstop.core.text_vectors import TextVectors, blocks_of, unit
-from nextstop.core.visits import Records, Visits
+from nextstop.core.visits import Visits
 from nextstop.geo.distance import in_space
 from nextstop.signals.catalog import PLACE, PLACE_ROW
 from nextstop.signals.clock import THURSDAY, month_of
-from nextstop.signals.crowd import NOWHERE, WRITERS, Crowd
+from nextstop.signals.crowd import NOWHERE, Crowd
 from nextstop.signals.links import find_links
 from nextstop.signals.regions import Cells
 from nextstop.signals.reputation import Standing
@@ -72,7 +72,7 @@ class Aggregator:
                 "category": self._category,
                 "category_moves": self._category_moves(visits),
                 **find_themes(self._content, self._text, reviewed),
-                "witnesses": self._witnesses(visits, reviewed),
+                "witnesses": self._witnesses(visits),
                 **find_links(visits, self._size),
                 **(self._cells.regions(appeal)._asdict() if self._cells else {}),
                 "public": self._places.public.copy(),
@@ -161,13 +161,11 @@ class Aggregator:
         hourly_visitors = np.roll(firsts, 1, axis=1) + firsts + np.roll(firsts, -1, axis=1)
         return np.hstack([*(self._profile_lift(*profile) for profile in profiles), hourly_visitors], dtype=np.float32)
 
-    def _witnesses(self, visits: Visits, reviewed: Records) -> Ints:
+    def _witnesses(self, visits: Visits) -> Ints:
         firsts = visits.records.compress(visits.is_discovery)
         month = month_of(((firsts["instant"] + firsts["offset"]) // DAY).astype(np.int64))
-        written = reviewed["place"].astype(np.int64)
-        width = WRITERS + 1
-        cells = np.append(firsts["place"].astype(np.int64) * width + month, written * width + WRITERS)
-        return np.bincount(cells, minlength=self._size * width).clip(max=255).astype(np.uint8).reshape(-1, width)
+        cells = np.bincount(firsts["place"].astype(np.int64) * 12 + month, minlength=self._size * 12)
+        return cells.clip(max=255).astype(np.uint8).reshape(-1, 12)
 
     def _profile_lift(self, counts: Floats, prior_strength: float) -> Floats:
         """Each place's profile over everyone's, smoothed toward its category's with `prior_strength` visits' weight."""

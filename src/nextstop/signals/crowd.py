@@ -12,7 +12,7 @@ from nextstop.signals.catalog import PLACE, PLACE_ROW
 
 MOVES, MOVES_BACK, SAME_TRIP, SIMILAR = range(4)
 WORKDAY_HOURS, WEEKEND_HOURS, WEEKDAYS, MONTHS, HOURLY_VISITORS = 0, 24, 48, 55, 67
-WRITERS = 12  # the column of `witnesses` after the months
+_FEWEST_RIVALS = 5
 NOWHERE = 1e7  # the coordinate, in km, of a place without any
 
 
@@ -62,7 +62,7 @@ LAYOUT = packed_names([*(signal.name for signal in PLACE), *CrowdArrays._fields,
 class Crowd:
     arrays: CrowdArrays
     regions: Regions
-    witnesses: Ints  # for reasons: how many first came to a place in each month, and how many wrote its theme
+    witnesses: Ints  # for reasons: how many first came to a place in each month
 
     @classmethod
     def from_bundle(cls, bundle: Bundle) -> Self:
@@ -70,8 +70,7 @@ class Crowd:
         if not np.array_equal(arrays.pop("layout", LAYOUT), LAYOUT):
             raise GuideError("Another version of nextstop has rebuilt this guide. Open it again.")
         regions = Regions(*map(arrays.pop, Regions._fields))
-        uncounted = np.ones((len(arrays["appeal"]), WRITERS + 1), np.uint8)  # too few for any reason
-        witnesses = arrays.pop("witnesses", uncounted)
+        witnesses = arrays.pop("witnesses")
         return cls(CrowdArrays(**arrays), regions, witnesses)
 
     def to_bundle(self) -> Bundle:
@@ -84,6 +83,16 @@ class Crowd:
     def facts(self) -> Array:
         """The PLACE signals by name, as in `crowd.facts["visitors"][places]`."""
         return self.arrays.facts.view(PLACE_ROW)[:, 0]
+
+    @cached_property
+    def leads_category(self) -> Mask:
+        """Whether a public place has more visitors than any other of its category, in which it has some rivals."""
+        category, visitors = self.arrays.category, self.facts["visitors"] * self.arrays.public
+        most = np.zeros(len(self.arrays.category_moves), np.float32)
+        np.maximum.at(most, category, visitors)
+        leads = (visitors == most[category]) & (category > 0)
+        leaders, rivals = (np.bincount(category, counted)[category] for counted in (leads, visitors > 0))
+        return leads & (leaders == 1) & (rivals >= _FEWEST_RIVALS)
 
     @cached_property
     def has_reviews(self) -> bool:

@@ -38,6 +38,8 @@ class Examples(NamedTuple):
     candidates: Floats  # examples × width × CANDIDATE; the place visited comes first
     request: Floats  # examples × REQUEST
     inclusion: Floats  # examples × width: each candidate's chance of being drawn as a rival; 0 for padding
+    places: Ints  # examples × width
+    histories: Ints  # examples × 2: the start and the end of each one's history in the records
 
 
 def make_queries(visits: Visits, positions: Ints, revisits: bool, rng: np.random.Generator) -> Array:
@@ -65,11 +67,13 @@ def make_queries(visits: Visits, positions: Ints, revisits: bool, rng: np.random
 
 
 def make_examples(crowd: Crowd, data: Dataset, queries: Array, revisits: bool, shortlist: int, width: int) -> Examples:
-    """A question whose answer is not on its shortlist teaches nothing about ordering that list, and is left out."""
+    """A query whose answer is not on its shortlist teaches nothing about ordering that list, and is left out."""
     examples = Examples(
         np.zeros((len(queries), width, len(CANDIDATE)), np.float32),
         np.zeros((len(queries), len(REQUEST)), np.float32),
         np.zeros((len(queries), width), np.float32),
+        np.zeros((len(queries), width), np.int32),
+        np.zeros((len(queries), 2), np.int64),
     )
     records, reviewed, written = data.visits.records, np.zeros(0, np.int64), None
     if data.text is not None and crowd.has_reviews:
@@ -88,6 +92,8 @@ def _fill(
     candidates: Floats,
     request: Floats,
     inclusion: Floats,
+    drawn: Ints,
+    histories: Ints,
     crowd: CrowdArrays,
     regions: Regions,
     records: Records,
@@ -110,6 +116,9 @@ def _fill(
         if len(places) > 1:
             reviews = written[spans[0, number] : spans[1, number]]
             fill_signals(candidates[made, : len(places)], request[made], crowd, history, reviews, situation, places)
+            for slot, place in enumerate(places):
+                drawn[made, slot] = place
+            histories[made, 0], histories[made, 1] = query["begin"], query["end"]
             made += 1
     return made
 

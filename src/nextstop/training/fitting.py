@@ -14,10 +14,12 @@ from nextstop.core.context import Dataset
 from nextstop.core.errors import NextstopError, RequestError
 from nextstop.core.progress import Progress
 from nextstop.models.base import Model, Run
+from nextstop.models.rankers.default.columns import check_names, column_names
 from nextstop.models.rankers.default.ranker import DefaultRanker
 from nextstop.models.registry import BUILT_IN, ModelChoice, make_model
 from nextstop.ranking.stars import NO_RATINGS
 from nextstop.storage.manifest import Manifest
+from nextstop.storage.snapshot import Snapshot
 from nextstop.training.check import fit_and_check
 
 
@@ -61,6 +63,21 @@ def jobs_for(manifest: Manifest, choices: list[ModelChoice], runs: list[Run]) ->
             )
     groups = [[each] for each in named] or [[make_model("default", job) for job in jobs]]
     return [TrainingJob(group, run) for group in groups for run in runs]
+
+
+def name_signals(jobs: list[TrainingJob], snapshot: Snapshot, signals: Sequence[str] | None) -> None:
+    """Tell the default rankers which columns to learn from. Unless named, those of the last one that still exist."""
+    rankers = [model for job in jobs for _, model in job.models if isinstance(model, DefaultRanker)]
+    if signals is None:
+        checks = [model.validation for model in snapshot.manifest.models if "discover" in model.validation]
+        kept = checks[-1]["discover"].get("signals") if checks else None
+        known = column_names(snapshot.places) if kept else set()
+        signals = [name for name in kept or () if name in known]
+        rankers = [ranker for ranker in rankers if not ranker.signals]
+    elif not rankers:
+        raise RequestError("Only the default ranker learns from `signals`. Leave them out, or train that.")
+    for ranker in rankers:
+        check_names(snapshot.places, ranker.with_settings(signals=several(signals)).signals)
 
 
 def fit_job(common: tuple[Dataset, ZoneInfo], job: TrainingJob, progress: Progress) -> list[Fitted]:

@@ -23,7 +23,7 @@ from nextstop.serving.loaded_version import WEIGHTS
 from nextstop.storage.manifest import Manifest, StoredModel
 from nextstop.storage.snapshot import Snapshot, read_latest
 from nextstop.storage.writer import Draft, writing
-from nextstop.training.fitting import Fitted, TrainingJob, fit_job, jobs_for, runs_for
+from nextstop.training.fitting import Fitted, TrainingJob, fit_job, jobs_for, name_signals, runs_for
 
 
 class _TrainingPlan(NamedTuple):
@@ -43,6 +43,7 @@ def train_guides(
     activate: bool = False,
     device: str = "cpu",
     encoder: EncoderChoice = None,
+    signals: Sequence[str] | None = None,
     progress: Progress = silent,
     cluster: Cluster = None,
 ) -> Iterator[list[StoredModel]]:
@@ -59,7 +60,9 @@ def train_guides(
     def tasks(executor: TaskExecutor | None) -> Iterator[tuple[tuple[Dataset, ZoneInfo], TrainingJob]]:
         def plan(now: Snapshot) -> _TrainingPlan:
             encode = partial(Encoding.of, now, encoder, progress, executor)
-            return _training_plan(now, jobs_for(now.manifest, choices, runs), activate, encode, encoder is not None)
+            jobs = jobs_for(now.manifest, choices, runs)
+            name_signals(jobs, now, signals)
+            return _training_plan(now, jobs, activate, encode, encoder is not None)
 
         for guide in guides:
             begun.append(read_latest(guide, plan))

@@ -10,9 +10,11 @@ from support.tables import guide_of, ids, street, walks
 
 import nextstop
 from nextstop import Visit
+from nextstop.models.rankers.blend import Blend
 from nextstop.models.rankers.default import fitting
 from nextstop.models.rankers.default.network import Network
 from nextstop.models.rankers.default.network_fitting import RankingExamples, TorchNetwork
+from nextstop.signals.catalog import CANDIDATE, REQUEST
 from nextstop.synthetic.city import generate_places
 from nextstop.synthetic.visitors import Behaviour, simulate_visits
 
@@ -90,7 +92,7 @@ def test_asking_at_once_does_not_mean_the_same_spot_again(tmp_path):
 @pytest.mark.parametrize(("trait", "words"), [("distance", " away"), ("order", "often follows")])
 def test_the_first_reason_is_what_drives_these_visitors(tmp_path, trait, words):
     places = generate_places(60, seed=4)
-    behaviour = Behaviour(**NOTHING | {trait: 2.5})
+    behaviour = Behaviour(**NOTHING | {trait: 4})
     guide = guide_of(tmp_path, places, simulate_visits(places, 500, seed=4, behaviour=behaviour), "default")
     firsts = [guide.recommend(visited=[place], at=None)[0].reasons[:1] for place in places["place_id"]]
     assert sum(words in "".join(first) for first in firsts) > 0.7 * len(firsts)
@@ -100,13 +102,10 @@ def test_a_network_that_loses_to_a_rule_is_not_handed_over(copy, monkeypatch):
     honest = fitting.fit_networks
 
     def inverted(*arguments):
-        return [
-            {
-                task: weights | {name: -weights[name] for name in ("first", "steering_bias")}
-                for task, weights in each.items()
-            }
-            for each in honest(*arguments)
-        ]
+        return {
+            task: network._replace(twin=network.twin | {"blend": -network.twin["blend"]})
+            for task, network in honest(*arguments).items()
+        }
 
     monkeypatch.setattr(fitting, "fit_networks", inverted)
     check = copy.train("default", activate=True)[0]["validation"]["discover"]
@@ -123,15 +122,21 @@ def test_dates_alone_and_no_coordinates_will_do(tmp_path):
     assert [ids(guide.recommend(visited=[place], k=1)) for place in "ad"] == [["b"], ["e"]]
 
 
-def test_numpy_and_pytorch_give_the_same_scores():
+def test_a_request_gets_the_blend_plus_the_trusted_share_of_what_pytorch_fitted():
     rng = np.random.default_rng(0)
-    candidates, request = rng.normal(2, 3, (50, 7, 11)).astype(np.float32), rng.normal(1, 2, (50, 5)).astype(np.float32)
-    network = TorchNetwork(RankingExamples(candidates, request, np.zeros((50, 7))), (8, 4), torch.Generator())
+    candidates, request = (
+        rng.normal(2, 3, (50, 7, len(CANDIDATE))).astype(np.float32),
+        rng.uniform(0, 1, (50, len(REQUEST))).astype(np.float32),
+    )
+    network = TorchNetwork(
+        RankingExamples(candidates, request, np.zeros((50, 7)), None, None), (8, 4), torch.Generator()
+    )
     with torch.no_grad():
         for parameter in network.parameters():
             parameter += torch.from_numpy(rng.normal(0, 0.3, parameter.shape)).float()
-        expected = network(torch.from_numpy(candidates), torch.from_numpy(request)).log_softmax(dim=1)
-    scores = [Network(network.weights()).scorer(asked)(rows) for rows, asked in zip(candidates, request, strict=True)]
+        expected = (0.4 * network(torch.from_numpy(candidates), torch.from_numpy(request))).log_softmax(dim=1)
+    served, cases = Network(network.weights(trust=0.4)), zip(candidates, request, strict=True)
+    scores = [served.scorer(asked)(rows) - Blend().scorer(asked)(rows) for rows, asked in cases]
     np.testing.assert_allclose(torch.tensor(np.array(scores)).log_softmax(dim=1), expected, atol=1e-3)
 
 

@@ -16,13 +16,14 @@ import polars as pl
 from nextstop.core.arguments import several
 from nextstop.core.errors import RequestError
 from nextstop.core.progress import Progress
+from nextstop.core.wording import counted
 from nextstop.evaluation.intervals import estimate, resampled_means
 from nextstop.experiments.offline.results import Evaluation
 from nextstop.experiments.offline.study import Protocol, Study
 from nextstop.experiments.offline.task import Task
 from nextstop.models.base import Model, Run
 from nextstop.models.registry import ModelChoice, make_model
-from nextstop.parallel.executors import Cluster
+from nextstop.parallel.executors import Cluster, TaskExecutor
 from nextstop.parallel.tasks import map_tasks, open_executor
 from nextstop.storage.snapshot import read_latest
 from nextstop.training.fitting import runs_for
@@ -53,27 +54,42 @@ def compare(
         raise RequestError(f"There is no task {task_name!r}. Choose {', '.join(TASKS)}.")
     kind: type[Task] = pkgutil.resolve_name(f"nextstop.experiments.offline.{TASKS[task_name]}")
     protocol = kind.adapt(protocol)
+    if (protocol.curve or protocol.sizes) and kind.job != "ranker":
+        raise RequestError(f"A learning curve is for rankers: use the task next, discover or trace, not {task_name}.")
     models = _labelled(several(choices) or kind.usual_models, kind.job)
     runs = runs_for(seeds, protocol.device)
     with_text = any(model.reads_text for model in models.values())
     # Rules come first, since it is by the job just done that `map_tasks` judges whether the rest are worth workers.
     trials = sorted(product(models, runs), key=lambda trial: type(models[trial[0]]).fit is not Model.fit)
-    frames, seconds = dict.fromkeys(product(models, runs), pl.DataFrame()), dict.fromkeys(models, 0.0)
-    with open_executor(cluster) as executor:
-        task = kind(read_latest(guide, lambda snapshot: Study.of(snapshot, protocol, with_text, progress, executor)))
+
+    def measured_cases(task: Task, executor: TaskExecutor | None) -> tuple[pl.DataFrame, dict[str, float]]:
+        frames, seconds = dict.fromkeys(product(models, runs), pl.DataFrame()), dict.fromkeys(models, 0.0)
+        on = "" if task.study.size is None else f" on {counted(task.study.size, 'visit')}"
         jobs = ((task, (models[label], run)) for label, run in trials)
         with closing(map_tasks(executor, _measure, jobs, len(trials), progress, protocol.device == "cpu")) as results:
             for label, run in trials:
-                progress(f"Evaluating {label}", runs.index(run) / len(runs))
+                progress(f"Evaluating {label}{on}", runs.index(run) / len(runs))
                 measured, took = next(results)
-                progress(f"Evaluating {label}", (runs.index(run) + 1) / len(runs))
+                progress(f"Evaluating {label}{on}", (runs.index(run) + 1) / len(runs))
                 seed = pl.lit(run.seed, pl.Int64).alias("seed")
                 frames[label, run] = measured.select(pl.lit(label).alias("model"), seed, "*")
                 seconds[label] += took / len(runs)
-    cases = pl.concat(frames.values())
-    metrics, differences = _summarise(task, cases, list(models))
+        return pl.concat(frames.values()), seconds
+
+    with open_executor(cluster) as executor:
+        task = kind(read_latest(guide, lambda snapshot: Study.of(snapshot, protocol, with_text, progress, executor)))
+        cases, seconds = measured_cases(task, executor)
+        metrics, differences = _summarise(task, cases, list(models))
+        by_size = {
+            study.size: _summarise(task, measured_cases(kind(study), executor)[0], list(models))[0]
+            for study in task.study.smaller()
+        }
+    curve = None
+    if protocol.curve or protocol.sizes:
+        by_size[int(task.study.train.sum())] = metrics
+        curve = pl.concat(rows.filter(group="all").with_columns(visits=size) for size, rows in by_size.items())
     description = f"{guide.name}, seed {', '.join(str(run.seed) for run in runs)}. {task.description}"
-    return Evaluation(task_name, description, task.left_out, task.headline, metrics, differences, cases, seconds)
+    return Evaluation(task_name, description, task.left_out, task.headline, metrics, differences, cases, seconds, curve)
 
 
 def _measure(task: Task, trial: tuple[Model, Run], progress: Progress) -> tuple[pl.DataFrame, float]:

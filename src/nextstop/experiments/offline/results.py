@@ -32,6 +32,7 @@ class Evaluation:
     differences: pl.DataFrame  # the same, for the first model less each `model`
     cases: pl.DataFrame  # a row for each model, seed, condition and case
     seconds: dict[str, float]  # for each model, to fit it and ask it once
+    curve: pl.DataFrame | None = None  # `metrics` of all cases, for each number of `visits` learned from
 
     @property
     def models(self) -> list[str]:
@@ -62,6 +63,7 @@ class Evaluation:
             "metrics": self.metrics.to_dicts(),
             "differences": self.differences.to_dicts(),
             "seconds": self.seconds,
+            "curve": None if self.curve is None else self.curve.to_dicts(),
         }
 
     def report(self, path: str | os.PathLike[str]) -> None:
@@ -97,6 +99,15 @@ class Evaluation:
                     for model in self.models[1:]
                 ],
             )
+        if self.curve is not None:
+            yield from self._curve_panels(self.curve.filter(metric=self.headline[0]))
+
+    def _curve_panels(self, curve: pl.DataFrame) -> Iterator[Panel]:
+        for (condition,), table in curve.group_by("condition", maintain_order=True):
+            sizes = table["visits"].unique(maintain_order=True)
+            rows = [[model, *(f"{value:.3f}" for value in table.filter(model=model)["value"])] for model in self.models]
+            title = f"learning curve, {condition}: {self.headline[0]} by the number of visits learned from"
+            yield Panel("all", title, ["model", *(f"{size:,}" for size in sizes)], rows, [])
 
     def _cells(self, table: pl.DataFrame, model: str, intervals_for: list[str], sign: str) -> list[str]:
         cells = dict.fromkeys(self.headline, "")

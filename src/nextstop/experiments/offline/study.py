@@ -1,7 +1,7 @@
 """What a comparison is run on: a guide's data, split into rows to learn from and rows to ask about."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal, Self, get_args
 
@@ -23,6 +23,7 @@ from nextstop.storage.snapshot import Snapshot
 Split = Literal["validation", "test"]
 _SHARES = [0.8, 0.9]
 _DEEPEST_K = 1000
+_CURVE_SIZES = (0, *(step * 10**power for power in range(2, 9) for step in (1, 3)))
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,8 @@ class Protocol:
     device: str = "cpu"
     hold_out: float | None = None  # the latest share of the visits is the test rows, whatever a split column says
     encoder: EncoderChoice = None  # by default, the one that `train` would use
+    curve: bool = False  # also fit on ever fewer of the latest train rows: a learning curve
+    sizes: tuple[int, ...] = ()  # those numbers of rows; giving any asks for the curve
 
     @classmethod
     def of(cls, options: Mapping[str, Any]) -> Self:
@@ -51,6 +54,8 @@ class Protocol:
             raise RequestError(f"The share to hold out must lie between 0 and 1, not {self.hold_out!r}.")
         if self.max_cases < 1:
             raise RequestError(f"The limit on cases must be at least 1, not {self.max_cases!r}.")
+        if min(self.sizes, default=0) < 0:
+            raise RequestError(f"A size is a number of visits, from 0, not {min(self.sizes)!r}.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +66,7 @@ class Study:
     train: Mask  # over `data.visits.records`, like the next
     held_out: Mask
     description: str
+    size: int | None = None  # how many of the latest train rows are learned from; by default all
 
     @classmethod
     def of(
@@ -97,7 +103,16 @@ class Study:
 
     @cached_property
     def past(self) -> Dataset:
-        return self.data.where(self.train)
+        if self.size is None:
+            return self.data.where(self.train)
+        order, latest = self.data.visits.time_order, np.zeros_like(self.train)
+        latest[order[self.train[order]][::-1][: self.size]] = True
+        return self.data.where(latest)
+
+    def smaller(self) -> list[Self]:
+        """For the learning curve, if one is asked for: the same cases, with fewer rows to learn from."""
+        sizes = self.protocol.sizes or _CURVE_SIZES * self.protocol.curve
+        return [replace(self, size=size) for size in sorted(set(sizes)) if size < self.train.sum()]
 
     @cached_property
     def crowd(self) -> Crowd:

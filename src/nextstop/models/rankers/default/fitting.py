@@ -1,6 +1,6 @@
 """From a dataset to the default ranker's weights: blocks of time, examples, and a network for each task."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
@@ -16,7 +16,10 @@ from nextstop.core.moments import CLOCK
 from nextstop.core.visits import Visits
 from nextstop.models.base import Run
 from nextstop.models.nn.torch_setup import one_thread_each
-from nextstop.models.rankers.default.network_fitting import RankingExamples, fit_network
+from nextstop.models.rankers.blend import BLEND, blend_weights
+from nextstop.models.rankers.default.column_fitting import fit_columns
+from nextstop.models.rankers.default.columns import Column, values_of
+from nextstop.models.rankers.default.network_fitting import RankingExamples, fit_network, trust_in
 from nextstop.models.rankers.signal_ranker import CANDIDATE_FLOORS, REQUEST_FLOORS, SHORTLIST
 from nextstop.signals.aggregator import Aggregator
 from nextstop.signals.catalog import CANDIDATE, OWN
@@ -29,6 +32,7 @@ MOST_BY_ONE_VISITOR = 1000
 FEWEST_EXAMPLES = 200
 HIDDEN_SHARE = 0.1  # of the ordinary places are hidden from each block's crowd, to teach what a new place is like
 _TRIAL_EFFORT = 0.35  # of the usual steps
+_COLUMN_EXAMPLES = 30_000  # the latest
 _SAME_VISIT_SECONDS = 300
 _CHUNK = 1000  # examples held in full precision at a time
 
@@ -47,14 +51,15 @@ _SPECS = [
 ]
 
 
-class FittedNetworks(NamedTuple):
-    """Weights by whether returns are allowed, for each task that has enough examples."""
+class FittedNetwork(NamedTuple):
+    final: Bundle
+    twin: Bundle  # fitted on the earlier visits alone, so that the held-back ones can judge it
+    trust: float  # the share of the network's correction that both add to the blend
+    columns: list[Column]
 
-    final: dict[bool, Bundle]
-    trial: dict[bool, Bundle]  # from the visits before `trial_until` alone, so that later ones can judge them
 
-
-def fit_networks(data: Dataset, run: Run, trial_until: float = -np.inf) -> FittedNetworks:
+def fit_networks(data: Dataset, run: Run, held_back_from: float, columns: Sequence[str]) -> dict[bool, FittedNetwork]:
+    """By whether returns are allowed, for each task that has enough examples. `columns` are the operator's."""
     visits, rng = data.visits, np.random.default_rng(run.seed)
     cuts = sorted(set(visits.cuts(CUTS)))
     blocks = np.searchsorted(cuts, visits.records["instant"], side="right") - 1
@@ -71,24 +76,30 @@ def fit_networks(data: Dataset, run: Run, trial_until: float = -np.inf) -> Fitte
             for at in range(start, end, _CHUNK):
                 _write(filled[spec], at, spec, crowd, data, queries[spec][at : min(at + _CHUNK, end)])
 
-    def fit(spec: _NetworkSpec, examples: RankingExamples, effort: float, stage: str) -> Bundle:
-        return fit_network(examples, spec.layers, run, stage, effort).weights()
-
     with one_thread_each(run.device), _threads(run) as (pool, run):
         run.progress("Describing past visits", 0.0)
         for done, _ in enumerate(pool.map(fill_block, reversed(range(len(cuts)))), 1):
             run.progress("Describing past visits", done / len(cuts))
-        final, trial = {}, {}
+        jobs = {}
         for spec in _SPECS:
             made = filled[spec].offset[:, 0] > -np.inf
-            early = np.count_nonzero(made & (visits.records["instant"][asked[spec]] < trial_until))
+            early = np.count_nonzero(made & (visits.records["instant"][asked[spec]] < held_back_from))
             examples = _keep(filled[spec], np.flatnonzero(made))
-            if len(examples.request) >= FEWEST_EXAMPLES:
-                final[spec.revisits] = pool.submit(fit, spec, examples, 1.0, f"Learning {spec.subject}")
             if early >= FEWEST_EXAMPLES:
-                earlier = RankingExamples(*(array[:early] for array in examples))
-                trial[spec.revisits] = pool.submit(fit, spec, earlier, _TRIAL_EFFORT, f"Trying {spec.subject}")
-        return FittedNetworks(*({task: job.result() for task, job in jobs.items()} for jobs in (final, trial)))
+                earlier, later = examples.part(slice(early)), examples.part(slice(early, None))
+                final = pool.submit(fit_network, examples, spec.layers, run, f"Learning {spec.subject}", 1.0)
+                twin = pool.submit(fit_network, earlier, spec.layers, run, f"Trying {spec.subject}", _TRIAL_EFFORT)
+                jobs[spec.revisits] = final, twin, early, later, examples.part(slice(-_COLUMN_EXAMPLES, None))
+        fitted, values = {}, values_of(data.places, columns)
+        for revisits, (final, twin, early, later, latest) in jobs.items():
+            trust, learned = trust_in(twin.result(), early, later), []
+            if values:
+                scores = latest.offset + trust * final.result().corrections(latest)
+                learned = fit_columns(values, scores, latest.places, latest.histories, visits.records)
+            fitted[revisits] = FittedNetwork(
+                final.result().weights(trust), twin.result().weights(trust), trust, learned
+            )
+        return fitted
 
 
 @contextmanager
@@ -143,11 +154,15 @@ def _blank_examples(spec: _NetworkSpec, count: int) -> RankingExamples:
         np.empty((count, spec.candidates, spec.signals), np.float16),
         np.empty((count, len(REQUEST_FLOORS)), np.float32),
         np.full((count, spec.candidates), -np.inf, np.float32),
+        np.empty((count, spec.candidates), np.int32),
+        np.empty((count, 2), np.int64),
     )
 
 
 def _write(filled: RankingExamples, at: int, spec: _NetworkSpec, crowd: Crowd, data: Dataset, queries: Array) -> None:
-    rows, request, inclusion = make_examples(crowd, data, queries, spec.revisits, SHORTLIST, spec.candidates)
+    rows, request, inclusion, places, histories = make_examples(
+        crowd, data, queries, spec.revisits, SHORTLIST, spec.candidates
+    )
     span = slice(at, at + len(request))
     rows += CANDIDATE_FLOORS
     np.log(rows, out=rows)
@@ -155,10 +170,12 @@ def _write(filled: RankingExamples, at: int, spec: _NetworkSpec, crowd: Crowd, d
     torch.from_numpy(filled.candidates[span]).copy_(torch.from_numpy(rows[..., : spec.signals]))
     filled.request[span] = np.log(request + REQUEST_FLOORS)
     filled.offset[span] = -np.log(inclusion, where=inclusion > 0, out=np.full_like(inclusion, np.inf))
+    filled.offset[span] += (rows @ blend_weights(filled.request[span], BLEND)[..., None])[..., 0]
+    filled.places[span], filled.histories[span] = places, histories
 
 
 def _keep(filled: RankingExamples, made: Ints) -> RankingExamples:
-    """Close the gaps left by questions that made no example, in place."""
+    """Close the gaps left by queries that made no example, in place."""
     for array in filled:
         for at in range(0, len(made), _CHUNK):
             array[at : min(at + _CHUNK, len(made))] = array[made[at : at + _CHUNK]]

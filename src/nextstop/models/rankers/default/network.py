@@ -7,6 +7,7 @@ import numpy as np
 
 from nextstop.core.arrays import Bundle, Floats
 from nextstop.models.nn.layers import layer
+from nextstop.models.rankers.blend import BLEND, blend_weights
 from nextstop.models.rankers.signal_ranker import SignalRanker
 from nextstop.models.signal_names import (
     ANY_PLACE_NAMES,
@@ -20,7 +21,10 @@ from nextstop.models.signal_names import (
 
 
 class Network(SignalRanker):
-    """Two hidden layers over a candidate's signals. The request shifts the first and weighs the second."""
+    """Corrects the blend that it was fitted on, by two hidden layers over a candidate's signals.
+
+    The request shifts the first layer and weighs the second.
+    """
 
     def __init__(self, weights: Bundle) -> None:
         self._weights, self.signals = weights, len(weights["first"])
@@ -31,6 +35,8 @@ class Network(SignalRanker):
         candidate = Alignment(stored, ANY_PLACE_NAMES if set(stored) <= set(ANY_PLACE_NAMES) else CANDIDATE_NAMES)
         request = Alignment.of(arrays, "request", REQUEST_NAMES)
         weights["first"] = candidate.apply(weights["first"])
+        no_blend = np.zeros((len(BLEND), len(stored)), np.float32)  # format 1
+        weights["blend"] = candidate.apply(weights.get("blend", no_blend), axis=1)
         for name in ("steering", "steering_bias"):  # they end in the direct weights
             weights[name] = candidate.apply(weights[name], axis=-1, start=sum(weights["second"].shape))
         for name in ("request", "request_low", "request_high"):
@@ -42,11 +48,12 @@ class Network(SignalRanker):
 
     def scorer(self, request: Floats) -> Callable[[Floats], Floats]:
         w = self._weights
+        blend = blend_weights(request[None], w["blend"])[0]
         # A request unlike any in training, such as one years after the last visit, counts as the nearest one seen.
         request = np.minimum(np.maximum(request, w["request_low"]), w["request_high"])
         steering = layer(request[None], w["request"], w["request_bias"])[0].dot(w["steering"]) + w["steering_bias"]
         first, second = w["second"].shape
-        shift, out, direct = steering[:first], steering[first : first + second], steering[first + second :]
+        shift, out, direct = steering[:first], steering[first : first + second], steering[first + second :] + blend
 
         def score(rows: Floats) -> Floats:
             return layer(layer(rows, w["first"], shift), w["second"], w["second_bias"]).dot(out) + rows.dot(direct)

@@ -4,16 +4,19 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+from scipy.special import log_softmax
 from torch import Tensor, nn
 
-from nextstop.core.arrays import Bundle, Floats
+from nextstop.core.arrays import Bundle, Floats, Ints
 from nextstop.models.base import Run
 from nextstop.models.nn.optimiser import Optimiser
+from nextstop.models.rankers.blend import BLEND
 
 STEERING, STEERING_GAIN = 48, 0.6
 BATCH, PASSES, MOST_STEPS = 128, 4, 3500
 LEARNING_RATE = 7e-3
 DECAY_EXAMPLES = 30_000  # weight decay is 1 for this many examples, and stronger for fewer
+_HALF_TRUSTED, _TRUST_SPREAD = 5000, 0.07  # examples; and the standard deviation of the prior on trust
 _SAMPLE = 4000  # examples from which means and spreads are taken
 
 
@@ -22,7 +25,12 @@ class RankingExamples(NamedTuple):
 
     candidates: Floats  # logarithms, in half precision to save memory; the place visited comes first
     request: Floats  # logarithms
-    offset: Floats  # added to each score: undoes the sampling of negatives, and rules out padding
+    offset: Floats  # added to each score: it holds the blend's, undoes the sampling of negatives, and rules out padding
+    places: Ints
+    histories: Ints
+
+    def part(self, rows: slice) -> "RankingExamples":
+        return RankingExamples(*(array[rows] for array in self))
 
 
 class Scale(nn.Module):
@@ -59,7 +67,7 @@ class TorchNetwork(nn.Module):
         self.first, self.second = weight(signals, first), weight(first, second)
         self.request, self.steering = weight(request.shape[1], STEERING), weight(STEERING, sum(self.widths), 0.02)
         self.second_bias, self.request_bias = nn.Parameter(torch.zeros(second)), nn.Parameter(torch.zeros(STEERING))
-        out = weight(second, 1, 0.5).data[:, 0]
+        out = weight(second, 1, 0.1).data[:, 0]
         self.steering_bias = nn.Parameter(torch.cat([torch.zeros(first), out, torch.zeros(signals)]))
         # The direct weights sum over many related signals, so they learn in smaller steps.
         self.damping = nn.Buffer(torch.tensor([1.0] * (first + second) + [0.2] * signals))
@@ -74,15 +82,24 @@ class TorchNetwork(nn.Module):
         return (hidden * out).sum(dim=2) + (rows * direct).sum(dim=2)
 
     @torch.no_grad()
-    def weights(self) -> Bundle:
-        """For `Network`. Its scores differ from these by a constant for each request, which orders nothing."""
+    def corrections(self, examples: RankingExamples) -> Floats:
+        device = self.first.device
+        chunks = (torch.from_numpy(array).split(_SAMPLE) for array in (examples.candidates, examples.request))
+        scores = [self(rows.to(device).float(), asked.to(device)) for rows, asked in zip(*chunks, strict=True)]
+        return torch.cat(scores).cpu().numpy()
+
+    @torch.no_grad()
+    def weights(self, trust: float = 1.0) -> Bundle:
+        """For `Network`, which adds `trust` times these scores to the blend's, give or take a constant a request."""
         first, first_bias = self.candidate_scale.fold(self.first)
         request, request_bias = self.request_scale.fold(self.request)
         gain = self.damping.clone()
         gain[-len(first) :] *= self.candidate_scale.gain
+        gain[len(first_bias) :] *= trust
         steering_bias = self.steering_bias * gain
         steering_bias[: len(first_bias)] += first_bias
         tensors = {
+            "blend": torch.from_numpy(BLEND[:, : len(first)]),
             "first": first,
             "second": self.second,
             "second_bias": self.second_bias,
@@ -103,8 +120,10 @@ def fit_network(
     network = TorchNetwork(examples, layers, generator).to(run.device)
     decay = float(np.clip(DECAY_EXAMPLES / count, 0.2, 3))
     optimiser = Optimiser(network.parameters(), decay)
-    tensors = [torch.from_numpy(array).to(run.device) for array in examples]
-    steps = 100 + int(effort * min(MOST_STEPS, PASSES * count / BATCH))
+    tensors = [
+        torch.from_numpy(array).to(run.device) for array in (examples.candidates, examples.request, examples.offset)
+    ]
+    steps = 20 + int(effort * min(MOST_STEPS, PASSES * count / BATCH))
     order = torch.cat([torch.randperm(count, generator=generator) for _ in range(1 + steps * BATCH // count)])
     for step, batch in enumerate(order.to(run.device).split(BATCH)[:steps]):
         candidates, request, offset = (tensor.index_select(0, batch) for tensor in tensors)
@@ -112,3 +131,14 @@ def fit_network(
         optimiser.lower(loss, LEARNING_RATE * min((step + 1) / (0.05 * steps), 1 - step / steps))
         run.progress(stage, (step + 1) / steps)
     return network
+
+
+def trust_in(network: TorchNetwork, learned_from: int, held_back: RankingExamples) -> float:
+    """The share of its correction, from 0 to 1, that is likeliest to hold for later visits.
+
+    The prior grows with the number of examples that it `learned_from`, and the held-back ones move it.
+    """
+    expected, shares = learned_from**2 / (learned_from**2 + _HALF_TRUSTED**2), np.linspace(0, 1, 21)
+    corrections = network.corrections(held_back)
+    fits = [log_softmax(held_back.offset + share * corrections, axis=1)[:, 0].sum() for share in shares.tolist()]
+    return float(shares[np.argmax(fits - (shares - expected) ** 2 / (2 * _TRUST_SPREAD**2))])

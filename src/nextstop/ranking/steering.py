@@ -1,0 +1,139 @@
+"""A visitor's stars, dismissals and interests move their list toward or away from similar places.
+
+The strengths are fixed, so they hold from a guide's first day, whatever the ranker has learned.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from nextstop.core.arrays import Floats, Ints, Mask
+from nextstop.core.context import Context
+from nextstop.core.errors import RequestError
+from nextstop.core.kinds import KINDS
+from nextstop.core.places import Places
+from nextstop.core.visits import Records
+from nextstop.messages import Why, say
+from nextstop.places.lookup import folded
+from nextstop.ranking.likeness import Likeness
+from nextstop.signals.compiled import kernel
+from nextstop.signals.crowd import Crowd
+
+_STRENGTH = 3.0  # log odds, for a place just like many that the visitor loved
+_INTEREST, _RELATED_INTEREST = 2.0, 0.5  # log odds, for a kind that they picked and for others of its group
+_DISMISSAL = -0.4  # as an opinion, where one star is -1
+_PRIOR_OPINIONS = 0.5  # neutral ones, beside the visitor's own
+_LOOK_BACK = 100  # visits
+_MOST_RATINGS, _MOST_DISMISSALS = 12, 100
+_HALF_FADED = 8  # a rating counts by half once so many have followed it
+_NEUTRAL_STARS, _PRIOR_RATINGS = 3.0, 200
+_WIDENING = 0.25  # an opinion from which the place's kind is sought beyond the shortlist
+_WORTH_SAYING, _ALIKE = 0.15, 0.5  # the log odds and the likeness behind a reason
+_KINDS_BY_NAME = {folded(kind.name): [kind] for kind in KINDS[1:]}
+_INTERESTS = _KINDS_BY_NAME | {kind.group: [each for each in KINDS if each.group == kind.group] for kind in KINDS[1:]}
+
+
+class _Opinions(NamedTuple):
+    places: Ints
+    values: Floats  # from -1 to 1
+    weights: Floats  # 1 for the latest
+    stars: Floats  # NaN for a dismissal
+
+
+class Steering:
+    def __init__(self, places: Places, crowd: Crowd, likeness: Likeness) -> None:
+        self._places, self._likeness = places, likeness
+        raters = crowd.facts["raters"].astype(np.float64)
+        self._usual_stars = (raters @ crowd.facts["rating"] + _PRIOR_RATINGS * _NEUTRAL_STARS) / (
+            raters.sum() + _PRIOR_RATINGS
+        )
+
+    def sought(self, context: Context) -> Mask | None:
+        """The places of the kinds that the visitor loves, which a shortlist by popularity and nearness could miss."""
+        opinions = self._opinions(context)
+        if not context.interests and not (opinions.values >= _WIDENING).any():
+            return None
+        loved = opinions.places[opinions.values >= _WIDENING]
+        kinds = _interest_by_kind(context.interests) >= _INTEREST
+        kinds[self._places.kind[loved]] = True
+        kinds[0] = False
+        return kinds.take(self._places.kind)
+
+    def log_odds(self, context: Context, places: Ints) -> Floats | None:
+        """What to add to each place's score; None if the visitor has told nothing."""
+        opinions, steered = self._opinions(context), None
+        if opinions.values.any():
+            bearing = self._likeness.between(opinions.places, places)
+            steered = _STRENGTH * (opinions.values * opinions.weights).dot(bearing)
+            steered /= opinions.weights.dot(bearing) + _PRIOR_OPINIONS
+        if context.interests:
+            interest = _interest_by_kind(context.interests).take(self._places.kind[places])
+            steered = interest if steered is None else steered + interest
+        return steered
+
+    def reasons(self, context: Context, chosen: Ints, steered: Floats) -> list[list[Why]]:
+        """For each place, the rating or else the interest that raised it, if any did."""
+        reasons: list[list[Why]] = [[] for _ in chosen]
+        if not len(raised := np.flatnonzero(steered >= _WORTH_SAYING)):
+            return reasons
+        opinions, places = self._opinions(context), chosen[raised]
+        likeness = self._likeness.between(opinions.places, places)
+        likeness *= (likeness >= _ALIKE) & (opinions.places[:, None] != places)
+        pulls = likeness * (opinions.values * opinions.weights)[:, None]
+        picked = _interest_by_kind(context.interests)[self._places.kind[places]] >= _INTEREST
+        for position, pull, interested in zip(raised.tolist(), pulls.T, picked.tolist(), strict=True):
+            if pull.max(initial=0) > 0:
+                source = pull.argmax()
+                reasons[position].append(_liked(self._places.label(opinions.places[source]), opinions.stars[source]))
+            elif interested:
+                reasons[position].append(say("interest"))
+        return reasons
+
+    def _opinions(self, context: Context) -> _Opinions:
+        dismissed = np.array(context.dismissed[-_MOST_DISMISSALS:], np.int64)
+        return _Opinions(*_opinions(context.history, dismissed, self._usual_stars))
+
+
+def _liked(place: str, stars: float) -> Why:
+    return say("liked", place=place, stars=int(stars)) if stars in (4, 5) else say("liked_well", place=place)
+
+
+def _interest_by_kind(interests: tuple[str, ...]) -> Floats:
+    log_odds = np.zeros(len(KINDS), np.float32)
+    for name in interests:
+        if (kinds := _INTERESTS.get(folded(name))) is None:
+            raise RequestError(f"`interests` takes {', '.join(_INTERESTS)}; not {name[:80]!r}.")
+        given = [_INTEREST if kind in kinds else _RELATED_INTEREST * (kind.group == kinds[0].group) for kind in KINDS]
+        np.maximum(log_odds, given, out=log_odds)
+    return log_odds
+
+
+@kernel
+def _opinions(history: Records, dismissed: Ints, usual_stars: float) -> tuple[Ints, Floats, Floats, Floats]:
+    """The latest rating of each place, then the dismissals.
+
+    Praise counts as far as it exceeds the guide's usual rating or the visitor's own: where nearly everyone gives five
+    stars, five stars say little.
+    """
+    most = _MOST_RATINGS + len(dismissed)
+    places, stars = np.empty(most, np.int64), np.full(most, np.nan, np.float32)
+    values, weights = np.full(most, _DISMISSAL, np.float32), np.ones(most, np.float32)
+    rated, total = 0, 0.0
+    for steps in range(min(len(history), _LOOK_BACK)):
+        visit = history[-1 - steps]
+        is_new = rated < _MOST_RATINGS and not np.isnan(visit["rating"])
+        for earlier in range(rated):
+            is_new &= places[earlier] != visit["place"]
+        if is_new:
+            places[rated], stars[rated], weights[rated] = visit["place"], visit["rating"], 1 / (1 + rated / _HALF_FADED)
+            rated, total = rated + 1, total + visit["rating"]
+    for at in range(rated):
+        if stars[at] > _NEUTRAL_STARS:
+            usual = max(min(usual_stars, total / rated), _NEUTRAL_STARS)
+            values[at] = (max(stars[at] - usual, 0) / 2) ** 2
+        else:
+            values[at] = -(((_NEUTRAL_STARS - stars[at]) / 2) ** 2)
+    for at, place in enumerate(dismissed):
+        places[rated + at] = place
+    count = rated + len(dismissed)
+    return places[:count], values[:count], weights[:count], stars[:count]
