@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from nextstop.live import Live
     from nextstop.maintenance.moderation import Moderation
     from nextstop.planning.itinerary import Itinerary
+    from nextstop.serving.branding import Branding
     from nextstop.serving.directory import Place
     from nextstop.serving.tile_service import TileService
 
@@ -109,6 +110,13 @@ class Guide(CallerView):
         from nextstop.maintenance.moderation import Moderation
 
         return Moderation(self.path, self.log, self.loaded_version, self.refresh)
+
+    @cached_property
+    def branding(self) -> "Branding":
+        """The operator's title, logo, colour and links on the traveller's page."""
+        from nextstop.serving.branding import Branding
+
+        return Branding(self.log)
 
     @cached_property
     def map(self) -> "TileService":

@@ -22,6 +22,7 @@ _COMMANDS = {
     "record": ("record", "Log a visit or other feedback."),
     "history": ("history", "Show all that a guide holds of a visitor."),
     "forget": ("forget", "Erase a visitor."),
+    "brand": ("brand", "Put your title, logo, colour and links on the traveller's page."),
     "texts": ("texts", "Approve or reject what anonymous travellers wrote."),
     "discard": ("discard", "Stop a burst of feedback from counting for others."),
     "columns": ("columns", "Choose which extra columns travellers may see."),

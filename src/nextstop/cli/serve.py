@@ -31,6 +31,7 @@ def run(
     rate_factor: float = ServiceSettings.rate_factor,
     exploration: float | None = None,
     access_log: bool = False,
+    base_path: str = ServiceSettings.base_path,
 ) -> None:
     """Answer over HTTP, with the traveller's and the operator's pages.
 
@@ -47,6 +48,7 @@ def run(
         rate_factor: Multiplies visitors' rate limits; 0 lifts them.
         exploration: The share of lists whose last place is a runner-up, from 0 to 1. By default one in ten.
         access_log: Log each request's endpoint, status and time. Never an id, a position or an address.
+        base_path: The path below which a proxy offers the service, such as /guide.
     """
     settings = ServiceSettings(
         guides,
@@ -62,8 +64,9 @@ def run(
         rate_factor,
         exploration,
         access_log,
+        base_path,
     )
-    serve(settings, lambda address: _announce(settings, address))
+    serve(settings, lambda address: _announce(settings, address + settings.root.removesuffix("/")))
 
 
 def _announce(settings: ServiceSettings, address: str) -> None:

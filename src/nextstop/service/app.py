@@ -13,7 +13,18 @@ from nextstop.service.http.failures import handle_failures
 from nextstop.service.http.middleware import Middleware
 from nextstop.service.http.openapi import DESCRIPTION, document
 from nextstop.service.http.shortcut import Shortcut
-from nextstop.service.routes import asking, maps, moderating, operating, overview, pages, places, plans, visitors
+from nextstop.service.routes import (
+    asking,
+    branding,
+    maps,
+    moderating,
+    operating,
+    overview,
+    pages,
+    places,
+    plans,
+    visitors,
+)
 from nextstop.service.runtime.counters import MOST_ENDPOINTS
 from nextstop.service.state import Service
 
@@ -33,9 +44,9 @@ def build_app(service: Service, on_loopback: bool) -> ASGIApp:
     )
     app.state.service = service
     app.include_router(overview.router)
-    for module in (asking, plans, visitors, places, maps, operating, moderating):
+    for module in (asking, plans, visitors, places, maps, operating, moderating, branding):
         app.include_router(module.router, prefix="/v1/guides/{guide}")
-    pages.add_pages(app)
+    pages.add_pages(app, service)
     handle_failures(app, list(service.settings.folders().values()))
     app.openapi = partial(document, app, list(service.guides))  # type: ignore[method-assign]
     names = dict.fromkeys(["other", *(route.name for route in iter_route_contexts(app.routes) if route.name)])

@@ -7,9 +7,10 @@ from pathlib import Path
 
 from nextstop.core.arguments import checked_path
 from nextstop.core.errors import RequestError
+from nextstop.core.origins import ORIGIN, checked_origin
 
-_ORIGIN = re.compile(r"https?://([\w.-]+|\[[\da-f:]+\])(:\d+)?", re.ASCII | re.IGNORECASE)
 _HOST = re.compile(r"[\w.-]+", re.ASCII)
+_OWN_PATHS = ("v1", "static", "operator", "healthz", "metrics")
 MOST_WORKERS = 256
 
 
@@ -28,6 +29,7 @@ class ServiceSettings:
     rate_factor: float = 1.0  # times the usual rate limits; 0 for none
     exploration: float | None = None  # None leaves the library's
     access_log: bool = False
+    base_path: str = "/"
 
     def __post_init__(self) -> None:
         if not self.guides:
@@ -40,9 +42,10 @@ class ServiceSettings:
             raise RequestError("--rate-factor multiplies the rate limits. Give a number above 0, or 0 for no limits.")
         if not 0 <= (self.exploration or 0) <= 1:
             raise RequestError("--exploration must be from 0 (none) to 1.")
-        for origin in self.origins:
-            if not _ORIGIN.fullmatch(origin):
-                raise RequestError(f"{origin!r} is not an origin. Name each in full, as in https://app.example.org.")
+        for origin in self.allow_origins:
+            checked_origin(origin)
+        if not re.fullmatch(r"/([\w~-][\w.~-]*/)*", self.root, re.ASCII) or self.root.split("/")[1] in _OWN_PATHS:
+            raise RequestError(f"--base-path is a path such as /guide, and none that begins {', '.join(_OWN_PATHS)}.")
         for host in self.allow_hosts:
             if not _HOST.fullmatch(host):
                 raise RequestError(f"{host!r} is not a host's name. Give the name alone, as in guide.example.org.")
@@ -69,14 +72,17 @@ class ServiceSettings:
 
     @property
     def origins(self) -> list[str]:
-        """As browsers write them."""
-        written = (origin.lower().rstrip("/") for origin in self.allow_origins)
-        return [origin.removesuffix(":443" if origin.startswith("https:") else ":80") for origin in written]
+        return list(map(checked_origin, self.allow_origins))
+
+    @property
+    def root(self) -> str:
+        """Where the pages are, with a slash at both ends."""
+        return f"/{self.base_path.strip('/')}/".replace("//", "/")
 
     @property
     def tile_origin(self) -> str | None:
         """As a content security policy writes it: Leaflet's {s} stands for any subdomain."""
-        found = _ORIGIN.match((self.tiles or "").replace("//{s}.", "//__any__."))
+        found = ORIGIN.match((self.tiles or "").replace("//{s}.", "//__any__."))
         return found[0].replace("__any__", "*") if found else None
 
 

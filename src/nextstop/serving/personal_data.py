@@ -50,6 +50,8 @@ def _described_visit(snapshot: Snapshot, visit: Row) -> Row:
     return {
         "place_id": places.ids[place],
         "name": places.names[place] or None,
+        "names": places.names_by_language(place),
+        "kind": places.kind_of(place).name or None,
         "category": places.categories[int(places.category[place])] or None,
         "lat": float(places.lat[place]) if places.located[place] else None,
         "lon": float(places.lon[place]) if places.located[place] else None,

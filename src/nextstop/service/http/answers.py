@@ -9,6 +9,7 @@ from fastapi.responses import JSONResponse
 from nextstop.core.suggestion import Suggestion
 from nextstop.messages import Why
 from nextstop.planning.itinerary import Day, Skipped
+from nextstop.serving.branding import Brand
 
 
 class Json(JSONResponse):
@@ -90,6 +91,7 @@ class Summary:
     name: str
     timezone: str
     notice: str | None
+    brand: Brand
     places: int
     bounds: list[list[float]] | None
     centre: list[float] | None

@@ -8,21 +8,12 @@ from time import perf_counter
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from nextstop.service.http.failures import failure
+from nextstop.service.http.headers import page_headers
 from nextstop.service.http.limits import BODY_BYTES, BODY_VALUES
 from nextstop.service.runtime.processes import log_fault, logger
 from nextstop.service.state import Service
 
-_POLICY = (
-    "default-src 'self'; img-src 'self' data: {tiles}; object-src 'none'; base-uri 'none'; form-action 'self'; "
-    "frame-ancestors 'none'"
-)
 _NO_SNIFFING = (b"x-content-type-options", b"nosniff")
-_FOR_PAGES = {
-    "referrer-policy": "strict-origin",  # tile servers ask for this much
-    "permissions-policy": "geolocation=(self), camera=(), microphone=()",
-    "cross-origin-opener-policy": "same-origin",
-    "x-frame-options": "DENY",
-}
 _JSON = (b"content-type", b"application/json")
 _WRONG_HOST = "This service does not answer to that host's name. Behind a proxy, start it with --allow-host NAME."
 _TOO_LARGE = f"The body is over {BODY_BYTES:,} bytes, which is the limit. Send less at once, or import it as a file."
@@ -34,23 +25,29 @@ class Middleware:
 
     def __init__(self, app: ASGIApp, service: Service, on_loopback: bool) -> None:
         self._app, self._service, settings = app, service, service.settings
-        policy = _POLICY.format(tiles=settings.tile_origin or "").replace(" ;", ";")
-        for_pages = _FOR_PAGES | {"content-security-policy": policy}
-        self._for_pages = [_NO_SNIFFING, *((name.encode(), value.encode()) for name, value in for_pages.items())]
+        self._for_pages = [
+            (name.encode(), value.encode()) for name, value in page_headers(settings.tile_origin).items()
+        ]
+        self._base = settings.root.removesuffix("/")
         self._hosts = frozenset(map(str.lower, settings.allow_hosts)) if on_loopback or settings.allow_hosts else None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
         began, status = perf_counter(), 0
+        if self._base and f"{scope['path']}/".startswith(f"{self._base}/"):  # a proxy may have taken it off already
+            scope["path"], scope["raw_path"] = (scope[key][len(self._base) :] for key in ("path", "raw_path"))
+            scope["path"] = scope["path"] or "/"
         is_data = scope["path"].startswith(("/v1/", "/healthz", "/metrics"))
 
         async def sending(message: Message) -> None:
             nonlocal status
             if message["type"] == "http.response.start":
-                status, headers = message["status"], [*message["headers"]]
-                headers += [_NO_SNIFFING] if is_data else self._for_pages
-                if b"cache-control" not in dict(headers):
+                status, headers = message["status"], [*message["headers"], _NO_SNIFFING]
+                stated = dict(headers)
+                if not is_data and b"content-security-policy" not in stated:
+                    headers += self._for_pages
+                if b"cache-control" not in stated:
                     headers.append((b"cache-control", b"no-store" if is_data else b"no-cache"))
                 message["headers"] = headers
             await send(message)

@@ -56,6 +56,7 @@ def summary(call: Calling) -> Json:
             name=call.served.name,
             timezone=loaded.snapshot.zone.key,
             notice=manifest.notice,
+            brand=call.guide.branding.get(),
             has_streets="streets" in manifest.parts,
             has_ratings=bool(manifest.summary["ratings"]),
             tiles=Tiles(settings.tiles, settings.tiles_credit) if settings.tiles else None,

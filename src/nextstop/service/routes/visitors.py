@@ -3,7 +3,7 @@
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from time import time
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Body, HTTPException
 
@@ -22,8 +22,11 @@ _USUAL_TOKEN = TokenBody()
 
 
 @router.post("/session", response_model=Session)
-async def session(call: Calling) -> Json:
-    """Give a browser an anonymous identity in a cookie, or renew the one that it has. A token only learns its id."""
+async def session(call: Calling, framed: bool = False) -> Json:
+    """Give a browser an anonymous identity in a cookie, or renew the one that it has. A token only learns its id.
+
+    A page that is `framed` by another site needs a cookie that browsers keep apart for that site, and only over HTTPS.
+    """
     if call.user is None:
         call.spend("sessions")
     keys = call.served.keys
@@ -31,9 +34,11 @@ async def session(call: Calling) -> Json:
     answer = Json(Session(user))
     if not call.has_token:  # or a token could be traded for something that outlasts it
         signed, secure = keys.sessions.issue(user, time() + _SESSION_SECONDS), call.request.scope["scheme"] == "https"
-        answer.set_cookie(
-            keys.cookie, signed, _SESSION_SECONDS, path="/v1/", secure=secure, httponly=True, samesite="strict"
-        )
+        path, partitioned = f"{call.service.settings.root}v1/", framed and secure
+        samesite: Literal["none", "strict"] = "none" if partitioned else "strict"
+        answer.set_cookie(keys.cookie, signed, _SESSION_SECONDS, None, path, None, secure, True, samesite)
+        if partitioned:  # Starlette writes this itself only from Python 3.14
+            answer.headers["set-cookie"] += "; Partitioned"
     return answer
 
 

@@ -56,19 +56,19 @@ def decide_texts(log: Link, authors: dict[str, str], approved: bool) -> None:
     """`authors` are by `text_id`."""
     with log.writing() as connection:
         for subject, user in authors.items():
-            _decide(connection, _TEXT, subject, approved, user)
+            decide(connection, _TEXT, subject, approved, user)
 
 
 def decide_columns(log: Link, columns: list[str]) -> None:
     with log.writing() as connection:
-        _decide(connection, _COLUMNS, "", columns)
+        decide(connection, _COLUMNS, "", columns)
 
 
 def discard(log: Link, burst: Burst) -> int:
     """Returns its number. The live updates that may have learned from it are withdrawn."""
     with log.writing() as connection:
         number = len(_values(connection, _BURST)) + 1
-        _decide(connection, _BURST, str(number), burst._asdict())
+        decide(connection, _BURST, str(number), burst._asdict())
         if first := connection.scalar(select(func.min(events.c.id)).where(burst.events)):
             withdraw_updates(connection, first)
     return number
@@ -78,7 +78,7 @@ def restore(log: Link, number: int) -> bool:
     """False if no such burst is discarded."""
     with log.writing() as connection:
         if found := number in _bursts(connection):
-            _decide(connection, _BURST, str(number), None)
+            decide(connection, _BURST, str(number), None)
     return found
 
 
@@ -106,7 +106,7 @@ def _values(connection: Connection, kind: str) -> dict[str, Any]:
     return dict(connection.execute(found).all())
 
 
-def _decide(connection: Connection, kind: str, subject: str, value: object, user: str | None = None) -> None:
+def decide(connection: Connection, kind: str, subject: str, value: object, user: str | None = None) -> None:
     """A new id, also for a change of mind, tells each replica that its tables are behind."""
     connection.execute(delete(decisions).where(decisions.c.kind == kind, decisions.c.subject == subject))
     row = {"id": take_ids(connection, 1)[0], "kind": kind, "subject": subject, "value": value, "user": user}

@@ -1,4 +1,4 @@
 // The minified build, a third the size of the ES module, announces itself as a global.
-import "/static/leaflet/leaflet.js";
+import "../leaflet/leaflet.js";
 
 export const L = window.L;

@@ -1,6 +1,6 @@
 // Sets text beside a point or along a line. Each way of setting it has its `boxes`, and `pieces` to letter.
 
-import { shortened } from "/static/shared/dom.js";
+import { shortened } from "../shared/dom.js";
 
 const SIDES = [[1, 0], [-1, 0], [0, 1], [0, -1]];
 const WRAP_PIXELS = 112;

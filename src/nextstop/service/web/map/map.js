@@ -1,16 +1,19 @@
 // A guide's map, with the visitor's position, numbered pins and routes on it.
-import { guideApi, latestOnly } from "/static/shared/api.js";
-import { h, moves } from "/static/shared/dom.js";
+import { guideApi, latestOnly } from "../shared/api.js";
+import { h, moves } from "../shared/dom.js";
+import { locale, t } from "../../../shared/language.js";
 import { L } from "./leaflet.js";
 import { addPicture } from "./picture.js";
 import { addPins } from "./pins.js";
 
 const CLOSEST = 19;
 const CLOSEST_FIT = 17;
+const DOUBLE_TAP_MS = 300;
 const HERE_RADIUS = 10;
 // Leaflet's own stops at 85°, and would squash a picture that reaches further, as it does when zoomed far out.
 const CRS = { ...L.CRS.EPSG3857, projection: { ...L.Projection.SphericalMercator, MAX_LATITUDE: 89.9999 } };
-const OSM_CREDIT = '© <a href="https://www.openstreetmap.org/copyright" target="_blank" rel="noreferrer">OpenStreetMap</a> contributors';
+const OSM_LINK = h("a", { href: "https://www.openstreetmap.org/copyright", target: "_blank", rel: "noreferrer" }, "OpenStreetMap");
+const OSM_CREDIT = h("span", {}, t("© {osm} contributors", { osm: OSM_LINK })).innerHTML;
 
 /** `guide` is the guide's public summary, and must have `bounds`. Names keep clear of the elements in `over`. */
 export function createMap(element, guide, { onTap, onPlace, over = [] } = {}) {
@@ -32,10 +35,13 @@ export function createMap(element, guide, { onTap, onPlace, over = [] } = {}) {
   if (guide.tiles) addTiles(map, guide.tiles);
   const [latest, whenStill] = [latestOnly(), afterZooming(map)];
 
+  // A tap waits to see whether it is half of a double one, which zooms.
+  let tapping;
+  map.on("dblclick", () => clearTimeout(tapping));
   map.on("click", ({ latlng }) => {
     const id = picture?.placeAt(latlng);
-    if (id && onPlace) onPlace(id);
-    else onTap?.(latlng.lat, latlng.wrap().lng);
+    clearTimeout(tapping);
+    tapping = setTimeout(() => (id && onPlace ? onPlace(id) : onTap?.(latlng.lat, latlng.wrap().lng)), DOUBLE_TAP_MS);
   });
 
   /** Straight, and dashed to say so, where the streets are not known or the server does not answer. */
@@ -121,8 +127,8 @@ function framedMap(element, guide) {
   map.fitBounds(guide.bounds, { maxZoom: CLOSEST_FIT });
   const credits = L.control.attribution({ prefix: false }).addTo(map);
   if (guide.has_streets) credits.addAttribution(OSM_CREDIT);
-  L.control.zoom({ position: "bottomright" }).addTo(map);
-  L.control.scale({ imperial: navigator.language === "en-US" }).addTo(map);
+  L.control.zoom({ position: "bottomright", zoomInTitle: t("Zoom in"), zoomOutTitle: t("Zoom out") }).addTo(map);
+  L.control.scale({ imperial: locale === "en-US" }).addTo(map);
   return map;
 }
 

@@ -1,5 +1,5 @@
 // Numbered pins, which are buttons. Those that would hide one another stand apart, on a line to their place.
-import { h } from "/static/shared/dom.js";
+import { h } from "../shared/dom.js";
 import { L } from "./leaflet.js";
 
 const RADIUS = 14;

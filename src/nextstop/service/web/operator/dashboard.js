@@ -1,7 +1,9 @@
 // One guide's page: its data at a glance, and the sections below.
 
+import { ROOT } from "../shared/api.js";
 import { announce, fill, h, isolated } from "../shared/dom.js";
 import { activitySection } from "./activity.js";
+import { appearanceSection } from "./appearance.js";
 import { experimentSection } from "./experiment.js";
 import { calendarDay, CLOCK, count, moment } from "./format.js";
 import { modelsSection } from "./models.js";
@@ -10,6 +12,12 @@ import { updatesSection } from "./updates.js";
 
 const COUNTS = { places: "Places", visits: "Visits", users: "Visitors", ratings: "Ratings", reviews: "Reviews" };
 
+/** Each is given the guide's calls and its name, and returns { element, reload }. It is made when it is first opened. */
+const TABS = {
+  overview: ["Overview", overview],
+  appearance: ["Appearance", appearanceSection],
+};
+
 /** `refused()` is called if the key stops working. */
 export function dashboard(name, guide, refused) {
   const watched = (call) => (...given) =>
@@ -17,23 +25,26 @@ export function dashboard(name, guide, refused) {
       if ([401, 403].includes(error.status)) refused();
       throw error;
     });
-  const api = Object.fromEntries(["get", "post", "put", "delete"].map((method) => [method, watched(guide[method])]));
+  const api = { ...guide, ...Object.fromEntries(["get", "post", "put", "delete"].map((method) => [method, watched(guide[method])])) };
   const updated = h("span", { class: "note" });
+  const links = Object.entries(TABS).map(([key, [label]]) => h("a", { href: `#${key}` }, label));
+  const [opened, content] = [{}, h("div", { class: "tab" })];
+  let shown;
 
   async function reload() {
-    await Promise.all(sections.map((each) => each.reload()));
+    await shown.reload();
     fill(updated, main.querySelector(".state [role=alert]") ? null : `As of ${moment(Date.now(), CLOCK)}`);
   }
 
-  const sections = [
-    section("Data", () => api.get("info"), glance),
-    activitySection(api),
-    experimentSection(api),
-    modelsSection(api, reload),
-    updatesSection(api),
-  ];
-  const [data, activity, experiment, models, updates] = sections.map((each) => each.element);
-  data.classList.add("untitled");
+  function openTab() {
+    const key = Object.keys(TABS).find((each) => location.hash.split("/")[0] === `#${each}`) ?? "overview";
+    for (const link of links) link.ariaCurrent = link.hash === `#${key}` ? "page" : null;
+    if (shown && shown === opened[key]) return;
+    shown = opened[key] ??= TABS[key][1](api, name);
+    fill(content, shown.element);
+    reload();
+  }
+
   const main = h(
     "div",
     { class: "dashboard" },
@@ -46,16 +57,29 @@ export function dashboard(name, guide, refused) {
         { class: "actions" },
         updated,
         h("button", { class: "button", onclick: () => reload().then(() => announce("Refreshed.")) }, "Refresh"),
-        h("a", { class: "button", href: `/?${new URLSearchParams({ guide: name })}` }, "Traveller's page"),
+        h("a", { class: "button", href: `${ROOT}?${new URLSearchParams({ guide: name })}` }, "Traveller's page"),
       ),
+      h("nav", { class: "tabs", "aria-label": "Sections" }, links),
     ),
-    data,
-    activity,
-    experiment,
-    h("div", { class: "columns" }, models, updates),
+    content,
   );
-  reload();
+  addEventListener("hashchange", () => main.isConnected && openTab());
+  openTab();
   return main;
+}
+
+function overview(api) {
+  const reload = () => Promise.all(sections.map((each) => each.reload()));
+  const sections = [
+    section("Data", () => api.get("info"), glance),
+    activitySection(api),
+    experimentSection(api),
+    modelsSection(api, reload),
+    updatesSection(api),
+  ];
+  const [data, activity, experiment, models, updates] = sections.map((each) => each.element);
+  data.classList.add("untitled");
+  return { element: [data, activity, experiment, h("div", { class: "columns" }, models, updates)], reload };
 }
 
 function glance(info) {

@@ -1,12 +1,14 @@
 // The service's HTTP interface.
 
+/** The path below which the service is offered, with a slash at both ends. */
+export const ROOT = new URL("../..", import.meta.url).pathname;
 const PATIENCE_MS = 45_000; // a long plan may search for 30 s
 
 /** `status` is 0 when no answer came. `retryAfter` is in seconds, if the server named a wait. */
 export class ApiError extends Error {
-  constructor(message, status = 0, retryAfter = null) {
+  constructor(message, status = 0, { retryAfter = null, isTranslated = false } = {}) {
     super(message);
-    Object.assign(this, { status, retryAfter });
+    Object.assign(this, { status, retryAfter, isTranslated });
   }
 
   /** Whether the same request may succeed later. */
@@ -32,12 +34,12 @@ export async function request(method, path, { body, query = {}, key, file } = {}
   const answer = text && response.headers.get("Content-Type")?.includes("json") ? JSON.parse(text) : null;
   if (response.ok) return answer;
   const message = answer?.error ?? `The server answered with an error (${response.status}). Try again in a moment.`;
-  throw new ApiError(message, response.status, Number(response.headers.get("Retry-After")) || null);
+  throw new ApiError(message, response.status, { retryAfter: Number(response.headers.get("Retry-After")) || null });
 }
 
 /** Calls under /v1/guides/{name}/. The path "" is the guide's summary. */
 export function guideApi(name, key) {
-  const url = (path) => `/v1/guides/${encodeURIComponent(name)}${path && "/"}${path}`;
+  const url = (path) => `${ROOT}v1/guides/${encodeURIComponent(name)}${path && "/"}${path}`;
   return {
     url,
     get: (path, query) => request("GET", url(path), { query, key }),
@@ -50,7 +52,7 @@ export function guideApi(name, key) {
 
 /** The names of the server's guides, and the one that `?guide=` names or the only one; else null. */
 export async function findGuides() {
-  const names = (await request("GET", "/v1/guides")).map((guide) => guide.name);
+  const names = (await request("GET", `${ROOT}v1/guides`)).map((guide) => guide.name);
   const asked = new URLSearchParams(location.search).get("guide") ?? (names.length === 1 ? names[0] : null);
   return { names, chosen: names.includes(asked) ? asked : null };
 }
