@@ -30,4 +30,4 @@ def _by_reviews(extras: pl.Series, is_sight: pl.Series) -> pl.Series:
     )
     reviews = pl.DataFrame({"count": count.log1p(), "liked": ((stars - 2) / 2.5).clip(0, 1), "is_sight": is_sight})
     known = pl.col("count") / pl.col("count").max().over("is_sight").clip(lower_bound=5)
-    return reviews.select(_BEST_REVIEWED * known * pl.col("liked").fill_null(0.8)).to_series()
+    return reviews.select(_BEST_REVIEWED * known * pl.col("liked").fill_null(0.8) + 0.01).to_series()

@@ -101,3 +101,7 @@ def kind_of(text: str, rules: Iterable[Rule] = BY_CATEGORY) -> Kind | None:
     """What a category, or a few words for a sort of place, mean."""
     text = folded(text[:LONGEST].replace("_", " "))
     return next((kind for kind, vocabulary in rules if re.search(pattern_of(vocabulary), text)), None)
+
+
+def is_about_hiking(text: str) -> bool:
+    return kind_of(text, [(kinds.NATURE, f"{words.HIKING} nature")]) is not None

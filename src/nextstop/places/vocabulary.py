@@ -119,3 +119,9 @@ ANY_SIGHT = """
 HIKING = "hiking trail mountain peak summit glacier volcano gipfel via_ferrata wilderness"
 LANDMARK = "historic*_building"
 HOUSING = "apartment apts condo* residences lofts townhomes"
+# Worldwide, and so known without a `brand` tag.
+CHAINS = """
+    mcdonald* burger_king kfc subway starbucks hard_rock_cafe pizza_hut domino's taco_bell dunkin* costa_coffee
+    pret_a_manger vapiano tgi_friday* planet_hollywood
+"""
+CATHEDRAL = "cathedral* catedral cattedrale kathedra* katedra* duomo dom minster basilica basilika basilique"

@@ -2,7 +2,7 @@
 
 from calendar import MONDAY
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -63,12 +63,14 @@ class Windows:
         self._known: dict[object, list[list[Window]]] = {}
         self._first, self._last = min(each.first for each in trip.outings), max(each.last for each in trip.outings)
         self._daylight = [self._daylight_of(outing) for outing in trip.outings]
+        self._shut = {each.clock.date: destination.places.shut_on(each.clock.date) for each in trip.outings}
         self.meals = [self._meals_of(outing) for outing in trip.outings]
 
     def __getitem__(self, candidate: Candidate) -> list[list[Window]]:
         hours = None if candidate.place is None else self._destination.opening_times.wording(candidate.place)
         alike = (
             hours,
+            tuple(self.is_shut(candidate, day) for day in self._shut),
             candidate.kind,
             candidate.minutes,
             candidate.need,
@@ -80,9 +82,15 @@ class Windows:
             self._known[alike] = windows if hours else self._sparing_mondays(candidate, windows)
         return self._known[alike]
 
+    def is_shut(self, candidate: Candidate, day: date) -> bool:
+        """On one of the trip's days, whatever its hours. A booking is the visitor's word that it is not."""
+        return candidate.place is not None and not candidate.booked and bool(self._shut[day][candidate.place])
+
     def opening(self, candidate: Candidate, outing: Outing) -> list[tuple[int, int, bool]]:
         """From when to when the place is open, or assumed to be, and whether that is sure. Midnight is no break."""
         clock, stretches = outing.clock, list[tuple[int, int, bool]]()
+        if self.is_shut(candidate, clock.date):
+            return []
         for later in (0, 1) if outing.last > clock.latest(DAY_MINUTES) else (0,):
             day = clock.date + timedelta(days=later)
             spans = (

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from nextstop.core.arrays import Floats, Mask
+from nextstop.core.attributes import Trait
 from nextstop.core.context import Context
 from nextstop.core.kinds import Role
 from nextstop.geo.hours import Span, read_hours, spans_on
@@ -15,10 +16,11 @@ from nextstop.geo.streets.network import Streets
 from nextstop.geo.transit.timetable import Transit
 from nextstop.planning.bookmarks.matching import BookmarkMatcher
 from nextstop.planning.roles import Kinds
+from nextstop.planning.worth import Worth
 from nextstop.ranking.recommender import Recommender
 
-_FOREMOST, _LONGER_AT_FOREMOST = 4, 1.5
-_EVENT_DAYS, _EVENT_VISITORS = 45, 5
+_FOREMOST, _FAMOUS, _LONGER_AT_FOREMOST = 4, 0.75, 1.5
+_MAJOR, _SHORTER_AT_MINOR = 0.65, 0.65  # importance, below which a museum or a zoo is taken to be small
 
 
 class Destination:
@@ -35,6 +37,7 @@ class Destination:
         self.recommender, self.places, self.zone = recommender, recommender.places, recommender.zone
         self.context, self.streets, self.transit = context, streets, transit
         self.kinds = Kinds(self.places, recommender.crowd)
+        self.worth = Worth(recommender)
         self.matcher = BookmarkMatcher(self.places, recommender.crowd.arrays.appeal, self.kinds)
         self.opening_times, self.place = recommender.opening_times, recommender.lookup.place
 
@@ -42,21 +45,20 @@ class Destination:
         return Travel(self.streets, self.transit, self.zone, mode, wheelchair, hiking)
 
     def usual_minutes(self, place: int) -> int:
-        """The place's own, or else its kind's: longer at the foremost sights, and up to double where visits are."""
+        """The place's own, or else its kind's: longer at foremost sights, shorter at minor ones, or as visits tell."""
         if (stated := self.places.dwell_minutes[place]) > 0:
             return int(np.ceil(min(stated, 1e6)))
-        default = self.kinds[place].minutes
-        stayed = np.minimum(self._stayed[self.places.category[place]], 2 * default)
-        return 5 * round(np.fmax(default * (_LONGER_AT_FOREMOST if place in self._foremost else 1), stayed) / 5)
+        kind = self.kinds[place]
+        if self.places.traits[place] & Trait.OUTSIDE_ONLY:
+            return kind.minutes
+        is_minor = kind.role == Role.SIGHT and kind.has_door and 0 < self.places.importance[place] < _MAJOR
+        factor = _SHORTER_AT_MINOR if is_minor else _LONGER_AT_FOREMOST if place in self._foremost else 1
+        stayed = np.minimum(self._stayed[self.places.category[place]], 2 * kind.minutes)
+        return 5 * round(np.fmax(kind.minutes * factor, stayed) / 5)
 
-    @cached_property
+    @property
     def over(self) -> Mask:
-        """Fairs and events: several people came within a few weeks, and none has since."""
-        facts = self.recommender.crowd.facts
-        lasted = facts["age_days"] - facts["idle_days"]
-        brief = lasted < min(_EVENT_DAYS, facts["age_days"].max(initial=0) / 6)
-        since = facts["idle_days"] > np.maximum(lasted, 30)
-        return brief & since & (facts["visitors"] >= _EVENT_VISITORS)
+        return self.worth.over
 
     @cached_property
     def _foremost(self) -> set[int]:
@@ -68,7 +70,8 @@ class Destination:
             appeal = self.recommender.crowd.arrays.appeal[among]
             runner_up = np.sort(appeal)[::-1][min(most, len(among) // 5) :][:1]
             foremost.update(among[appeal > runner_up].tolist())
-        return foremost
+        importance = self.places.importance
+        return {place for place in foremost if not 0 < importance[place] < _FAMOUS}
 
     def daylight(self, position: tuple[float, float], day: date) -> list[Span]:
         return spans_on(read_hours("dawn-dusk", self.zone, position), day)

@@ -6,7 +6,7 @@ import numpy as np
 
 from nextstop.core.arrays import Ints, Mask
 from nextstop.core.attributes import Trait
-from nextstop.core.kinds import ERRAND, KINDS, NUMBERS, OFFICE, SHOP, SIGHT, UNKNOWN, Kind, Role
+from nextstop.core.kinds import ERRAND, KINDS, MONUMENT, NUMBERS, OFFICE, SHOP, SIGHT, UNKNOWN, Kind, Role
 from nextstop.core.places import NO_CATEGORY, Places
 from nextstop.signals.crowd import Crowd
 
@@ -16,12 +16,17 @@ _ERRAND_VISITS = 2.5  # a visitor's mean visits to one place of a category; peop
 _MANY_FIRMS = 0.2  # of a guide's places; with more, it is a directory of firms and not a choice of places to go
 
 
+def _from_outside(kind: Kind) -> Kind:
+    return MONUMENT._replace(name=kind.name, group=kind.group, role=kind.role, minutes=15, most_a_day=kind.most_a_day)
+
+
 class Kinds:
     def __init__(self, places: Places, crowd: Crowd) -> None:
         self._places, self._facts = places, crowd.facts
 
     def __getitem__(self, place: int) -> Kind:
-        return KINDS[self._numbers[place]]
+        kind = KINDS[self._numbers[place]]
+        return _from_outside(kind) if self._places.traits[place] & Trait.OUTSIDE_ONLY else kind
 
     def with_role(self, role: Role) -> Mask:
         return np.array([kind.role == role for kind in KINDS])[self._numbers]

@@ -9,13 +9,14 @@ import numpy as np
 
 from nextstop.core.arrays import Floats, Ints, Mask
 from nextstop.core.context import Context
-from nextstop.core.kinds import Role
+from nextstop.core.kinds import VENUE, Role
 from nextstop.geo.distance import distance_km
 from nextstop.geo.travel import CYCLING_KMH, WALKING_KMH
 from nextstop.messages import Why, say
 from nextstop.models.base import Evidence
+from nextstop.places.caveats import caveats
 from nextstop.planning.asking import candidate_for
-from nextstop.planning.candidates import Candidate, Windows
+from nextstop.planning.candidates import Candidate, Need, Windows
 from nextstop.planning.destination import Destination
 from nextstop.planning.trip import Trip
 from nextstop.ranking.reasons import explain
@@ -26,6 +27,8 @@ SETTLING_MINUTES = 20  # a visit is worth its length and this much, so that a sh
 _SCORED = {Role.SIGHT: 1000, Role.MEAL: 500, Role.TREAT: 200}
 _HALF_WORTH_RANK = 6
 _WORTH = {Role.SIGHT: 1.0, Role.MEAL: 0.25, Role.TREAT: 0.15}  # of the best
+_STEEPNESS = {Role.SIGHT: 1.0, Role.MEAL: 0.5, Role.TREAT: 0.5}  # many places to eat are nearly as good as the best
+_DETOUR_KM = {Role.MEAL: np.inf, Role.TREAT: 0.4}
 _AMONG_THE_BEST = 0.4
 _PER_STAR = 1.6
 _TOP_KMH = {"walk": WALKING_KMH, "cycle": CYCLING_KMH, "drive": 70.0}
@@ -60,7 +63,9 @@ def draw_shortlist(
     worth = np.zeros(len(places))
     for role, mask in roles.items():
         members = mask[scored.places] | (np.isin(scored.places, own) & (role == Role.SIGHT))
-        worth[scored.places[members]] = _WORTH[role] * scored.worth(members, members & within_reach)
+        worth[scored.places[members]] = _WORTH[role] * scored.worth(members, members & within_reach) ** _STEEPNESS[role]
+    eateries = np.flatnonzero(roles[Role.MEAL] | roles[Role.TREAT])
+    worth[eateries] *= destination.worth.of_meals(eateries) * destination.worth.of_prices(eateries)
     for candidate in asked:
         candidate.worth += 0.5 if candidate.place is None else min(1, worth[candidate.place])
 
@@ -83,7 +88,7 @@ def draw_shortlist(
     anchors = [*asked, *chosen][: 10 + 10 * days]
     spots = [(candidate.lat, candidate.lon) for candidate in anchors] + [outing.end[:2] for outing in trip.outings]
     for role, wanted in ((Role.MEAL, 10 + 8 * sum(map(len, windows.meals))), (Role.TREAT, 6 + 5 * days)):
-        near = _near(spots, np.flatnonzero(roles[role] & (share < 1)), worth, destination)
+        near = _near(spots, np.flatnonzero(roles[role] & (share < 1)), worth, destination, _DETOUR_KM[role])
         chosen += islice(_unlike(candidate for candidate in candidates(near) if any(windows[candidate])), wanted)
     kept = {places.ids.find(id) for stops in trip.kept.values() for id in stops} - {
         candidate.place for candidate in chosen
@@ -94,7 +99,19 @@ def draw_shortlist(
     for candidate in chosen:
         if not candidate.why and candidate.as_sight and worth[candidate.place] >= _AMONG_THE_BEST:
             candidate.why = [say("among_the_best")]
+    for candidate in [*asked, *chosen]:
+        candidate.why = [*candidate.why, *_caveats(candidate, destination)]
     return Shortlist(chosen, top, anchors)
+
+
+def _caveats(candidate: Candidate, destination: Destination) -> list[Why]:
+    """A theatre or a stadium is entered only with a booking."""
+    if candidate.place is None or candidate.booked:
+        return []
+    is_passed = (
+        candidate.kind == VENUE and candidate.need == Need.OFFERED and candidate.minutes < VENUE.booked_minutes / 4
+    )
+    return caveats(destination.places, candidate.place) or [say("outside_only")] * is_passed
 
 
 class _Scored:
@@ -157,12 +174,19 @@ def _roles(trip: Trip, destination: Destination, eligible: Mask, share: Floats) 
     if trip.categories:
         wanted = destination.recommender.lookup.in_categories(trip.categories)
         roles = {role: wanted if role == Role.SIGHT else mask & ~wanted for role, mask in roles.items()}
+    eligible = eligible & destination.worth.offered(trip.categories)
+    if not trip.categories:
+        near = roles[Role.SIGHT] & eligible & (share < 1)
+        far = roles[Role.SIGHT] & eligible & ~near
+        days = len(trip.outings)
+        roles[Role.SIGHT] = destination.worth.without_filler(near, days) | destination.worth.without_filler(far, 0)
     promise = destination.recommender.crowd.arrays.appeal / (1 + 4 * share)
     for role, mask in roles.items():
         # Sights somewhat out of reach are scored too, to say why a famous one is missing.
         members = np.flatnonzero(mask & eligible & (share < (2 if role == Role.SIGHT else 1)) & (not trip.only))
+        favoured = promise[members] * (1 if role == Role.SIGHT else destination.worth.of_meals(members))
         roles[role] = np.zeros(len(mask), bool)
-        roles[role][members[best_first(promise[members], _SCORED[role])]] = True
+        roles[role][members[best_first(favoured, _SCORED[role])]] = True
     return roles
 
 
@@ -175,13 +199,16 @@ def _vary(sights: list[Candidate], days: int) -> None:
             before[candidate.kind.name] += 1
 
 
-def _near(spots: list[tuple[float, float]], among: Ints, worth: Floats, destination: Destination) -> list[int]:
+def _near(
+    spots: list[tuple[float, float]], among: Ints, worth: Floats, destination: Destination, most_km: float
+) -> list[int]:
     """The best for its nearness to each spot in turn, then the second best of each, and so on."""
     lat, lon = np.array(spots).T[:, :, None]
     km = distance_km(lat, lon, destination.places.lat[among], destination.places.lon[among])
     weights = np.array([destination.kinds[place].weight for place in among.tolist()])
     order = np.argsort(-worth[among] * weights / (1 + (km / 0.4) ** 2), axis=1, kind="stable")
-    return list(dict.fromkeys(among[order.T.ravel()].tolist()))
+    is_near = np.take_along_axis(km, order, axis=1) <= most_km
+    return list(dict.fromkeys(among[order.T[is_near.T]].tolist()))
 
 
 def _unlike(candidates: Iterable[Candidate]) -> Iterable[Candidate]:

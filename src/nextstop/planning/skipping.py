@@ -4,6 +4,7 @@ from datetime import date, timedelta
 
 from nextstop.geo.hours import DAY_MINUTES
 from nextstop.messages import Why, say
+from nextstop.places.caveats import why_shut
 from nextstop.planning.candidates import Candidate, Need, Windows
 from nextstop.planning.days import Outing
 from nextstop.planning.destination import Destination
@@ -43,6 +44,9 @@ class Skipping:
         return say("closed_and", closed=self._closed_on(candidate, closed), otherwise=reason) if closed else reason
 
     def _shut(self, candidate: Candidate) -> Why:
+        days = [outing.clock.date for outing in self._outings]
+        if candidate.place is not None and all(self._windows.is_shut(candidate, day) for day in days):
+            return why_shut(self._destination.places, candidate.place, days[0])
         if len(closed := self._closed_days(candidate)) == len(self._outings):
             return self._closed_on(candidate, closed)
         outing = next(outing for outing in self._outings if outing.clock.date not in closed)

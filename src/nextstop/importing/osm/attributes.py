@@ -9,6 +9,8 @@ from nextstop.core import kinds
 from nextstop.core.attributes import DIETS
 from nextstop.importing.osm.map_file import Tags
 from nextstop.importing.osm.tags import Category, names_by_language
+from nextstop.places.kinds import kind_of
+from nextstop.places.vocabulary import CHAINS
 
 _YES_OR_NO = {"yes": True, "designated": True, "only": True, "limited": False, "no": False}
 _NUMBER_FIRST = re.compile(  # as in English and French
@@ -29,7 +31,7 @@ def attributes_of(tags: Tags, category: Category) -> dict[str, Any]:
         "wheelchair": _YES_OR_NO.get(tags.get("wheelchair", "")),
         "diet": ", ".join(diets) or None,
         "cuisine": ", ".join(cuisines).replace("_", " ") or None,
-        "price": 1 if category.kind == kinds.FAST_FOOD else None,
+        "price": 1 if category.kind == kinds.FAST_FOOD else 4 if "award:michelin" in tags else None,
         "free": _is_free(tags, category),
         "indoor": _is_indoor(tags, category),
         "kids": _suits_children(tags),
@@ -40,13 +42,17 @@ def attributes_of(tags: Tags, category: Category) -> dict[str, Any]:
         "wikidata": None
         if is_chain(tags) and tags.get("wikidata") == tags.get("brand:wikidata")
         else tags.get("wikidata"),
-        "chain": is_chain(tags) or None,
+        "chain": is_chain(tags) or _is_called_a_chain(tags, category) or None,
         **_image(tags),
     }
 
 
 def is_chain(tags: Tags) -> bool:
     return "brand" in tags or "brand:wikidata" in tags
+
+
+def _is_called_a_chain(tags: Tags, category: Category) -> bool:
+    return category.kind.group == "food" and kind_of(tags.get("name", ""), [(category.kind, CHAINS)]) is not None
 
 
 def _first(tags: Tags, *keys: str) -> str | None:

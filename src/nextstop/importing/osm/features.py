@@ -89,7 +89,8 @@ def feature_of(id_: str, tags: Tags, category: Category, lines: list[Line]) -> F
     drawn = [shapely.linestrings(line) for line in lines if len(set(line)) > 1]
     if feature.sort == "sight" and drawn and max(lons) - min(lons) < 180:
         edges = shapely.union_all(drawn)
-        feature.area = None if (area := shapely.build_area(edges)).is_empty else area
+        area = shapely.union_all(shapely.get_parts(shapely.polygonize(shapely.get_parts(edges))))  # without holes
+        feature.area = None if area.is_empty else area
         lat, lon = shapely.shortest_line(feature.area or edges, shapely.Point(lat, lon)).coords[0]
     feature.lat, feature.lon = round(lat, 7), round(lon, 7)
     feature.radius_km = float(distance_km(south, west, north, east)) / 2

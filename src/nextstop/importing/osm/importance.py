@@ -7,7 +7,7 @@ from nextstop.core import kinds
 from nextstop.core.kinds import Role
 from nextstop.importing.osm.attributes import is_chain
 from nextstop.importing.osm.map_file import Tags
-from nextstop.importing.osm.tags import Category, is_attraction, is_linked, names_by_language
+from nextstop.importing.osm.tags import LANDMARK, Category, is_attraction, is_linked, is_vague, names_by_language
 
 _BUILDING_KM, _OPEN_SPACE_KM = 0.035, 0.12  # radii at which size starts to count
 _SLIGHT_MEMORIALS = {"plaque", "blue_plaque", "stolperstein", "stone", "grave", "bust", "bench", "ghost_bike"}
@@ -20,24 +20,27 @@ def importance(category: Category, tags: Tags, radius_km: float) -> float:
     if is_chain(tags) and category.kind.role != Role.SIGHT:  # its links and translations are not this branch's
         return round(-math.expm1(-category.points), 3)
     linked = is_linked(tags)
-    languages = len(set(names_by_language(tags).values()))
+    languages = len(names_by_language(tags))
+    seniority = _seniority(tags.get("wikidata", ""), "wikipedia" in tags)
     fame = (
         0.15 * ("wikipedia" in tags)
         + 0.08 * linked
-        + 0.12 * _seniority(tags.get("wikidata", ""), "wikipedia" in tags)
-        + (0.3 if linked else 0.14) * is_attraction(tags)
+        + 0.12 * seniority
+        + (0.1 + 0.05 * linked + 0.08 * min(seniority, 2)) * is_attraction(tags)
         + {None: 0.0, "1": 0.5}.get(tags.get("heritage"), 0.08)  # 1 is the World Heritage list
-        + (0.15 if linked else 0.05) * math.log1p(max(languages - 2, 0))  # a bilingual town names everything twice
+        + (0.12 if linked else 0.05) * math.log1p(max(languages - 2, 0))  # a bilingual town names everything twice
         + _for_size(category, tags, radius_km)
         + 0.03 * len(tags.keys() & _CARE)
     )
-    reach = (
-        max(category.reach, 0.85)
-        if linked and is_attraction(tags) and category.kind.role == Role.SIGHT
-        else category.reach
-    )
-    points = category.points + reach * fame
+    points = category.points + _reach(category, tags) * fame
     return round(-math.expm1(-1.4 * points * (0.4 if _is_slight(category, tags) else 1)), 3)
+
+
+def _reach(category: Category, tags: Tags) -> float:
+    if is_linked(tags) and is_attraction(tags) and category.kind.role == Role.SIGHT:
+        return max(category.reach, 0.85)
+    is_admired = tags.keys() & {"heritage", "architect", "building:architecture", "tourism", "historic"}
+    return category.reach * (0.6 if category == LANDMARK and not is_admired else 1)
 
 
 def _seniority(item: str, has_article: bool) -> float:
@@ -51,13 +54,15 @@ def _for_size(category: Category, tags: Tags, radius_km: float) -> float:
     """A large park has more to see. A large building may be a shed, so its size only adds to other fame."""
     if "building" not in tags and not category.kind.has_door:
         return 0.1 * math.log1p(min(radius_km / _OPEN_SPACE_KM, 3) ** 2)
-    weight = 0.14 if category.kind in (kinds.MUSEUM, kinds.WORSHIP, kinds.CASTLE) else 0.08
+    weight = (
+        0.18 if category.kind in (kinds.MUSEUM, kinds.WORSHIP, kinds.CASTLE) or category.name == "Library" else 0.07
+    )
     return weight * is_linked(tags) * math.log1p(min(radius_km / _BUILDING_KM, 2.5) ** 2)
 
 
 def _is_slight(category: Category, tags: Tags) -> bool:
     """A plaque, a statue in a lobby, a part of a building, or what is not for everyone."""
     is_upstairs = category.kind == kinds.MONUMENT and bool(tags.keys() & {"level", "indoor"})
-    is_aloft = "min_height" in tags and category.kind == kinds.SIGHT
+    is_aloft = "min_height" in tags and is_vague(category)
     hidden = tags.get("tunnel") == "yes" or tags.get("nudism") in ("yes", "obligatory", "designated")
     return tags.get("memorial") in _SLIGHT_MEMORIALS or is_upstairs or is_aloft or hidden or "min_age" in tags

@@ -11,16 +11,24 @@ from nextstop.importing.osm.tags import is_linked, is_vague
 _FENCED = (kinds.ZOO, kinds.THEME_PARK)
 _GROUNDS_KM = 0.6  # of a zoo or a theme park that is mapped as a point
 _AT_A_GLANCE_KM = 0.25  # the radius of grounds that one stop covers
-_FAMOUS = 0.7
+_MODEST, _FAMOUS = 0.45, 0.7  # importance
+_EDGE_DEGREES = 0.0003  # about 30 m
 
 
 def wholes_of(features: list[Feature]) -> dict[Feature, Feature]:
     """For each part, the outermost place that it goes with."""
     areas = sorted((feature for feature in features if feature.area), key=lambda feature: feature.radius_km)
     points = shapely.STRtree(shapely.points([(feature.lat, feature.lon) for feature in features]))
+    shapes = shapely.STRtree(
+        [feature.area or point for feature, point in zip(features, points.geometries, strict=True)]
+    )
     found: dict[Feature, Feature] = {}
     for outer in areas:
-        for inner in (features[index] for index in sorted(points.query(outer.area, "covers"))):
+        is_open_air = not outer.category.kind.has_door
+        covered = set(points.query(outer.area, "covers").tolist())
+        beside = shapes.query(outer.area, "dwithin", _EDGE_DEGREES).tolist() if is_open_air else []
+        covered |= {index for index in beside if _is_ornament(features[index])}
+        for inner in (features[index] for index in sorted(covered)):
             if inner is outer or inner.radius_km > outer.radius_km:
                 continue
             if _is_only_its_building(outer, inner):
@@ -39,9 +47,16 @@ def is_exhibit(feature: Feature) -> bool:
     return "attraction" in feature.tags or feature.tags.get("zoo") in ("enclosure", "aviary")
 
 
+def _is_ornament(feature: Feature) -> bool:
+    """Beside a square or a park, it is seen from there."""
+    return feature.category.kind in (kinds.MONUMENT, kinds.SQUARE) or "min_height" in feature.tags
+
+
 def _is_only_its_building(outer: Feature, inner: Feature) -> bool:
-    is_plain = is_vague(outer.category) and "building" in outer.tags and outer.importance <= inner.importance
-    return is_plain and inner.sort == "sight" and inner.category.kind.has_door
+    is_plain = (
+        is_vague(outer.category) and "building" in outer.tags and outer.importance < max(inner.importance, _MODEST)
+    )
+    return is_plain and inner.sort == "sight" and inner.category.kind.has_door and not is_vague(inner.category)
 
 
 def _goes_with(inner: Feature, outer: Feature) -> bool:

@@ -41,7 +41,12 @@ def state_of(tags: Tags) -> State:
         "private",
         "residential",
     )
-    return State.PRIVATE if is_private or tags.get("landuse") == "military" else State.OPEN
+    for_guests = (
+        tags.get("access") == "customers"
+        and (tags.get("natural") == "beach" or "leisure" in tags)
+        and "fee" not in tags
+    )
+    return State.PRIVATE if is_private or for_guests or tags.get("landuse") == "military" else State.OPEN
 
 
 def last_day(tags: Tags) -> str | None:

@@ -19,13 +19,14 @@ from nextstop.importing.osm.map_file import Around, MapFile, Tags, open_map
 from nextstop.importing.osm.wilds import for_hikers
 from nextstop.storage.tables import PLACES
 
-_UNTOLD = ("dwell_minutes", "listed", "closed", "extra", "fame", "featured")
+_UNTOLD = ("listed", "closed", "extra", "fame", "featured")
 _COLUMNS = {name: type_ for name, type_ in PLACES.items() if name not in _UNTOLD}
 _COLUMNS |= dict.fromkeys(("other_names", "region"), pl.String())
 _SETTLEMENTS = {"city", "town", "village", "hamlet", "borough", "suburb", "quarter", "neighbourhood", "municipality"}
 _DISTRICT_KM = 0.8  # the radius from which an attraction with no closer description is a district
 _WORTH_A_LOOK = 0.3  # importance
 _NOT_ENTERED = {"office", "apartments", "house", "residential", "commercial", "government", "hotel", "university"}
+_SMALL_ZOO_KM, _SMALL_ZOO_MINUTES = 0.15, 60
 _NAMED = 12
 
 
@@ -113,6 +114,14 @@ def _is_seen_from_outside(place: Feature) -> bool:
     return is_plain and osm_tags.is_vague(place.category) and place.category.kind == kinds.SIGHT and not takes_visitors
 
 
+def _is_small_zoo(place: Feature) -> bool:
+    return (
+        place.category.name == "Zoo"
+        and place.radius_km < _SMALL_ZOO_KM
+        and (place.area is not None or not osm_tags.is_linked(place.tags))
+    )
+
+
 def _row(place: Feature, whole: Feature | None, hiking: bool) -> dict[str, Any]:
     tags, attributes = place.tags, attributes_of(place.tags, place.category)
     name, *other_names = osm_tags.names_of(tags)
@@ -127,6 +136,7 @@ def _row(place: Feature, whole: Feature | None, hiking: bool) -> dict[str, Any]:
         "lat": place.lat,
         "lon": place.lon,
         "importance": place.importance,
+        "dwell_minutes": _SMALL_ZOO_MINUTES if _is_small_zoo(place) else None,
         "outside_only": _is_seen_from_outside(place),
         "hiking": hiking,
         "part_of": whole and whole.id,

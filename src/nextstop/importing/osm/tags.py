@@ -7,6 +7,7 @@ from nextstop.core import kinds
 from nextstop.core.kinds import Kind
 from nextstop.importing.osm.map_file import Tags
 from nextstop.places.kinds import SIGHT_RULES, kind_of
+from nextstop.places.vocabulary import CATHEDRAL
 
 
 class Category(NamedTuple):
@@ -23,11 +24,11 @@ def _if_notable(name: str, kind: Kind, points: float, reach: float) -> Category:
 
 ATTRACTION = Category("Attraction", kinds.SIGHT, 0.08)
 HISTORIC_SITE = Category("Historic Site", kinds.SIGHT, 0.06, 0.8)
-LANDMARK = Category("Landmark", kinds.SIGHT, 0.0, 0.6)
+LANDMARK = Category("Landmark", kinds.SIGHT, 0.0, 0.65)
 VAGUE = (ATTRACTION, HISTORIC_SITE, LANDMARK)
 _PALACE, _RUINS = Category("Palace", kinds.CASTLE, 0.3, 1.2), Category("Ruins", kinds.SIGHT, 0.14)
 _CATHEDRAL, _WORSHIP = (
-    Category("Cathedral", kinds.WORSHIP, 0.18, 1.1),
+    Category("Cathedral", kinds.WORSHIP, 0.1, 1.0),
     Category("Place of Worship", kinds.WORSHIP, 0.08, 0.7),
 )
 _STATION, _PEAK = Category("Station", kinds.TRANSPORT, 0.0, 0.4), _if_notable("Peak", kinds.NATURE, 0.05, 0.8)
@@ -35,7 +36,7 @@ _MALL = _if_notable("Shopping Centre", kinds.MALL, 0.0, 0.6)
 
 # An object is of the first category that it matches. The bare "attraction" says least, so it comes late.
 _CATEGORIES = {
-    "tourism=museum": Category("Museum", kinds.MUSEUM, 0.22),
+    "tourism=museum": Category("Museum", kinds.MUSEUM, 0.19),
     "tourism=zoo": Category("Zoo", kinds.ZOO, 0.2),
     "tourism=aquarium": Category("Aquarium", kinds.ZOO, 0.25),
     "tourism=theme_park": Category("Theme Park", kinds.THEME_PARK, 0.15),
@@ -108,10 +109,10 @@ _HOUSES_OF_WORSHIP = {
     "christian": "Church", "muslim": "Mosque", "jewish": "Synagogue", "buddhist": "Temple", "hindu": "Temple",
     "sikh": "Temple", "taoist": "Temple", "jain": "Temple", "shinto": "Shrine",
 }  # fmt: skip
-_CALLED_CATHEDRAL = re.compile(r"(?i)\b(cath?[eé]dral|cattedral|kathedral|katedra|duomo\b|bas[ií]li[ckq])")
 _NAME_IN_A_LANGUAGE = re.compile(r"name:[a-z]{2,3}([-_][A-Za-z]+)*")
 _OTHER_NAME = re.compile(r"(alt|int|loc|short|official)_name(:.+)?")
 _FOR_SPORT = {"swimming_pool", "sports_centre", "sports_hall", "water_park", "fitness_centre", "ice_rink", "sauna"}
+_NO_LANDMARKS = {"school", "hospital", "industrial", "warehouse", "parking", "dormitory"}
 _FOR_EVENTS = {"conference_centre", "events_venue", "exhibition_centre", "cinema", "music_venue"}
 _TOLD_BY_NAME = [rule for rule in SIGHT_RULES if rule[0] in (kinds.MUSEUM, kinds.MARKET, kinds.PARK, kinds.SQUARE)]
 
@@ -138,8 +139,8 @@ def category_of(tags: Tags) -> Category | None:
     category = _tagged(tags)
     if category in VAGUE:
         return _closer(category, tags)
-    if category == _WORSHIP and any(map(_CALLED_CATHEDRAL.search, names_of(tags))):
-        return category._replace(name="Cathedral", reach=1.0 if is_linked(tags) else category.reach)
+    if category == _WORSHIP and kind_of(" ".join(names_of(tags)[:2]), [(kinds.WORSHIP, CATHEDRAL)]):
+        return category._replace(name="Cathedral", reach=0.85 if is_linked(tags) else category.reach)
     if category == _WORSHIP:
         return category._replace(name=_HOUSES_OF_WORSHIP.get(tags.get("religion", ""), category.name))
     if category and category.kind == kinds.CASTLE and tags.get("ruins", "no") != "no":
@@ -157,7 +158,7 @@ def _tagged(tags: Tags) -> Category | None:
         return None
     if is_notable(tags) and tags.get("historic", "no") != "no":
         return HISTORIC_SITE
-    in_everyday_use = tags.keys() & {"office", "amenity", "shop"}
+    in_everyday_use = tags.keys() & {"office", "amenity", "shop", "club"} or tags.get("building") in _NO_LANDMARKS
     return LANDMARK if "building" in tags and "wikipedia" in tags and not in_everyday_use else None
 
 
@@ -175,6 +176,8 @@ def _closer(vague: Category, tags: Tags) -> Category:
         return _of(vague, kinds.MONUMENT if tags.get("natural") in ("tree", "stone") else kinds.NATURE)
     if "highway" in tags:
         return _of(vague, kinds.SQUARE)
+    if "building:part" in tags:
+        return vague
     named = kind_of(" ".join(names_of(tags)[:1]), _TOLD_BY_NAME) if vague == ATTRACTION else None
     return _of(vague, named) if named and (named.has_door or "building" not in tags) else vague
 

@@ -9,7 +9,9 @@ from nextstop.core.kinds import Kind, Role
 from nextstop.importing.cells import mapped, truth
 from nextstop.importing.publishers.hierarchies import Hierarchy
 from nextstop.importing.sheet import RECORD, Sheet
+from nextstop.places.classifying import has_word
 from nextstop.places.kinds import kind_of
+from nextstop.places.vocabulary import CATHEDRAL
 
 # Both schemes' names. Every sight is under one of these, so any other category is no sight, whatever its words.
 _TREE = Hierarchy(
@@ -24,7 +26,7 @@ _TREE = Hierarchy(
     monument="monument sculpture_statue street_art public_fountain fountain",
     square="public_plaza plaza",
     viewpoint="lookout scenic_viewpoint skyline lighthouse bridge pier marina",
-    park="park garden botanical_garden sculpture_park memorial_park cemetery cemeteries",
+    park="park garden botanical_garden sculpture_park memorial_park",
     nature="""national_park state_park nature_reserve beach waterfall cave canyon lake hot_springs sand_dune forest
         mountain hiking_trail trail recreational_trail_or_path land_feature water_feature wildlife_sanctuary""",
     zoo="zoo aquarium petting_zoo animal_attraction",
@@ -40,7 +42,7 @@ _TREE = Hierarchy(
         patisserie_cake_shop shaved_ice_shop""",
     bar="bar pub alcoholic_beverage_venue brewery lounge nightlife_venue dance_club music_venue comedy_club",
     leisure="""arts_and_entertainment sports_and_recreation active_life geographic_entities zoo_exhibit playground
-        dog_park skate_park spa winery distillery casino library""",
+        dog_park skate_park spa winery distillery casino library cemetery cemeteries""",
     shop="""shopping retail candy_store arts_and_crafts sporting_goods electronics fashion outdoor_gear florist
         designer_clothing used_vintage_and_consignment""",
     lodging="lodging accommodation cabin cottage lodge",
@@ -57,11 +59,13 @@ _ENDINGS = {
 }  # fmt: skip
 # Overture tells no fame, and has every chapel and playing field, so its kind is all that recommends a place.
 _IMPORTANCE = {
-    kinds.MUSEUM: 0.29, kinds.CASTLE: 0.29, kinds.ZOO: 0.29, kinds.THEME_PARK: 0.2, kinds.VIEWPOINT: 0.2,
-    kinds.SQUARE: 0.2, kinds.NATURE: 0.2, kinds.PARK: 0.2, kinds.SIGHT: 0.18, kinds.MONUMENT: 0.18, kinds.MARKET: 0.15,
+    **dict.fromkeys((kinds.MUSEUM, kinds.CASTLE, kinds.ZOO), 0.29),
+    **dict.fromkeys((kinds.THEME_PARK, kinds.VIEWPOINT, kinds.SQUARE, kinds.NATURE, kinds.PARK, kinds.MONUMENT), 0.24),
+    kinds.SIGHT: 0.22,
+    kinds.MARKET: 0.15,
     kinds.GALLERY: 0.12,
-}  # fmt: skip
-_OTHERS_IMPORTANCE = 0.08
+}
+_OTHERS_IMPORTANCE, _CATHEDRAL_IMPORTANCE = 0.08, 0.26
 _READ = {
     "names", "categories", "taxonomy", "basic_category", "operating_status", "open", "addresses", "websites", "phones",
     "brand", RECORD,
@@ -105,11 +109,15 @@ def places(sheet: Sheet) -> None:
     is_shut = ~truth(rows["open"]) if "open" in rows.columns else None
     confidence = pl.col("confidence").cast(pl.Float64, strict=False)
     usual = kind.replace_strict({each.name: value for each, value in _IMPORTANCE.items()}, default=_OTHERS_IMPORTANCE)
+    name = column(inner("names", ".primary"))
+    usual = usual.set(
+        (has_word(name, CATHEDRAL) & (kind == kinds.WORSHIP.name)).fill_null(False), _CATHEDRAL_IMPORTANCE
+    )
     sheet.rows = rows.select(
         pl.nth(0),
         pl.col("^(id|lat|lon)$"),
         confidence,
-        name=inner("names", ".primary"),
+        name=name,
         names=mapped(column(inner("names", ".common")), _names),
         category=primary.str.replace_all("_", " ").str.to_titlecase(),
         kind=kind.replace(kinds.SIGHT.name, None),  # the name may say more: many "landmarks" are blocks of flats

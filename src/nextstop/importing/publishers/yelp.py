@@ -58,6 +58,11 @@ _TREE = Hierarchy(
 _AT_A_CAFE = {"Breakfast & Brunch", "Sandwiches", "Internet Cafes", "Vegan", "Vegetarian", "Gluten-Free", "Caterers"}
 _AT_A_COUNTER = {"Sandwiches", "Delis", "Hot Dogs", "Salad", "Soup", "Cheesesteaks", "Chicken Wings", "Caterers"}
 _CHORES = {"Local Services", "Beauty & Spas", "Education", "Fitness & Instruction", "Home & Garden", "Dog Parks"}
+_NO_SIGHT_AFTER_ALL = {
+    kinds.BAR: {"Comedy Clubs", "Bars", "Dance Clubs"},
+    kinds.LEISURE: {"Festivals", "Haunted Houses", "Swimming Pools", "Social Clubs", "Country Clubs", "Cinema"},
+    kinds.SHOP: {"Cheese Shops", "Framing", "Jewelry", "Antiques", "Home Decor", "Meat Shops"},
+}
 _ATTRIBUTES = {  # the names of 2022 and of 2015
     "wheelchair": ("WheelchairAccessible", "Wheelchair Accessible"),
     "price": ("RestaurantsPriceRange2", "Price Range"),
@@ -71,9 +76,17 @@ def _categories(cell: str) -> list[str]:
     return re.findall(r'"([^"]+)"', cell) if cell.startswith("[") else cell.split(", ")
 
 
+def _is_sight(kind: Kind | None) -> bool:
+    return kind is not None and kind.role == Role.SIGHT
+
+
 def _kind(categories: list[str]) -> Kind | None:
-    kind = _TREE.first_among(categories)
     own = set(categories) - _BROAD_CATEGORIES
+    if "Restaurants" in categories and "Public Markets" not in own and cuisines_in(", ".join(own)):
+        categories = [each for each in categories if not _is_sight(_TREE.kind_of([each]))]
+    kind = _TREE.first_among(categories)
+    if _is_sight(kind) and kind != kinds.MUSEUM and not own & {"Public Markets", "Parks", "Zoos"}:
+        kind = next((other for other, signs in _NO_SIGHT_AFTER_ALL.items() if own & signs), kind)
     if kind in (kinds.RESTAURANT, kinds.FAST_FOOD):  # "Restaurants" is the parent of "Cafes" and "Delis" too
         sweet = {each for each in own if _TREE.kind_of([each]) == kinds.CAFE}
         if sweet and own - {"Fast Food"} <= sweet | _AT_A_CAFE:
@@ -86,14 +99,18 @@ def _kind(categories: list[str]) -> Kind | None:
 
 
 def _category(cell: str) -> str | None:
-    """The first that is not broad, unless it is of another kind than the business."""
+    """A cuisine for a restaurant; otherwise the first that is not broad and fits the kind."""
     categories = _categories(cell)
     kind = _kind(categories)
 
-    def misfit(category: str) -> tuple[bool, bool]:
+    def misfit(category: str) -> tuple[bool, bool, bool]:
+        is_cuisine = kind is not None and kind.role == Role.MEAL and cuisines_in(category) is not None
         own = _TREE.kind_of([category]) or kind_of(category)
-        agrees = own == kind or (own and kind and own.role == kind.role == Role.MEAL)
-        return not agrees, category in _BROAD_CATEGORIES
+        return (
+            not is_cuisine,
+            category in _BROAD_CATEGORIES or (own or kind or kinds.UNKNOWN).group != (kind or kinds.UNKNOWN).group,
+            own != kind,
+        )
 
     return min(categories, key=misfit, default=None)
 
