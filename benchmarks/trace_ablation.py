@@ -85,7 +85,7 @@ def variants(study, run):
 
         with patch.multiple(fitting, make_examples=without, _SPECS=discoveries):
             weights = fitting.fit_networks(study.past, run, held_back_from(study.past.visits), [])[False].final
-        weights["blend"][:, removed[: weights["blend"].shape[1]]] = 0
+        weights["blend_weights"][:, removed[: weights["blend_weights"].shape[1]]] = 0
         rankers[name] = Network(weights)
     trace = Parts()
     trace.fit(study.past, run)

@@ -10,11 +10,15 @@ from support.tables import guide_of, ids, street, walks
 
 import nextstop
 from nextstop import Visit
+from nextstop.models.base import Run
 from nextstop.models.rankers.blend import Blend
 from nextstop.models.rankers.default import fitting
 from nextstop.models.rankers.default.network import Network
 from nextstop.models.rankers.default.network_fitting import RankingExamples, TorchNetwork
+from nextstop.models.rankers.default.ranker import DefaultRanker
+from nextstop.serving.loaded_version import LoadedVersion, dataset_of
 from nextstop.signals.catalog import CANDIDATE, REQUEST
+from nextstop.storage.snapshot import read_latest
 from nextstop.synthetic.city import generate_places
 from nextstop.synthetic.visitors import Behaviour, simulate_visits
 
@@ -92,7 +96,7 @@ def test_asking_at_once_does_not_mean_the_same_spot_again(tmp_path):
 @pytest.mark.parametrize(("trait", "words"), [("distance", " away"), ("order", "often follows")])
 def test_the_first_reason_is_what_drives_these_visitors(tmp_path, trait, words):
     places = generate_places(60, seed=4)
-    behaviour = Behaviour(**NOTHING | {trait: 4})
+    behaviour = Behaviour(**NOTHING | {trait: 2.5})
     guide = guide_of(tmp_path, places, simulate_visits(places, 500, seed=4, behaviour=behaviour), "default")
     firsts = [guide.recommend(visited=[place], at=None)[0].reasons[:1] for place in places["place_id"]]
     assert sum(words in "".join(first) for first in firsts) > 0.7 * len(firsts)
@@ -103,7 +107,7 @@ def test_a_network_that_loses_to_a_rule_is_not_handed_over(copy, monkeypatch):
 
     def inverted(*arguments):
         return {
-            task: network._replace(twin=network.twin | {"blend": -network.twin["blend"]})
+            task: network._replace(twin=network.twin | {"blend_weights": -network.twin["blend_weights"]})
             for task, network in honest(*arguments).items()
         }
 
@@ -180,3 +184,10 @@ def test_reviews_lead_visitors_to_places_of_their_theme(tmp_path):
         for encoder in (None, "none")
     )
     assert with_text > 1.1 * without
+
+
+def test_a_stored_model_answers_as_the_fitted_one_did(trained):
+    loaded, fitted = read_latest(trained.path, LoadedVersion.load), DefaultRanker()
+    fitted.fit(dataset_of(loaded.snapshot), Run())
+    asked = loaded.recommender.crowd, loaded.context("u7"), np.arange(50)
+    np.testing.assert_allclose(loaded.recommender.ranker.score(*asked), fitted.score(*asked), atol=1e-5)

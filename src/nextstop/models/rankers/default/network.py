@@ -36,7 +36,7 @@ class Network(SignalRanker):
         request = Alignment.of(arrays, "request", REQUEST_NAMES)
         weights["first"] = candidate.apply(weights["first"])
         no_blend = np.zeros((len(BLEND), len(stored)), np.float32)  # format 1
-        weights["blend"] = candidate.apply(weights.get("blend", no_blend), axis=1)
+        weights["blend_weights"] = candidate.apply(weights.get("blend_weights", no_blend), axis=1)
         for name in ("steering", "steering_bias"):  # they end in the direct weights
             weights[name] = candidate.apply(weights[name], axis=-1, start=sum(weights["second"].shape))
         for name in ("request", "request_low", "request_high"):
@@ -48,7 +48,7 @@ class Network(SignalRanker):
 
     def scorer(self, request: Floats) -> Callable[[Floats], Floats]:
         w = self._weights
-        blend = blend_weights(request[None], w["blend"])[0]
+        blend = blend_weights(request[None], w["blend_weights"])[0]
         # A request unlike any in training, such as one years after the last visit, counts as the nearest one seen.
         request = np.minimum(np.maximum(request, w["request_low"]), w["request_high"])
         steering = layer(request[None], w["request"], w["request_bias"])[0].dot(w["steering"]) + w["steering_bias"]

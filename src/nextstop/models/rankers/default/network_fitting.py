@@ -99,7 +99,7 @@ class TorchNetwork(nn.Module):
         steering_bias = self.steering_bias * gain
         steering_bias[: len(first_bias)] += first_bias
         tensors = {
-            "blend": torch.from_numpy(BLEND[:, : len(first)]),
+            "blend_weights": torch.from_numpy(BLEND[:, : len(first)]),
             "first": first,
             "second": self.second,
             "second_bias": self.second_bias,
