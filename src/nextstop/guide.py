@@ -19,7 +19,9 @@ from nextstop.importing.account import ImportAccount
 from nextstop.importing.options import ImportOptions, Source
 from nextstop.maintenance.migrations.upgrading import upgrade
 from nextstop.maintenance.recording import log_imported, record_all
+from nextstop.maintenance.removing import scrub_after
 from nextstop.maintenance.summary import describe
+from nextstop.models.base import Model
 from nextstop.models.registry import ModelChoice
 from nextstop.parallel.executors import Cluster
 from nextstop.ranking.feedback import checked_event, checked_id
@@ -28,7 +30,7 @@ from nextstop.serving.loaded_version import LoadedVersion
 from nextstop.storage.checksums import CHECKED_ON_OPENING
 from nextstop.storage.latest import Latest
 from nextstop.storage.log.event_log import EventLog
-from nextstop.storage.manifest import MANIFEST, Manifest
+from nextstop.storage.manifest import MANIFEST, Manifest, StoredModel
 from nextstop.storage.snapshot import Snapshot, read_latest, sound_manifest
 
 if TYPE_CHECKING:
@@ -102,7 +104,7 @@ class Guide(CallerView):
     def _live(self) -> "Live":
         from nextstop.live import Live
 
-        return Live(self.path, self.log, self.loaded_version, self.refresh)
+        return Live(self.path, self.log, self.loaded_version, self.refresh, self._finish_erasures)
 
     @cached_property
     def moderation(self) -> "Moderation":
@@ -229,7 +231,7 @@ class Guide(CallerView):
         **options: Any,
     ) -> list[list[dict[str, Any]]]:
         """Train several guides side by side. Takes the options of `train`, and returns each guide's new models."""
-        from nextstop.maintenance.erasure import unlearn
+        from nextstop.maintenance.retiring import drop_old_models
         from nextstop.training.plan import train_guides
 
         for guide in guides:
@@ -237,9 +239,10 @@ class Guide(CallerView):
         trained = train_guides([guide.path for guide in guides], model, seed, progress=progress, **options)
         described = []
         for guide, models in zip(guides, trained, strict=True):
-            unlearn(guide.path, guide.log)  # at once, since a later guide may fail
             new = {stored.id for stored in models}
             described.append([each for each in guide.models() if each["id"] in new])
+            guide._finish_erasures()  # at once, since a later guide may fail
+            drop_old_models(guide.path, guide.log, new)
         return described
 
     def activate(self, model: int | str) -> None:
@@ -356,6 +359,7 @@ class Guide(CallerView):
         event = self._event(user, place_id, kind, rating, text, time, list_id, event_id)
         if self._latest.get().has_visit(event.user, event.event_id) or not self.log.append(event):
             return False
+        scrub_after(self.log, self._latest.get().snapshot, [event])
         self.live.recorded()
         return True
 
@@ -388,11 +392,27 @@ class Guide(CallerView):
 
         return read_latest(self.path, partial(personal_data, log=self.log, user=checked_id(user, "user")))
 
-    def forget(self, user: str) -> dict[str, int]:
-        """Erase a visitor: from the guide and its log at once, and from the models at the next training."""
-        from nextstop.maintenance.erasure import forget
+    def forget(self, user: str, *, finish: bool = True) -> dict[str, int]:
+        """Erase a visitor from the guide, its log and its models. An active model that holds them is fitted again.
 
-        return forget(self.path, self.log, checked_id(user, "user"))
+        Without `finish`, the models and a large log's free space wait for the next `forget`, `train` or `live.upkeep`.
+        """
+        from nextstop.maintenance.erasure import erase_from_folder, erase_from_log
+
+        erased = erase_from_log(self.path, self.log, user := checked_id(user, "user"))
+        if not (finish and self._finish_erasures([user])):
+            erase_from_folder(self.path, self.log, [user])
+        return erased
+
+    def _finish_erasures(self, users: Sequence[str] = ()) -> bool:
+        from nextstop.maintenance.erasure import finish_erasures
+
+        def refit(model: Model, stored: StoredModel) -> None:
+            from nextstop.training.plan import fit_again
+
+            fit_again(self.path, model, stored)
+
+        return finish_erasures(self.path, self.log, refit, users)
 
     def refresh(self, urgent: bool = False, *, in_groups: bool = False, progress: Progress = silent) -> bool:
         """Fold the log into the tables and the crowd, so that it counts for everyone. Returns whether any was new.

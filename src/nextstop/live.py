@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from nextstop.experiments.simulation.results import Simulation
 
 SIMULATED_KS, SIMULATED_VISITORS = (10, 20), 2000
+_FINISH_SECONDS = 60, 6 * 3600  # the least and the most between two finishings of erasures
 
 
 class Offer(NamedTuple):
@@ -42,7 +43,12 @@ class Live(CallerView):
     """Reached as `guide.live`."""
 
     def __init__(
-        self, guide: Path, log: EventLog, loaded: Callable[[], LoadedVersion], refresh: Callable[..., object]
+        self,
+        guide: Path,
+        log: EventLog,
+        loaded: Callable[[], LoadedVersion],
+        refresh: Callable[..., object],
+        finish_erasures: Callable[[], bool],
     ) -> None:
         self.automatic = True  # False: `record` leaves learning and refreshing to `upkeep`
         self._guide, self._log, self._loaded_version, self._refresh = guide, log, loaded, refresh
@@ -50,6 +56,7 @@ class Live(CallerView):
         self._exploration = USUAL_SHARE
         self._steered: WeakKeyDictionary[Recommender, Recommender] = WeakKeyDictionary()  # twins with their actors
         self._keeping_up = Lock()
+        self._finish_erasures, self._next_finish = finish_erasures, 0.0
 
     @property
     def exploration(self) -> float:
@@ -116,6 +123,9 @@ class Live(CallerView):
             self._keep_up(in_groups=True)
         else:
             self._refresh(urgent=True)
+        if (began := time.monotonic()) >= self._next_finish and self._finish_erasures():
+            rest = 100 * (time.monotonic() - began)  # it may fit a model again, and keep writers waiting
+            self._next_finish = began + min(max(rest, _FINISH_SECONDS[0]), _FINISH_SECONDS[1])
 
     def recorded(self) -> None:
         """Called by `record`. Its event is safe by now, so a fault here is logged and not raised."""

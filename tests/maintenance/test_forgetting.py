@@ -5,33 +5,16 @@ import shutil
 import time
 from datetime import datetime, timedelta
 
-import numpy as np
 import polars as pl
 import pytest
-import sqlalchemy as sa
-from support.tables import ids, street, walks
+from support.tables import street, walks
+from support.traces import traces
 
 import nextstop
-from nextstop.core.feedback import Event
 from nextstop.importing.account import RejectedRowsWarning
-from nextstop.storage.log import schema, sqlite
 from nextstop.training import plan
 
 USER, SECRET = "zelda-7f3a", "quixotic"
-
-
-def traces(guide, *words):
-    """The files and tables that hold any of the words. Parquet is compressed, so it is also read."""
-    contents = {
-        str(file.relative_to(guide.path)): file.read_bytes()
-        + (pl.read_parquet(file).write_csv().encode() if file.suffix == ".parquet" else b"")
-        for file in guide.path.rglob("*")
-        if file.is_file()
-    }
-    with guide.log.reading() as connection:
-        for table in schema.metadata.sorted_tables:
-            contents[table.name] = repr(connection.execute(sa.select(table)).all()).encode()
-    return {name for name, content in contents.items() if any(word.encode() in content for word in words)}
 
 
 def settle_in(guide):
@@ -69,31 +52,6 @@ def test_a_visitor_is_gone_at_once_from_the_folder_the_log_and_other_processes(g
     assert other.recommend(USER, at=None) == stranger
     assert other.recommend("u1", at=None) == before
     assert "bob-1" in next((guide.path / "rejected").iterdir()).read_text()
-
-
-@pytest.mark.parametrize("is_large", [False, True])
-def test_no_copy_of_a_row_stays_behind_in_sqlite_s_pages(copy, monkeypatch, is_large):
-    if is_large:
-        monkeypatch.setattr(sqlite, "_FEW_PAGES", 0)
-    rng, now = np.random.default_rng(0), time.time()
-    users = [f"<{rng.bytes(6).hex()}>" for _ in range(60)]
-    for _ in range(100):
-        copy.log.append_all(
-            [
-                Event(users[user], rng.bytes(16).hex(), "p1", "click", None, None, now, True, now, None)
-                for user in rng.integers(0, 60, 40)
-            ]
-        )
-    parts = sorted((copy.path / "parts").iterdir())
-
-    for user in users[:30]:
-        copy.forget(user)
-
-    assert sorted((copy.path / "parts").iterdir()) == parts  # visitors with events alone cost no rebuilding
-    if is_large:  # writing it anew would keep other writers waiting
-        assert copy.log.query("PRAGMA freelist_count") > [(0,)]
-        copy.train("popular")
-    assert traces(copy, *users[:30]) == set()
 
 
 def test_old_rows_stay_out_of_imports_and_new_activity_is_welcome(guide):
@@ -151,49 +109,6 @@ def test_another_replica_honours_an_erasure_at_once_and_scrubs_its_folder_at_its
     assert there.refresh(urgent=True)
     assert [visit["place_id"] for visit in there.history(USER)["visits"]] == ["p9"]
     assert traces(there, SECRET, f"{USER}-1") == set()
-
-
-def test_the_next_training_replaces_the_models_that_learned_from_the_visitor(tmp_path, database):
-    guide = nextstop.Guide.create(tmp_path / "g", street(), walks("abc", "bcd", "cde"), database=database)
-    guide.train()
-    guide.train("markov", activate=True)
-    old = guide.loaded_version().snapshot.manifest.models
-    with guide.log.writing() as connection:
-        update = {"time": time.time(), "base": old[0].part, "verdict": "rejected", "through": 0}
-        connection.execute(sa.insert(schema.updates), update)
-    guide.forget("u0")
-
-    guide.train("popular")
-
-    models = guide.models()
-    assert {(model["name"], model["job"], model["active"]) for model in models} == {
-        ("popular", "ranker", False),
-        ("markov", "ranker", True),
-        ("default", "router", True),
-    }
-    assert {model["visits"] for model in models} == {6}
-    assert not any((guide.path / "parts" / model.part).exists() for model in old)
-    assert guide.log.query("SELECT id FROM {log}updates") == []
-    guide.train("nearest")
-    assert len(guide.models()) == 4
-    assert ids(guide.recommend("u1"))
-
-
-def test_an_erasure_during_training_marks_the_models_that_it_missed(tmp_path):
-    visits = walks("abc", "bcd", "cde").with_columns(text=pl.when(user_id="u0").then(pl.lit(SECRET)))
-    guide = nextstop.Guide.create(tmp_path / "g", street(), visits)
-    stages = []
-
-    def forget_once(stage, done):
-        if stage == "Checking against the rules" and not stages:
-            stages.append(guide.forget("u0"))
-
-    missed = guide.train(progress=forget_once)
-
-    assert stages
-    assert traces(guide, SECRET) == set()
-    guide.train()
-    assert not {model["id"] for model in missed} & {model["id"] for model in guide.models()}
 
 
 @pytest.mark.parametrize("next_step", ["fit_job", "refresh_text"])

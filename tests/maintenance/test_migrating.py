@@ -10,6 +10,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import sqlalchemy as sa
+from alembic import command
+from alembic.config import Config
 from support.forks import run_script
 from support.format_1_in_use import ARCHIVE, AT
 from support.map_files import point
@@ -67,6 +70,14 @@ def expected(old):
     return json.loads((old.parent / "answers.json").read_text())
 
 
+@pytest.fixture
+def database(database, old):
+    """On PostgreSQL, the log is there already. `test_format` moves one there as it is opened."""
+    if database:
+        move_log_as_the_release_did(old, database)
+    return database
+
+
 def assert_whole(guide, expected):
     info = guide.info()
     assert (info["format"], [info[name] for name in COUNTS]) == (2, [expected["info"][name] for name in COUNTS])
@@ -94,6 +105,32 @@ def test_it_opens_whole(old, expected, database, opened):
     assert ([arm["name"] for arm in report["arms"]], report["stopped"]) == (["default", "popular"], None)
     assert sum(arm["visitors"] for arm in report["arms"]) == 4
     assert guide.live.offer("u1", at=AT).suggestions
+
+
+def move_log_as_the_release_did(guide, url):
+    """Its tables come from the first migration alone."""
+    manifest = json.loads((guide / "manifest.json").read_text())
+    schema, config = f"nextstop_{manifest['identity']}", Config()
+    config.set_main_option("script_location", "nextstop.storage.log:migrations")
+    file, server = (
+        sa.create_engine(address, poolclass=sa.NullPool)
+        for address in (f"sqlite:///{guide}/log/events.sqlite", url.replace("postgresql:", "postgresql+psycopg:"))
+    )
+    with file.connect() as source, server.begin() as target:
+        target.exec_driver_sql(f"CREATE SCHEMA {schema}; SET search_path = {schema}")
+        config.attributes["connection"] = target
+        command.upgrade(config, "1")
+        (tables := sa.MetaData()).reflect(target)
+        for table in tables.sorted_tables:
+            target.execute(table.delete())
+            if (
+                rows := source.execute(sa.Table(table.name, sa.MetaData(), autoload_with=source).select())
+                .mappings()
+                .all()
+            ):
+                target.execute(table.insert(), list(map(dict, rows)))
+    shutil.rmtree(guide / "log")
+    (guide / "manifest.json").write_text(json.dumps(manifest | {"log": "postgresql"}))
 
 
 def test_its_models_and_its_live_update_score_as_they_did(old, expected, opened):
@@ -164,8 +201,8 @@ def test_a_read_only_copy_answers_alike_and_stays_as_it_is(old, monkeypatch):
 
 def test_two_processes_open_it_at_once(old, expected, database, opened):
     script = "import sys, nextstop.guide; input('\\n'); print(nextstop.Guide.open(*sys.argv[1:]).info()['events'])"
-    command = [sys.executable, "-c", script, old, *([database] if database else [])]
-    both = [subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) for _ in range(2)]
+    arguments = [sys.executable, "-c", script, old, *([database] if database else [])]
+    both = [subprocess.Popen(arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) for _ in range(2)]
     for process in both:
         process.stdout.readline()
     for process in both:

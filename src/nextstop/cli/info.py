@@ -8,7 +8,10 @@ from nextstop.core.arguments import checked_path
 from nextstop.maintenance.migrations.upgrading import upgrade
 from nextstop.maintenance.summary import describe
 from nextstop.storage.log.event_log import EventLog
+from nextstop.storage.manifest import dropped_in_words
 from nextstop.storage.snapshot import sound_manifest
+
+_DROPPED_SHOWN = 5
 
 
 def run(guide: Path, /, *, database: DatabaseUrl = None, json: Json = False) -> None:
@@ -38,6 +41,8 @@ def run(guide: Path, /, *, database: DatabaseUrl = None, json: Json = False) -> 
     print_text(f"Time zone: {info['timezone'] or 'not known, so UTC'}\n")
     if info["notice"]:
         print_text(f"{info['notice']}\n")
+    for note in info["dropped"][-_DROPPED_SHOWN:]:
+        print_text(f"{note['time'][:10]}: {dropped_in_words(note)}")
     if info["models"]:
         print_models(info["models"])
     else:

@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 from nextstop.core.errors import RequestError
 
 EventKind: TypeAlias = Literal["visit", "view", "click", "save", "booking", "dismiss", "retract"]
+REMOVED = "removed"  # what the log makes of the events of a visit that was taken back
 MICROS = 1_000_000
 LONGEST_ID, LONGEST_TEXT = 200, 10_000  # characters
 _LOGGABLE = re.compile(f"[^\0\ud800-\udfff]{{1,{LONGEST_ID}}}")  # databases refuse these characters

@@ -1,39 +1,61 @@
-"""Forgetting a visitor."""
+"""Forgetting a visitor, in three steps. After the first no answer knows them, and any process can do the rest."""
 
 import time
+from collections.abc import Collection
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from nextstop.importing.rejects import scrub_rejects
+from nextstop.storage.log.backlog import newest_tombstone
 from nextstop.storage.log.event_log import EventLog
 from nextstop.storage.manifest import Manifest
 from nextstop.storage.snapshot import Snapshot, read_latest
 from nextstop.storage.writer import writing
 
+if TYPE_CHECKING:
+    from nextstop.maintenance.retiring import Refit
 
-def forget(guide: Path, log: EventLog, user: str) -> dict[str, int]:
-    """Returns how many visits and events were erased. The tombstone comes first, so a kill cannot undo it."""
+
+def erase_from_log(guide: Path, log: EventLog, user: str) -> dict[str, int]:
+    """Returns how many visits and events they had. It leaves a tombstone, so a kill cannot undo it."""
     stored = read_latest(guide, lambda snapshot: snapshot.histories.history(snapshot.users.find(user)))
-    events = log.erase(user, max(time.time(), stored["instant"].max(initial=0)))
-    with writing(guide) as draft:  # a fold that read their events has finished by now
-        snapshot = Snapshot.load(guide, draft.manifest)
-        number = snapshot.users.find(user)
-        if number is None:
-            scrub_rejects(guide, user.__eq__)
-        else:
-            from nextstop.maintenance.folding import fold_into
+    return {"stored_visits": len(stored), "events": log.erase(user, max(time.time(), stored["instant"].max(initial=0)))}
 
-            fold_into(draft, log, leavers=[number])
+
+def erase_from_folder(guide: Path, log: EventLog, users: Collection[str]) -> None:
+    """One rewrite takes up every tombstone so far, so erasures that wait for the lock find theirs done."""
+    _rewrite(guide, log, users)
     log.database.shred()
-    return {"stored_visits": len(stored), "events": events}
 
 
-def unlearn(guide: Path, log: EventLog) -> None:
-    """After a training: delete the models and the live updates that learned from visitors erased since."""
-    if log.exists():
-        from nextstop.storage.log.statements import drop_updates
+def finish_erasures(guide: Path, log: EventLog, refit: "Refit", users: Collection[str] = ()) -> bool:
+    """Leave nothing in the tables, the models or the log's free space. Returns whether anything was due."""
+    if not log.exists():
+        return False
+    manifest, newest = Manifest.read(guide), newest_tombstone(log)
+    must_shred = newest > manifest.finished or log.database.is_shredding_due()
+    if not (must_shred or manifest.holding_erased()):
+        return False
+    from nextstop.maintenance.retiring import unlearn
 
-        with log.writing() as connection:
-            drop_updates(connection, [model.part for model in Manifest.read(guide).holding_erased()])
-        with writing(guide) as draft:
-            draft.manifest.drop_models_holding_erased()
-        log.database.finish_shredding()
+    _rewrite(guide, log, users, up_to=newest)
+    if Manifest.read(guide).holding_erased():
+        unlearn(guide, log, refit)
+    if must_shred:
+        log.database.shred(thoroughly=True)
+    with writing(guide) as draft:  # last, when the writers before have removed the old parts
+        draft.manifest.finished = max(draft.manifest.finished, newest)
+    return True
+
+
+def _rewrite(guide: Path, log: EventLog, users: Collection[str], up_to: int = 0) -> None:
+    """Without the `users`, and without anyone whose tombstone has an id `up_to` that."""
+    from nextstop.importing.rejects import scrub_rejects  # a worker only writes tombstones, and does without Polars
+    from nextstop.maintenance.folding import fold_into
+
+    with writing(guide) as draft:  # a fold that read their events has finished by now
+        stored = Snapshot.load(guide, draft.manifest).users
+        leavers = [row for user in users if (row := stored.find(user)) is not None]
+        if leavers or up_to > draft.manifest.folded:
+            fold_into(draft, log, leavers=leavers)
+        elif users:
+            scrub_rejects(guide, set(users).__contains__)

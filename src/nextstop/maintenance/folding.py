@@ -10,7 +10,7 @@ from pathlib import Path
 
 import polars as pl
 
-from nextstop.core.feedback import MICROS
+from nextstop.core.feedback import MICROS, REMOVED
 from nextstop.core.ids import Ids
 from nextstop.core.progress import Progress, silent
 from nextstop.core.voices import SMALLEST_GROUP, is_anonymous, voice_of
@@ -20,6 +20,7 @@ from nextstop.importing.rejects import scrub_rejects
 from nextstop.importing.zones import offsets
 from nextstop.maintenance.crowds import rebuild_crowd, store_tables
 from nextstop.maintenance.encoding import CHECKPOINTS, refresh_draft
+from nextstop.maintenance.removing import scrub_after
 from nextstop.ranking.history import Changes
 from nextstop.storage.log.backlog import Backlog
 from nextstop.storage.log.decisions import Decisions, text_id
@@ -52,14 +53,16 @@ def fold_into(
     """
     manifest = draft.manifest
     snapshot, backlog, decisions = Snapshot.load(draft.guide, manifest), Backlog.of(log, manifest), Decisions.of(log)
+    scrub_after(log, snapshot, chain(*backlog.visits.values()))
     backlog, held = _in_a_group(snapshot, decisions, backlog, named_wait)
     if not (backlog.visits or backlog.erased or backlog.places or backlog.decided):
         return False
     before = snapshot.tables()
     after, erased = _folded(snapshot, before, backlog, decisions, leavers)
-    manifest.folded, manifest.held, manifest.erased = backlog.through, held, max(manifest.erased, erased)
+    manifest.folded, manifest.held = backlog.through, held
+    manifest.note_erasures(erased)
     manifest.public_columns = decisions.public_columns
-    named = {event.place_id for events in backlog.visits.values() for event in events}
+    named = {event.place_id for events in backlog.visits.values() for event in events if event.kind != REMOVED}
     manifest.lacking = sorted(named.difference(after.places["place_id"]))
     if manifest.lacking:
         _log.warning(
@@ -139,8 +142,8 @@ def _with_decisions(tables: Tables, decisions: Decisions, identity: str) -> Tabl
 
 def _folded(
     snapshot: Snapshot, tables: Tables, backlog: Backlog, decisions: Decisions, leavers: Sequence[int] = ()
-) -> tuple[Tables, int]:
-    """With the id of the newest tombstone that removed someone, or 0."""
+) -> tuple[Tables, dict[int, int]]:
+    """With the id of each erased visitor's tombstone, by their row."""
     gone: dict[int, int] = {}
     for user, name in chain(((user, snapshot.users[user]) for user in leavers), enumerate(snapshot.users)):
         if len(gone) == len(backlog.erased):
@@ -152,7 +155,7 @@ def _folded(
     if gone:  # their rows stay, without ids, since models may know visitors by row
         users = tables.users["user_id"].clone().scatter(list(gone), [f"{ERASED}{user}" for user in gone])
         tables = replace(tables, users=users.to_frame(), visits=tables.visits.filter(~pl.col("user").is_in(list(gone))))
-    return _with_decisions(tables, decisions, snapshot.manifest.identity), max(gone.values(), default=0)
+    return _with_decisions(tables, decisions, snapshot.manifest.identity), gone
 
 
 def _with_events(snapshot: Snapshot, tables: Tables, backlog: Backlog, gone: set[int]) -> Tables:

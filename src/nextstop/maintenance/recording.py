@@ -7,6 +7,7 @@ from typing import Any
 from nextstop.core.errors import RequestError
 from nextstop.core.feedback import Event
 from nextstop.importing.account import ImportAccount
+from nextstop.maintenance.removing import scrub_after
 from nextstop.serving.loaded_version import LoadedVersion
 from nextstop.storage.log.event_log import EventLog
 
@@ -29,6 +30,7 @@ def record_all(
             raise RequestError(f"Event {at + 1} is refused, so none was recorded. {error}") from None
     is_new = [not loaded.has_visit(event.user, event.event_id) for event in events]
     added = iter(log.append_all([e for e, new in zip(events, is_new, strict=True) if new]) if any(is_new) else ())
+    scrub_after(log, loaded.snapshot, events)
     return [new and next(added) for new in is_new]
 
 

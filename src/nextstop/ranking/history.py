@@ -4,22 +4,25 @@ from bisect import insort
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple, Self
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from nextstop.core.arrays import frozen
-from nextstop.core.feedback import Event
+from nextstop.core.feedback import REMOVED, Event
 from nextstop.core.ids import Ids
 from nextstop.core.moments import CLOCK, DATE, offset_at
 from nextstop.core.text_vectors import TextVectors, readable
 from nextstop.core.visits import RECORD, Records
 from nextstop.core.voices import is_anonymous
 from nextstop.storage.log.event_log import EventLog
+from nextstop.storage.log.tombstones import visit_name
 from nextstop.storage.snapshot import Snapshot
 
 _MOST_TEXTS = 100  # of the latest visits; no model reads more
+_MOST_TWINS = 20  # logged visits to one place in one second that are told apart
 _LONG = 50  # events not yet folded; from this many on, a history is kept and only added to
 
 
@@ -53,12 +56,22 @@ def logged_past(snapshot: Snapshot, log: EventLog, name: str, text: TextVectors 
     return past._replace(dismissed=news.dismissed) if news.dismissed else past
 
 
+class Target(NamedTuple):
+    """The visit that a retraction or an opinion was about."""
+
+    event: Event
+    instant: float = 0
+    twins: int = 0  # how many visits the visitor had there in that second; 0 if there was no visit
+
+
 @dataclass
 class Changes:
     stored: Records
     added: list[tuple[int, Event]] = field(default_factory=list)  # each with its place
     amended: dict[int, Event] = field(default_factory=dict)  # by position in `stored`
     retracted: set[int] = field(default_factory=set)  # likewise
+    targets: list[Target] = field(default_factory=list)
+    _by_name: dict[str, list[int]] = field(default_factory=dict)  # positions in `stored`, once a removal asks
 
     @classmethod
     def of(cls, snapshot: Snapshot, user: int | None, events: Sequence[Event], places: Ids | None = None) -> Self:
@@ -69,6 +82,8 @@ class Changes:
         find = (places or snapshot.places.ids).find
         added: dict[int, list[tuple[float, int]]] = defaultdict(list)  # at each place: instants and positions, sorted
         for event in events:
+            if event.kind == REMOVED:
+                self._remove(snapshot, event)
             if (place := find(event.place_id)) is None or snapshot.has_visit(user, event.event_id):
                 continue
             is_change = event.kind != "visit" and self._change(place, event, added[place])
@@ -114,9 +129,22 @@ class Changes:
         )
         return frozen(records.take(order)), [readable(texts.get(at, old)) for at, old in zip(last, known, strict=True)]
 
+    def _remove(self, snapshot: Snapshot, removal: Event) -> None:
+        """It names a visit, and which of its twins. These tables may never have had it."""
+        name, _, twins = (removal.text or "").partition(" ")
+        ids, named = snapshot.places.ids, partial(visit_name, snapshot.manifest.identity, removal.user)
+        if not self._by_name:
+            for at, (place, instant) in enumerate(self.stored[["place", "instant"]].tolist()):
+                self._by_name.setdefault(named(ids[place], instant), []).append(at)
+        standing = [at for at in self._by_name.get(name, ()) if at not in self.retracted]
+        self.retracted.update(standing[int(twins) - 1 :][:1])
+
     def _change(self, place: int, event: Event, added: list[tuple[float, int]]) -> bool:
         """Retract the latest visit to a place, or put an opinion on it. False if there is none."""
         stored = [at for at in np.flatnonzero(self.stored["place"] == place).tolist() if at not in self.retracted]
+        instants = [*self.stored["instant"][stored].tolist(), *(instant for instant, _ in added[-_MOST_TWINS:])]
+        latest = max(instants, default=0)
+        self.targets.append(Target(event, latest, sum(round(each) == round(latest) for each in instants)))
         if added and (not stored or added[-1][0] >= self.stored["instant"][stored[-1]]):
             at = (added.pop() if event.kind == "retract" else added[-1])[1]
             self.added[at] = place, _with_opinion(self.added[at][1], event)

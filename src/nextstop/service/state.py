@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
+from functools import partial
 from multiprocessing import active_children
 from typing import TypeVar
 
@@ -11,6 +12,7 @@ from nextstop.core.errors import UnavailableError
 from nextstop.service.http.keys import Keys
 from nextstop.service.http.limits import Rates
 from nextstop.service.runtime.counters import Counters
+from nextstop.service.runtime.erasures import Erasures, rewrite_guide
 from nextstop.service.runtime.process_pool import ProcessPool
 from nextstop.service.served import Served, open_for_serving, warm_up
 from nextstop.service.settings import ServiceSettings
@@ -37,6 +39,11 @@ class Service:
         self.rates = Rates(settings.rate_factor)
         self.plans = ProcessPool("plans", _PLANS_AT_ONCE, drops_abandoned=True)
         self.changes = ProcessPool("changes", 1)
+        self._erasing = ProcessPool("erasures", 1)  # so that the operator's changes do not queue behind them
+        self.erasures = {
+            name: Erasures(partial(self._erasing.run, None, rewrite_guide, served.guide.path, settings.database))
+            for name, served in self.guides.items()
+        }
 
     async def quickly(self, read: Callable[[], Result]) -> Result:
         """On the event loop, unless the log is on a server, which the loop must not wait for."""
@@ -57,8 +64,8 @@ class Service:
             served.guide.close()
         for child in active_children():  # no request waits for them any more
             child.kill()
-        self.plans.close()
-        self.changes.close()
+        for pool in (self.plans, self.changes, self._erasing):
+            pool.close()
 
 
 def _run(threads: ThreadPoolExecutor, work: Callable[[], Result]) -> asyncio.Future[Result]:

@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -37,6 +37,8 @@ class StoredModel:
     validation: dict[str, Any] = field(default_factory=dict)
     encoder: str | None = None  # the fingerprint of the encoder whose vectors it was fitted on
     folded: int = 0  # the manifest's, when it was fitted
+    users: int | None = None  # rows of the users table by then; later visitors cannot be in it
+    cleared: int = 0  # it is known to hold nothing of those who were erased up to this tombstone
 
 
 @dataclass
@@ -48,6 +50,7 @@ class Manifest:
     folded: int = 0  # the log's newest id that the tables have taken up
     held: dict[str, int] = field(default_factory=dict)  # see `folded_for`
     erased: int = 0  # the id of the newest tombstone that took a visitor out of the tables
+    finished: int = 0  # the id of the newest tombstone of which nothing is left, in the models or in the log
     lacking: list[str] = field(default_factory=list)  # ids of places not in the tables, whose events wait for them
     public_columns: list[str] = field(default_factory=list)  # of `extra`, beside the traveller's own fields
     timezone: str | None = None
@@ -56,6 +59,7 @@ class Manifest:
     parts: dict[str, str] = field(default_factory=dict)  # a kind, such as "tables", to its folder under PARTS
     versions: dict[str, str] = field(default_factory=dict)  # of the parts that follow from the tables, by kind
     models: list[StoredModel] = field(default_factory=list)
+    dropped: list[dict[str, Any]] = field(default_factory=list)  # the latest models to be deleted, and why
     active: dict[str, int] = field(default_factory=dict)  # a job to a model's id
     encoder: dict[str, Any] = field(default_factory=dict)  # its name and fingerprint; empty until text is first needed
     sizes: dict[str, int] = field(default_factory=dict)  # of every file under PARTS, to notice a broken copy
@@ -97,14 +101,14 @@ class Manifest:
             for model in self.models
         ]
         for model in models:
-            del model["part"], model["encoder"], model["folded"]
+            del model["part"], model["encoder"], model["folded"], model["users"], model["cleared"]
         settings = {
             "timezone": self.timezone,
             "encoder": self.encoder.get("name"),
             "notice": self.notice,
             "format": self.format,
         }
-        return self.summary | settings | {"models": models}
+        return self.summary | settings | {"models": models, "dropped": self.dropped}
 
     def folded_for(self, anonymous: bool) -> int:
         """The id after which such visitors' events wait in the log. They lag behind `folded` until they are a group."""
@@ -122,13 +126,24 @@ class Manifest:
         return [model.job for model in active if model.encoder not in (None, fingerprint)]
 
     def holding_erased(self) -> list[StoredModel]:
-        """Models that were fitted before a visitor was erased from the tables."""
-        return [model for model in self.models if model.folded < self.erased]
+        """Models that may hold something of a visitor who has been erased from the tables."""
+        return [model for model in self.models if max(model.folded, model.cleared) < self.erased]
 
-    def drop_models_holding_erased(self) -> None:
-        """An active one stays until it is replaced."""
-        gone = {model.id for model in self.holding_erased()} - set(self.active.values())
-        self.models = [model for model in self.models if model.id not in gone]
+    def note_erasures(self, tombstones: dict[int, int]) -> None:
+        """By the row of each visitor who has just left the tables."""
+        if tombstones:
+            holding, self.erased = self.holding_erased(), max(self.erased, *tombstones.values())
+            for at, model in enumerate(self.models):
+                if model not in holding and model.users is not None and model.users <= min(tombstones):
+                    self.models[at] = replace(model, cleared=self.erased)
+
+    def next_model_id(self) -> int:
+        return 1 + max([0, *(model.id for model in self.models), *(note["id"] for note in self.dropped)])
 
     def folders(self) -> set[str]:
         return {*self.parts.values(), *(model.part for model in self.models)}
+
+
+def dropped_in_words(note: dict[str, Any]) -> str:
+    ended = f" That ended experiment {note['stopped_experiment']}." if note["stopped_experiment"] else ""
+    return f"Model {note['id']} ({note['name']}) was deleted: {note['why']}.{ended}"

@@ -16,6 +16,7 @@ from nextstop.core.arguments import several
 from nextstop.core.context import Dataset
 from nextstop.core.progress import Progress, silent
 from nextstop.maintenance.encoding import EncoderChoice, Encoding, refresh_draft, refresh_text
+from nextstop.models.base import Model
 from nextstop.models.registry import ModelChoice, make_model
 from nextstop.parallel.executors import Cluster, TaskExecutor
 from nextstop.parallel.tasks import map_tasks, open_executor
@@ -62,7 +63,7 @@ def train_guides(
             encode = partial(Encoding.of, now, encoder, progress, executor)
             jobs = jobs_for(now.manifest, choices, runs)
             name_signals(jobs, now, signals)
-            return _training_plan(now, jobs, activate, encode, encoder is not None)
+            return _training_plan(now, jobs, encode, encoder is not None)
 
         for guide in guides:
             begun.append(read_latest(guide, plan))
@@ -85,21 +86,22 @@ def train_guides(
             report("Training", done / count)
 
 
+def fit_again(guide: Path, model: Model, stored: StoredModel) -> None:
+    """Fit and activate a model like a stored one. The name of one that was given as an instance lacks its settings."""
+    like = make_model(stored.name, stored.job)[1]
+    like.settings = model.settings
+    list(train_guides([guide], like if ":" in stored.name else stored.name, stored.seed, activate=True))
+
+
 def _training_plan(
-    snapshot: Snapshot, jobs: list[TrainingJob], activate: bool, encode: Callable[[], Encoding], encodes: bool
+    snapshot: Snapshot, jobs: list[TrainingJob], encode: Callable[[], Encoding], encodes: bool
 ) -> _TrainingPlan:
-    """Active models are renewed too if they read another encoder, or have learned from a visitor since erased."""
+    """Active models are renewed too if they read another encoder."""
     manifest, models = snapshot.manifest, [model for job in jobs for _, model in job.models]
     asked = {model.job for model in models}
-    erased = (each for each in manifest.holding_erased() if each.id in manifest.active.values())
-    renewed = {each.job: make_model(each.name, each.job) for each in erased if not (activate and each.job in asked)}
-    encoding = None
-    if encodes or any(model.reads_text for model in (*models, *(model for _, model in renewed.values()))):
-        encoding = encode()
-        for job in sorted(manifest.jobs_on_other_encoders(encoding.fingerprint)):
-            renewed.pop(job, None)
-            if job not in asked:
-                renewed[job] = make_model("default", job)
+    encoding = encode() if encodes or any(model.reads_text for model in models) else None
+    outdated = set(manifest.jobs_on_other_encoders(encoding.fingerprint) if encoding else ())
+    renewed = {job: make_model("default", job) for job in sorted(outdated - asked)}
     if not manifest.summary["ratings"]:
         renewed.pop("rater", None)
     last = TrainingJob([*jobs[-1].models, *renewed.values()], jobs[-1].run)
@@ -126,9 +128,10 @@ def _publish(
 def _store(draft: Draft, fitted: Fitted, snapshot: Snapshot) -> StoredModel:
     folder = draft.new_folder("model")
     (folder / WEIGHTS).write_bytes(save(fitted.arrays))  # `save_file` hides a full disk in an error of its own
-    number = 1 + max((stored.id for stored in draft.manifest.models), default=0)
+    number = draft.manifest.next_model_id()
     now = datetime.now(UTC).isoformat(timespec="seconds")
     encoder = draft.manifest.encoder.get("fingerprint") if fitted.reads_text else None
     described = number, fitted.name, fitted.job, fitted.seed, now, len(snapshot.visits), folder.name
-    draft.manifest.models.append(StoredModel(*described, fitted.validation, encoder, snapshot.manifest.folded))
+    learned_from = snapshot.manifest.folded, len(snapshot.users)
+    draft.manifest.models.append(StoredModel(*described, fitted.validation, encoder, *learned_from))
     return draft.manifest.models[-1]

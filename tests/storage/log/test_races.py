@@ -4,17 +4,16 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from threading import Event
 from types import SimpleNamespace
 
 import pytest
-from filelock import FileLock
 from support.tables import street, walks
+from support.traces import traces
 
 import nextstop
-from nextstop.maintenance import ingest
-from nextstop.online.updates import UNTRAINED
+from nextstop.maintenance import ingest, retiring
 from nextstop.ranking.recommender import Recommender
+from nextstop.serving.arms import UNTRAINED
 from nextstop.storage.latest import Latest
 from nextstop.storage.log import batching, schema, sqlite
 from nextstop.training import activating
@@ -59,30 +58,14 @@ def test_an_erasure_waits_for_another_process_s_checkpoint(pair, just_before):
     assert (guide.path / f"{sqlite.LOG}-wal").stat().st_size == 0
 
 
-def test_an_erasure_is_shredded_although_an_earlier_one_is_just_ending(pair, monkeypatch):
-    first, second = (guide.log.database for guide in pair)
-    honest, acquire = sqlite.Sqlite.query, FileLock._acquire
-    asked, later, held_up, earlier = [], [], Event(), Event()
+def test_erasures_at_once_in_two_processes_each_leave_nothing(pair):
+    users = [f"<leaver {number}>" for number in range(12)]
+    pair[0].record_all({"user": user, "place_id": place, "kind": "click"} for place in "abcdef" for user in users)
 
-    def query(database, sql, *parameters):
-        if database is first and sql == "PRAGMA user_version = 0":
-            later.append(pool.submit(second.shred))
-            held_up.wait()
-        elif database is second and sql == "PRAGMA page_count":
-            held_up.set()
-            earlier.wait()
-        asked.append(sql)
-        return honest(database, sql, *parameters)
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(lambda guide, own: [guide.forget(user) for user in own], pair, [users[::2], users[1::2]]))
 
-    monkeypatch.setattr(sqlite.Sqlite, "query", query)
-    monkeypatch.setattr(FileLock, "_acquire", lambda lock: (acquire(lock), lock.is_locked or held_up.set()))
-    with ThreadPoolExecutor(1) as pool:
-        try:
-            first.shred()
-        finally:
-            earlier.set()
-    later[0].result()
-    assert asked.count("VACUUM") == 2
+    assert traces(pair[0], "<leaver") == set()
 
 
 def test_a_worker_that_still_holds_an_old_version_honours_every_erasure(pair):
@@ -97,7 +80,7 @@ def test_a_worker_that_still_holds_an_old_version_honours_every_erasure(pair):
 
 def test_an_import_leaves_out_a_visitor_who_was_erased_while_it_read(pair, just_before):
     guide, other = pair
-    just_before(ingest, "map_parts", lambda: (other.forget("u3"), other.refresh()))
+    just_before(ingest, "writing", lambda: (other.forget("u3"), other.refresh()))
 
     guide.add(visits=walks("", "", "", "ab", "cd"))
 
@@ -115,10 +98,10 @@ def test_a_list_that_was_being_made_during_an_erasure_is_not_logged(pair, just_b
     assert guide.log.query('SELECT "user" FROM {log}lists') == [("u1",)]
 
 
-def test_a_model_that_a_training_has_just_deleted_is_not_made_active(pair, just_before):
+def test_a_model_that_a_training_has_just_deleted_is_not_made_active(pair, just_before, monkeypatch):
     guide, other = pair
     [old] = guide.train("popular")
-    guide.forget("u0")
+    monkeypatch.setattr(retiring, "MOST_INACTIVE", 0)
     just_before(activating, "writing", lambda: other.train("nearest", activate=True))
 
     with pytest.raises(nextstop.RequestError, match="has no model"):

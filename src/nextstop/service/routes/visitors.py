@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Body, HTTPException
 
-from nextstop.guide import Guide
+from nextstop.maintenance.erasure import erase_from_log
 from nextstop.ranking.feedback import checked_id
 from nextstop.service.http.access import Calling, Operating
 from nextstop.service.http.answers import History, Json, Recorded, Session, Token
@@ -76,6 +76,8 @@ def history(call: Calling, user: PathId) -> Json:
 
 @router.delete("/users/{user:id}", status_code=204)
 async def forget(call: Calling, user: PathId) -> None:
-    """Erase a visitor: from tables, log and caches at once, and from models at the next training."""
+    """Erase a visitor: from tables, log and caches at once, and from the models by the service's upkeep."""
     call.spend("erasures")
-    await call.elsewhere(Guide.forget, call.visitor(user))
+    guide, user = call.guide, checked_id(call.visitor(user), "user")
+    await call.service.writing(partial(erase_from_log, guide.path, guide.log, user))
+    await call.service.erasures[call.served.name].rewritten_without(user)

@@ -6,13 +6,17 @@ from typing import Any, NamedTuple, Self
 
 from sqlalchemy import ColumnElement, func, select, text
 
-from nextstop.core.feedback import Event
+from nextstop.core.feedback import REMOVED, Event
 from nextstop.core.voices import is_anonymous
 from nextstop.storage.log.event_log import TELLS_OF_A_VISIT, EventLog
 from nextstop.storage.log.schema import clock, decisions, events, place_changes, tombstones
 from nextstop.storage.manifest import Manifest
 
 _EVENTS = select(*(events.c[name] for name in Event._fields)).order_by(events.c.id)
+_OF_A_VISITOR = """
+    SELECT "user", event_id, place_id, kind, rating, text, instant, has_clock, received, list_id
+    FROM {log}events WHERE "user" = ? AND kind <> ? ORDER BY id
+"""
 
 
 class Backlog(NamedTuple):
@@ -57,13 +61,12 @@ class Backlog(NamedTuple):
 
 
 def events_of(log: EventLog, user: str) -> list[Event]:
-    with log.reading() as connection:
-        return [Event(*row) for row in connection.execute(_EVENTS.where(events.c.user == user))]
+    return [Event(*row) for row in log.query(_OF_A_VISITOR, (user, REMOVED), insist=True)]
 
 
 def count_events(log: EventLog) -> int:
     with log.reading() as connection:
-        return connection.execute(select(func.count()).select_from(events)).scalar_one()
+        return connection.execute(select(func.count()).select_from(events).where(events.c.kind != REMOVED)).scalar_one()
 
 
 def erased_until(log: EventLog) -> dict[str, float]:
@@ -72,3 +75,7 @@ def erased_until(log: EventLog) -> dict[str, float]:
         return dict(
             connection.execute(select(tombstones.c.visitor, func.max(tombstones.c.until)).group_by("visitor")).all()
         )
+
+
+def newest_tombstone(log: EventLog) -> int:
+    return next((id or 0 for (id,) in log.query("SELECT max(id) FROM {log}tombstones", insist=True)), 0)

@@ -51,12 +51,15 @@ class Database(ABC):
         """Make or upgrade the tables, while other processes may be doing the same."""
 
     @abstractmethod
-    def shred(self) -> None:
-        """Overwrite deleted rows in the guide's folder, without keeping other writers waiting for long."""
+    def shred(self, thoroughly: bool = False) -> None:
+        """Overwrite deleted rows. Unless `thoroughly`, without keeping other writers waiting for long."""
 
     @abstractmethod
-    def finish_shredding(self) -> None:
-        """Do what `shred` has put off."""
+    def shred_later(self) -> None:
+        """Do only what takes a moment, and remember that shredding is due."""
+
+    @abstractmethod
+    def is_shredding_due(self) -> bool: ...
 
     @abstractmethod
     def disown(self) -> None:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Select, bindparam, case, func, select, true
 
+from nextstop.core.feedback import REMOVED
 from nextstop.core.outcomes import Logged, Outcome, outcomes_of
 from nextstop.storage.log.decisions import is_discarded
 from nextstop.storage.log.link import Link
@@ -44,7 +45,9 @@ def read_outcomes(
             lists.c.time,
         )
         .outerjoin_from(events, lists, (lists.c.list_id == events.c.list_id) & own & of_lists)
-        .where(events.c.user.in_(visitors.correlate(None)), of_events, ~is_discarded(connection))
+        .where(
+            events.c.user.in_(visitors.correlate(None)), of_events, events.c.kind != REMOVED, ~is_discarded(connection)
+        )
         .order_by(events.c.user, events.c.id)
     )
     rows = map(Logged._make, connection.execute(query.execution_options(yield_per=_AT_ONCE)))
@@ -69,8 +72,9 @@ def outcomes_between(log: Link, earliest: int, after: int, through: int) -> Iter
 def answered_between(log: Link, after: int, through: int) -> list[tuple[str, str]]:
     """Each visitor with each place that they did more than view."""
     pairs = select(events.c.user, events.c.place_id).where(events.c.id.between(after + 1, through))
+    pairs = pairs.where(events.c.kind.not_in(["view", REMOVED])).distinct()
     with log.reading() as connection:
-        return [(user, place) for user, place in connection.execute(pairs.where(events.c.kind != "view").distinct())]
+        return [(user, place) for user, place in connection.execute(pairs)]
 
 
 def lists_before(log: Link, answers: Sequence[Logged]) -> list[list[OwnList]]:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 _CONNECT_SECONDS = 2  # or the URL's `connect_timeout`, if that is longer
 _QUICK, _WRITE, _LONG = 0.25, 2.5, 60  # times that: how long a server may take over a request's read, a write, a report
+_VACUUM = 1800
 # A replica that hangs in the middle of a write must not keep the others waiting. A pooler such as PgBouncer takes no
 # setting for a whole session, so each transaction says it.
 _GIVE_WAY = "SET LOCAL idle_in_transaction_session_timeout = '60s'"
@@ -109,11 +110,24 @@ class Postgres(Database):
             connection.exec_driver_sql(f"SET LOCAL search_path = {self._schema}")
             upgrade(connection)
 
-    def shred(self) -> None:
+    def shred(self, thoroughly: bool = False) -> None:
+        """The server's own vacuum waits for a fifth of a table to be dead, which may be never. This blocks nobody."""
+        if thoroughly:
+            from nextstop.storage.log.schema import PERSONAL, place_changes
+
+            tables = ", ".join(f"{self._schema}.{table.name}" for table in (*PERSONAL, place_changes))
+            try:
+                with self.connect() as connection:
+                    connection.patience = _VACUUM
+                    connection.execute(f"VACUUM (INDEX_CLEANUP ON, TRUNCATE OFF) {tables}")
+            except self.failures as failure:
+                raise self.explained(failure) from None
+
+    def shred_later(self) -> None:
         """Nothing is in the folder."""
 
-    def finish_shredding(self) -> None:
-        """Nothing is put off."""
+    def is_shredding_due(self) -> bool:
+        return False
 
     def disown(self) -> None:
         self._idle.clear()  # closing one would end the parent's session

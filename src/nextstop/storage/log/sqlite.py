@@ -108,23 +108,21 @@ class Sqlite(Database):
         self._close_idle()
         self._stand_in = copy.file
 
-    def shred(self) -> None:
+    def shred(self, thoroughly: bool = False) -> None:
         """`secure_delete` misses the copies that a row leaves when it moves between pages. Only a new file has none."""
         with self._alone():
-            self.query("PRAGMA user_version = 1")  # says that a new file is due
-            if self.query("PRAGMA page_count")[0][0] <= _FEW_PAGES:
-                self._write_anew()
+            if thoroughly or self.query("PRAGMA page_count")[0][0] <= _FEW_PAGES:
+                self.query("VACUUM")
+                self.query("PRAGMA user_version = 0")
             self._empty_journal()
 
-    def finish_shredding(self) -> None:
-        with self._alone():
-            if self.query("PRAGMA user_version")[0][0]:
-                self._write_anew()
-                self._empty_journal()
+    def shred_later(self) -> None:
+        with self._alone(), suppress(UnavailableError):
+            self.query("PRAGMA user_version = 1")
+            self._empty_journal()
 
-    def _write_anew(self) -> None:
-        self.query("VACUUM")
-        self.query("PRAGMA user_version = 0")
+    def is_shredding_due(self) -> bool:
+        return bool(self.query("PRAGMA user_version")[0][0])
 
     def _empty_journal(self) -> None:
         """SQLite waits for readers and writers, but not for another checkpoint, which any commit may begin."""

@@ -6,3 +6,8 @@ from hashlib import blake2b
 def tombstone_name(identity: str, user: str) -> str:
     """Keyed by the guide's identity, so that it cannot be matched with another guide's."""
     return blake2b(user.encode(errors="replace"), digest_size=16, key=identity.encode()).hexdigest()
+
+
+def visit_name(identity: str, user: str, place_id: str, instant: float) -> str:
+    """Likewise, of a visit that its visitor has removed."""
+    return tombstone_name(identity, f"{user}\0{place_id}\0{round(instant)}")

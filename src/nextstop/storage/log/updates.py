@@ -1,6 +1,7 @@
 """The live learner's updates in the log. Each belongs to a base, which is one trained ranker."""
 
 import time
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, func, select
@@ -65,3 +66,8 @@ def all_updates(log: Link) -> dict[int, StoredUpdate]:
     columns = select(*_column["id", *StoredUpdate._fields[:-1]]).order_by(_column.id.desc())
     with log.reading() as connection:
         return {id: StoredUpdate(*row) for id, *row in connection.execute(columns)}
+
+
+def drop_updates(log: Link, bases: Collection[str]) -> None:
+    with log.writing() as connection:
+        connection.execute(updates.delete().where(_column.base.in_(bases)))

@@ -1,0 +1,73 @@
+"""Taking what a visitor has removed or rewritten out of the log. Each runs in a transaction that has taken its turn.
+
+A removed visit's events keep their rows without a place, a time or an opinion, so that their ids stay used and sending
+them again changes nothing. The retraction keeps a hash of the visit, for replicas and imports that still hold it.
+"""
+
+from sqlalchemy import ColumnElement, Connection, and_, func, select, text, update
+
+from nextstop.core.feedback import REMOVED, Event
+from nextstop.storage.log.event_log import TELLS_OF_A_VISIT
+from nextstop.storage.log.link import Link
+from nextstop.storage.log.schema import events
+
+_BLANK = {"kind": REMOVED, "place_id": "", "instant": 0, "rating": None, "text": None, "list_id": None}
+_SAME_INSTANT = 1e-5  # the tables keep microseconds
+
+
+def remove_visit(connection: Connection, retraction: Event, instant: float, name: str) -> None:
+    """Of the visit that began at `instant`, and is known from now on by `name`."""
+    connection.execute(update(events).where(_of_visit(connection, retraction, instant)[1]).values(_BLANK))
+    blank_retraction(connection, retraction, name)
+
+
+def blank_retraction(connection: Connection, retraction: Event, name: str = "") -> None:
+    connection.execute(update(events).where(_row_of(retraction)).values(_BLANK | {"text": name or None}))
+
+
+def remove_earlier_texts(connection: Connection, opinion: Event, instant: float) -> int:
+    """Of the visit that began at `instant`, whose text the opinion replaces. Returns how many there were."""
+    first, earlier = _of_visit(connection, opinion, instant)
+    written = update(events).where(earlier, events.c.text != "")
+    # An opinion that made the visit would tell of none without its text.
+    return sum(
+        connection.execute(statement).rowcount
+        for statement in (
+            written.where(events.c.id == first).values(kind="visit", text=None),
+            written.values(text=None),
+        )
+    )
+
+
+def removed_visits(log: Link) -> dict[str, set[str]]:
+    """The names of each visitor's."""
+    names: dict[str, set[str]] = {}
+    with log.reading() as connection:
+        for user, name in connection.execute(select(*events.c["user", "text"]).where(events.c.kind == REMOVED)):
+            if name:
+                names.setdefault(user, set()).add(name)
+    return names
+
+
+def visited_by_anyone(log: Link, place_ids: list[str]) -> set[str]:
+    with log.reading() as connection:
+        visited = select(events.c.place_id).where(events.c.place_id.in_(place_ids), text(TELLS_OF_A_VISIT))
+        return set(connection.scalars(visited))
+
+
+def _row_of(event: Event) -> ColumnElement[bool]:
+    return and_(events.c.user == event.user, events.c.event_id == event.event_id)
+
+
+def _of_visit(connection: Connection, later: Event, instant: float) -> tuple[int, ColumnElement[bool]]:
+    """The id of the event that made the visit, or 0 if it was imported; and it with its opinions before `later`."""
+    before = events.c.id < connection.scalar(select(events.c.id).where(_row_of(later)))
+    there = and_(events.c.user == later.user, events.c.place_id == later.place_id, before, text(TELLS_OF_A_VISIT))
+    made = select(events.c.id).where(there, func.abs(events.c.instant - instant) < _SAME_INSTANT)
+    is_visit = events.c.kind == "visit"
+    first = (
+        connection.scalar(made.where(is_visit).order_by(events.c.id.desc()).limit(1))
+        or connection.scalar(made.order_by(events.c.id).limit(1))
+        or 0
+    )
+    return first, there & ((events.c.id == first) | ((events.c.id > first) & ~is_visit & (events.c.kind != "retract")))
