@@ -117,7 +117,7 @@ ANY_SIGHT = """
     kirjasto 観光 景点 名所
 """
 HIKING = "hiking trail mountain peak summit glacier volcano gipfel via_ferrata wilderness"
-LANDMARK = "historic*_building"
+LANDMARK = "historic_building historical_building heritage_building"
 HOUSING = "apartment apts condo* residences lofts townhomes"
 # Worldwide, and so known without a `brand` tag.
 CHAINS = """

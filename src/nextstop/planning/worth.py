@@ -15,7 +15,7 @@ from nextstop.places.kinds import is_about_hiking
 from nextstop.ranking.recommender import Recommender
 
 _SLIGHT, _LANDMARK = 0.2, 0.5  # importance: below the first a sight is filler; a mall or a theatre needs the second
-_FEWEST_A_DAY = 3  # sights; filler is dropped only while so many are left
+_FEWEST_A_DAY = 5  # sights; filler is dropped only while so many are left
 _WITNESSES = 5  # visitors, whose coming counts for more than what a source says
 _EVENT_DAYS = 45
 _LOCAL, _FOREIGN, _CHAIN, _DEAREST = 1.8, 0.7, 0.25, 0.4
