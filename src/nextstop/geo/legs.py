@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 
 import polyline
 
-from nextstop.messages import Why, texts
+from nextstop.messages import Why, say, texts
 
 
 class Position(NamedTuple):
@@ -49,6 +49,17 @@ class Leg:
     def path(self) -> list[tuple[float, float]]:
         """Lat and lon along the way."""
         return polyline.decode(self.polyline)
+
+    def how(self) -> Why:
+        """Such as "Tram 4 towards Munkkiniemi, from platform 2", or "on foot"."""
+        if not self.is_ride:
+            return say("leg_estimated", mode=self.mode) if self.estimated else say(f"by_{self.mode}")
+        ride = say("ride", vehicle=self.mode, line=self.line, headsign=self.headsign)
+        if self.platform:
+            ride = say("ride_from_platform", ride=ride, platform=self.platform)
+        if self.every_minutes:
+            ride = say("ride_every", ride=ride, minutes=self.every_minutes)
+        return say("ride_assumed", ride=ride) if self.assumed else ride
 
     def to_dict(self) -> dict[str, Any]:
         plain = {name.rstrip("_"): value for name, value in vars(self).items()}

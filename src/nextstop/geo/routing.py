@@ -26,6 +26,7 @@ TRAVEL_MODES: tuple[TravelMode, ...] = get_args(TravelMode)
 _MARGIN_MINUTES = 5
 _EARLY_SECONDS = 120  # at the first stop, where there is the time
 _SAMPLES = 5  # times of leaving, whose median is typical
+_USUAL_WALK = 15  # minutes to or from a stop, for typical times
 _LONGEST_MINUTES = 12 * 60  # that a journey is looked for before the time at which it should end
 _WAYS_KEPT = 4096
 
@@ -63,7 +64,7 @@ class Travel:
         times = travel_times_between((lat, lon), (lat, lon), self._street_mode, self._usable_streets)
         if not (self.timetabled and (leaving := _spread(during))):
             return times
-        sampled = self._finder.table((lat, lon), (lat, lon), times.minutes, leaving)
+        sampled = self._finder.table((lat, lon), (lat, lon), times.minutes, leaving, _USUAL_WALK)
         return times._replace(minutes=np.median(sampled, axis=0))
 
     def times_at(

@@ -86,6 +86,11 @@ def travel_path(origin: Point, destination: Point, mode: Mode = "walk", streets:
     return travel_way(origin, destination, mode, streets).points
 
 
+def joined(start: Point, ways: list[Way]) -> list[list[float]]:
+    """Lat and lon along ways that follow each other."""
+    return np.vstack((start, *(way.points[1:] for way in ways))).round(6).tolist()
+
+
 def walk_minutes(straight_km: Floats) -> list[int | None]:
     """Whole minutes on foot, as a plan counts them where it knows no streets. None for a distance that is NaN."""
     return [ceil(60 * (DETOUR * km / WALKING_KMH)) if km == km else None for km in straight_km.tolist()]

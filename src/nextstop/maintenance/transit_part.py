@@ -1,6 +1,5 @@
 """A guide's timetables: newer feeds replace their older versions, and walks to stops follow the streets."""
 
-from datetime import datetime
 from pathlib import Path
 
 import polars as pl
@@ -9,9 +8,8 @@ from nextstop.core.arrays import Bundle
 from nextstop.core.progress import Progress
 from nextstop.core.wording import counted
 from nextstop.geo.streets.network import Streets
-from nextstop.geo.transit.feed import Feed
+from nextstop.geo.transit.feed import Feed, feeds_of
 from nextstop.geo.transit.preparing import prepare_transit
-from nextstop.geo.transit.timetable import feeds_of
 from nextstop.importing.gtfs.feeds import REACH_KM, read_feed
 
 
@@ -30,7 +28,7 @@ def read_feeds(
         sizes = ", ".join(counted(facts[f"{name}s"], name) for name in ("line", "stop", "trip"))
         told = f"{path}: {feed.name}, {sizes}, valid from {facts['first_day']} to {facts['last_day']}"
         notes.append("; ".join([told, *left_out]) + ".")
-        if warning := feed.expiry_warning(datetime.now(feed.zone).date()):
+        if warning := feed.expiry_warning():
             notes.append(warning)
         feeds.append(feed)
     progress("Reading timetables", 1.0)

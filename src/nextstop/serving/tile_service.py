@@ -17,7 +17,7 @@ from nextstop.geo.basemap.dots import Dots
 from nextstop.geo.basemap.layers import Basemap
 from nextstop.geo.basemap.tiles import EXTENT, LONGEST_NAME, POLAR_LAT, Tile
 from nextstop.geo.streets.network import Mode, Streets
-from nextstop.geo.travel import Point, Way, travel_times_between, travel_way
+from nextstop.geo.travel import Point, Way, joined, travel_times_between, travel_way
 from nextstop.ranking.list_request import When
 from nextstop.ranking.request import checked_time
 from nextstop.serving.loaded_version import LoadedVersion
@@ -94,8 +94,10 @@ class TileService:
         return [ceil(each) if np.isfinite(each) else None for each in minutes[0]]
 
     def rides(self, start: Point, ends: Sequence[Point], at: When = "now") -> list[int | None]:
-        """Whole minutes by public transport to each end, waits included. None where walking is about as quick, and
-        where the timetable does not cover the date."""
+        """Whole minutes by public transport to each end, waits included.
+
+        None where walking is about as quick, and where the timetable does not cover the date.
+        """
         destination = self._loaded_version().destination
         when, travel = checked_time(at, destination.zone, "at"), destination.travel("transit")
         if not isinstance(when, datetime) or not travel.is_known_on(when.date()):
@@ -108,7 +110,7 @@ class TileService:
 
     def path(self, stops: Sequence[Point], mode: Mode = "walk") -> list[list[float]]:
         """Lat and lon through all the stops: along the streets where they are known, and straight elsewhere."""
-        return np.vstack((stops[0], *(way.points[1:] for way in self.ways(stops, mode)))).round(6).tolist()
+        return joined(stops[0], self.ways(stops, mode))
 
     def ways(self, stops: Sequence[Point], mode: Mode = "walk") -> list[Way]:
         """From each stop to the next."""

@@ -3,7 +3,7 @@
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
 
-from nextstop.experiments.simulation.demo import MAP, label_as_simulated, simulate_last_day, simulated_visits
+from nextstop.experiments.simulation.demo import MAP, TIMETABLE, label_as_simulated, simulate_last_day, simulated_visits
 from nextstop.guide import Guide
 from nextstop.importing.osm.places import read_osm
 from nextstop.models.base import Run
@@ -21,7 +21,7 @@ def make(folder: Path, reporting: Connection, rehearsed: Connection) -> None:
     guide.train("blend", encoder="none", activate=True, progress=progress)  # for the operator to roll back to
     guide.train(encoder="none", progress=progress)
     wait([rehearsed])
-    guide.add(MAP, progress=progress)  # the streets come last, when their code has been compiled
+    guide.add(MAP, transit=TIMETABLE, progress=progress)  # the streets come last, when their code has been compiled
     progress("Simulating a day of feedback", 0.0)
     guide.live.start_experiment(["popular", "live"])
     simulate_last_day(places, guide.loaded_version().snapshot.zone, guide.live.offer, guide.log)
@@ -37,6 +37,6 @@ def rehearse(folder: Path, rehearsing: Connection) -> None:
     """Streets and stars, on a guide that is thrown away. What stays is Numba's cache."""
     with rehearsing:
         places = read_osm(MAP)
-        guide = Guide.create(folder, MAP, simulated_visits(places))
+        guide = Guide.create(folder, MAP, simulated_visits(places), transit=TIMETABLE)
         guide.map.path(places.select("lat", "lon").head(2).rows())
         DefaultRater().fit(dataset_of(guide.loaded_version().snapshot), Run())

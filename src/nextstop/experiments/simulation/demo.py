@@ -21,9 +21,11 @@ from nextstop.synthetic.traits import Party, Town
 from nextstop.synthetic.visitors import Behaviour, simulate_visits
 
 MAP = Path(__file__).parents[2] / "data" / "helsinki.osm.pbf"
+TIMETABLE = MAP.with_name("helsinki-transit.zip")
 NOTICE = (
     "The demo's visitors, ratings, reviews and past feedback are simulated, and say nothing of the real places. "
-    "Places and streets: © OpenStreetMap contributors, ODbL, as of 2019."
+    "Places and streets: © OpenStreetMap contributors, ODbL, as of 2019. "
+    "Timetable: © HSL, CC BY 4.0; one Tuesday of 2022, repeated on every day."
 )
 _VISITORS, _RECENT_VISITORS, _LISTS_EACH = 600, 240, 4
 _SIGHTSEERS = Behaviour(order=1.5, theme=1.0, returns=0.05)

@@ -18,8 +18,8 @@ NONE = -1
 _END, _NEXT, _VIA, _COST, _HOPS = 0, 2, 4, 5, 6
 # Rows of the scratch table. Costs there are kept one too high, so that 0 means none.
 _BEST, _THROUGH, _SEEN, _HEAP = 0, 1, 2, 3
-_WITNESS_NODES = 120  # a shorter search for a way round only adds needless shortcuts
-_MOST_PAIRS = 100  # of arcs into and out of a node that is removed
+_WITNESS_NODES = 80  # a shorter search for a way round only adds needless shortcuts
+_MOST_PAIRS = 225  # of arcs into and out of a node that is removed
 
 _Shortcut: TypeAlias = tuple[int, int, int, int]  # tail, head, cost and hops
 _wide: Any = np.int64  # Numba's lists hold one type of integer
@@ -60,7 +60,7 @@ def _contract(count: int, tails: Ints, heads: Ints, costs: Ints) -> tuple[Ints, 
         if len(_live(arcs, first, node, OUT)) * len(_live(arcs, first, node, IN)) > _MOST_PAIRS:
             continue
         growth = _shortcuts(arcs, first, node, scratch, shortcuts)
-        priority = int(1000 * (depth[node] + growth))
+        priority = int(2 * (depth[node] + growth))  # coarse, so that equals go in the order of memory
         if queue and priority > queue[0][0]:
             heappush(queue, (priority, node))
             continue

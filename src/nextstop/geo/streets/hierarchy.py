@@ -17,7 +17,7 @@ from nextstop.geo.streets.contraction import IN, NONE, OUT, contract
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-_NO_LIMIT = 2**31 - 1
+_NO_LIMIT = 2**31 - 2
 _NODES_BETWEEN_CHECKS = 16  # of whether all targets are reached
 _wide: Any = np.int64  # Numba's lists hold one type of integer
 
@@ -68,7 +68,7 @@ class Hierarchy(NamedTuple):
         source = np.arange(len(found), dtype=np.int32).repeat([each.shape[1] for each in found])
         order = np.argsort(node.astype(np.int64) << 32 | cost)
         opening = np.flatnonzero(opens_run(node := node[order]))
-        first = np.zeros(len(scratch), np.int32)
+        first = np.zeros(scratch.shape[1], np.int32)
         first[node[opening]] = opening + 1
         return Buckets(*map(frozen, (first, node, source[order], cost[order])))
 
@@ -97,7 +97,7 @@ class Hierarchy(NamedTuple):
 
     def scratch(self) -> Ints:
         """Zeros, for `climb`."""
-        return np.zeros(len(self.starts) // 2, np.int32)
+        return np.zeros((2, len(self.starts) // 2), np.int32)
 
 
 def _way_down(top: int, nodes: Ints, parents: Ints) -> list[int]:
@@ -127,18 +127,19 @@ def _unpacked(paths: Hierarchy, backward: Ints) -> list[int]:
 
 
 @njit(cache=True, nogil=True)
-def climb(paths: Hierarchy, origin: int, side: int, limit: int, buckets: Buckets, row: Floats, best: Ints) -> Ints:
-    """Dijkstra's search upward: rows of nodes, their costs and their parents. `best` is zeros, and is left so.
+def climb(paths: Hierarchy, origin: int, side: int, limit: int, buckets: Buckets, row: Floats, scratch: Ints) -> Ints:
+    """Dijkstra's search upward: rows of nodes, their costs and their parents. `scratch` can be used again.
 
     Where it meets the searches in `buckets`, the whole costs go into `row`.
     """
     starts, other, cost, _ = paths
-    best[origin] = 1  # costs are kept one too high, so that 0 means unseen
-    heap, seen = [(1, origin, _wide(NONE))], [origin]
-    found = [heap[0]][:0]
+    best, parent = scratch[0], scratch[1]
+    best[origin], parent[origin] = 1, NONE  # costs are kept one too high, so that 0 means unseen
+    heap, seen = [1 << 32 | origin], [origin]
+    found = seen[:0]
     while heap:
         entry = heappop(heap)
-        spent, node, _ = entry
+        spent, node = entry >> 32, entry & 0xFFFFFFFF
         if spent > best[node]:
             continue
         stalled = False  # a way down from a higher node is cheaper, so no shortest path climbs through here
@@ -146,7 +147,7 @@ def climb(paths: Hierarchy, origin: int, side: int, limit: int, buckets: Buckets
             stalled |= 0 < best[other[arc]] < spent - cost[arc]
         if stalled:
             continue
-        found.append(entry)
+        found.append(node)
         if len(row):
             at = buckets.first[node] - 1
             while 0 <= at < len(buckets.node) and buckets.node[at] == node and spent - 1 + buckets.cost[at] <= limit:
@@ -157,14 +158,15 @@ def climb(paths: Hierarchy, origin: int, side: int, limit: int, buckets: Buckets
         for arc in range(starts[2 * node + side], starts[2 * node + side + 1]):
             onward = spent + cost[arc]
             if onward - 1 <= limit and not 0 < best[other[arc]] <= onward:
-                seen.append(_wide(other[arc]))
-                best[other[arc]] = onward
-                heappush(heap, (onward, _wide(other[arc]), node))
+                if not best[other[arc]]:
+                    seen.append(_wide(other[arc]))
+                best[other[arc]], parent[other[arc]] = onward, node
+                heappush(heap, onward << 32 | other[arc])
+    table = np.empty((3, len(found)), np.int32)
+    for index, node in enumerate(found):
+        table[0, index], table[1, index], table[2, index] = node, best[node] - 1, parent[node]
     for node in seen:
         best[node] = 0
-    table = np.empty((3, len(found)), np.int32)
-    for index, (spent, node, parent) in enumerate(found):
-        table[0, index], table[1, index], table[2, index] = node, spent - 1, parent
     return table
 
 

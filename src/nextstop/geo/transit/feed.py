@@ -2,10 +2,12 @@
 
 from datetime import date, datetime, time
 from functools import cached_property
+from itertools import count, takewhile
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from nextstop.core.arrays import Bundle, Floats, Ints, Mask, within
 from nextstop.core.ids import Texts
@@ -131,9 +133,9 @@ class Feed:
             "last_day": last,
         }
 
-    def expiry_warning(self, today: date) -> str | None:
+    def expiry_warning(self) -> str | None:
         """For the operator, from a fortnight before the last day."""
-        if self.dates is None or (left := (self.dates[1] - today).days) > _WARNING_DAYS:
+        if self.dates is None or (left := (self.dates[1] - datetime.now(self.zone).date()).days) > _WARNING_DAYS:
             return None
         ending = "ran out after" if left < 0 else "runs out after"
         return f"The timetable of {self.name} {ending} {self.dates[1]}. Import a newer feed with --transit."
@@ -165,6 +167,15 @@ class Feed:
     @cached_property
     def _runs_by_day(self) -> tuple[int, Ints]:
         return self.calendar.runs_by_day(np.bincount(self.runs.service, minlength=len(self.calendar.first)))
+
+
+def feeds_of(bundle: Bundle) -> list[Feed]:
+    return [Feed(each) for each in takewhile(bool, (within(f"feed{number}", bundle) for number in count()))]
+
+
+def offsets(sizes: ArrayLike) -> Ints:
+    """Where each of some parts begins when they are joined, and where the last ends."""
+    return np.append(0, np.cumsum(sizes)).astype(np.int32)
 
 
 def _between(line: Floats, stops: Floats) -> Floats:

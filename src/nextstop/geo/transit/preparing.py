@@ -8,9 +8,8 @@ from nextstop.core.arrays import Array, Bundle, Ints, nested
 from nextstop.geo.distance import distance_km
 from nextstop.geo.streets.contraction import OUT
 from nextstop.geo.streets.network import VARIANTS, Streets
-from nextstop.geo.transit.feed import BOARDS, FORBIDDEN, NOT_ACCESSIBLE, TIMED, Feed, Stops, Transfers
+from nextstop.geo.transit.feed import BOARDS, FORBIDDEN, NOT_ACCESSIBLE, TIMED, Feed, Stops, Transfers, offsets
 from nextstop.geo.transit.raptor import Links, Network
-from nextstop.geo.transit.timetable import offsets
 from nextstop.geo.transit.walks import Doors, StopWalks
 from nextstop.geo.travel import estimated_minutes
 
@@ -49,7 +48,7 @@ def prepare_transit(feeds: Sequence[Feed], streets: Streets | None) -> Bundle:
 
 def _on_foot(name: str, stops: Stops, transfers: Transfers, streets: Streets | None) -> Bundle:
     walks = StopWalks.of(Doors.of(stops.lat, stops.lon, streets), streets)
-    near = walks.links(walks.stops, OUT, streets, _LONGEST_CHANGE_MINUTES)
+    near = walks.links(walks.stops, OUT, streets, _LONGEST_CHANGE_MINUTES, _LONGEST_CHANGE_MINUTES)
     return nested(name, walks.to_bundle() | nested("changes", _changes(near, stops, transfers)._asdict()))
 
 

@@ -16,7 +16,7 @@ from nextstop.geo.transit import raptor
 from nextstop.geo.transit.feed import ACCESSIBLE
 from nextstop.geo.transit.raptor import NEVER, Labels, Links
 from nextstop.geo.transit.timetable import Day, Transit
-from nextstop.geo.transit.walks import Doors
+from nextstop.geo.transit.walks import LONGEST_WALK, Doors
 from nextstop.geo.travel import Point
 
 _POINTS_KEPT = 1024
@@ -48,10 +48,18 @@ class RideFinder:
         self._egress = lru_cache(_POINTS_KEPT)(lambda point: self._from_stops(*np.array([point]).T))
 
     def table(
-        self, origins: tuple[Floats, Floats], targets: tuple[Floats, Floats], on_foot: Floats, leaving: Sequence[int]
+        self,
+        origins: tuple[Floats, Floats],
+        targets: tuple[Floats, Floats],
+        on_foot: Floats,
+        leaving: Sequence[int],
+        walk: int = LONGEST_WALK,
     ) -> Floats:
-        """Minutes by Unix time of leaving, origin and target. `on_foot` has those of walking all the way."""
-        links = self._changes, self._to_stops(*origins), self._from_stops(*targets)
+        """Minutes by Unix time of leaving, origin and target. `on_foot` has those of walking all the way.
+
+        Stops that are more than `walk` minutes away are passed over where there are nearer ones.
+        """
+        links = self._changes, self._to_stops(*origins, walk), self._from_stops(*targets, walk)
         walking, labels = _seconds(on_foot), Labels.empty(self._stop_count, on_foot.shape[1])
         seconds = np.empty((len(leaving), *on_foot.shape), np.int32)
         for leave, table in zip(leaving, seconds, strict=True):
@@ -84,11 +92,11 @@ class RideFinder:
     def _day(self, leave: int) -> Day:
         return self._transit.day(datetime.fromtimestamp(leave, self._zone).date(), self._zone, self._wheelchair)
 
-    def _to_stops(self, lat: Floats, lon: Floats) -> Links:
-        return self._walks.links(Doors.of(lat, lon, self._streets), OUT, self._streets)
+    def _to_stops(self, lat: Floats, lon: Floats, walk: int = LONGEST_WALK) -> Links:
+        return self._walks.links(Doors.of(lat, lon, self._streets), OUT, self._streets, walk, LONGEST_WALK)
 
-    def _from_stops(self, lat: Floats, lon: Floats) -> Links:
-        links = self._walks.links(Doors.of(lat, lon, self._streets), IN, self._streets)
+    def _from_stops(self, lat: Floats, lon: Floats, walk: int = LONGEST_WALK) -> Links:
+        links = self._walks.links(Doors.of(lat, lon, self._streets), IN, self._streets, walk, LONGEST_WALK)
         return Links.of(self._stop_count, links.other, links.origins(), links.seconds)
 
     def _ride(self, day: Day, number: int, boarded: int, left: int, walk_before: int) -> Ride:

@@ -3,14 +3,12 @@
 from collections.abc import Iterator
 from datetime import date, datetime, time, timedelta, tzinfo
 from functools import lru_cache
-from itertools import count, takewhile
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from nextstop.core.arrays import Bundle, Ints, within
-from nextstop.geo.transit.feed import NOT_ACCESSIBLE, Feed
+from nextstop.geo.transit.feed import NOT_ACCESSIBLE, feeds_of, offsets
 from nextstop.geo.transit.raptor import Links, Network, Service, into_lanes
 from nextstop.geo.transit.walks import StopWalks
 
@@ -72,12 +70,3 @@ class Transit:
             pattern, timing = runs.pattern[taken] + self._first_pattern[number], runs.timing[taken]
             columns = pattern, runs.start[taken] + later, timing + self._first_timing[number]
             yield np.array(np.broadcast_arrays(*columns, number, taken, service_day.toordinal()), np.int32)
-
-
-def feeds_of(bundle: Bundle) -> list[Feed]:
-    return [Feed(each) for each in takewhile(bool, (within(f"feed{number}", bundle) for number in count()))]
-
-
-def offsets(sizes: ArrayLike) -> Ints:
-    """Where each of some parts begins when they are joined, and where the last ends."""
-    return np.append(0, np.cumsum(sizes)).astype(np.int32)

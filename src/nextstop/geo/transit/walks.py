@@ -13,8 +13,8 @@ from nextstop.geo.streets.network import NOWHERE, TICKS_PER_MINUTE, Streets
 from nextstop.geo.transit.raptor import Links
 from nextstop.geo.travel import DETOUR, WALKING_KMH, doors
 
-# Minutes to or from a stop. Where none is near, those count that are little further than the nearest.
-_USUAL_WALK, _PAST_THE_NEAREST, _LONGEST_WALK = 20, 10, 45
+LONGEST_WALK = 45  # minutes to or from a stop
+_PAST_THE_NEAREST = 10
 _ESTIMATED_MINUTES_A_KM = 60 * DETOUR / WALKING_KMH
 _NO_STREETS = Hierarchy(*[frozen(np.zeros(1, np.int32))] * 4)
 
@@ -43,7 +43,7 @@ class StopWalks(NamedTuple):
             return cls(stops, NO_BUCKETS, NO_BUCKETS)
         on_map, halves = np.flatnonzero(stops.node != NOWHERE).astype(np.int32), []
         for side in (IN, OUT):
-            buckets = streets.networks["walk"].paths.buckets(stops.node[on_map], side, _LONGEST_WALK * TICKS_PER_MINUTE)
+            buckets = streets.networks["walk"].paths.buckets(stops.node[on_map], side, LONGEST_WALK * TICKS_PER_MINUTE)
             halves.append(buckets._replace(source=frozen(on_map[buckets.source])))
         return cls(stops, *halves)
 
@@ -56,10 +56,12 @@ class StopWalks(NamedTuple):
     def from_bundle(cls, bundle: Bundle) -> Self:
         return cls(Doors(**within("stops", bundle)), *(Buckets(**within(part, bundle)) for part in ("towards", "away")))
 
-    def links(self, points: Doors, side: int, streets: Streets | None, most_minutes: int | None = None) -> Links:
-        """For each point, the stops that one may walk to (OUT), or from (IN)."""
+    def links(self, points: Doors, side: int, streets: Streets | None, usual: int, longest: int) -> Links:
+        """For each point, the stops that one may walk to (OUT), or from (IN), within the `usual` minutes.
+
+        Where none is near, those count too that are little further than the nearest, up to the `longest`.
+        """
         paths = streets.networks["walk"].paths if streets else _NO_STREETS
-        usual, longest = (most_minutes, most_minutes) if most_minutes else (_USUAL_WALK, _LONGEST_WALK)
         buckets = self.towards if side == OUT else self.away
         return Links(*_links(paths, side, buckets, self.stops, points, usual, longest, paths.scratch()))
 

@@ -12,8 +12,7 @@ from nextstop.core.arrays import Array, Bundle, Floats, Ints, Mask, nested, open
 from nextstop.core.ids import Texts
 from nextstop.core.wording import counted
 from nextstop.geo.distance import in_space
-from nextstop.geo.transit.feed import Feed, Patterns, Runs, Stops, Timings
-from nextstop.geo.transit.timetable import offsets
+from nextstop.geo.transit.feed import Feed, Patterns, Runs, Stops, Timings, offsets
 from nextstop.importing.gtfs.calendars import read_calendar
 from nextstop.importing.gtfs.files import FeedFiles, index_in, open_feed, seconds, whole
 from nextstop.importing.gtfs.stop_times import Calls, read_calls

@@ -11,8 +11,9 @@ from pydantic import Field
 
 from nextstop.geo.basemap.tiles import DEEPEST, Tile
 from nextstop.geo.streets.network import Mode
+from nextstop.geo.travel import joined
 from nextstop.service.http.access import PublicGuide
-from nextstop.service.http.bodies import Body
+from nextstop.service.http.bodies import Body, Short
 
 if TYPE_CHECKING:
     from nextstop.serving.tile_service import TileService
@@ -33,6 +34,10 @@ class PathBody(Body):
 class WalksBody(Body):
     start: tuple[_Lat, _Lon]
     ends: list[tuple[_Lat, _Lon]] = Field(max_length=_MOST_STOPS)
+
+
+class RidesBody(WalksBody):
+    at: Short = "now"
 
 
 class _Packed(NamedTuple):
@@ -74,15 +79,23 @@ def places(guide: PublicGuide, tile: _Tile, request: Request) -> Response:
 
 
 @router.post("/path")
-def path(guide: PublicGuide, body: PathBody) -> dict[str, list[list[float]]]:
-    """The way through the stops, along the streets where the guide has them."""
-    return {"points": guide.map.path(body.stops, body.mode)}
+def path(guide: PublicGuide, body: PathBody) -> dict[str, Any]:
+    """The way through the stops, along the streets where the guide has them: whole, and leg by leg."""
+    ways = guide.map.ways(body.stops, body.mode)
+    legs = [{"points": way.points.round(6).tolist(), "estimated": way.estimated} for way in ways]
+    return {"points": joined(body.stops[0], ways), "legs": legs}
 
 
 @router.post("/walks")
 def walks(guide: PublicGuide, body: WalksBody) -> dict[str, list[int | None]]:
     """Minutes on foot from the start to each end, as a plan counts them; null where no street leads."""
     return {"minutes": guide.map.walks(body.start, body.ends)}
+
+
+@router.post("/rides")
+def rides(guide: PublicGuide, body: RidesBody) -> dict[str, list[int | None]]:
+    """Minutes by public transport to each end, waits included; null where walking is about as quick."""
+    return {"minutes": guide.map.rides(body.start, body.ends, body.at)}
 
 
 @lru_cache(_TILES_KEPT)

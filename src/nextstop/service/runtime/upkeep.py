@@ -1,8 +1,10 @@
 """The process that learns from feedback and rebuilds the crowd, when requests leave it the time."""
 
+import math
 import signal
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from time import monotonic, sleep
 from typing import TYPE_CHECKING
 
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
 
 _NICENESS = 10
 _FIRST_SECONDS, _EVERY_SECONDS, _MOST_SECONDS = 3, 1, 30
+_DAY_SECONDS = 86_400
 _RESTING = 9  # times as long as it worked, so that a busy guide spends about a tenth of a core on it
 
 
@@ -26,8 +29,11 @@ def run(settings: ServiceSettings) -> None:
     guides = {name: open_for_serving(folder, settings) for name, folder in settings.folders().items()}
     signal.signal(signal.SIGTERM, lambda *_: stop(guides.values()))
     complaints: dict[str, str] = {}
+    warned = -math.inf
     while True:
-        began = monotonic()
+        if (began := monotonic()) > warned + _DAY_SECONDS:
+            warned = began
+            warn_of_timetables(guides)
         keep_up(guides, complaints)
         sleep(min(max(_EVERY_SECONDS, _RESTING * (monotonic() - began)), _MOST_SECONDS))
 
@@ -37,6 +43,17 @@ def stop(guides: "Iterable[Guide]") -> None:
     if any(guide.log.leases for guide in guides):
         sys.exit()
     leave()
+
+
+def warn_of_timetables(guides: "dict[str, Guide]") -> None:
+    from nextstop.maintenance.summary import timetables
+    from nextstop.storage.snapshot import read_latest
+
+    for name, guide in guides.items():
+        with suppress(NextstopError):  # `keep_up` tells of a guide that cannot be read
+            for feed in read_latest(guide.path, timetables):
+                if feed["warning"]:
+                    logger.warning("In %s: %s", name, feed["warning"])
 
 
 def keep_up(guides: "dict[str, Guide]", complaints: dict[str, str]) -> None:

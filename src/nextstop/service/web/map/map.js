@@ -1,15 +1,17 @@
 // A guide's map, with the visitor's position, numbered pins and routes on it.
 import { guideApi, latestOnly } from "../shared/api.js";
 import { h, moves } from "../shared/dom.js";
-import { locale, t } from "../../../shared/language.js";
+import { locale, t } from "../shared/language.js";
 import { L } from "./leaflet.js";
 import { addPicture } from "./picture.js";
 import { addPins } from "./pins.js";
+import { decoded } from "./polyline.js";
 
 const CLOSEST = 19;
 const CLOSEST_FIT = 17;
 const DOUBLE_TAP_MS = 300;
 const HERE_RADIUS = 10;
+const HALT = { className: "map-halt", radius: 5, interactive: false };
 // Leaflet's own stops at 85°, and would squash a picture that reaches further, as it does when zoomed far out.
 const CRS = { ...L.CRS.EPSG3857, projection: { ...L.Projection.SphericalMercator, MAX_LATITUDE: 89.9999 } };
 const OSM_LINK = h("a", { href: "https://www.openstreetmap.org/copyright", target: "_blank", rel: "noreferrer" }, "OpenStreetMap");
@@ -44,11 +46,14 @@ export function createMap(element, guide, { onTap, onPlace, over = [] } = {}) {
     tapping = setTimeout(() => (id && onPlace ? onPlace(id) : onTap?.(latlng.lat, latlng.wrap().lng)), DOUBLE_TAP_MS);
   });
 
-  /** Straight, and dashed to say so, where the streets are not known or the server does not answer. */
-  async function wayOf({ points, colour, mode }) {
+  /** A line for each leg. An estimate is dashed, as is everything when the server does not answer. */
+  async function waysOf({ legs, points, colour, mode }) {
+    if (legs) {
+      return legs.map((leg) => ({ points: decoded(leg.polyline).map(beside), colour: leg.colour ?? colour, isStraight: leg.estimated, isRide: "trip_id" in leg }));
+    }
     const asked = guide.has_streets && points.length > 1 && api.post("map/path", { stops: points, mode }).catch(() => null);
-    const way = (await asked)?.points;
-    return { points: (way ?? points).map(beside), colour, isStraight: !way };
+    const found = (await asked)?.legs ?? [{ points, estimated: true }];
+    return found.map((leg) => ({ points: leg.points.map(beside), colour, isStraight: leg.estimated }));
   }
 
   return {
@@ -63,17 +68,20 @@ export function createMap(element, guide, { onTap, onPlace, over = [] } = {}) {
       picture?.makeRoom();
     },
     highlight: pins.highlight,
-    /** Each route's `points` are its stops. Resolves with the points of each as it is drawn. */
+    /** A route has the `legs` of a plan, or `points` that are its stops. Resolves with the points of each as it is drawn. */
     async setRoutes(wanted) {
-      ways = await latest(Promise.all(wanted.map(wayOf)));
+      const found = await latest(Promise.all(wanted.map(waysOf)));
+      ways = found.flat();
       routes.clearLayers();
-      for (const { points, colour, isStraight } of ways) {
-        L.polyline(points, { className: "map-route-edge", interactive: false }).addTo(routes);
-        const line = L.polyline(points, { className: isStraight ? "map-route map-route-straight" : "map-route", interactive: false });
-        line.addTo(routes).getElement().style.setProperty("--pin", colour ?? "");
+      for (const { points } of ways) L.polyline(points, { className: "map-route-edge", interactive: false }).addTo(routes);
+      for (const { points, colour, isStraight, isRide } of ways) {
+        const className = `map-route${isStraight ? " map-route-straight" : ""}${isRide ? " map-route-ride" : ""}`;
+        const halts = isRide ? [points[0], points.at(-1)] : [];
+        const shapes = [L.polyline(points, { className, interactive: false }), ...halts.map((at) => L.circleMarker(at, HALT))];
+        for (const shape of shapes) shape.addTo(routes).getElement().style.setProperty("--pin", colour ?? "");
       }
       picture?.makeRoom();
-      return ways.map(({ points }) => points);
+      return found.map((legs) => legs.flatMap(({ points }) => points));
     },
     /** `padding` is in pixels: one number, or `{ top, right, bottom, left }`. */
     fit(points, padding = 40) {

@@ -88,11 +88,13 @@ function glance(info) {
     info.visits ? `Visits from ${calendarDay(info.first_day)} to ${calendarDay(info.last_day)}` : "No visits yet",
     `Time zone ${info.timezone ?? "not known, so UTC"}`,
     info.encoder && info.encoder !== "none" && `Text encoder ${info.encoder}`,
+    ...info.transit.map((feed) => `Timetable of ${feed.agency} until ${calendarDay(feed.last_day)}`),
   ];
+  const notices = [info.notice, ...info.transit.map((feed) => feed.warning)].filter(Boolean);
   return h(
     "div",
     { class: "card glance" },
     h("dl", {}, Object.entries(COUNTS).map(([key, name]) => figure(name, count(info[key])))),
-    h("footer", {}, h("p", { class: "note" }, facts.filter(Boolean).map((fact) => h("span", {}, fact))), info.notice && h("p", { class: "notice" }, isolated(info.notice))),
+    h("footer", {}, h("p", { class: "note" }, facts.filter(Boolean).map((fact) => h("span", {}, fact))), notices.map((notice) => h("p", { class: "notice" }, isolated(notice)))),
   );
 }
