@@ -181,9 +181,7 @@ def measure(feed: Path) -> None:
     guide, peak = nextstop.Guide.open(FOLDER / "guide"), getrusage(RUSAGE_SELF).ru_maxrss / 1e3
     stored = sum(file.stat().st_size for file in guide.path.rglob("transit-*/*")) / 1e6
     journey = least_seconds(lambda: guide.journey((1, 1), (1.08, 1.07), at="2030-03-05T10:00", mode="transit"))
-    print(
-        f"{feed.stem} stops: import {seconds:.2f} s, peak {peak:.0f} MB, stored {stored:.0f} MB, a journey {journey:.4f} s"
-    )
+    print(f"{feed.stem} stops: {seconds:.2f} s, peak {peak:.0f} MB, {stored:.0f} MB stored, journey {journey:.4f} s")
 
 
 app.command(write_capital, name="write", show=False)

@@ -1,5 +1,6 @@
 import math
 from datetime import UTC, datetime, timedelta
+from itertools import pairwise
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -232,7 +233,7 @@ def connection_scan(stops, trips, origin, target, leave):
     connections = sorted(
         (here[2], step, trip, here, there)
         for trip, calls in enumerate(trips)
-        for step, (here, there) in enumerate(zip(calls, calls[1:], strict=False))
+        for step, (here, there) in enumerate(pairwise(calls))
     )
     ready = [leave + walk(origin, stop, 45) for stop in stops]
     choices = [(leave + walk(origin, target),) * 2]

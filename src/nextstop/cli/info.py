@@ -36,6 +36,10 @@ def run(guide: Path, /, *, database: DatabaseUrl = None, json: Json = False) -> 
         print_text("The event log cannot be reached, so these counts lack the latest feedback.")
     elif info["log"]:
         print_text("Event log: {events:,} events, in {log}".format_map(info))
+    for feed in info["transit"]:
+        print_text("Timetable: {agency}, {lines:,} lines, {stops:,} stops, {first_day} to {last_day}".format_map(feed))
+        if feed["warning"]:
+            print_text(feed["warning"])
     if info["encoder"]:
         print_text(f"Text encoder: {info['encoder']}")
     print_text(f"Time zone: {info['timezone'] or 'not known, so UTC'}\n")
