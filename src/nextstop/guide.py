@@ -202,12 +202,14 @@ class Guide(CallerView):
         activate: bool = False,
         device: str = "cpu",
         encoder: str | os.PathLike[str] | None = None,
+        signals: Sequence[str] | None = None,
         cluster: Cluster = None,
         progress: Progress = silent,
     ) -> list[dict[str, Any]]:
         """Fit the default models, or one by name. That one becomes active with `activate`, or if its job has none.
 
         `encoder` turns text into vectors: a name, a folder or "none". The guide keeps it for later.
+        `signals` are your own columns of the places, for the default ranker to learn from. It keeps those too.
         `cluster` is the address of a Dask scheduler, or any executor; by default the local cores do the work.
         """
         return self.train_all(
@@ -217,6 +219,7 @@ class Guide(CallerView):
             activate=activate,
             device=device,
             encoder=encoder,
+            signals=signals,
             cluster=cluster,
             progress=progress,
         )[0]

@@ -20,6 +20,7 @@ _ALWAYS = {
     "shrunk_likeness": 0.35,
     "category_places": 0.2,
     "category_after": 0.4,
+    "category_loyalty": -0.8,  # offices and stations have many visitors, and few who come to discover them
     "hour_lift": 0.5,
     "visits": 0.5,
     "visits_14d": 0.5,
