@@ -46,7 +46,7 @@ SIGHT_RULES = (
 _NO_SIGHTS = ((kinds.LODGING, words.LODGING), (kinds.TRANSPORT, words.TRANSPORT), (kinds.OFFICE, words.OFFICE))
 _NIGHT_OUT, _ANY_SIGHT = (kinds.BAR, words.NIGHT_OUT), (kinds.SIGHT, words.ANY_SIGHT)
 _SHOP, _ANY_FOOD = (kinds.SHOP, words.SHOP), (kinds.RESTAURANT, "food")
-_DRINK = (kinds.BAR, "drink")
+_DRINK, _LANDMARK = (kinds.BAR, "drink"), (kinds.SIGHT, words.LANDMARK)
 # A text is of the first rule that has one of its words.
 BY_CATEGORY = (
     *_MISLEADING,
@@ -55,7 +55,7 @@ BY_CATEGORY = (
     _NIGHT_OUT,
     *_NO_SIGHTS,
     (kinds.LEISURE, words.LEISURE),
-    (kinds.SIGHT, words.LANDMARK),
+    _LANDMARK,
     (kinds.ERRAND, words.ERRAND),
     (kinds.OFFICE, words.BUSINESS),
     (kinds.TRANSPORT, words.ON_THE_WAY),
@@ -66,7 +66,7 @@ BY_CATEGORY = (
 BY_NAME = (*FOOD_RULES, *SIGHT_RULES, *_NO_SIGHTS, _ANY_SIGHT)  # "Old College" and "City Walls" are no errands
 # "Attraction" says less than "Igreja de São Francisco" or "Balmoral Hotel" does.
 CLOSER_BY_NAME: dict[Rule, tuple[Rule, ...]] = {
-    _ANY_SIGHT: ((kinds.ERRAND, words.HOUSING), *SIGHT_RULES, *_NO_SIGHTS),
+    **dict.fromkeys((_ANY_SIGHT, _LANDMARK), ((kinds.ERRAND, words.HOUSING), *SIGHT_RULES, *_NO_SIGHTS)),
     _SHOP: ((kinds.MARKET, words.MARKET), (kinds.MALL, words.MALL)),
     _NIGHT_OUT: _DAYS_OUT,
     _ANY_FOOD: FOOD_RULES,

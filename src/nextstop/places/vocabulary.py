@@ -103,7 +103,7 @@ ERRAND = """
     college university academic student education* class medical hospital clinic health* building home residential
     housing neighborhood city factory garage automotive auto car military studio shelter facility toilet restroom
     police beauty tattoo plumb* electrician veterinar* preschool farmacia apotheke escola escuela ecole schule
-    supermercado butcher notary laundromat dry_clean* day_care recycling
+    supermercado butcher notary laundromat dry_clean* day_care tire recycling
 """
 BUSINESS = """
     government professional real_estate lawyer attorney law_firm insurance agency agent company consult* accountant

@@ -56,9 +56,10 @@ def last_day(tags: Tags) -> str | None:
 
 
 def _is_gone(tags: Tags) -> bool:
-    if any(tags.get(stage) == "yes" or tags.get("building") == stage for stage in (*_VANISHED, *_NOT_BUILT)):
+    if any(tags.get(stage, "no") != "no" or tags.get("building") == stage for stage in (*_VANISHED, *_NOT_BUILT)):
         return True
-    return "building" not in tags and any(f"{stage}:{key}" in tags for stage in _VANISHED for key in _FABRIC)
+    lost = {f"{stage}:{key}" for stage in _VANISHED for key in _FABRIC} | {"was:building", "former:building"}
+    return "building" not in tags and not lost.isdisjoint(tags)
 
 
 def _is_paused(tags: Tags) -> bool:
@@ -74,6 +75,8 @@ def _is_paused(tags: Tags) -> bool:
 def _is_disused(tags: Tags) -> bool:
     """A new use ends an old one: `disused:amenity=bank` beside `amenity=cafe` is a café."""
     if any(tags.get(stage) == "yes" for stage in _OUT_OF_USE) or (last_day(tags) or "9999") < date.today().isoformat():
+        return True
+    if tags.get("operational_status") == "closed":
         return True
     ended = {(key, tags[f"{stage}:{key}"]) for stage in _OUT_OF_USE for key in _USES if f"{stage}:{key}" in tags}
     in_use = {(key, tags[key]) for key in _USES if key in tags} - ended

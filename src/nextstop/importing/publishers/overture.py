@@ -55,7 +55,7 @@ _TREE = Hierarchy(
 )
 _ENDINGS = {
     "_museum": kinds.MUSEUM, "_place_of_worship": kinds.WORSHIP, "_church": kinds.WORSHIP, "_temple": kinds.WORSHIP,
-    "_shrine": kinds.WORSHIP, "_stadium": kinds.VENUE,
+    "_shrine": kinds.WORSHIP, "_stadium": kinds.VENUE, "_planning": kinds.OFFICE, "_photography": kinds.OFFICE,
 }  # fmt: skip
 # Overture tells no fame, and has every chapel and playing field, so its kind is all that recommends a place.
 _IMPORTANCE = {
