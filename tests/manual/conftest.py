@@ -57,7 +57,8 @@ def examples_folder(tmp_path_factory):
     visits[20:40].write_excel(folder / "2026.xlsx")
     visits[40:60].write_csv(folder / "april.csv")
     write_as_yelp(folder, places, visits)
-    shutil.copy(Path(nextstop.__file__).with_name("data") / "helsinki.osm.pbf", folder)
+    for name in ("helsinki.osm.pbf", "helsinki-transit.zip"):
+        shutil.copy(Path(nextstop.__file__).with_name("data") / name, folder)
     nextstop.Guide.create(folder / "kyoto", places, visits).train()
     return folder
 

@@ -87,6 +87,11 @@ class Travel:
         leg = self._leg(origin, target, at.timestamp(), at.timestamp() + ceil(60 * way.minutes))
         return Journey(at, leg.arrive, [leg] if way.minutes else [], notes=self.notes([leg]))
 
+    def arrival(self, origin: Spot, target: Spot, at: datetime) -> tuple[datetime, int] | None:
+        """The `arrive` and the `margin` of a journey by the timetable, in a tenth of the time that its legs take."""
+        found = self._earliest(origin, target, at.timestamp())
+        return found and (self._moment(found.arrive), _MARGIN_MINUTES * bool(found.rides))
+
     def journey_by(self, origin: Spot, target: Spot, arrive: datetime) -> Journey | None:
         """The one that leaves last, a whole number of minutes before `arrive`."""
         due, direct = arrive.timestamp(), self._way(origin, target).minutes
