@@ -19,7 +19,7 @@ _END, _NEXT, _VIA, _COST, _HOPS = 0, 2, 4, 5, 6
 # Rows of the scratch table. Costs there are kept one too high, so that 0 means none.
 _BEST, _THROUGH, _SEEN, _HEAP = 0, 1, 2, 3
 _WITNESS_NODES = 80  # a shorter search for a way round only adds needless shortcuts
-_MOST_PAIRS = 225  # of arcs into and out of a node that is removed
+_MOST_PAIRS = 144  # of arcs into and out of a node that is removed
 
 _Shortcut: TypeAlias = tuple[int, int, int, int]  # tail, head, cost and hops
 _wide: Any = np.int64  # Numba's lists hold one type of integer
@@ -42,7 +42,7 @@ def _contract(count: int, tails: Ints, heads: Ints, costs: Ints) -> tuple[Ints, 
 
     A node's live arcs are linked lists from `first`.
     """
-    arcs, used = np.empty((2 * len(tails) + 1, 7), np.int32), _wide(0)
+    arcs, used = np.empty((3 * len(tails) + 1, 7), np.int32), _wide(0)
     first = np.full((count, 2), NONE, np.int32)
     for edge in range(len(tails)):
         used = _link(
