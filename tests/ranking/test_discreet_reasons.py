@@ -76,7 +76,7 @@ def reviewed(folder, encoder, reviews):
     rows = [("c", *review) for review in reviews] + [(p, f"x{n}", "good") for p in "abd" for n in range(30)]
     visits = pl.DataFrame(rows, ["place_id", "user_id", "text"], orient="row")
     visits = visits.with_columns(time=pl.lit(NOON) + pl.duration(days=pl.int_range(pl.len())))
-    guide = guide_of(folder, street(category=["Park"] * 6), visits)
+    guide = guide_of(folder, street(category=["Restaurant"] * 6), visits)
     guide.train("blend", encoder=encoder)
     guide.train("popular", activate=True)
     return guide

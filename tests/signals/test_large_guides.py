@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import nextstop
 from nextstop.ranking.list_request import ListRequest
+from nextstop.ranking.listing import Listing
 from nextstop.signals import aggregator
 from nextstop.signals.crowd import Crowd
 from nextstop.signals.shortlist import shortlist
@@ -50,7 +51,7 @@ def test_the_pool_holds_what_weighing_every_place_would_find(tmp_path, located, 
     for user in range(30):
         near = (40 + user / 5, 10) if located and user % 3 == 0 else None
         context = loaded.context(str(user), near=near, revisits=user % 2 == 1)
-        eligible = pooled.asked_for(context, ListRequest(categories="Park" if user % 5 == 0 else None))
+        eligible = Listing(pooled, context, ListRequest(categories="Park" if user % 5 == 0 else None)).allowed
         found, wanted = (shortlist(each.crowd, context, eligible, 200) for each in (pooled, whole))
         assert len(set(found)) == 200
         assert eligible[found].all()

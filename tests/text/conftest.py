@@ -53,13 +53,13 @@ def offline(monkeypatch, tmp_path):
 
     asked = []
 
-    def download(repository, file):
+    def download(repository, file, revision):
         asked.append(file)
         assert huggingface_hub.constants.HF_HUB_DISABLE_TELEMETRY
         raise huggingface_hub.errors.LocalEntryNotFoundError("no network")
 
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
-    monkeypatch.setattr(huggingface_hub, "try_to_load_from_cache", lambda *_: None)
+    monkeypatch.setattr(huggingface_hub, "try_to_load_from_cache", lambda *_, **__: None)
     monkeypatch.setattr(sources, "user_cache_path", lambda name: tmp_path / "cache")
     monkeypatch.setattr(socket.socket, "connect", lambda *_: pytest.fail("a connection was opened"))
     monkeypatch.delenv("NEXTSTOP_ENCODER")

@@ -37,6 +37,7 @@ class Places:
     traits: Ints  # bits of Trait
     cuisines: Texts  # the distinct ones; the first is empty
     cuisine: Ints  # the first that the place names
+    chain: Ints  # the same number for the branches of one chain, or 0
     importance: Floats  # from 0 to 1: how well known it is, apart from the guide's own visits
     part_of: Ints  # the place that it lies in and is seen with, or NO_PLACE
     first_day: Ints  # on which it exists, as a date's ordinal, like the next

@@ -12,21 +12,23 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import polars as pl
 
-from nextstop.core.arrays import Bundle
+from nextstop.core.arrays import Array, Bundle
 from nextstop.core.errors import RequestError
 from nextstop.core.ids import Texts
 from nextstop.core.progress import Progress
 from nextstop.core.text_vectors import NO_TEXT, TextVectors, readable
 from nextstop.maintenance.crowds import rebuild_crowd
 from nextstop.parallel.executors import TaskExecutor
-from nextstop.serving.stored_text import LazyEncoder, reviewed_visits, search_index, text_vectors
+from nextstop.ranking.reasons import FEWEST_VISITORS
+from nextstop.serving.stored_text import LazyEncoder, reviewed_visits, text_vectors
 from nextstop.storage.bundles import load_bundle, save_bundle
 from nextstop.storage.manifest import PARTS, Manifest
 from nextstop.storage.snapshot import Snapshot, read_latest
 from nextstop.storage.writer import Draft, writing
 from nextstop.text.cache import encode_once, from_bundle, to_bundle
 from nextstop.text.choice import can_read
-from nextstop.text.sources import AUTO, ENGLISH, MULTILINGUAL, NONE, FetchError, fetch_encoder, without_path
+from nextstop.text.search_index import digest_of, search_index
+from nextstop.text.sources import AUTO, ENGLISH, MULTILINGUAL, NONE, SENTENCES, FetchError, fetch_encoder, without_path
 
 EncoderChoice = str | os.PathLike[str] | None
 CHECKPOINTS = f"{PARTS}/unfinished"
@@ -58,6 +60,7 @@ class Encoding:
     record: dict[str, Any]  # for the manifest
     parts: dict[str, Callable[[], Bundle]]  # made only if they are published
     vectors: TextVectors | None
+    digest: Array | None = None  # of the places that its search index is made from
 
     @classmethod
     def of(
@@ -68,7 +71,10 @@ class Encoding:
         executor: TaskExecutor | None = None,
         resumable: bool = True,
     ) -> Self:
-        """Without a choice: the guide's own encoder, else NEXTSTOP_ENCODER, else the default for its language."""
+        """Without a choice: the guide's own encoder, else NEXTSTOP_ENCODER, else the default for its language.
+
+        An encoding that is not `resumable` is for one evaluation, and will answer no wish.
+        """
         if not isinstance(choice, str | os.PathLike | None):
             raise RequestError(f"`encoder` is a name or a folder, not {choice!r}.")
         recorded = snapshot.manifest.encoder
@@ -94,17 +100,18 @@ class Encoding:
             _log.warning("Cannot fetch %s, so this goes on with the guide's own encoder, %s.", error.model, name)
         fingerprint = encoder["fingerprint"].tobytes().hex()
         record = {"name": without_path(name), "automatic": automatic, "fingerprint": fingerprint}
-        return cls._encode(snapshot, corpus, record, encoder, progress, executor, resumable)
+        for_wishes = _wish_encoder(snapshot, progress) if automatic and resumable else None
+        if for_wishes:
+            record["wishes"] = for_wishes["fingerprint"].tobytes().hex()
+        return cls._encode(snapshot, corpus, record, encoder, for_wishes, progress, executor, resumable)
 
     @classmethod
     def refreshed(cls, snapshot: Snapshot, progress: Progress, resumable: bool = True) -> Self | None:
         """With the guide's own encoder, if it has one."""
-        encoder = snapshot.optional_bundle("encoder")
-        return (
-            cls._encode(snapshot, _Corpus.of(snapshot), snapshot.manifest.encoder, encoder, progress, None, resumable)
-            if encoder
-            else None
-        )
+        if not (encoder := snapshot.optional_bundle("encoder")):
+            return None
+        record, for_wishes = snapshot.manifest.encoder, snapshot.optional_bundle("wish_encoder")
+        return cls._encode(snapshot, _Corpus.of(snapshot), record, encoder, for_wishes, progress, None, resumable)
 
     @classmethod
     def _encode(
@@ -113,6 +120,7 @@ class Encoding:
         corpus: _Corpus,
         record: dict[str, Any],
         encoder: Bundle,
+        for_wishes: Bundle | None,
         progress: Progress,
         executor: TaskExecutor | None = None,
         resumable: bool = True,
@@ -134,8 +142,17 @@ class Encoding:
                 shutil.rmtree(checkpoints, ignore_errors=True)  # they may hold what an erased visitor wrote
         text = to_bundle(Texts.of(index), packed) | {"fields": np.array(of_places, np.int32), "reviews": of_keys}
         vectors = text_vectors(text, keys, encode)
-        search = partial(search_index, snapshot.places, corpus.reviewed, vectors)
-        return cls(record, {"encoder": lambda: encoder, "text": lambda: text, "search": search}, vectors)
+        is_same = all(snapshot.manifest.encoder.get(key) == record.get(key) for key in ("fingerprint", "wishes"))
+        earlier = snapshot.optional_bundle("search") if is_same else None
+        encode_wish = LazyEncoder(for_wishes) if for_wishes else encode
+        reviewed = corpus.reviewed
+        search = partial(
+            search_index, snapshot.places, reviewed, FEWEST_VISITORS, vectors, encode_wish, earlier, progress
+        )
+        parts: dict[str, Callable[[], Bundle]] = {"encoder": lambda: encoder, "text": lambda: text, "search": search}
+        if for_wishes:
+            parts["wish_encoder"] = lambda: for_wishes
+        return cls(record, parts, vectors, digest_of(snapshot.places))
 
     @property
     def fingerprint(self) -> str:
@@ -145,24 +162,33 @@ class Encoding:
         """Whether the guide holds this very text, and so also the search index and the crowd that follow from it."""
         if manifest.encoder != self.record or "text" not in self.parts:
             return manifest.encoder == self.record
-        stored = load_bundle(guide, manifest, "text")
-        return all(np.array_equal(array, stored[name]) for name, array in self.parts["text"]().items())
+        stored = load_bundle(guide, manifest, "text") | load_bundle(guide, manifest, "search")
+        own = self.parts["text"]() | {"digest": self.digest}
+        return all(np.array_equal(array, stored[name]) for name, array in own.items())  # type: ignore[arg-type]
 
     def publish(self, draft: Draft) -> None:
         """A model that was fitted on another encoder's vectors stops being active."""
         manifest = draft.manifest
         if self.is_stored(draft.guide, manifest):
             return
-        for kind in ("encoder", "text", "search"):
+        for kind, key in {"encoder": "fingerprint", "wish_encoder": "wishes", "text": None, "search": None}.items():
             if kind not in self.parts:
                 manifest.parts.pop(kind, None)
-            elif kind != "encoder" or manifest.encoder.get("fingerprint") != self.fingerprint:
+            elif key is None or manifest.encoder.get(key) != self.record[key]:
                 save_bundle(draft.replace_part(kind), self.parts[kind]())
         manifest.encoder = self.record
         for job in manifest.jobs_on_other_encoders(self.fingerprint):
             del manifest.active[job]
         rebuild_crowd(draft)
         shutil.rmtree(draft.guide / CHECKPOINTS, ignore_errors=True)
+
+
+def _wish_encoder(snapshot: Snapshot, progress: Progress) -> Bundle | None:
+    try:
+        return snapshot.optional_bundle("wish_encoder") or fetch_encoder(SENTENCES, progress)
+    except FetchError as error:
+        _log.warning("Cannot fetch %s, so wishes are read with the encoder of reviews for now.", error.model)
+        return None
 
 
 def refresh_draft(draft: Draft, progress: Progress) -> None:

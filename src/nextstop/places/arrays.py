@@ -13,12 +13,13 @@ from nextstop.core.ids import Ids, Texts
 from nextstop.core.kinds import KINDS, NATURE, NUMBERS, THEME_PARK, ZOO, Role
 from nextstop.core.places import NO_PLACE, Places
 from nextstop.places import vocabulary
+from nextstop.places.chains import chain_numbers
 from nextstop.places.classifying import has_word, kinds_of
 from nextstop.places.cuisines import cuisines_in, diets_in
 from nextstop.places.importance import NOTABLE, importance_of
 from nextstop.storage.tables import IS_HOME
 
-_BRANCHES = 3  # places to eat with one name, from which they are a chain
+_BRANCHES = 3  # places of one name, from which they are called a chain
 _AS_STATED = (
     "wheelchair",
     "price",
@@ -35,6 +36,9 @@ _AS_STATED = (
 
 def place_arrays(table: pl.DataFrame, has_visits: bool = False) -> Places:
     kind = kinds_of(table)
+    chain = chain_numbers(table, kind)
+    branches = pl.Series(np.bincount(chain)[chain] * (chain > 0))
+    table = table.with_columns(pl.col("chain").fill_null(branches >= _BRANCHES))
     table = _with_what_follows(table, pl.Series(kind), has_visits)
     categories, category = _numbered(_in_usual_spelling(table["category"].fill_null("")))
     cuisines, cuisine = _numbered(table["cuisine"].str.split(", ").list.first().fill_null(""))
@@ -55,6 +59,7 @@ def place_arrays(table: pl.DataFrame, has_visits: bool = False) -> Places:
         traits=_traits(table).to_numpy(),
         cuisines=cuisines,
         cuisine=cuisine,
+        chain=chain,
         importance=table["importance"].to_numpy(),
         part_of=_wholes(table).to_numpy(),
         first_day=_ordinals(table["opening_date"], date.min).to_numpy(),
@@ -89,7 +94,6 @@ def _with_what_follows(table: pl.DataFrame, kind: pl.Series, has_visits: bool) -
 
     is_sight = by_kind([each.role == Role.SIGHT for each in KINDS])
     is_food = by_kind([each.role in (Role.MEAL, Role.TREAT) for each in KINDS])
-    has_own_name = pl.col("name") != pl.col("category").fill_null("")
     is_wild = has_word(table["category"].set(kind != NUMBERS[NATURE], None), vocabulary.HIKING)
     table = table.with_columns(importance=importance_of(table, is_sight, has_visits))
     is_seen_shut = pl.col("temporarily_closed") & is_sight & (pl.col("importance") >= NOTABLE)
@@ -98,7 +102,6 @@ def _with_what_follows(table: pl.DataFrame, kind: pl.Series, has_visits: bool) -
         pl.col("kids").fill_null(by_kind([each in (ZOO, THEME_PARK) or None for each in KINDS])),
         pl.col("cuisine").fill_null(of_food(cuisines_in)),
         pl.col("diet").fill_null(of_food(diets_in)),
-        pl.col("chain").fill_null(is_food & has_own_name & (pl.len().over("name") >= _BRANCHES)),
         pl.col("hiking").fill_null(is_wild),
         pl.col("outside_only").fill_null(is_seen_shut).fill_null(False),
         kind=by_kind([each.name or None for each in KINDS]),

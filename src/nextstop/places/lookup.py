@@ -9,8 +9,10 @@ import numpy as np
 
 from nextstop.core.arguments import is_id, several
 from nextstop.core.arrays import Mask
+from nextstop.core.attributes import Trait
 from nextstop.core.caller import CallerView
 from nextstop.core.errors import RequestError
+from nextstop.core.kinds import NAMED
 from nextstop.core.places import Places
 from nextstop.text.words import without_accents
 
@@ -20,6 +22,9 @@ _LONGEST_NAME = 500
 def folded(name: str) -> str:
     """A name without case, accents or stray spaces."""
     return " ".join(without_accents(name.casefold().replace("’", "'")).split())
+
+
+_KINDS = {folded(name): kind for name, kind in NAMED.items()}
 
 
 class Lookup(CallerView):
@@ -54,15 +59,34 @@ class Lookup(CallerView):
         return [self.place(each) for each in several(ids_or_names)]
 
     def in_categories(self, names: object) -> Mask:
-        places = self._places
+        """A kind will do, where no category has its name."""
+        places, kinds = self._places, []
         wanted = np.zeros(len(places.categories), bool)
         for name in map(str, several(names)):
             matches = self._by_category.get(folded(name[:_LONGEST_NAME]), [])
-            if not (self._listed_categories[matches].any() or self._known_categories()[matches].any()):
+            if self._listed_categories[matches].any() or self._known_categories()[matches].any():
+                wanted[matches] = True
+            elif folded(name[:_LONGEST_NAME]) in _KINDS:
+                kinds.append(name)
+            else:
                 known = compress(places.categories, self._known_categories())
                 raise RequestError(_not_found("category", name, {each: folded(each) for each in known}))
-            wanted[matches] = True
-        return wanted.take(places.category)
+        return wanted.take(places.category) | self.of_kinds(kinds) if kinds else wanted.take(places.category)
+
+    def of_kinds(self, names: object) -> Mask:
+        spelt = {str(name)[:_LONGEST_NAME]: folded(str(name)[:_LONGEST_NAME]) for name in several(names)}
+        if unknown := [name for name, plain in spelt.items() if plain not in _KINDS]:
+            raise RequestError(f"There is no kind {unknown[0]!r}. The kinds: {', '.join(NAMED)}.")
+        return self._places.of_kinds(_KINDS[plain] for plain in spelt.values())
+
+    @cached_property
+    def offered_unasked(self) -> Mask:
+        return ~(self._places.everyday | self._places.on_request)
+
+    @cached_property
+    def off_the_hills(self) -> Mask | None:
+        """All but summits and wild land; None if the guide has none."""
+        return ~wild if (wild := self._places.having(Trait.HIKING)).any() else None
 
     def _known_categories(self) -> Mask:
         known = self._listed_categories.copy()

@@ -3,12 +3,14 @@
 # ruff: noqa: RUF009 - `_option` is `field`
 
 from collections.abc import Callable, Iterable
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from datetime import date
 from functools import wraps
 from inspect import signature
-from typing import Any, Concatenate, Literal, ParamSpec, TypeAlias, TypeVar
+from typing import Any, Concatenate, Literal, ParamSpec, Self, TypeAlias, TypeVar
 
+from nextstop.core.arguments import several
+from nextstop.core.attributes import NEEDS
 from nextstop.core.visits import Visit
 
 When: TypeAlias = date | Literal["now"] | str | None
@@ -44,11 +46,37 @@ class ListRequest:
         None, "A kind of place to favour, such as museum.", repeat="for several", flag="--interest"
     )
     categories: Names = _option(None, "Keep to this category.", repeat="for several", flag="--category")
+    kinds: Names = _option(None, "Keep to this kind of place, such as museum.", repeat="for several", flag="--kind")
+    exclude_categories: Names = _option(
+        None, "Leave out this category or kind.", repeat="for several", flag="--exclude-category"
+    )
+    needs: Names = _option(
+        None, f"Keep to places known to meet this need: {', '.join(NEEDS)}.", repeat="for several", flag="--need"
+    )
+    where: Names = _option(
+        None, 'Keep to places that meet this condition, such as "price<=2" or "cuisine!=pizza".', repeat="for several"
+    )
     within_km: float | None = _option(None, "Keep within this distance.")
     only: Names = _option(None, "Choose among these places.", repeat="for each")
     exclude: Names = _option(None, "Leave this place out.", repeat="for several")
     revisits: bool = _option(False, "Let places that the visitor knows compete.")
+    lang: str | None = _option(None, "The language of names and reasons, such as de.")
+    everyday: bool | None = _option(
+        None, "Let stations, offices, hotels and errands compete. By default they do when known places do."
+    )
+    variety: float | None = _option(
+        None, "How far to mix kinds of place, from 0, the ranker's own order, to 10. By default 1."
+    )
+    offset: int = _option(0, "How many places to skip, for a later page of the list.")
     k: int = _option(10, "How many places to suggest.", flag="-k")
+
+    def settled(self) -> Self:
+        """With lists for the values that can be read only once, such as generators."""
+        given = {name: several(value) for name in _REPEATED if (value := getattr(self, name)) is not None}
+        return replace(self, **given) if given else self
+
+
+_REPEATED = [each.name for each in fields(ListRequest) if each.metadata["repeat"]]
 
 
 Fields = ParamSpec("Fields")

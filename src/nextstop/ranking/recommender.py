@@ -1,21 +1,21 @@
-"""From a context to a list: eligible places, a shortlist, scores, the best k, and why."""
+"""A guide's places and models, and the steps that lists and plans share: eligible places, scores, and why."""
 
 import json
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from datetime import date, datetime
+from functools import cached_property, lru_cache
 from math import isqrt
-from typing import Self, TypeAlias
+from typing import Any, Self
 from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from nextstop.core.arguments import check_number
 from nextstop.core.arrays import Floats, Ints, Mask, or_none
 from nextstop.core.caller import STRANGER, Caller
 from nextstop.core.context import Context
 from nextstop.core.errors import RequestError
-from nextstop.core.moments import UNKNOWN
+from nextstop.core.moments import DAY, UNKNOWN
 from nextstop.core.places import Places
 from nextstop.core.suggestion import Suggestion
 from nextstop.core.text_vectors import TextVectors
@@ -25,25 +25,25 @@ from nextstop.geo.travel import walk_minutes
 from nextstop.messages import Why
 from nextstop.models.base import Evidence, Ranker, Rater, Scoring
 from nextstop.models.rankers.actor import Actor
+from nextstop.places.conditions import Conditions
 from nextstop.places.lookup import Lookup
 from nextstop.ranking.likeness import Likeness
-from nextstop.ranking.list_request import ListRequest
 from nextstop.ranking.opening import busy_hours, open_places
 from nextstop.ranking.reasons import MOST_REASONS, explain
+from nextstop.ranking.rules import Rule, Rules
 from nextstop.ranking.scores import checked_scores
 from nextstop.ranking.stars import expected_stars
 from nextstop.ranking.steering import Steering
+from nextstop.ranking.variety import sorts_of
 from nextstop.ranking.wishes import Wish
 from nextstop.signals.catalog import Reason
 from nextstop.signals.crowd import Crowd
 from nextstop.signals.shortlist import allowed_places, shortlist
 from nextstop.text.matching import WishMatcher
 
-MOST_K = 10_000
+_EPOCH = date(1970, 1, 1).toordinal()
+_SHARED = ("lookup", "opening_times", "conditions", "rules")  # slow to fill, and the same for a recommender's twins
 _SOUGHT = 40  # places of the kinds that a visitor loves, beside the shortlist
-
-
-Choice: TypeAlias = Callable[[Floats, int], Ints]  # from scores and k to the positions of a list
 
 
 def best_first(scores: Floats, k: int) -> Ints:
@@ -63,6 +63,8 @@ class Recommender:
     text: TextVectors | None = None
     matcher: Callable[[], WishMatcher] | None = None  # made when `like` is first used
     actor: Actor | None = None  # what feedback has taught this ranker
+    stored_rules: tuple[Rule, ...] = ()
+    public_columns: tuple[str, ...] = ()  # of the operator's own, which anyone may filter by
 
     @cached_property
     def lookup(self) -> Lookup:
@@ -84,20 +86,53 @@ class Recommender:
     def steering(self) -> Steering:
         return Steering(self.places, self.crowd, self.likeness)
 
+    @cached_property
+    def sorts(self) -> Ints:
+        return sorts_of(self.places)
+
+    @cached_property
+    def shut_on(self) -> Callable[[date], Mask | None]:
+        """None where no place is shut on that day, whatever its hours."""
+        places = self.places
+        return lru_cache(8)(lambda day: shut if (shut := places.shut_on(day)).any() else None)
+
+    @cached_property
+    def conditions(self) -> Conditions:
+        return Conditions(self.places, self.public_columns)
+
+    @cached_property
+    def rules(self) -> Rules:
+        return Rules(self.places, self.conditions, self.stored_rules)
+
     def with_actor(self, actor: Actor | None) -> Self:
         return self.with_ranker(self.ranker, actor)
 
     def with_ranker(self, ranker: Ranker, actor: Actor | None = None) -> Self:
-        twin = replace(self, ranker=ranker, actor=actor)
-        vars(twin).update(lookup=self.lookup, opening_times=self.opening_times)  # slow to fill, and the same for both
+        return self._twin(_SHARED, ranker=ranker, actor=actor)
+
+    def with_rules(self, rules: tuple[Rule, ...]) -> Self:
+        return self._twin(_SHARED[:-1], stored_rules=rules)
+
+    def _twin(self, shared: tuple[str, ...], **changes: Any) -> Self:
+        twin = replace(self, **changes)
+        vars(twin).update({name: getattr(self, name) for name in shared})
         return twin
 
     def recommend(
-        self, context: Context, request: ListRequest, caller: Caller = STRANGER, choose: Choice = best_first
+        self, context: Context, request: Any, caller: Caller = STRANGER, choose: Any = None
     ) -> list[Suggestion]:
-        check_number(request.k, "k", 1, MOST_K, whole=True)
-        wish = Wish.of(request.like, self.matcher()) if self.matcher and request.like not in (None, "") else None
-        return self.best(context, self.asked_for(context, request, caller), int(request.k), wish, choose)
+        from nextstop.ranking.listing import Listing
+
+        return Listing(self, context, request, caller).suggestions(choose)
+
+    def wish(self, like: object) -> Wish | None:
+        return Wish.of(like, self.matcher()) if self.matcher and like not in (None, "") else None
+
+    def day_of(self, context: Context) -> date:
+        """Today, where the time is not known."""
+        if context.at.precision == UNKNOWN:
+            return datetime.now(self.zone).date()
+        return date.fromordinal(_EPOCH + int((context.at.instant + context.at.offset) // DAY))
 
     def eligible(self, context: Context, assume_hours: bool = True) -> Mask:
         """The places that the visitor could go to, whatever they ask for."""
@@ -108,19 +143,6 @@ class Recommender:
         if context.at.precision != UNKNOWN:
             is_open = open_places(self.opening_times, self._busy_hours, context, self.position(context))
             eligible &= is_open if assume_hours else is_open | self.opening_times.unstated
-        return eligible
-
-    def asked_for(self, context: Context, request: ListRequest, caller: Caller = STRANGER) -> Mask:
-        """The eligible places that pass the request's filters."""
-        eligible, lookup = self.eligible(context, assume_hours=request.only is None), self.lookup.seen_by(caller)
-        if request.categories is not None and (wanted := lookup.in_categories(request.categories)).any():
-            eligible &= wanted
-        if request.only is not None:
-            eligible &= np.bincount(lookup.places(request.only), minlength=len(eligible)) > 0
-        if request.exclude is not None:
-            eligible[lookup.places(request.exclude)] = False
-        if request.within_km is not None:
-            eligible &= self._within(context, request.within_km)
         return eligible
 
     def score_shortlist(self, context: Context, eligible: Mask, k: int) -> tuple[Ints, Scoring]:
@@ -145,22 +167,6 @@ class Recommender:
         if steered is not None and (scoring.per_star or scoring.features):  # a rule's scores are no log odds
             scoring = scoring._replace(scores=scoring.scores + steered, steered=steered)
         return self.actor.steer(scoring, places, context) if self.actor else scoring
-
-    def best(
-        self, context: Context, eligible: Mask, k: int, wish: Wish | None = None, choose: Choice = best_first
-    ) -> list[Suggestion]:
-        if not eligible.any():
-            return []
-        if wish is None:
-            places, scoring = self.score_shortlist(context, eligible, k)
-        else:
-            places = wish.candidates(eligible, k)
-            scoring = self.score_places(context, places)
-            scoring = scoring._replace(scores=wish.scores(places, scoring.scores))
-        top = choose(scoring.scores, k)
-        reasons = self.reasons(context, places, scoring, top)
-        reasons = wish.reasons(places[top], reasons) if wish else reasons
-        return self.suggestions(context, places[top], scoring.scores[top], reasons)
 
     def reasons(self, context: Context, places: Ints, scoring: Scoring, top: Ints) -> list[list[Why]]:
         """For a list, which holds the positions `top` of the scored `places`."""
@@ -226,7 +232,7 @@ class Recommender:
             return np.full(len(places), np.nan)
         return distance_km(*here, self.places.lat[places], self.places.lon[places])
 
-    def _within(self, context: Context, km: object) -> Mask:
+    def within(self, context: Context, km: object) -> Mask:
         if not isinstance(km, int | float | np.number) or not km > 0:
             raise RequestError(f"within_km must be a distance above 0, not {km!r}.")
         if (here := self.position(context)) is None:

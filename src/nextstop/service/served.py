@@ -8,6 +8,7 @@ from nextstop.core.caller import OWNER, STRANGER, Caller
 from nextstop.core.errors import UnavailableError
 from nextstop.guide import Guide
 from nextstop.ranking.list_request import ListRequest
+from nextstop.ranking.listing import Listing
 from nextstop.service.http.keys import Keys
 from nextstop.service.runtime.processes import logger
 from nextstop.service.settings import ServiceSettings
@@ -40,7 +41,7 @@ def warm_up(guide: Guide) -> None:
     guide.keep_warm(_warm)
     loaded = guide.loaded_version()
     if "search" in loaded.snapshot.manifest.parts:
-        guide.recommend(like="quiet gardens")
+        guide.recommend(like="quiet gardens, with peacocks")
     if "router" in loaded.models and len(ends := guide.places(limit=3)) == 3:
         guide.route(ends[0].place_id, ends[1].place_id, 3)
 
@@ -49,7 +50,9 @@ def _warm(loaded: LoadedVersion) -> None:
     """A new version may bring other models, and has its opening hours to read."""
     places = loaded.snapshot.places
     for visited in ([], [places.ids[0]] if len(places) else []):
-        loaded.recommender.recommend(loaded.context(visited=visited, at="now", caller=OWNER), ListRequest())
+        Listing(
+            loaded.recommender, loaded.context(visited=visited, at="now", caller=OWNER), ListRequest()
+        ).suggestions()
 
 
 def seen_by(guide: Guide, operator: bool, user: str | None) -> Guide:

@@ -6,13 +6,13 @@ from typing import NamedTuple, Self
 import numpy as np
 import polars as pl
 
-from nextstop.core.arguments import several
 from nextstop.core.caller import OWNER
 from nextstop.core.context import Context
 from nextstop.core.progress import Progress
 from nextstop.parallel.executors import Cluster
 from nextstop.parallel.tasks import map_tasks, open_executor
 from nextstop.ranking.list_request import ListRequest
+from nextstop.ranking.listing import Listing
 from nextstop.ranking.recommender import Recommender
 from nextstop.ranking.request import checked_time
 from nextstop.serving.loaded_version import LoadedVersion
@@ -52,8 +52,7 @@ def lists_for_everyone(
     """Histories are put together here, so that workers need neither the guide nor its log."""
     snapshot = loaded.snapshot
     at = checked_time(request.at, snapshot.zone, "at")  # "now" is one moment for all
-    categories = None if request.categories is None else several(request.categories)
-    order = _Order(replace(recommender, matcher=None), replace(request, categories=categories))
+    order = _Order(replace(recommender, matcher=None), request.settled())
     visitors = np.flatnonzero(np.diff(snapshot.histories.starts))
     starts = range(0, len(visitors), BATCH)
 
@@ -73,7 +72,7 @@ def lists_for_everyone(
 def _lists(order: _Order, contexts: dict[str, Context], _: Progress) -> pl.DataFrame:
     recommender, rows = order.recommender, []
     for user, context in contexts.items():
-        suggestions = recommender.recommend(replace(context, text=recommender.text), order.request, OWNER)
+        suggestions = Listing(recommender, replace(context, text=recommender.text), order.request, OWNER).suggestions()
         for rank, place in enumerate(suggestions, 1):
             named = place.place_id, place.name, place.category
             rows.append((user, rank, *named, place.score, place.distance_km, place.stars, "; ".join(place.reasons)))

@@ -12,6 +12,10 @@ class Encoder(Protocol):
 
 
 def make_encoder(arrays: Bundle) -> Encoder:
+    if "graph" in arrays:
+        from nextstop.text.sentence import SentenceEncoder
+
+        return SentenceEncoder(arrays)
     if "onnx" in arrays:
         from nextstop.text.transformer import TransformerEncoder
 

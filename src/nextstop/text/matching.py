@@ -1,60 +1,149 @@
-"""How well each place fits a wish such as "quiet gardens": by its words and, with an encoder, its meaning."""
+"""How well each place fits a wish such as "vegan lunch, no chains", and whether it can be said to match."""
 
-import numba
+from collections.abc import Callable
+from typing import NamedTuple
+
 import numpy as np
 
-from nextstop.core.arrays import Array, Bundle, Floats, within
-from nextstop.core.ids import Ids
-from nextstop.core.text_vectors import Packed, TextVectors
-from nextstop.text.words import words_of
+from nextstop.core.arrays import Floats, Mask
+from nextstop.core.places import Places
+from nextstop.text.meanings import Meanings
+from nextstop.text.parsing import Term, parse
+from nextstop.text.postings import Postings
+from nextstop.text.term_fits import BY_REVIEWS, TermFit, TermFits, either, ramp
+from nextstop.text.topics import topics
+from nextstop.text.words import stem, words_of
 
-_UNRELATED, _SAME = 0.15, 0.75  # cosines at which meaning begins to count, and counts in full
-_UNKNOWN_WORD_WEIGHT = 1.0
-_FLOOR = 0.1  # what is left of a fit where a word is missing, so that all the words beat much of one
+SHOWN = 0.6  # the least evidence for a match
+_BEST_SUBJECT = 0.65  # of "coffee and cake", one is enough and both are better
+# What is left of a fit where a place lacks a need, a quality, or the wish's very words.
+_WITHOUT_NEED, _WITHOUT_QUALITY, _WITHOUT_WORDS = 0.25, 0.55, 0.85
+_WORD_FLOOR = 0.1  # so that all the words beat much of one
+_SAME_TOPIC, _NEAR_TOPIC = 0.72, 0.5  # cosines between a wish and a topic's phrase
+_BY_MEANING, _MEANING_BESIDE_TOPICS = (0.15, 0.7, 0.75), 0.15
+_UNWANTED = (0.15, 0.6, 0.95)
+_TELLING_WORDS = 2  # a wish with more words than these that belong to no topic is not held to each
+
+
+class WishFit(NamedTuple):
+    fits: Floats  # from 0 to 1, for every place
+    matches: Mask  # there is evidence for all that was wished
+    of_sort: Mask  # the wish says what the place is
+    named: Mask  # or holds its name
+    unwanted: Mask
+    terms: list[Term]  # those that a match has evidence for
 
 
 class WishMatcher:
-    """Reads what `index_places` built."""
+    def __init__(
+        self, places: Places, postings: Postings, meanings: Meanings | None, open_at: Callable[[float], Floats]
+    ) -> None:
+        self.places, self.postings, self._meanings = places, postings, meanings
+        self.term_fits = TermFits(places, postings, meanings, open_at)
 
-    def __init__(self, arrays: Bundle, text: TextVectors | None) -> None:
-        self._arrays, self._text = arrays, text
-        self._words = Ids(within("words", arrays))
-        self._profiles = None if text is None else Packed(**within("profiles", arrays))
-        self.size = int(arrays["size"][0])
+    def fit(self, wish: str) -> WishFit | None:
+        """None if the wish holds nothing to go by."""
+        terms = parse(wish, self.postings)
+        wanted, unwanted = [term for term in terms if term.wanted], [term for term in terms if not term.wanted]
+        wanted += [
+            Term(t.text, opposite, True) for t in unwanted if t.topic and (opposite := topics()[t.topic].opposite)
+        ]
+        if not wanted and not unwanted:
+            wanted = [Term(word, None, True) for word in dict.fromkeys(words_of(wish)) if word in self.postings]
+        if not wanted:
+            if not unwanted:
+                return None
+            among = {topics()[term.topic].among for term in unwanted if term.topic}
+            wanted = [Term("", "meal" if among == {"food"} else "sights", True)] if among - {"qualities"} else []
+        fit = self._wanted(wanted, wish if not unwanted else " ".join(term.text for term in wanted))
+        for term in unwanted:
+            if term.topic or len(terms) <= 2 * _TELLING_WORDS:
+                against = self._of(term)
+                wished = any(each.topic == term.topic for each in wanted)  # "coffee, but no latte"
+                against = self.term_fits.of_word(stem(term.text)) if wished and term.topic else against
+                harm = ramp(np.maximum(against.shown, 0.6 * against.likely), _UNWANTED)
+                fit = fit._replace(fits=fit.fits * (1 - harm), matches=fit.matches & (harm < 0.3))
+                fit = fit._replace(unwanted=fit.unwanted | (against.shown >= SHOWN))
+        return fit
 
-    def fits(self, wish: str) -> Floats:
-        """From 0 to 1 for every place."""
-        fits = self._by_words(wish)
-        if self._text and self._profiles:
-            meant = Packed.of(self._text.encode([wish]))
-            _add_meaning(fits, *self._profiles, meant.codes[0].astype(np.int16), meant.scales[0])
-        return fits
+    def _wanted(self, terms: list[Term], text: str) -> WishFit:
+        size = len(self.places)
+        named = {term.topic: term for term in reversed(terms) if term.topic}
+        others = [term for term in terms if not term.topic]
+        meant, is_sure = self._meanings.of_text(text) if self._meanings and others else None, True
+        if self._meanings and meant is not None and all(topics()[name].broad for name in named):
+            topic, cosine = self._meanings.nearest_topic(meant)
+            is_name = all(stem(term.text) in self.postings for term in others) and cosine < _SAME_TOPIC
+            if cosine >= _NEAR_TOPIC and topic not in named and not is_name:
+                named[topic], is_sure = Term(" ".join(term.text for term in others), topic, True), cosine >= _SAME_TOPIC
+        subjects, qualities = _subjects_and_qualities(list(named.values())[::-1])
+        fits, matches, of_sort = (
+            np.ones(size, np.float32),
+            np.full(size, is_sure and bool(terms)),
+            np.zeros(size, bool),
+        )
+        if subjects:
+            likely, shown, stated = np.array([self._of(term) for term in subjects]).transpose(1, 0, 2)
+            fits = _BEST_SUBJECT * likely.max(axis=0) + (1 - _BEST_SUBJECT) * likely.mean(axis=0)
+            matches &= shown.max(axis=0) >= SHOWN
+            of_sort = stated.max(axis=0) >= SHOWN
+        for term in qualities:
+            quality = self._of(term)
+            left = _WITHOUT_NEED if topics()[term.topic or ""].strict else _WITHOUT_QUALITY
+            left = left if subjects or len(qualities) > 1 else 0
+            fits = fits * (left + (1 - left) * quality.likely)
+            matches &= quality.shown >= SHOWN
+        words = list(dict.fromkeys(word for term in terms for word in words_of(term.text)))
+        by_words, all_words = self._by_words(words)
+        if named:
+            fits = fits * (_WITHOUT_WORDS + (1 - _WITHOUT_WORDS) * by_words)
+            if len(others) <= _TELLING_WORDS:  # "rooftop" narrows "bar" only if the guide knows of such a bar
+                for term in others:
+                    if (narrowed := matches & (self._of(term).shown >= SHOWN / 2)).any():
+                        matches, fits = narrowed, np.where(narrowed, fits, fits * _WITHOUT_WORDS)
+            matches |= (all_words >= SHOWN) & bool(others)
+            fits = np.maximum(fits, all_words * bool(others))
+        elif terms:
+            fits, matches = by_words, all_words >= SHOWN * 2 / 3
+        by_name = matches & (all_words >= SHOWN * 2 / 3) & bool(others)
+        if self._meanings and meant is not None:
+            meaning = ramp(self._meanings.by_fields(meant), _BY_MEANING)
+            if (cosines := self._meanings.by_reviews(text)) is not None:
+                meaning = either(meaning, ramp(cosines, BY_REVIEWS))
+            share = _MEANING_BESIDE_TOPICS if is_sure else 3 * _MEANING_BESIDE_TOPICS
+            fits = (1 - share) * fits + share * meaning if named else either(fits, meaning)
+        return WishFit(fits, matches, of_sort, by_name, np.zeros(size, bool), [*qualities, *subjects, *others])
 
-    def _by_words(self, wish: str) -> Floats:
-        """A geometric mean over the words, in which one that describes every place counts for little."""
-        arrays, logarithms, total = self._arrays, np.zeros(self.size), 1e-9
-        for word in dict.fromkeys(words_of(wish)):
-            weight = _UNKNOWN_WORD_WEIGHT
-            if (index := self._words.find(word)) is not None:
-                span = slice(*arrays["starts"][index : index + 2])
-                strengths = arrays["strengths"][span].astype(float)
-                weight = np.log((self.size + 1) / strengths.sum())
-                logarithms[arrays["places"][span]] += weight * np.log1p(strengths / _FLOOR)
-            total += weight
-        logarithms /= total  # in place, so that a country's places stay in the processor's cache
-        return np.multiply(np.expm1(logarithms, out=logarithms), _FLOOR, out=logarithms)
+    def _of(self, term: Term) -> TermFit:
+        return self.term_fits.of_topic(term.topic) if term.topic else self.term_fits.of_word(stem(term.text))
+
+    def _by_words(self, words: list[str]) -> tuple[Floats, Floats]:
+        """A geometric mean over the words, in which a common one counts for little; and the least evidence of any."""
+        size = len(self.places)
+        logarithms, least, total = np.zeros(size, np.float32), np.full(size, bool(words), np.float32), 1e-9
+        for word in words:
+            if word not in self.postings:
+                least[:], total = 0, total + 1
+                continue
+            fit = self.term_fits.of_word(word)
+            weight = float(np.log((size + 1) / (fit.shown.sum() + 0.5)))
+            logarithms += weight * np.log1p(fit.likely / _WORD_FLOOR)
+            least, total = np.minimum(least, fit.shown), total + weight
+        return _WORD_FLOOR * np.expm1(logarithms / total), least
 
 
-@numba.njit(cache=True, nogil=True, error_model="numpy")
-def _add_meaning(fits: Floats, codes: Array, scales: Floats, wish: Array, scale: float) -> None:
-    """On the stored bytes, which processes share. As floats they would take four times the memory, in each."""
-    products = np.empty(len(codes), np.int32)
-    for place in range(len(codes)):
-        total = np.int32(0)
-        for dimension in range(len(wish)):
-            total = np.int32(total + np.int32(codes[place, dimension]) * np.int32(wish[dimension]))
-        products[place] = total
-    for place in range(len(fits)):
-        cosine = products[place] * np.float64(scales[place] * scale)
-        by_meaning = min(max((cosine - _UNRELATED) / (_SAME - _UNRELATED), 0.0), 1.0)
-        fits[place] = 1 - (1 - 0.8 * fits[place]) * (1 - 0.7 * by_meaning)
+def _subjects_and_qualities(terms: list[Term]) -> tuple[list[Term], list[Term]]:
+    """A place should be one of the subjects, and have all the qualities."""
+    topic = {term: topics()[term.topic or ""] for term in terms}
+    qualities = [term for term in terms if topic[term].among == "qualities"]
+    broad = [term for term in terms if topic[term].broad]
+    narrow = [term for term in terms if term not in qualities and term not in broad]
+    if any(not term.is_extra for term in narrow):
+        qualities += [term for term in narrow if term.is_extra]
+        narrow = [term for term in narrow if not term.is_extra]
+    eating = [term for term in broad if topic[term].among == "food"]
+    if eating and not any(topic[term].among == "food" for term in narrow) and len(narrow) == 1:
+        if topic[narrow[0]].among == "any" or terms.index(eating[0]) < terms.index(narrow[0]):
+            return eating, qualities + narrow  # "dinner with live music"
+        return eating + narrow, qualities
+    return narrow or broad, qualities

@@ -1,6 +1,7 @@
 """Encoders by name, from the Hugging Face hub or a folder. This is the only code that may use the network."""
 
 import hashlib
+import json
 import os
 import secrets
 from collections.abc import Callable
@@ -18,12 +19,20 @@ from nextstop.core.progress import Progress, silent
 from nextstop.text.encoder import make_encoder
 from nextstop.text.static import static_arrays
 
-AUTO, NONE, ENGLISH, MULTILINGUAL = "auto", "none", "static", "multilingual"
+AUTO, NONE, ENGLISH, MULTILINGUAL, SENTENCES = "auto", "none", "static", "multilingual", "sentences"
 _STATIC = "static:"
 NAMED = {
     ENGLISH: f"{_STATIC}sentence-transformers/all-MiniLM-L6-v2",
     MULTILINGUAL: f"{_STATIC}sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     "minilm": "Xenova/all-MiniLM-L6-v2",
+    SENTENCES: "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "granite": "ibm-granite/granite-embedding-107m-multilingual",
+}
+_REVISIONS = {  # so that a guide trained next year gets the vectors that the manual's figures were measured with
+    "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    "Xenova/all-MiniLM-L6-v2": "751bff37182d3f1213fa05d7196b954e230abad9",
+    "ibm-granite/granite-embedding-107m-multilingual": "d6cffd338414d6a1c1f5decfad5fec62eebc90d5",
 }
 _ONNX_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _STATIC_TABLES = ("embeddings", "embedding.weight")  # as model2vec and sentence-transformers name them
@@ -85,6 +94,8 @@ def _prepare(source: str, find: Callable[[str], Path | None]) -> Bundle:
         if not source.startswith(_STATIC) and (onnx := next(filter(None, map(find, _ONNX_FILES)), None)):
             arrays = {"tokenizer": np.frombuffer(tokenizer.encode(), np.uint8), "onnx": np.fromfile(onnx, np.uint8)}
             make_encoder(arrays)  # runs it once
+        elif not source.startswith(_STATIC) and (layers := _sentence(find, required)):
+            arrays = {"tokenizer": np.frombuffer(tokenizer.encode(), np.uint8)} | layers
         else:
             arrays = _static(source, tokenizer, required("model.safetensors"))
     except NextstopError:
@@ -97,13 +108,28 @@ def _prepare(source: str, find: Callable[[str], Path | None]) -> Bundle:
     return arrays | {"fingerprint": np.frombuffer(digest.digest()[:8], np.uint8)}
 
 
+def _sentence(find: Callable[[str], Path | None], required: Callable[[str], Path]) -> Bundle | None:
+    """A BERT-like model as sentence-transformers saves it, or None for any other."""
+    from nextstop.text.bert_graph import MODEL_TYPES, sentence_arrays
+
+    if (pooling := find("1_Pooling/config.json")) is None:
+        return None
+    config = json.loads(required("config.json").read_bytes())
+    if config.get("model_type") not in MODEL_TYPES:
+        return None
+    pools_first = json.loads(pooling.read_bytes()).get("pooling_mode_cls_token", False)
+    return sentence_arrays(required("model.safetensors"), config, pools_first)
+
+
 def _static(source: str, tokenizer: str, weights: Path) -> Bundle:
     with safe_open(weights, "np") as tensors:
         for name in tensors.keys():  # noqa: SIM118 - not a dict
             if name in _STATIC_TABLES or (source.startswith(_STATIC) and name.endswith("word_embeddings.weight")):
                 return static_arrays(tokenizer, tensors.get_tensor(name), weighted=name in _STATIC_TABLES)
     hint = "" if source.startswith(_STATIC) else f"; {_STATIC}{source} would use its word vectors alone"
-    raise ValueError(f"it has neither an ONNX model nor a table of static vectors{hint}")
+    raise ValueError(
+        f"it has no ONNX model, no BERT as sentence-transformers saves it, and no table of static vectors{hint}"
+    )
 
 
 def _download(repository: str, file: str) -> Path | None:
@@ -112,10 +138,11 @@ def _download(repository: str, file: str) -> Path | None:
     from huggingface_hub.errors import EntryNotFoundError, HfHubHTTPError
 
     constants.HF_HUB_DISABLE_TELEMETRY = True  # in case the program had imported it already
-    if isinstance(cached := try_to_load_from_cache(repository, file), str):
+    revision = _REVISIONS.get(repository)
+    if isinstance(cached := try_to_load_from_cache(repository, file, revision=revision), str):
         return Path(cached)
     try:
-        return Path(hf_hub_download(repository, file))
+        return Path(hf_hub_download(repository, file, revision=revision))
     except (EntryNotFoundError, HfHubHTTPError):
         return None
 

@@ -1,6 +1,5 @@
 """A transformer, such as MiniLM, run by ONNX Runtime: a text is the mean of its pieces' outputs."""
 
-import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
@@ -10,6 +9,7 @@ from tokenizers import Tokenizer, Truncation
 
 from nextstop.core.arrays import Bundle, Floats
 from nextstop.core.text_vectors import unit
+from nextstop.text.sentence import one_thread_session
 
 MOST_PIECES = 256  # as sentence-transformers runs MiniLM
 
@@ -18,13 +18,7 @@ class TransformerEncoder:
     """Texts run one to a core, never in a batch: an int8 model scales by the batch, so they would affect each other."""
 
     def __init__(self, arrays: Bundle) -> None:
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read when the library loads
-        import onnxruntime
-
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        self._session = onnxruntime.InferenceSession(arrays["onnx"].tobytes(), options, ["CPUExecutionProvider"])
+        self._session = one_thread_session(arrays["onnx"].tobytes())
         self._inputs = [each.name for each in self._session.get_inputs()]
         tokenizer = Tokenizer.from_str(str(arrays["tokenizer"].data, "utf-8"))
         tokenizer.padding, tokenizer.truncation = None, Truncation(max_length=MOST_PIECES)

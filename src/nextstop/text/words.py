@@ -6,7 +6,8 @@ import unicodedata
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # Japanese and Chinese, in which each character is taken as a word
 WORD = rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+"
-_ENDING = re.compile(r"(?<=...)(ies|es|(?<!s)s|y|e)$")
+_PLURAL = re.compile(r"(?<=..[^s])s$")
+_ENDING = re.compile(r"(?:(?<=..)ie|(?<=..[^aeiou])y|(?<=ch|sh|ss)e|(?<=.[xo])e)$")  # so that "bakery" meets "bakeries"
 
 
 def split_words(text: str) -> list[str]:
@@ -18,7 +19,7 @@ def words_of(text: str) -> list[str]:
 
 
 def stem(word: str) -> str:
-    return _ENDING.sub("", without_accents(word))
+    return _ENDING.sub(lambda ending: "" if ending[0] == "e" else "i", _PLURAL.sub("", without_accents(word)))
 
 
 def without_accents(text: str) -> str:

@@ -4,11 +4,12 @@ A template names its parameters in braces, with an optional format from `formats
 parameter may itself be a sentence. A pair of templates is the singular and the plural, chosen by the parameter `count`.
 """
 
-from nextstop.messages.english import edits, places, plans, reasons, terms, travel
+from nextstop.messages.english import edits, lists, places, plans, reasons, terms, travel
 
 TEMPLATES: dict[str, str | tuple[str, str]] = {
     **terms.TEMPLATES,
     **reasons.TEMPLATES,
+    **lists.TEMPLATES,
     **places.TEMPLATES,
     **plans.TEMPLATES,
     **edits.TEMPLATES,

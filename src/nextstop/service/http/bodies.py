@@ -87,6 +87,7 @@ def _list_fields() -> dict[str, Any]:
         Names: Ids | None,
         float | None: Number | None,
         bool: bool,
+        bool | None: bool | None,
         int: Whole,
     }
     special = {"near": Where | None, "at": Short | None, "k": Annotated[Whole, Field(ge=1, le=MOST_K)]}

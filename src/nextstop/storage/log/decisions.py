@@ -1,4 +1,4 @@
-"""What the operator has decided about feedback and columns. It is kept in the log, so that every replica follows."""
+"""What the operator has decided about feedback, columns and rules. The log keeps it, for every replica to follow."""
 
 from hashlib import blake2b
 from typing import Any, NamedTuple, Self
@@ -11,7 +11,7 @@ from nextstop.storage.log.schema import decisions, events
 from nextstop.storage.log.statements import take_ids
 from nextstop.storage.log.updates import withdraw_updates
 
-_TEXT, _BURST, _COLUMNS = "text", "burst", "columns"
+_TEXT, _BURST, _COLUMNS, _RULE = "text", "burst", "columns", "rule"
 
 
 class Burst(NamedTuple):
@@ -37,13 +37,15 @@ class Decisions(NamedTuple):
     texts: dict[str, bool]  # whether each was approved, by its `text_id`
     discarded: list[tuple[str, str]]  # a visitor and a place, for each event of a discarded burst
     public_columns: list[str]
+    rules: list[dict[str, Any]]  # the last to be changed is last
 
     @classmethod
     def of(cls, log: Link) -> Self:
         with log.reading() as connection:
             pairs = select(events.c.user, events.c.place_id).where(is_discarded(connection)).distinct()
             discarded = [(user, place) for user, place in connection.execute(pairs)]
-            return cls(_values(connection, _TEXT), discarded, _values(connection, _COLUMNS).get("", []))
+            rules = [rule for rule in _values(connection, _RULE).values() if rule]
+            return cls(_values(connection, _TEXT), discarded, _values(connection, _COLUMNS).get("", []), rules)
 
 
 def text_id(identity: str, user: str, place_id: str, text: str) -> str:
@@ -62,6 +64,12 @@ def decide_texts(log: Link, authors: dict[str, str], approved: bool) -> None:
 def decide_columns(log: Link, columns: list[str]) -> None:
     with log.writing() as connection:
         decide(connection, _COLUMNS, "", columns)
+
+
+def decide_rule(log: Link, name: str, rule: dict[str, Any] | None) -> None:
+    """None removes it."""
+    with log.writing() as connection:
+        decide(connection, _RULE, name, rule)
 
 
 def discard(log: Link, burst: Burst) -> int:

@@ -148,6 +148,15 @@ decisions = Table(  # the operator's
     Column("user", Text),  # the author of a text
     Index("ix_decisions_subject", "kind", "subject"),
 )
+unmet_wishes = Table(  # names no visitor; see unmet_wishes.py
+    "unmet_wishes",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    Column("askers", Integer, nullable=False),
+    Column("times", Integer, nullable=False),
+    Column("last_day", Integer, nullable=False),  # since 1970
+    Column("words", Text),
+)
 leases = Table(
     "leases",
     metadata,

@@ -38,3 +38,9 @@ def upgrade() -> None:
         sa.Column("user", sa.Text, nullable=False),
         sa.Column("expires", sa.Double, nullable=False),
     )
+    op.create_table(
+        "unmet_wishes",
+        sa.Column("digest", sa.Text, primary_key=True),
+        *(sa.Column(name, sa.Integer, nullable=False) for name in ("askers", "times", "last_day")),
+        sa.Column("words", sa.Text),
+    )
