@@ -30,7 +30,7 @@ def add_update(guide, accepted):
 
 @pytest.fixture(scope="module")
 def guides(trained, town, tmp_path_factory):
-    """`busy` is only looked at; `tried` and `spare` are changed, each by one test; `bare` has places alone."""
+    """`busy` is only looked at, and `bare` has places alone. Each of the others is changed by one test."""
     folder = tmp_path_factory.mktemp("operator")
     names = ("busy", "tried", "spare")
     busy, tried, spare = (nextstop.Guide.open(shutil.copytree(trained.path, folder / name)) for name in names)
@@ -48,8 +48,9 @@ def guides(trained, town, tmp_path_factory):
     busy.log.flush()
     for accepted in (True, False):
         add_update(busy, accepted)
-    yield busy, tried, spare, nextstop.Guide.create(folder / "bare", town[0])
-    for guide in (busy, tried, spare):
+    moderated, bare = (nextstop.Guide.create(folder / name, town[0]) for name in ("moderated", "bare"))
+    yield busy, tried, spare, moderated, bare
+    for guide in (busy, tried, spare, moderated):
         guide.close()
 
 
@@ -113,7 +114,7 @@ def test_the_dashboard_shows_the_guides_figures(open_page, size, server, guides)
 
 
 def test_an_experiment_is_started_and_stopped_by_keyboard(open_page, server, guides):
-    page, live = open_page("phone"), guides[1].live
+    page, live = open_page("phone", failures="422"), guides[1].live
     page.add_init_script(REFUSE_STORAGE)
     sign_in(page, server, "tried")
     press(page, "Add an arm")
@@ -133,13 +134,56 @@ def test_an_experiment_is_started_and_stopped_by_keyboard(open_page, server, gui
     expect(page.get_by_text("Start another")).to_be_visible()
     assert live.experiment_report()["stopped"]
 
+    press(page, "Start experiment")
+    press(page, "Stop experiment")
+    live.stop_experiment()  # in another tab, which then starts a third
+    live.start_experiment(["popular", "nearest"])
+    press(page.get_by_role("dialog"), "Stop experiment")
+    expect(page.get_by_role("dialog").get_by_role("alert")).to_contain_text("Experiment 2 has stopped already")
+    assert live.experiment_report()["stopped"] is None
+    press(page, "Cancel")
+    press(page, "Refresh")
+    expect(page.locator("[aria-busy]")).to_have_count(0)
+    page.get_by_text(re.compile("^Experiment 1, ")).press("Enter")
+    expect(region(page, "Experiment")).to_contain_text(re.compile(r"Experiment 1 Stopped.*Learning live \(model 1\)"))
+    assert_usable(page)
+
+
+def test_text_is_approved_a_burst_discarded_and_a_column_made_public(open_page, size, server, guides):
+    page, guide = open_page(size), guides[3]
+    place = guide.places(limit=1)[0].place_id
+    guide.update_place(place, **{f"motto {size}": "Open to all"})
+    guide.record(f"anon-{size}", place, text=AWKWARD)
+    sign_in(page, server, "moderated")
+    page.get_by_role("link", name="Moderation").click()
+    expect(region(page, "Text to approve")).to_contain_text(AWKWARD)
+    assert_usable(page)
+    page.get_by_role("button", name="Approve the text about").press("Enter")
+    expect(region(page, "Text to approve")).to_contain_text("0 texts waiting")
+    assert guide.moderation.texts("approved")[0]["text"] == AWKWARD
+
+    page.get_by_label(f"motto {size}").check()
+    with page.expect_response(lambda answer: answer.request.method == "POST"):
+        press(page, "Save columns")
+    assert f"motto {size}" in guide.moderation.columns()["public"]
+
+    page.get_by_label("From", exact=True).fill("2020-01-01T00:00")
+    press(page, "Discard…")
+    expect(page.get_by_role("dialog")).to_contain_text(re.compile(r"\d events? of \d visitor"))
+    assert guide.moderation.discarded() == []
+    press(page.get_by_role("dialog"), "Discard")
+    page.get_by_role("button", name="Restore burst").press("Enter")
+    expect(page.get_by_role("button", name="Restore burst")).to_have_count(0)
+    assert guide.moderation.discarded() == []
+
 
 def test_a_model_and_an_update_are_rolled_back(open_page, server, guides):
-    page, guide = open_page(), guides[2]
+    page, guide = open_page(failures="422"), guides[2]
     guide.train("popular", activate=True)
+    guide.live.start_experiment(["live", "nearest"])
     sign_in(page, server, "spare")
     press(page, "Roll back to model 1")
-    expect(page.get_by_role("dialog")).to_contain_text("It replaces popular")
+    expect(page.get_by_role("dialog")).to_contain_text(re.compile("It replaces popular.*until you stop experiment 1"))
     press(page.get_by_role("dialog"), "Roll back")
     expect(region(page, "Models")).to_contain_text("default (model 1) Active")
     assert guide.models()[0]["active"]
@@ -149,6 +193,7 @@ def test_a_model_and_an_update_are_rolled_back(open_page, server, guides):
     expect(page.locator("[aria-busy]")).to_have_count(0)  # or a button might be redrawn under the key
     press(page, f"Roll back update {second}")
     press(page.get_by_role("dialog"), "Roll back")
+    expect(region(page, "Live updates")).to_contain_text(re.compile("learning is paused until.*Model 1"))
     press(page, f"Roll back update {first}")
     assert [update["id"] for update in guide.live.updates() if update["live"]] == [first]
     newer = add_update(guide, accepted=True)  # as the learner might, meanwhile
@@ -200,3 +245,14 @@ def test_a_slow_server_a_lost_one_and_a_changed_key_each_say_what_to_do(open_pag
     page.evaluate("for (const name of Object.keys(sessionStorage)) sessionStorage.setItem(name, 'an earlier key')")
     page.reload()
     expect(page.get_by_role("alert")).to_contain_text("Enter the guide's own key")
+
+
+def test_a_guide_with_another_key_does_not_look_like_signing_out(open_page, server):
+    page = open_page(failures="401")
+    sign_in(page, server, "busy")
+    page.route("**/guides/bare/**", lambda route: route.fulfill(status=401, json={"error": "Wrong key"}))
+    page.get_by_label("Guide").select_option("bare")
+    expect(page.get_by_role("heading", name="Sign in to bare")).to_be_visible()
+    expect(page.get_by_role("button", name="Sign out")).to_be_visible()
+    page.get_by_label("Guide").select_option("busy")
+    expect(figure(region(page, "Data"), "Places")).to_have_text("250")

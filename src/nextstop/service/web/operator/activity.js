@@ -17,13 +17,22 @@ const SPANS = [
 ];
 
 // A series is [its key in a period, its name, its colour].
+const FEEDBACK = [
+  ["visits", "Visits", "series-3"],
+  ["bookings", "Bookings", "series-1"],
+  ["saves", "Saves", "series-4"],
+  ["clicks", "Clicks", "series-2"],
+  ["views", "Views", "faint"],
+  ["dismissals", "Dismissals", "neutral"],
+];
+const IF_ANY = ["bookings", "saves", "views"]; // the traveller's page sends none of these
 const CHARTS = [
   { title: "Traffic", stacked: true, format: count, series: [["lists", "Lists shown", "series-2"]] },
   {
     title: "Feedback",
     stacked: true,
     format: count,
-    series: [["visits", "Visits", "series-3"], ["clicks", "Clicks", "series-2"], ["dismissals", "Dismissals", "neutral"]],
+    series: FEEDBACK,
   },
   { title: "Latency", logarithmic: true, format: millis, series: [["median_ms", "Median", "series-2"], ["p99_ms", "99th percentile", "series-1"]] },
   { title: "Reward", trend: true, format: decimals(2), series: [["reward", "Stars per list", "series-3"]] },
@@ -48,16 +57,17 @@ export function activitySection(api) {
 }
 
 function draw({ periods, total, expired_before }, span) {
-  if (!(total.lists || total.visits || total.clicks || total.dismissals)) {
+  if (!(total.lists || FEEDBACK.some(([key]) => total[key]))) {
     return empty(`Nothing in the last ${span.words}`, "Choose a longer time, or open the traveller's page and ask for a list: it shows here when you refresh.");
   }
   const blocks = periods.map(({ time }) => span.block(new Date(time)));
   const ticks = periods.flatMap(({ time }, at) => (at && blocks[at] !== blocks[at - 1] ? [[at, moment(time, span.tick)]] : []));
-  const columns = CHARTS.flatMap(({ series, format }) => series.map(([key, name]) => ({ key, name, format })));
+  const charts = CHARTS.map((chart) => ({ ...chart, series: chart.series.filter(([key]) => total[key] || !IF_ANY.includes(key)) }));
+  const columns = charts.flatMap(({ series, format }) => series.map(([key, name]) => ({ key, name, format })));
   const rows = periods.toReversed().map((period) => [moment(period.time), ...columns.map(({ key, format }) => format(period[key]))]);
   return [
     expiry(expired_before),
-    h("div", { class: "charts" }, CHARTS.map((chart) => card(chart, periods, total, ticks, `Last ${span.words}`))),
+    h("div", { class: "charts" }, charts.map((chart) => card(chart, periods, total, ticks, `Last ${span.words}`))),
     h("details", {}, h("summary", {}, "These figures as a table"), h("div", { class: "card" }, table("Activity by period", ["From", ...columns.map(({ name }) => name)], rows))),
   ];
 }

@@ -7,6 +7,7 @@ import { appearanceSection } from "./appearance.js";
 import { experimentSection } from "./experiment.js";
 import { calendarDay, CLOCK, count, moment } from "./format.js";
 import { modelsSection } from "./models.js";
+import { moderationTab } from "./moderation.js";
 import { section } from "./parts.js";
 import { updatesSection } from "./updates.js";
 
@@ -15,6 +16,7 @@ const COUNTS = { places: "Places", visits: "Visits", users: "Visitors", ratings:
 /** Each is given the guide's calls and its name, and returns { element, reload }. It is made when it is first opened. */
 const TABS = {
   overview: ["Overview", overview],
+  moderation: ["Moderation", moderationTab],
   appearance: ["Appearance", appearanceSection],
 };
 

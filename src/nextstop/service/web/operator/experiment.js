@@ -1,9 +1,9 @@
-// The latest experiment's results, and starting and stopping one.
+// Each experiment's results, and starting and stopping one.
 
 import { announce, fill, h, isolated } from "../shared/dom.js";
 import { intervalMarks, swatch } from "./charts.js";
 import { decimals, moment, score, several } from "./format.js";
-import { badge, confirming, expiry, section } from "./parts.js";
+import { badge, confirming, expiry, failure, section } from "./parts.js";
 
 const LIVE = "live";
 const RULES = ["blend", "popular", "nearest", "markov", "habit"];
@@ -21,14 +21,31 @@ const METRICS = {
 export function experimentSection(api) {
   const shown = section(
     "Experiment",
-    () => Promise.all([api.get("experiment"), api.get("info")]),
-    ([report, info]) => [report && results(report, api, shown.reload), (!report || report.stopped) && starter(report, info, api, shown.reload)],
+    () => Promise.all([api.get("experiment"), api.get("info"), api.get("experiments")]),
+    ([report, info, all]) => [
+      report && results(report, api, shown.reload),
+      (!report || report.stopped) && starter(report, info, api, shown.reload),
+      all.filter(({ id }) => id < report?.id).map((each) => earlier(each, api)),
+    ],
   );
   return shown;
 }
 
 const letter = (arm) => "ABCD"[arm];
-const armName = ({ name, model }) => (name === LIVE ? "As served now" : model === null ? `${name} (rule)` : `${name} (model ${model})`);
+const armName = ({ name, model }) => (model === null ? (name === LIVE ? "Learning live" : `${name} (rule)`) : `${name === LIVE ? "Learning live" : name} (model ${model})`);
+
+/** Its results are fetched when it is opened. */
+function earlier({ id, started, stopped, arms }, api) {
+  const body = h("div", {});
+
+  async function load() {
+    fill(body, h("p", { class: "card state" }, "Loading…"));
+    fill(body, await api.get("experiment", { experiment: id }).then((report) => results(report), (error) => failure(error, load)));
+  }
+
+  const summary = h("summary", {}, `Experiment ${id}, ${moment(started)} to ${moment(stopped)}: `, isolated(arms.map(armName).join(" against ")));
+  return h("details", { class: "earlier", ontoggle: ({ target }) => target.open && load() }, summary, body);
+}
 
 function results({ id, started, stopped, k, arms, expired_before }, api, reload) {
   const stop = () =>
@@ -36,7 +53,7 @@ function results({ id, started, stopped, k, arms, expired_before }, api, reload)
       title: `Stop experiment ${id}?`,
       text: "Every visitor goes back to the active model. You can still see the results, but it cannot be resumed.",
       verb: "Stop experiment",
-      act: () => api.delete("experiment"),
+      act: () => api.delete(`experiment?experiment=${id}`),
       done: "The experiment is stopped.",
       then: reload,
     });
@@ -68,7 +85,7 @@ function results({ id, started, stopped, k, arms, expired_before }, api, reload)
     arms.some((arm) => arm.lists)
       ? [
           h("div", { class: "metrics" }, Object.entries(METRICS).map(([key, metric]) => compared(key, metric, arms, k))),
-          h("footer", { class: "note" }, "Ranges are 95% intervals. Each visitor counts once, however many lists they ask for. A choice without a rating counts as 3 stars."),
+          h("footer", { class: "note" }, "Ranges are 95% intervals that hold however often you look. Each visitor counts once, however many lists they ask for, and so do the anonymous sessions of one address. A choice without a rating counts as 3 stars; a place that was then dismissed is no choice."),
         ]
       : h("footer", { class: "muted" }, expired_before ? "None of its lists is left." : stopped ? "No list was shown while it ran." : "No lists yet. Results show here once visitors ask for suggestions; refresh to see them."),
   );
@@ -105,10 +122,10 @@ function difference({ value, low, high }, { format, signed = format.signed, bett
   return h("div", { class: "difference" }, verdict, value !== null && h("p", { class: "note" }, figures));
 }
 
-function starter(earlier, info, api, reload) {
-  const trained = info.models.filter((model) => model.job === "ranker").toReversed();
+function starter(last, info, api, reload) {
+  const trained = info.models.filter((model) => model.job === "ranker" && model.usable).toReversed();
   const choices = [
-    [LIVE, armName({ name: LIVE })],
+    [LIVE, armName({ name: LIVE, model: trained.find((model) => model.active)?.id ?? null })],
     ...trained.map(({ id, name }) => [String(id), armName({ name, model: id })]),
     ...RULES.map((name) => [name, armName({ name, model: null })]),
   ];
@@ -142,7 +159,7 @@ function starter(earlier, info, api, reload) {
   return h(
     "form",
     { class: "card padded starter", onsubmit: start },
-    h("div", {}, h("h3", {}, earlier ? "Start another" : "No experiment yet"), h("p", { class: "muted" }, "Split visitors evenly between rankers, and see which they prefer. Each visitor stays in one arm.")),
+    h("div", {}, h("h3", {}, last ? "Start another" : "No experiment yet"), h("p", { class: "muted" }, "Split visitors evenly between rankers, and see which they prefer. Each visitor stays in one arm.")),
     fields,
     said,
     h("div", { class: "actions" }, h("button", { class: "button primary" }, "Start experiment"), h("button", { class: "button", type: "button", onclick: another }, "Add an arm")),

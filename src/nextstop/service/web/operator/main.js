@@ -38,14 +38,6 @@ function enter(names, name, key) {
   kept[KEYS + name] = key;
   if (names.length > 1) history.replaceState(null, "", `?${new URLSearchParams({ guide: name })}`);
   document.title = `${name}: nextstop for the operator`;
-  const change = ({ target: { value } }) => {
-    enter(names, value, kept[KEYS + value] ?? key);
-    account.querySelector("select").focus(); // arrow keys change it step by step
-  };
-  const signOut = () => {
-    for (const stored of Object.keys(kept)) if (stored.startsWith(KEYS)) delete kept[stored];
-    askForKey(names, name);
-  };
   const refused = () => {
     if (!shown.isConnected) return;
     delete kept[KEYS + name];
@@ -53,15 +45,33 @@ function enter(names, name, key) {
   };
   const shown = dashboard(name, guideApi(name, key), refused);
   fill(main, shown);
-  fill(
-    account,
-    names.length > 1 && guideChoice(names, name, { "aria-label": "Guide", onchange: change }),
-    h("button", { class: "button quiet", onclick: signOut }, "Sign out"),
-  );
+  drawAccount(names, name);
   main.querySelector("h1").focus();
 }
 
+const heldKeys = () => Object.keys(kept).filter((stored) => stored.startsWith(KEYS));
+
+/** It stays for as long as the tab holds any key, also while another guide asks for its own. */
+function drawAccount(names, name) {
+  const change = ({ target: { value } }) => {
+    enter(names, value, kept[KEYS + value] ?? kept[KEYS + name] ?? kept[heldKeys()[0]]);
+    account.querySelector("select").focus(); // arrow keys change it step by step
+  };
+  const signOut = () => {
+    for (const stored of heldKeys()) delete kept[stored];
+    askForKey(names, name);
+  };
+  fill(
+    account,
+    heldKeys().length > 0 && [
+      names.length > 1 && guideChoice(names, name, { "aria-label": "Guide", onchange: change }),
+      h("button", { class: "button quiet", onclick: signOut }, "Sign out"),
+    ],
+  );
+}
+
 function askForKey(names, name, complaint) {
+  const choosing = names.length > 1 && !heldKeys().length; // otherwise the choice is in the bar
   const guide = guideChoice(names, name);
   // Without a name the key cannot reach a URL, however the form is sent.
   const key = h("input", { class: "input", type: "password", required: true, autocomplete: "off", "aria-describedby": "complaint where" });
@@ -85,15 +95,15 @@ function askForKey(names, name, complaint) {
     }
   }
 
-  fill(account);
+  drawAccount(names, name);
   fill(
     main,
     h(
       "form",
       { class: "card sign-in", onsubmit: signIn },
-      h("h1", {}, "Sign in", names.length === 1 && [" to ", isolated(name)]),
+      h("h1", {}, "Sign in", !choosing && [" to ", isolated(name)]),
       h("p", { class: "muted" }, "See how the guide is doing, compare models, and roll one back."),
-      names.length > 1 && h("label", { class: "field" }, h("span", {}, "Guide"), guide),
+      choosing && h("label", { class: "field" }, h("span", {}, "Guide"), guide),
       h("label", { class: "field" }, h("span", {}, "Operator's key"), key),
       said,
       submit,

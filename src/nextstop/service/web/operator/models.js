@@ -11,31 +11,35 @@ const AT_FIRST = 2;
 const METRIC = "ndcg@10";
 
 export function modelsSection(api, changed) {
-  return section("Models", () => api.get("info"), ({ models }) => {
+  return section("Models", () => Promise.all([api.get("info"), api.get("experiments")]), ([{ models }, [latest]]) => {
     if (!models.length) return empty("Not trained yet", "The guide suggests by fixed rules. Run ", h("code", {}, "nextstop train"), " on it, then refresh: no restart is needed.");
     const jobs = Object.keys(JOBS).map((job) => models.filter((model) => model.job === job).toReversed());
-    return h("div", { class: "card rows" }, jobs.filter((own) => own.length).map((own) => job(own, api, changed)));
+    return h("div", { class: "card rows" }, jobs.filter((own) => own.length).map((own) => job(own, latest?.stopped === null && latest, api, changed)));
   });
 }
 
 const named = (model) => [isolated(model.name), ` (model ${model.id})`];
 const origin = (model) => h("p", { class: "note" }, `Trained ${moment(model.trained)} on ${several(model.visits, "visit")}`);
 
-function job(models, api, changed) {
+function job(models, running, api, changed) {
   const active = models.find((model) => model.active);
+  const reach =
+    running && models[0].job === "ranker"
+      ? `Travellers' lists do not change yet: each visitor keeps their arm's model until you stop experiment ${running.id}.`
+      : "Visitors get it within moments.";
   const other = (model) => {
     const verb = model.id < active?.id ? "Roll back" : "Activate";
     const onclick = () =>
       confirming({
         title: [verb, verb === "Roll back" && " to", " ", named(model), "?"],
-        text: [active && ["It replaces ", named(active), ", which is kept, so you can come back to it. "], "Visitors get it within moments. If there are replicas, do the same on each."],
+        text: [active && ["It replaces ", named(active), ", which is kept, so you can come back to it. "], reach, " If there are replicas, do the same on each."],
         verb,
         act: () => api.post(`models/${model.id}/activate`),
         done: `Model ${model.id} is active.`,
         then: changed,
       });
     const button = h("button", { class: "button", onclick }, verb, h("span", { class: "visually-hidden" }, `${verb === "Roll back" ? " to" : ""} model ${model.id}`));
-    return h("li", {}, h("div", {}, h("b", {}, named(model)), origin(model), served(model)), button);
+    return h("li", {}, h("div", {}, h("b", {}, named(model)), origin(model), served(model)), model.usable ? button : badge("Needs its old text encoder"));
   };
   return h(
     "div",
