@@ -11,6 +11,7 @@ from nextstop.places.cuisines import cuisines_in
 from nextstop.places.kinds import BY_CATEGORY, BY_NAME, CLOSER_BY_NAME, FOOD_RULES, LONGEST, SECTIONS, Rule, pattern_of
 
 _FEW_SIGHTS = 0.05  # of the places whose kind is told; below this the guide is one of places to eat
+_TAIL = r"(?i) (of|at|d[aeiou]s?|del|della|am|im) .*"
 _FIRST_NAMED = 10  # cuisines among a guide's categories; with fewer, "Roman" or "Chinese" may be a style of building
 
 
@@ -66,7 +67,13 @@ def _is_guide_to_food(numbers: Ints) -> bool:
 
 
 def _numbers(texts: pl.Series, rules: Sequence[Rule]) -> Ints:
-    return np.array([*(NUMBERS[kind] for kind, _ in rules), NUMBERS[UNKNOWN]], np.int8)[_first_rules(texts, rules)]
+    """Of names. In "Fountain of the Museum", what comes before "of" decides if it can."""
+    numbers = np.array([*(NUMBERS[kind] for kind, _ in rules), NUMBERS[UNKNOWN]], np.int8)
+    found = _first_rules(texts, rules).copy()
+    rows = np.flatnonzero(found >= 0)
+    by_head = _first_rules(texts[rows].str.replace(_TAIL, ""), rules)
+    found[rows] = np.where(by_head >= 0, by_head, found[rows])
+    return numbers[found]
 
 
 def _first_rules(texts: pl.Series, rules: Sequence[Rule]) -> Ints:

@@ -29,6 +29,7 @@ _HALF_WORTH_RANK = 6
 _WORTH = {Role.SIGHT: 1.0, Role.MEAL: 0.25, Role.TREAT: 0.15}  # of the best
 _STEEPNESS = {Role.SIGHT: 1.0, Role.MEAL: 0.5, Role.TREAT: 0.5}  # many places to eat are nearly as good as the best
 _DETOUR_KM = {Role.MEAL: np.inf, Role.TREAT: 0.4}
+_MANY_RESTAURANTS, _SPARE_SHARE, _FOOD_NEAR_KM = 10, 0.25, 1.0
 _AMONG_THE_BEST = 0.4
 _PER_STAR = 1.6
 _TOP_KMH = {"walk": WALKING_KMH, "cycle": CYCLING_KMH, "drive": 70.0}
@@ -101,7 +102,17 @@ def draw_shortlist(
             candidate.why = [say("among_the_best")]
     for candidate in [*asked, *chosen]:
         candidate.why = [*candidate.why, *_caveats(candidate, destination)]
-    return Shortlist(chosen, top, anchors)
+    return Shortlist(chosen, top, _with_food_near(anchors, chosen, trip))
+
+
+def _with_food_near(anchors: list[Candidate], chosen: list[Candidate], trip: Trip) -> list[Candidate]:
+    """With time to spare, a long way to a restaurant beats free time where the guide knows that there is none."""
+    meals = [each for each in chosen if each.role == Role.MEAL]
+    busy = sum(each.minutes for each in anchors) / max(1, sum(outing.minutes for outing in trip.outings))
+    if len(meals) < _MANY_RESTAURANTS or busy > _SPARE_SHARE:
+        return anchors
+    lat, lon = np.array([(each.lat, each.lon) for each in meals]).T
+    return [each for each in anchors if each.need or distance_km(each.lat, each.lon, lat, lon).min() <= _FOOD_NEAR_KM]
 
 
 def _caveats(candidate: Candidate, destination: Destination) -> list[Why]:

@@ -108,3 +108,15 @@ def test_foursquares_paths_decide(described, as_text):
     )
     found = [(place["kind"], place["closed"]) for place in described(table)]
     assert found == [("leisure", False), ("café", False), ("office", True)]
+
+
+@pytest.mark.parametrize(
+    ("hours", "read"),
+    [
+        ({"Monday": "0:0-0:0", "Tuesday": "9:0-17:0"}, "Tu 09:00-17:00; Mo unknown"),
+        ({"Monday": "0:0-0:0"}, None),
+        ({"Friday": "0:0-0:0", "Sunday": "0:0-0:0"}, "Fr 00:00-24:00; Su 00:00-24:00"),
+    ],
+)
+def test_a_lone_day_from_midnight_to_midnight_is_not_known(imported, hours, read):
+    assert imported(yelp({"categories": "Bars", "hours": hours})).places["b0"]["opening_hours"] == read

@@ -9,6 +9,7 @@ import polars as pl
 from nextstop.core import kinds
 from nextstop.core.kinds import Kind, Role
 from nextstop.importing.cells import mapped
+from nextstop.importing.places.hours_rules import WEEKDAYS
 from nextstop.importing.places.typed_hours import DAYS, span, weekly
 from nextstop.importing.publishers.hierarchies import Hierarchy
 from nextstop.importing.sheet import Sheet
@@ -95,22 +96,20 @@ def _kind(categories: list[str]) -> Kind | None:
     is_outing = kind in (kinds.MUSEUM, kinds.ZOO, kinds.THEME_PARK, kinds.LODGING, kinds.CAFE, kinds.BAR, kinds.SIGHT)
     if own & _CHORES and not is_outing and not (kind == kinds.PARK and len(own) > 2):
         return kinds.ERRAND
+    if kind is None and "Food" in categories and own & _AT_A_COUNTER - {"Caterers"}:
+        return kinds.FAST_FOOD
     return kind or (kinds.ERRAND if categories else None)
 
 
 def _category(cell: str) -> str | None:
     """A cuisine for a restaurant; otherwise the first that is not broad and fits the kind."""
     categories = _categories(cell)
-    kind = _kind(categories)
+    kind = _kind(categories) or kinds.UNKNOWN
 
-    def misfit(category: str) -> tuple[bool, bool, bool]:
-        is_cuisine = kind is not None and kind.role == Role.MEAL and cuisines_in(category) is not None
+    def misfit(category: str) -> tuple[bool, bool, bool, bool]:
+        is_cuisine = kind.role == Role.MEAL and cuisines_in(category) is not None
         own = _TREE.kind_of([category]) or kind_of(category)
-        return (
-            not is_cuisine,
-            category in _BROAD_CATEGORIES or (own or kind or kinds.UNKNOWN).group != (kind or kinds.UNKNOWN).group,
-            own != kind,
-        )
+        return not is_cuisine, category in _BROAD_CATEGORIES, (own or kind).group != kind.group, own != kind
 
     return min(categories, key=misfit, default=None)
 
@@ -121,7 +120,10 @@ def _attribute(cells: pl.Series, names: tuple[str, ...]) -> pl.Series:
 
 
 def _hours(cell: str) -> str | None:
-    """A day is {"open": "08:00", "close": "17:00"} in 2015, and "8:0-17:0" in 2022."""
+    """A day is {"open": "08:00", "close": "17:00"} in 2015, and "8:0-17:0" in 2022.
+
+    Midnight to midnight on a single day is a placeholder, as many businesses have for Monday.
+    """
 
     def minutes(clock: str) -> int:
         hour, minute = clock.split(":")
@@ -131,10 +133,14 @@ def _hours(cell: str) -> str | None:
         return day.split("-") if isinstance(day, str) else [day["open"], day["close"]]
 
     try:
-        days = json.loads(cell).items()
-        return weekly({DAYS.index(name.lower()): [span(*map(minutes, hours(day)))] for name, day in days})
+        week = {DAYS.index(name.lower()): [span(*map(minutes, hours(day)))] for name, day in json.loads(cell).items()}
     except (ValueError, TypeError, KeyError, AttributeError):
         return cell  # to be read as typed hours, or listed as not understood
+    whole_days = [day for day, spans in week.items() if spans == [span(0, 0)]]
+    if len(whole_days) != 1:
+        return weekly(week)
+    del week[whole_days[0]]
+    return f"{weekly(week)}; {WEEKDAYS[whole_days[0]]} unknown" if week else None
 
 
 def businesses(sheet: Sheet) -> None:
