@@ -38,7 +38,8 @@ FROZEN, LIVE = Learning(False, False), Learning(True, True)
 def audience_of(loaded: LoadedVersion, visitors: int, seed: int) -> Audience:
     snapshot, past = loaded.snapshot, loaded.recommender.crowd.facts["visitors"]
     places = read_latest(snapshot.guide, Snapshot.tables).places  # a fold may have removed this version's tables
-    return Audience.draw(places.head(len(snapshot.places)), past, snapshot.places.public, visitors, seed)
+    plain = places.select("category", "lat", "lon")  # importance is told to the models, so it must not decide fame
+    return Audience.draw(plain.head(len(snapshot.places)), past, snapshot.places.public, visitors, seed)
 
 
 class Deployment:
