@@ -1,7 +1,7 @@
 // Times at the destination, as ISO 8601 text. The device's own zone plays no part.
+import { locale, t } from "../shared/language.js";
 import { guide } from "./data/session.js";
 
-const LOCALE = navigator.languages.find((language) => /^en(-[A-Z]{2})?$/.test(language)) ?? "en-GB";
 const DAY_MS = 86_400_000;
 
 /** The destination's clock, as in 2027-04-03T14:05. */
@@ -20,8 +20,11 @@ export const clockTime = formatter({ timeStyle: "short" });
 export const shortDate = formatter({ weekday: "short", day: "numeric", month: "short" });
 export const longDate = formatter({ weekday: "long", day: "numeric", month: "long" });
 
+export const weekday = formatter({ weekday: "short" });
+export const month = formatter({ month: "short" });
+
 export function dayName(iso) {
-  return { [today()]: "Today", [tomorrow()]: "Tomorrow" }[dateOf(iso)] ?? shortDate(iso);
+  return { [today()]: t("Today"), [tomorrow()]: t("Tomorrow") }[dateOf(iso)] ?? shortDate(iso);
 }
 
 /** What the clock on the wall reads, taken as if it were UTC. */
@@ -30,6 +33,6 @@ function wall(iso) {
 }
 
 function formatter(options) {
-  const format = new Intl.DateTimeFormat(LOCALE, { ...options, timeZone: "UTC" });
+  const format = new Intl.DateTimeFormat(locale, { ...options, timeZone: "UTC" });
   return (iso) => format.format(wall(iso));
 }

@@ -1,6 +1,7 @@
 // Finds the guide to show, and opens it.
-import { ApiError, findGuides } from "../shared/api.js";
+import { ApiError, findGuides, ROOT } from "../shared/api.js";
 import { fill, h } from "../shared/dom.js";
+import { t } from "../shared/language.js";
 import { connect } from "./data/session.js";
 import { icon } from "./parts/icons.js";
 import { problem } from "./parts/states.js";
@@ -12,7 +13,7 @@ const page = document.getElementById("page");
 async function start() {
   try {
     const { names, chosen } = await findGuides();
-    if (chosen === null) return welcome("Where are you going?", guideLinks(names));
+    if (chosen === null) return welcome(t("Where are you going?"), guideLinks(names));
     await connect(chosen);
     openShell(page, { severalGuides: names.length > 1 });
   } catch (error) {
@@ -22,7 +23,7 @@ async function start() {
 }
 
 function welcome(title, content) {
-  const logo = h("img", { src: "/static/shared/icon.svg", alt: "", width: 56, height: 56 });
+  const logo = h("img", { src: `${ROOT}static/shared/icon.svg`, alt: "", width: 56, height: 56 });
   fill(page, h("main", { class: "welcome" }, logo, h("h1", {}, title), content));
 }
 
@@ -32,8 +33,8 @@ function guideLinks(names) {
       icon("map"), h("bdi", {}, titleOf(name)), icon("right"));
   return [
     new URLSearchParams(location.search).has("guide") &&
-      h("p", { class: "muted" }, "This server has no guide of that name. Choose one of these."),
-    h("nav", { class: "guides", "aria-label": "Guides" }, names.map(link)),
+      h("p", { class: "muted" }, t("This server has no guide of that name. Choose one of these.")),
+    h("nav", { class: "guides", "aria-label": t("Guides") }, names.map(link)),
   ];
 }
 

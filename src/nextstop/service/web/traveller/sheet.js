@@ -1,5 +1,6 @@
 // On a phone, the handle that shares the screen between the map and the panel below it.
 import { h } from "../shared/dom.js";
+import { t } from "../shared/language.js";
 
 const HEIGHTS = ["low", "half", "high"];
 const SWIPE_PX = 24;
@@ -9,7 +10,7 @@ export function sheetHandle(app) {
 
   function setHeight(height) {
     app.dataset.sheet = height;
-    handle.setAttribute("aria-label", { low: "Show the list", half: "Enlarge the list", high: "Enlarge the map" }[height]);
+    handle.setAttribute("aria-label", { low: t("Show the list"), half: t("Enlarge the list"), high: t("Enlarge the map") }[height]);
   }
 
   function step(by) {

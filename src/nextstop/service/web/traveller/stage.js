@@ -1,6 +1,7 @@
 // The map, and what the open view has put on it. In a guide without coordinates all of this does nothing.
 import { createMap } from "../map/map.js";
 import { h } from "../shared/dom.js";
+import { t } from "../shared/language.js";
 import { on } from "./data/changes.js";
 import { pointOf } from "./data/places.js";
 import { here, locate, moveTo } from "./data/position.js";
@@ -17,15 +18,15 @@ const SCALE_PX = 58; // and the scale and credit at its foot
 const PAPER = { width: 680, height: 400 };
 const SETTLING_MS = 400; // longer than the map takes to glide
 
-const canvas = h("div", { class: "canvas", role: "group", "aria-label": "Map. Arrow keys move it; plus and minus zoom." });
+const canvas = h("div", { class: "canvas", role: "group", "aria-label": t("Map. Arrow keys move it; plus and minus zoom.") });
 let map, routesDrawn;
 let walk = []; // the streets of a route that has a single leg
 let scene = { pins: [], routes: [], also: [] };
 
 export function stageElement() {
-  const useDevice = async () => toast((await locate()) ?? "Starting from your position.");
-  return h("section", { class: "stage", "aria-label": "Map" },
-    iconButton("locate", "Use my position", useDevice, { look: "floating" }), canvas);
+  const useDevice = async () => toast((await locate()) ?? t("Starting from your position."));
+  return h("section", { class: "stage", "aria-label": t("Map") },
+    iconButton("locate", t("Use my position"), useDevice, { look: "floating" }), canvas);
 }
 
 /** `title` lies over the map on a phone. */
@@ -101,8 +102,8 @@ function reframe() {
 
 function onTap(lat, lon) {
   const before = here;
-  moveTo({ point: [lat, lon], label: "your pin" });
-  toast("Starting from where you tapped.", ["Undo", () => moveTo(before)]);
+  moveTo({ point: [lat, lon], label: t("your pin") });
+  toast(t("Starting from where you tapped."), [t("Undo"), () => moveTo(before)]);
 }
 
 function onPlace(id) {

@@ -41,7 +41,7 @@ async function sendAll() {
     const [{ event, made }] = queued();
     const time = Date.now() - made > LATE_MS ? new Date(made).toISOString() : undefined;
     try {
-      await api.post("feedback", { ...event, time });
+      await api.post("feedback", { time, ...event });
     } catch (error) {
       if (error.passing) {
         timer = setTimeout(send, 1000 * (error.retryAfter ?? Math.min(2 ** failures++, LONGEST_WAIT_S)));

@@ -1,4 +1,5 @@
 // Places by id, each fetched once, and lists of them.
+import { language } from "../../shared/language.js";
 import { api, guide } from "./session.js";
 
 const known = new Map();
@@ -14,7 +15,7 @@ export function placeOf(id) {
 
 /** A list, with its walks along the streets if the guide has them, as in a plan. Failing that, the estimates stand. */
 export async function suggest(question) {
-  const answer = await api.post("recommend", question);
+  const answer = await api.post("recommend", { ...question, lang: language });
   const places = answer.suggestions.filter(pointOf);
   if (!guide.has_streets || !question.near || !places.length) return answer;
   const walks = await api.post("map/walks", { start: question.near, ends: places.map(pointOf) }).catch(() => null);

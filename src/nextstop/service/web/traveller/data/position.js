@@ -1,12 +1,13 @@
 // Where the traveller is: { point, label, place?, device? }, or null in a guide without coordinates.
-import { distance, nameOf, titleOf } from "../words.js";
+import { t } from "../../shared/language.js";
+import { distance, nameOf } from "../words.js";
 import { emit } from "./changes.js";
 import { recall, remember } from "./memory.js";
 import { kmBetween, pointOf } from "./places.js";
 import { guide } from "./session.js";
 
 const FAR_KM = 15; // outside the guide's bounds
-const INSTEAD = "Tap the map or search for a place instead.";
+const INSTEAD = t("Tap the map or search for a place instead.");
 
 export let here = null;
 
@@ -24,7 +25,7 @@ export function moveToPlace(place) {
 export function restorePosition() {
   if (!guide.centre) return;
   const last = recall("here");
-  here = last?.point ? last : { point: guide.centre, label: "the centre" };
+  here = last?.point ? last : { point: guide.centre, label: t("the centre") };
   if (last?.device) followDevice();
   document.addEventListener("visibilitychange", () => !document.hidden && here.device && followDevice());
 }
@@ -37,7 +38,7 @@ async function followDevice() {
 
 /** Move to the device's position, or give the reason why not. */
 export async function locate() {
-  if (!isSecureContext) return `Browsers share a position only over HTTPS. ${INSTEAD}`;
+  if (!isSecureContext) return `${t("Browsers share a position only over HTTPS.")} ${INSTEAD}`;
   const before = here;
   let point;
   try {
@@ -46,12 +47,12 @@ export async function locate() {
     point = [coords.latitude, coords.longitude];
   } catch (error) {
     return error.code === GeolocationPositionError.PERMISSION_DENIED
-      ? `This page is not allowed to see your position; your browser’s settings can change that. ${INSTEAD}`
-      : `Your device could not find its position. ${INSTEAD}`;
+      ? `${t("This page is not allowed to see your position; your browser’s settings can change that.")} ${INSTEAD}`
+      : `${t("Your device could not find its position.")} ${INSTEAD}`;
   }
   const [low, high] = guide.bounds;
   const km = kmBetween(point, point.map((degrees, axis) => Math.min(Math.max(degrees, low[axis]), high[axis])));
-  if (km > FAR_KM) return `You are ${distance(km)} from ${titleOf(guide.name)}. Tap the map or search for where you will be.`;
-  if (here === before) moveTo({ point, label: "your position", device: true });
+  if (km > FAR_KM) return t("You are {distance} from {guide}. Tap the map or search for where you will be.", { distance: distance(km), guide: guide.title });
+  if (here === before) moveTo({ point, label: t("your position"), device: true });
   return null;
 }

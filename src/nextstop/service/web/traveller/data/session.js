@@ -1,8 +1,10 @@
 // The guide that is open, and the anonymous visitor whom the server's cookie names.
 import { ApiError, guideApi } from "../../shared/api.js";
+import { t } from "../../shared/language.js";
+import { titleOf } from "../words.js";
 import { emit } from "./changes.js";
 
-const NO_COOKIE = "Visits and plans need a cookie, and this browser refuses it. Allow cookies for this site, then try again.";
+const NO_COOKIE = t("Visits and plans need a cookie, and this browser refuses it. Allow cookies for this site, then try again.");
 
 export let guide;
 let calls, user, signingIn;
@@ -10,11 +12,12 @@ let calls, user, signingIn;
 export async function connect(name) {
   calls = guideApi(name);
   [guide] = await Promise.all([calls.get(""), signIn()]);
+  guide.title = guide.brand.title ?? titleOf(name);
 }
 
 /** Calls that fail together share one new identity. */
 function signIn() {
-  signingIn ??= calls.post("session").then((session) => (user = session.user)).finally(() => (signingIn = null));
+  signingIn ??= calls.post(window.top === window ? "session" : "session?framed=true").then((session) => (user = session.user)).finally(() => (signingIn = null));
   return signingIn;
 }
 
@@ -30,13 +33,14 @@ const renewing = (verb) => async (path, given) => {
   const before = user;
   await signIn();
   const answer = await calls[verb](resolved(path), given).catch((error) => {
-    throw error.status === 401 ? new ApiError(NO_COOKIE, 401) : error;
+    throw error.status === 401 ? new ApiError(NO_COOKIE, 401, { isTranslated: true }) : error;
   });
   if (user !== before) emit("new-visitor");
   return answer;
 };
 
 export const api = {
+  url: (path) => calls.url(path),
   file: renewing("file"),
   get: renewing("get"),
   post: renewing("post"),

@@ -1,5 +1,6 @@
 // Taking everything away, or erasing it.
 import { h } from "../../shared/dom.js";
+import { t } from "../../shared/language.js";
 import { forgetAll } from "../data/memory.js";
 import { discardUnsent, send } from "../data/outbox.js";
 import { api, guide } from "../data/session.js";
@@ -14,14 +15,14 @@ const JUST_ERASED = "erased";
 export function yourData() {
   if (history.state === JUST_ERASED) {
     history.replaceState(null, "");
-    toast("Your history and plan are erased.");
+    toast(t("Your history and plan are erased."));
   }
   return h("section", { class: "your-data" },
-    h("h3", {}, "Your data"),
-    h("p", { class: "muted" }, "You have no account. This guide’s server keeps your visits and your plan, and a cookie in this browser finds them again."),
+    h("h3", {}, t("Your data")),
+    h("p", { class: "muted" }, t("You have no account. This guide’s server keeps your visits and your plan, and a cookie in this browser finds them again.")),
     h("div", { class: "row" },
-      button("Export", exportAll, { icon: "download" }),
-      button("Erase everything", erase, { icon: "trash", look: "danger", "aria-haspopup": "dialog" })));
+      button(t("Export"), exportAll, { icon: "download" }),
+      button(t("Erase everything"), erase, { icon: "trash", look: "danger", "aria-haspopup": "dialog" })));
 }
 
 async function exportAll() {
@@ -35,8 +36,8 @@ async function exportAll() {
 }
 
 async function erase() {
-  const consequence = "Your visits, ratings, notes and plan go from the server and from this device, for good.";
-  if (!(await confirmLoss("Erase everything?", consequence, "Erase"))) return;
+  const consequence = t("Your visits, ratings, notes and plan go from the server and from this device, for good.");
+  if (!(await confirmLoss(t("Erase everything?"), consequence, t("Erase")))) return;
   try {
     // Nothing under way may arrive after the erasure.
     await Promise.all([discardUnsent(), whenSettled()]);

@@ -3,8 +3,9 @@ import { fill, h } from "../../shared/dom.js";
 import { t } from "../../shared/language.js";
 import { clockTime, minutesBetween } from "../clock.js";
 import { placeOf } from "../data/places.js";
+import { about } from "../parts/about.js";
 import { hasDoor, tile } from "../parts/kinds.js";
-import { about, categoryOf, expectedStars, named, wayTo, why } from "../parts/place.js";
+import { categoryOf, expectedStars, localName, named, wayTo, why } from "../parts/place.js";
 
 const NEAR_MINUTES = 15;
 const SOON_MINUTES = 45; // left on arrival
@@ -15,11 +16,12 @@ export function summaryOf(place, number, at) {
   const reasons = place.why.filter(({ code }) => code !== "near").map(({ text }) => text);
   const isNear = reasons.length < place.why.length && (place.walk_minutes ?? Infinity) <= NEAR_MINUTES;
   return [
-    tile(place.category, h("span", { class: "number" }, number)),
+    tile(place, h("span", { class: "number" }, number)),
     h("span", { class: "lines" },
       h("span", { class: "title" }, h("b", {}, named(place)), expectedStars(place)),
+      localName(place),
       h("span", { class: "facts" }, categoryOf(place), wayTo(place), hoursOf(place, at)),
-      why(isNear && reasons.length < 2 ? [...reasons, "close by"] : reasons)),
+      why(isNear && reasons.length < 2 ? [...reasons, t("close by")] : reasons)),
   ];
 }
 
@@ -31,10 +33,10 @@ export function detailsOf(place) {
 }
 
 function hoursOf(place, at) {
-  if (!place.open) return place.open === null && hasDoor(place.category) && h("span", {}, t("Hours not known"));
+  if (!place.open) return place.open === null && hasDoor(place) && h("span", {}, t("Hours not known"));
   const left = place.open_until && minutesBetween(at, place.open_until);
-  if (!place.open_until || left >= 24 * 60) return h("span", { class: "open" }, "Open 24 hours");
-  const time = place.open_until.includes("T00:00") ? "midnight" : clockTime(place.open_until);
+  if (!place.open_until || left >= 24 * 60) return h("span", { class: "open" }, t("Open 24 hours"));
+  const time = place.open_until.includes("T00:00") ? t("midnight") : clockTime(place.open_until);
   const soon = left - (place.walk_minutes ?? 0) < SOON_MINUTES;
-  return h("span", { class: soon ? "closing" : "open" }, soon ? `Closes at ${time}` : `Open until ${time}`);
+  return h("span", { class: soon ? "closing" : "open" }, soon ? t("Closes at {time}", { time }) : t("Open until {time}", { time }));
 }

@@ -1,8 +1,10 @@
 // Where next: the question, and the list that answers it.
 import { latestOnly } from "../../shared/api.js";
 import { announce, h, isolated } from "../../shared/dom.js";
+import { t, tn } from "../../shared/language.js";
 import { clockTime, now } from "../clock.js";
 import { on } from "../data/changes.js";
+import { recall, remember } from "../data/memory.js";
 import { record, send, unsent } from "../data/outbox.js";
 import { pointOf, suggest } from "../data/places.js";
 import { here } from "../data/position.js";
@@ -16,30 +18,36 @@ import { markVisited } from "../parts/visit.js";
 import { askWhere } from "../parts/where.js";
 import { addToPlan } from "../plan/edits.js";
 import { highlight, pinOf, stage } from "../stage.js";
-import { counted, nameOf, titleOf } from "../words.js";
+import { nameOf } from "../words.js";
 import { detailsOf, summaryOf } from "./card.js";
+import { invitation, preferences, preferencesButton } from "./preferences.js";
 import { askWhen, isNight, nextMorning, whenInWords } from "./when.js";
 import { wishControls } from "./wish.js";
 
 const LENGTH = 8;
+const REMEMBERED_MS = 3 * 3_600_000; // a question outlasts a reload, but not the day
 const STALE_MS = 5 * 60_000;
 
 const latest = latestOnly();
 const pickers = h("div", { class: "pickers" });
 const results = h("div", { class: "results" });
-const heading = h("h2", { tabindex: -1 }, "Where next?");
+const heading = h("h2", { tabindex: -1 }, t("Where next?"));
 let element, wish;
 let at = "now";
-let passedOver = []; // by "None of these", until the question changes
+let passedOver = []; // by t("None of these"), until the question changes
 let list = null; // { list_id, suggestions, asked, like, fetched, clicked }
 let outdated = true;
 let opened = null;
 
 export function nextView() {
-  wish = wishControls(askAnew);
-  element = h("section", { class: "view explore" }, h("div", { class: "question" }, heading, pickers, wish.element), results);
-  redraw(results, loading("Looking for places…"));
+  const last = Date.now() - recall("question")?.asked < REMEMBERED_MS ? recall("question") : null;
+  if (last && (last.at === null || last.at > now())) at = last.at;
+  wish = wishControls(askAnew, last);
+  const welcome = guide.brand.welcome && h("p", { class: "greeting", dir: "auto" }, guide.brand.welcome);
+  element = h("section", { class: "view explore" }, h("div", { class: "question" }, heading, pickers, wish.element), welcome, results);
+  redraw(results, loading(t("Looking for places…")));
   on("position", askAnew);
+  on("preferences", askAnew);
   on("history", refresh);
   on("ruled-out", drop);
   addEventListener("online", () => outdated && refresh());
@@ -53,6 +61,7 @@ function show() {
 }
 
 function askAnew() {
+  remember("question", { at, ...wish.chosen(), asked: Date.now() });
   passedOver = [];
   opened = null;
   refresh();
@@ -66,14 +75,14 @@ async function refresh() {
   await latest(send());
   const ruledOut = unsent().filter(({ kind }) => kind !== "click").map(({ place_id }) => place_id);
   const exclude = [...passedOver, ...ruledOut, here?.place].filter(Boolean);
-  const question = { near: here?.point, at, ...wish.value(), exclude, k: LENGTH };
+  const question = { near: here?.point, at, ...wish.value(), ...preferences(), exclude, k: LENGTH };
   try {
     const answer = await latest(suggest(question));
     list = { ...answer, asked: at === "now" ? now() : at, like: question.like, fetched: Date.now(), clicked: new Set() };
     outdated = false;
     draw();
     const [first] = list.suggestions;
-    announce(first ? `${counted(list.suggestions.length, "place")}, starting with ${nameOf(first)}.` : "No places to suggest.");
+    announce(first ? tn("{count} place, starting with {place}.", "{count} places, starting with {place}.", list.suggestions.length, { place: nameOf(first) }) : t("No places to suggest."));
   } catch (error) {
     list = null;
     redraw(results, problem(error, refresh));
@@ -91,16 +100,17 @@ function setTime(time) {
 
 function drawPickers() {
   redraw(pickers,
-    here ? picker("place", ["From ", isolated(here.label)], askWhere, "where") : picker("check", "Add a visit", addVisit, "where"),
-    picker("clock", whenInWords(at), async () => setTime(await askWhen(at)), "when"));
+    here ? picker("place", t("From {place}", { place: isolated(here.label) }), askWhere, "where") : picker("check", t("Add a visit"), addVisit, "where"),
+    picker("clock", whenInWords(at), async () => setTime(await askWhen(at)), "when"),
+    preferencesButton());
 }
 
 function draw() {
   const { suggestions } = list;
-  const others = button("None of these", passOver, { icon: "again", look: "wide", "data-key": "others" });
-  const cards = h("ol", { class: "cards", "aria-label": "Suggestions" }, suggestions.map(card));
-  const legend = suggestions.some(({ stars }) => stars !== null) && h("p", { class: "legend" }, "Stars are what we expect you to give.");
-  redraw(results, suggestions.length ? [hints(), cards, others, legend] : nothing());
+  const others = button(t("None of these"), passOver, { icon: "again", look: "wide", "data-key": "others" });
+  const cards = h("ol", { class: "cards", "aria-label": t("Suggestions") }, suggestions.map(card));
+  const legend = suggestions.some(({ stars }) => stars !== null) && h("p", { class: "legend" }, t("Stars are what we expect you to give."));
+  redraw(results, suggestions.length ? [hints(), invitation(), cards, others, legend] : nothing());
   stageList();
 }
 
@@ -124,12 +134,14 @@ function card(place, position) {
   const { list_id } = list;
   const details = () => [
     h("div", { class: "actions" },
-      button("Been here", () => markVisited(place, { list_id }), { icon: "check", look: "primary", "data-key": `visit ${id}` }),
-      pointOf(place) && button("Add to plan", () => addToPlan(place), { icon: "plus", "data-key": `plan ${id}` }),
-      button("Not for me", () => dismiss(place, list_id), { icon: "close", "data-key": `dismiss ${id}` })),
+      button(t("Been here"), () => markVisited(place, { list_id }), { icon: "check", look: "primary", "data-key": `visit ${id}` }),
+      pointOf(place) && button(t("Add to plan"), () => addToPlan(place), { icon: "plus", "data-key": `plan ${id}` }),
+      button(t("Not for me"), () => dismiss(place, list_id), { icon: "close", "data-key": `dismiss ${id}` })),
     detailsOf(place), // last, so that no button moves from under a finger when they arrive
   ];
+  const isFirstOther = position > 0 && matches(list.suggestions[position - 1]) && !matches(place);
   return h("li", { class: "place", onmouseenter: () => highlight(id), onmouseleave: () => highlight(opened) },
+    isFirstOther && h("p", { class: "caption others" }, t("Other ideas, which may not fit your wish")),
     unfolding(id, summaryOf(place, position + 1, list.asked), details, id === opened, (opening) => open(opening ? id : null)));
 }
 
@@ -148,7 +160,7 @@ function open(id, { focus = false } = {}) {
 function dismiss(place, list_id) {
   record({ kind: "dismiss", place_id: place.place_id, list_id });
   drop(place.place_id);
-  toast([named(place), " will not be suggested again."], ["Undo", () => record({ kind: "click", place_id: place.place_id })]);
+  toast(t("{place} will not be suggested again.", { place: named(place) }), [t("Undo"), () => record({ kind: "click", place_id: place.place_id })]);
 }
 
 /** Take a place out without waiting for the server, and hand the focus to the card that takes its place. */
@@ -171,22 +183,25 @@ function passOver() {
   refresh();
 }
 
+const matches = ({ why }) => why.some(({ code }) => code.startsWith("matches"));
+
 function hints() {
-  const matched = list.suggestions.some(({ why }) => why[0]?.code === "matches");
-  const morning = button(`Show ${clockTime(nextMorning())}`, () => setTime(nextMorning()), { "data-key": "morning" });
+  const matched = list.suggestions.some(matches);
+  const morning = button(t("Show {time}", { time: clockTime(nextMorning()) }), () => setTime(nextMorning()), { "data-key": "morning" });
   return [
-    list.like && !matched && hint("search", ["Nothing fits “", isolated(list.like), "” well. Try other words or a category, or one of these."]),
-    at === "now" && isNight() && hint("moon", `It is ${clockTime(now())} in ${titleOf(guide.name)}, and most places are closed.`, morning),
+    list.like && !matched && hint("search", t("Nothing fits “{wish}” well. Try other words or a category, or one of these.", { wish: isolated(list.like) })),
+    at === "now" && isNight() && hint("moon", t("It is {time} in {guide}, and most places are closed.", { time: clockTime(now()), guide: guide.title }), morning),
   ];
 }
 
 function nothing() {
   if (passedOver.length) {
-    return emptyState("check", "That was all of them", "Go through them again, or ask for something else.", button("Start over", askAnew, { look: "primary" }));
+    return emptyState("check", t("That was all of them"), t("Go through them again, or ask for something else."), button(t("Start over"), askAnew, { look: "primary" }));
   }
   const filtered = Object.values(wish.value()).some(Boolean);
-  return emptyState("moon", "Nothing to suggest",
-    "Every such place is closed at this time, or you have been there or dismissed it. Try another time or category.",
-    at !== null && button("Show any time", () => setTime(null), { look: "primary" }),
-    filtered && button("Show all kinds", wish.clear));
+  return emptyState("moon", t("Nothing to suggest"),
+    t("Every such place is closed at this time, or you have been there or dismissed it. Try another time or category."),
+    at !== null && button(t("Show any time"), () => setTime(null), { look: "primary" }),
+    preferences().needs && h("p", { class: "muted" }, t("Only places known to meet your needs are shown.")),
+    filtered && button(t("Show all kinds"), wish.clear));
 }

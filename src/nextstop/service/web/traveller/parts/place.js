@@ -1,7 +1,8 @@
 // The pieces in which a place is described.
 import { fill, h, isolated } from "../../shared/dom.js";
+import { locale, t } from "../../shared/language.js";
 import { placeOf } from "../data/places.js";
-import { capitalised, distance, duration, nameOf } from "../words.js";
+import { capitalised, distance, duration, localNameOf, nameOf, sortOf } from "../words.js";
 import { icon } from "./icons.js";
 
 const LONGEST_WALK_MINUTES = 60;
@@ -15,36 +16,29 @@ export function namedById(id) {
   return name;
 }
 
+export const localName = (place) => localNameOf(place) && h("bdi", { class: "local-name" }, localNameOf(place));
+
 /** Left out where it would only repeat the name. */
 export function categoryOf(place) {
-  return place.category && place.category !== nameOf(place) ? h("bdi", { class: "category" }, place.category) : null;
+  const sort = sortOf(place);
+  return sort && sort !== nameOf(place) ? h("bdi", { class: "category" }, sort) : null;
 }
 
 export function expectedStars({ stars }) {
   if (stars == null) return null;
-  return h("span", { class: "stars", title: "The rating we expect you to give" },
-    icon("star"), stars.toFixed(1), h("span", { class: "visually-hidden" }, " stars expected"));
+  return h("span", { class: "stars", title: t("The rating we expect you to give") },
+    icon("star"), stars.toLocaleString(locale, { minimumFractionDigits: 1, maximumFractionDigits: 1 }), h("span", { class: "visually-hidden" }, " ", t("stars expected")));
 }
 
 export function wayTo({ walk_minutes: minutes, distance_km: km }) {
   if (km == null) return null;
-  if (minutes == null || minutes > LONGEST_WALK_MINUTES) return h("span", {}, `${distance(km)} away`);
-  return h("span", { class: "way" }, icon("walk"), minutes ? duration(minutes) : "Right here", h("span", { class: "visually-hidden" }, minutes ? " walk" : ""));
+  if (minutes == null || minutes > LONGEST_WALK_MINUTES) return h("span", {}, t("{distance} away", { distance: distance(km) }));
+  return h("span", { class: "way" }, icon("walk"), minutes ? duration(minutes) : t("Right here"), h("span", { class: "visually-hidden" }, minutes > 0 && [" ", t("on foot")]));
 }
 
 export function why(reasons) {
   const parts = reasons.map((reason) => h("span", {}, capitalised(reason)));
   return parts.length ? h("span", { class: "facts why" }, parts) : null;
-}
-
-export function about(place) {
-  const { description, opening_hours: hours, extra } = place;
-  const website = /^https?:\/\//i.test(extra.website) && h("a", { href: extra.website, target: "_blank", rel: "noreferrer" }, "Website", icon("out"));
-  const rules = hours?.split(/;\s*/).map((rule) => isolated(rule.replaceAll("-", "–")));
-  return [
-    description && h("p", { class: "description", dir: "auto" }, description),
-    (hours || website) && h("p", { class: "small-print" }, hours && [icon("clock"), h("span", { class: "rules" }, rules)], website),
-  ];
 }
 
 /** A card that opens to show `details()`. `onToggle` is told whether it is now open. */

@@ -1,5 +1,6 @@
 // A passing message, perhaps with something to do about it.
 import { fill, h } from "../../shared/dom.js";
+import { t } from "../../shared/language.js";
 import { button, iconButton } from "./controls.js";
 import { adviceOn } from "./states.js";
 
@@ -14,14 +15,14 @@ export function toast(words, action) {
     clearToast();
     action[1]();
   };
-  const buttons = [action && button(action[0], act, { look: "quiet" }), iconButton("close", "Close message", clearToast)];
+  const buttons = [action && button(action[0], act, { look: "quiet" }), iconButton("close", t("Close message"), clearToast)];
   fill(toasts, h("div", { class: "toast" }, h("p", {}, words), buttons));
   clearTimeout(timer);
   timer = setTimeout(expire, SHOWN_MS);
 }
 
 export function toastProblem(error, retry) {
-  toast(adviceOn(error), error.passing && retry && ["Try again", retry]);
+  toast(adviceOn(error), error.passing && retry && [t("Try again"), retry]);
 }
 
 export function clearToast() {

@@ -8,7 +8,7 @@ import { here } from "../data/position.js";
 import { avoiding, freeing, keepingTheRest, pinning, planTrip, stopsOf, trip, want } from "../data/trip.js";
 import { option } from "../parts/controls.js";
 import { ask } from "../parts/dialog.js";
-import { categoriesLike, tile } from "../parts/kinds.js";
+import { kindsLike, tile } from "../parts/kinds.js";
 import { categoryOf, expectedStars, named, wayTo } from "../parts/place.js";
 import { toast, toastProblem } from "../parts/toast.js";
 import { counted } from "../words.js";
@@ -62,7 +62,7 @@ export async function addToPlan(place) {
 
 export async function swap(stop) {
   const exclude = [...stopsOf(trip.plan).map(({ place_id }) => place_id), ...(trip.request.avoid ?? [])];
-  const question = { near: pointOf(stop), at: stop.arrive, categories: categoriesLike(stop.category), exclude, k: ALTERNATIVES };
+  const question = { near: pointOf(stop), at: stop.arrive, kinds: kindsLike(stop), exclude, k: ALTERNATIVES };
   const answer = await suggest(question).catch((error) => toastProblem(error, () => swap(stop)));
   if (!answer || document.querySelector("dialog")) return;
   const others = answer.suggestions.filter(pointOf);
@@ -71,7 +71,7 @@ export async function swap(stop) {
     if (!others.length) return h("p", {}, "Nothing like it is open then. You can remove it instead.");
     return [
       h("p", { class: "caption" }, "With the walk from there"),
-      h("ul", { class: "options" }, others.map((place) => option(tile(place.category), named(place), facts(place), () => close(place)))),
+      h("ul", { class: "options" }, others.map((place) => option(tile(place), named(place), facts(place), () => close(place)))),
     ];
   });
   if (!other) return;

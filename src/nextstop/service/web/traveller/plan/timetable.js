@@ -54,7 +54,7 @@ function stopRow(stop, number, opened, onOpen) {
       stop.meal ? h("span", { class: "meal" }, capitalised(stop.meal)) : categoryOf(stop),
       h("span", {}, duration(minutesBetween(stop.arrive, stop.leave))),
       pinned && h("span", { class: "pinned" }, icon("pin"), "Pinned"),
-      stop.done ? h("span", {}, "Done") : stop.open === null && hasDoor(stop.category) && h("span", {}, "Check its hours")),
+      stop.done ? h("span", {}, "Done") : stop.open === null && hasDoor(stop) && h("span", {}, "Check its hours")),
     why(stop.why.filter(({ code }) => !SHOWN_AS_LABELS.includes(code)).map(({ text }) => text)));
   const actions = () => stop.done
     ? h("p", { class: "muted" }, "This stop is behind you, so it stays as it is.")
