@@ -25,7 +25,7 @@ def test_exploring_rating_dismissing_and_coming_back(traveller, size):
     me.ask_for_time(NOON)
     asked, shown = me.list_after(me.press, "Museums")
     first, second, *_ = shown["suggestions"]
-    assert (asked["at"], sorted(asked["categories"])) == (NOON, ["Gallery", "Museum"])
+    assert (asked["at"], sorted(asked["kinds"])) == (NOON, ["gallery", "museum"])
     expect(me.pins).to_have_text(list("12345678"))
     for fact in (f"{first['walk_minutes']} min", f"{first['stars']:.1f} stars expected"):
         expect(me.cards.first).to_contain_text(fact)

@@ -8,13 +8,13 @@ import { hasDoor, tile } from "../parts/kinds.js";
 import { categoryOf, expectedStars, localName, named, wayTo, why } from "../parts/place.js";
 
 const NEAR_MINUTES = 15;
+const SAID_ELSEWHERE = ["near", "no_match", "match_closed"]; // by the walking time, and above the cards
 const SOON_MINUTES = 45; // left on arrival
 
 /** `at` is the local time that the list is for. */
 export function summaryOf(place, number, at) {
-  // The walking time already says how near it is.
-  const reasons = place.why.filter(({ code }) => code !== "near").map(({ text }) => text);
-  const isNear = reasons.length < place.why.length && (place.walk_minutes ?? Infinity) <= NEAR_MINUTES;
+  const reasons = place.why.filter(({ code }) => !SAID_ELSEWHERE.includes(code)).map(({ text }) => text);
+  const isNear = place.why.some(({ code }) => code === "near") && (place.walk_minutes ?? Infinity) <= NEAR_MINUTES;
   return [
     tile(place, h("span", { class: "number" }, number)),
     h("span", { class: "lines" },

@@ -18,7 +18,7 @@ import { markVisited } from "../parts/visit.js";
 import { askWhere } from "../parts/where.js";
 import { addToPlan } from "../plan/edits.js";
 import { highlight, pinOf, stage } from "../stage.js";
-import { nameOf } from "../words.js";
+import { capitalised, nameOf } from "../words.js";
 import { detailsOf, summaryOf } from "./card.js";
 import { invitation, preferences, preferencesButton } from "./preferences.js";
 import { askWhen, isNight, nextMorning, whenInWords } from "./when.js";
@@ -183,13 +183,15 @@ function passOver() {
   refresh();
 }
 
-const matches = ({ why }) => why.some(({ code }) => code.startsWith("matches"));
+const matches = ({ why }) => why.some(({ code }) => code === "matches");
 
 function hints() {
   const matched = list.suggestions.some(matches);
+  const closed = list.suggestions.flatMap(({ why }) => why).find(({ code }) => code === "match_closed");
   const morning = button(t("Show {time}", { time: clockTime(nextMorning()) }), () => setTime(nextMorning()), { "data-key": "morning" });
   return [
-    list.like && !matched && hint("search", t("Nothing fits “{wish}” well. Try other words or a category, or one of these.", { wish: isolated(list.like) })),
+    closed && hint("clock", capitalised(closed.text)),
+    list.like && !matched && !closed && hint("search", t("Nothing fits “{wish}” well. Try other words or a category, or one of these.", { wish: isolated(list.like) })),
     at === "now" && isNight() && hint("moon", t("It is {time} in {guide}, and most places are closed.", { time: clockTime(now()), guide: guide.title }), morning),
   ];
 }
