@@ -20,28 +20,36 @@ def map_parts(
     stored: dict[str, Bundle], maps: list[Path], around: Around | None, notes: list[str], progress: Progress
 ) -> dict[str, Bundle]:
     """Each map replaces the streets and the basemap within its own area. One without streets changes neither."""
+    progress("Reading streets", 0.0)
+    streets, areas = _streets(stored.get("streets"), maps, around)
+    progress("Reading streets", 1.0)
+    parts = {"streets": streets.bundle} if streets else {}
+    for path, area in areas.items():
+        progress("Drawing the map", 0.0)
+        where = "" if area is None else " within its area, and the earlier streets elsewhere"
+        notes.append(f"Travel times now follow the streets of {path}{where}.")
+        if basemap := read_basemap(path, around):
+            if area is not None and (older := (stored | parts).get("scenery")):
+                frame = shapely.transform(area, lambda points: projected(points[:, 1], points[:, 0]))
+                basemap = Basemap(older).overlaid(basemap, frame)
+            parts["scenery"] = basemap.bundle
+        progress("Drawing the map", 1.0)
+    return parts
+
+
+def _streets(
+    stored: Bundle | None, maps: list[Path], around: Around | None
+) -> tuple[Streets | None, dict[Path, shapely.Geometry | None]]:
+    """And the area of each map that has streets: None where it leaves nothing of what came before."""
     segments: Segments | None = None
-    basemap = Basemap(stored["scenery"]) if "scenery" in stored else None
-    drawn: dict[str, Bundle] = {}
+    areas: dict[Path, shapely.Geometry | None] = {}
     for path in maps:
-        progress("Reading streets", 0.0)
         with open_map(path, around) as file:
             if (new := read_segments(file)) is None:
                 continue
             area = claimed_area(file, new)
-        old = segments or (Segments.of(Streets(stored["streets"])) if "streets" in stored else None)
-        area = covered(old, new, area) if old else area
+        if old := segments or (Segments.of(Streets(stored)) if stored else None):
+            area = covered(old, new, area)
         segments = overlaid(old, new, area) if old else new
-        where = "" if segments is new else " within its area, and the earlier streets elsewhere"
-        notes.append(f"Travel times now follow the streets of {path}{where}.")
-        progress("Drawing the map", 0.0)
-        if newer := read_basemap(path, around):
-            frame = shapely.transform(area, lambda points: projected(points[:, 1], points[:, 0]))
-            basemap = basemap.overlaid(newer, frame) if basemap and segments is not new else newer
-            drawn["scenery"] = basemap.bundle
-        progress("Drawing the map", 1.0)
-    if segments is None:
-        return {}
-    streets = prepare_streets(segments)
-    progress("Reading streets", 1.0)
-    return drawn | {"streets": streets.bundle}
+        areas[path] = None if segments is new else area
+    return segments and prepare_streets(segments), areas

@@ -1,7 +1,7 @@
 """What a map shows besides places: land, water, parks, buildings, streets and their names, cut into tiles on demand."""
 
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -14,6 +14,7 @@ from nextstop.geo.basemap.tiles import DEEPEST, EXTENT, Tile, pixel_at
 MOST_POINTS = 50_000  # read for one tile; past this the least prominent shapes are left out
 _BANDS = (0, 5, 8, 11, 13, 15, DEEPEST + 1)  # each run of zooms has its own copy of the shapes, no finer than it needs
 _PIECE_POINTS = 400  # larger shapes are stored in pieces, so that a tile of the coast does not read a whole sea
+_SHAPES_AT_ONCE = 20_000  # as objects, their pieces take ten times the memory that they do packed
 _TOLERANCE_PIXELS = 0.3
 _SMALLEST_AREA_PIXELS = 10
 _PIXELS_A_LETTER = 4
@@ -56,18 +57,17 @@ class Basemap:
         zoom = np.concatenate([_first_zooms(layer) for layer in layers])
         order = np.lexsort((-shapely.length(shapes), zoom))
         kind, names, shapes, zoom = kind[order], names[order], shapes[order], zoom[order]
-        bands = [_pieces(shapes[zoom < end], end - 1) for end in _BANDS[1:]]
-        pieces, source = (np.concatenate(column) for column in zip(*bands, strict=True))
-        packed = shapely.to_wkb(pieces)
+        bands = [_packed(shapes[zoom < end], end - 1) for end in _BANDS[1:]]
+        source, box, points, sizes, packed = map(np.concatenate, zip(*chain(*bands), strict=True))
         return cls(
             {
-                "bands": np.cumsum([0, *(len(rows) for _, rows in bands)]),
+                "bands": np.cumsum([0, *(sum(len(batch[0]) for batch in band) for band in bands)]),
                 "kind": kind[source],
                 "zoom": zoom[source],
-                "box": shapely.bounds(pieces).T,
-                "points": shapely.get_num_coordinates(pieces),
-                "shapes": np.frombuffer(b"".join(packed), np.uint8),
-                "starts": np.cumsum([0, *map(len, packed)]),
+                "box": box.T,
+                "points": points,
+                "shapes": packed,
+                "starts": np.append(0, sizes.cumsum()),
             }
             | nested("kinds", Texts.of(kinds).bundle)
             | nested("names", Texts.of(names[source]).bundle)
@@ -136,6 +136,17 @@ def _first_zooms(layer: Layer) -> Ints:
         largest_pixel = np.choose(shapely.get_dimensions(layer.shapes), [np.inf, line_room, area_side])
         legible = np.ceil(np.log2(pixel_at(0) / largest_pixel))
     return np.fmax(legible, layer.zoom).clip(0, DEEPEST + 1).astype(np.uint8)
+
+
+def _packed(shapes: Array, zoom: int) -> list[tuple[Array, ...]]:
+    """In batches, for each piece: its shape's number, box, points and size in bytes; and all those bytes."""
+    batches: list[tuple[Array, ...]] = []
+    for first in range(0, len(shapes), _SHAPES_AT_ONCE):
+        pieces, rows = _pieces(shapes[first : first + _SHAPES_AT_ONCE], zoom)
+        packed = shapely.to_wkb(pieces)
+        sizes, joined = np.fromiter(map(len, packed), np.int64), np.frombuffer(b"".join(packed), np.uint8)
+        batches.append((first + rows, shapely.bounds(pieces), shapely.get_num_coordinates(pieces), sizes, joined))
+    return batches
 
 
 def _pieces(shapes: Array, zoom: int) -> tuple[Array, Ints]:

@@ -24,6 +24,7 @@ from nextstop.importing.osm.map_file import STREETS_MARGIN_KM, Around, MapFile, 
 _REACH_KM = 10.0  # a shore or a forest's edge may start and end far from where it passes
 _NAMED_WATER_PIXELS = 60  # the side of a lake that has room for its name
 _DRY_POINTS = 5000
+_LINES_AT_ONCE = 20_000
 
 _Lines: TypeAlias = list[bytes]  # each holds its points' lat and lon, which takes a tenth of the memory of a list
 
@@ -166,4 +167,8 @@ def _line_layers(lines: dict[Look, dict[str, Array]]) -> Iterator[Layer]:
 
 
 def _merged(lines: Array) -> Array:
+    """Many lines are joined a strip of the map at a time, since that takes about a kilobyte for each."""
+    if len(lines) > _LINES_AT_ONCE:
+        by_west = lines[np.argsort(shapely.bounds(lines)[:, 0])]
+        return np.concatenate([_merged(strip) for strip in np.array_split(by_west, 1 + len(lines) // _LINES_AT_ONCE)])
     return shapely.get_parts(shapely.line_merge(shapely.multilinestrings(lines)))
