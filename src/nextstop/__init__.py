@@ -3,7 +3,15 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from nextstop.core.errors import GuideError, InputError, NextstopError, RequestError, UnavailableError
+from nextstop.core.errors import (
+    ConflictError,
+    GuideError,
+    InputError,
+    NextstopError,
+    NoPlanError,
+    RequestError,
+    UnavailableError,
+)
 
 if TYPE_CHECKING:
     from nextstop.core.suggestion import Suggestion
@@ -13,16 +21,19 @@ if TYPE_CHECKING:
     from nextstop.models.trips.base import Router
     from nextstop.planning.bookmarks.bookmark import Bookmark
     from nextstop.planning.itinerary import Itinerary
-    from nextstop.planning.request import Booking
+    from nextstop.planning.request import BookedJourney, Booking
 
 __all__ = [
+    "BookedJourney",
     "Booking",
     "Bookmark",
+    "ConflictError",
     "Guide",
     "GuideError",
     "InputError",
     "Itinerary",
     "NextstopError",
+    "NoPlanError",
     "Ranker",
     "Rater",
     "RequestError",
@@ -34,6 +45,7 @@ __all__ = [
 
 # Loaded on first use, so that `nextstop --help` does not wait for Numba.
 _HOMES = {
+    "BookedJourney": "planning.request",
     "Booking": "planning.request",
     "Bookmark": "planning.bookmarks.bookmark",
     "Guide": "guide",

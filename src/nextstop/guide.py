@@ -30,6 +30,7 @@ from nextstop.serving.loaded_version import LoadedVersion
 from nextstop.storage.checksums import CHECKED_ON_OPENING
 from nextstop.storage.latest import Latest
 from nextstop.storage.log.event_log import EventLog
+from nextstop.storage.log.saved_plans import PlanStore
 from nextstop.storage.manifest import MANIFEST, Manifest, StoredModel
 from nextstop.storage.snapshot import Snapshot, read_latest, sound_manifest
 
@@ -39,6 +40,8 @@ if TYPE_CHECKING:
     from nextstop.experiments.offline.results import Evaluation
     from nextstop.live import Live
     from nextstop.maintenance.moderation import Moderation
+    from nextstop.planning.destination import Destination
+    from nextstop.planning.editing.saved import SavedPlans
     from nextstop.planning.itinerary import Itinerary
     from nextstop.serving.branding import Branding
     from nextstop.serving.directory import Place
@@ -299,25 +302,46 @@ class Guide(CallerView):
         return route(loaded.recommender, loaded.router, context, start, end, stops, self.caller)
 
     def plan(
-        self, start: str | tuple[float, float], first_day: date | str, days: int = 1, **options: Any
+        self,
+        start: str | tuple[float, float],
+        first_day: date | str,
+        days: int = 1,
+        *,
+        save: bool = False,
+        progress: Progress = silent,
+        **options: Any,
     ) -> "Itinerary":
         """Days out within opening hours: by default on foot, from 09:00 to 18:00, and back to the start.
 
         `options` are the fields of `PlanRequest`, such as `user`, `must`, `until` and `bookmarks`.
+        With `save` it becomes the plan of `user`, which `plans` changes and shares.
         """
         began = perf_counter()
         from nextstop.planning.planner import plan
         from nextstop.planning.request import PlanRequest
 
-        request = PlanRequest.of({"start": start, "first_day": first_day, "days": days, **options})
-        return plan(request, self._latest.get().destination_for(self.caller), began)
+        options = {"start": start, "first_day": first_day, "days": days, **options}
+        if save:
+            return self.plans.make(options, began, progress)
+        return plan(PlanRequest.of(options), self._destination(), began, progress).itinerary
+
+    @property
+    def plans(self) -> "SavedPlans":
+        """Each visitor's saved plan: `get`, `edit`, `share` and more."""
+        from nextstop.planning.editing.saved import SavedPlans
+
+        return SavedPlans(self.log, self._destination)
 
     def save_plan(self, user: str, plan: dict[str, Any] | None, *, asked: float | None = None) -> None:
         """Keep one plan for a visitor, as JSON, unless erased since the Unix time `asked`. None removes it."""
-        self.log.keep_plan(checked_id(user, "user"), plan, asked)
+        PlanStore(self.log).put(checked_id(user, "user"), plan, asked=asked)
 
     def saved_plan(self, user: str) -> dict[str, Any] | None:
-        return self.log.plan(checked_id(user, "user"))
+        row = PlanStore(self.log).of(checked_id(user, "user"))
+        return row.saved if row else None
+
+    def _destination(self) -> "Destination":
+        return self._latest.get().destination_for(self.caller)
 
     def places(
         self,

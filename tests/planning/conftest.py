@@ -13,7 +13,6 @@ HOTEL = (60.17, 24.94)
 def hasty(monkeypatch):
     """A short search, for tests of what holds however long the search is."""
     monkeypatch.setattr(search, "_STEPS_PER_DAY", 4)
-    monkeypatch.setattr(search, "_ITERATIONS_PER_DAY", 20)
 
 
 @pytest.fixture

@@ -54,6 +54,11 @@ class Town:
             self.corner[1] + east / math.cos(math.radians(self.corner[0])), 7
         )
 
+    def cell(self, point):
+        north, east = point["lat"] - self.corner[0], point["lon"] - self.corner[1]
+        east *= math.cos(math.radians(self.corner[0]))
+        return round(north * KM_PER_DEGREE / BLOCK_KM), round(east * KM_PER_DEGREE / BLOCK_KM)
+
     def rows(self):
         return [
             {"place_id": key, "name": f"Place {key}", "category": place.category, "opening_hours": _wording(place)}
@@ -181,23 +186,23 @@ def faults(town, request, plan):
         unwanted = key not in asked and (place.category in NEVER_OFFERED or request.get("only"))
         if place.barred or key in request["avoid"] or unwanted:
             found.append(f"{key} should not be planned")
-        if key in booked and _instant(stop["arrive"]) != booked[key].replace(tzinfo=town.zone).astimezone(UTC):
+        if key in booked and instant(stop["arrive"]) != booked[key].replace(tzinfo=town.zone).astimezone(UTC):
             found.append(f"{key} not at its booked time")
-        minutes = (_instant(stop["leave"]) - _instant(stop["arrive"])).total_seconds() / 60
+        minutes = (instant(stop["leave"]) - instant(stop["arrive"])).total_seconds() / 60
         if minutes < (1 if key in booked else place.dwell or 1):
             found.append(f"{key} too short")
-        found += [f"{key} {fault}" for fault in _faults_of_stop(town, place, stop, int(minutes))]
+        found += [f"{key} {fault}" for fault in faults_of_stop(town, place, stop, int(minutes))]
     if "previous" in request:
         before = [stop for day in request["previous"]["days"] for stop in day["stops"]]
         now = request["now"].astimezone(UTC)
-        past = [[(s["place_id"], s["arrive"]) for s in each if _instant(s["arrive"]) < now] for each in (before, stops)]
+        past = [[(s["place_id"], s["arrive"]) for s in each if instant(s["arrive"]) < now] for each in (before, stops)]
         found += ["the past has changed"] * (past[0] != past[1])
     return found
 
 
-def _faults_of_stop(town, place, stop, minutes):
-    arrive = _instant(stop["arrive"])
-    if any(_instant(stop[name]).astimezone(town.zone).isoformat() != stop[name] for name in ("arrive", "leave")):
+def faults_of_stop(town, place, stop, minutes):
+    arrive = instant(stop["arrive"])
+    if any(instant(stop[name]).astimezone(town.zone).isoformat() != stop[name] for name in ("arrive", "leave")):
         yield "has the wrong offset"
     if not stop["reasons"]:
         yield "has no reason"
@@ -215,6 +220,12 @@ def _faults_of_day(town, request, day, when, number):
     )
     midnight = datetime.combine(when, time(), town.zone)
     first, last = ((midnight + timedelta(minutes=m)).astimezone(UTC) for m in (first, last + 1440 * (last < first)))
+    booked = [instant(each["at"].replace(tzinfo=town.zone).isoformat()) for each in request["bookings"]]
+    booked = [at for at in booked if timedelta() <= at - midnight.astimezone(UTC) <= timedelta(hours=30)]
+    if any(at < first + timedelta(hours=3) for at in booked):  # a booking lengthens its day
+        first = min(first, instant(day["depart"]))
+    if any(at > last - timedelta(hours=6) for at in booked):
+        last = max(last, *(at + timedelta(hours=6) for at in booked))
     start = town.places[own.get("start", request["start"])].cell
     end = town.places[request.get("end", request["start"]) if number == request["days"] else request["start"]].cell
     if day["notes"] and town.least_minutes(start, end, mode) == math.inf:
@@ -222,15 +233,15 @@ def _faults_of_day(town, request, day, when, number):
     if not day["stops"]:
         yield from ["empty without a reason"] * (not day["notes"])
         return
-    visits = [(town.places[s["place_id"]].cell, _instant(s["arrive"]), _instant(s["leave"])) for s in day["stops"]]
-    back = _instant(day["back"])
+    visits = [(town.places[s["place_id"]].cell, instant(s["arrive"]), instant(s["leave"])) for s in day["stops"]]
+    back = instant(day["back"])
     for (origin, _, left), (target, arrives, _) in pairwise([(start, None, first), *visits, (end, back, None)]):
         if arrives < left:
             yield "overlap"
         elif (arrives - left).total_seconds() / 60 < town.least_minutes(origin, target, mode):
             yield f"impossible journey from {origin} to {target}"
     for pause in day["breaks"]:
-        if any(arrive < _instant(pause["end"]) and _instant(pause["begin"]) < leave for _, arrive, leave in visits):
+        if any(arrive < instant(pause["end"]) and instant(pause["begin"]) < leave for _, arrive, leave in visits):
             yield "overlap with a break"
     if back > last:
         yield "overrun"
@@ -239,5 +250,5 @@ def _faults_of_day(town, request, day, when, number):
         yield "a meal twice"
 
 
-def _instant(text):
+def instant(text):
     return datetime.fromisoformat(text).astimezone(UTC)

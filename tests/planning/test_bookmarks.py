@@ -74,7 +74,7 @@ def test_names_come_one_a_line_as_typed(read):
         ("<html></html>", "neither GPX nor KML"),
         ('{"features": [5]}', "cannot be read"),
         ('{"a":' * 100_000, "cannot be read"),
-        ("name,lat,lon\nMill,160,24\n", "'Mill' has a wrong position"),
+        ("name,lat,lon\nMill,160,24\n", "'Mill': it has a wrong position"),
         ("name,lat,lon\nMill, Old,60,24\n", "more cells"),
         (b"PK\3\4 cut off", "cannot be read"),
         ("x\n" * 1001, "over 1,000 bookmarks"),

@@ -99,7 +99,9 @@ def test_bookings_keep_their_time_and_count_as_meals(village):
 
 
 def test_each_meal_is_somewhere_else_and_free_time_stands_in_for_the_rest(village):
-    plan = village.plan("hotel", TUESDAY, 3, until="22:00")
+    days = enumerate(["museum", "cathedral", "garden"])
+    bookings = [Booking(place, f"{TUESDAY + timedelta(day)}T10:30") for day, place in days]
+    plan = village.plan("hotel", TUESDAY, 3, until="22:00", bookings=bookings)
     for day in plan.days:
         assert sorted(each.meal for each in day.stops + day.breaks if each.meal) == ["dinner", "lunch"]
     assert len([stop for stop in stops(plan).values() if stop.meal]) == 4
@@ -123,9 +125,17 @@ def test_each_day_has_its_own_hours_and_ends(village):
     assert clock(last.back) <= "11:30"
 
 
-def test_few_sights_are_shared_out_among_the_days(make):
-    guide = make(*((f"S{n}", "Attraction", 0.05 * n, 0) for n in range(6)))
-    assert [len(day.stops) for day in guide.plan("hotel", TUESDAY, 3).days] == [2, 2, 2]
+@pytest.mark.parametrize(("sights", "stops_a_day"), [(6, [6, 0, 0]), (12, [6, 6, 0])])
+def test_few_sights_make_fewer_and_fuller_days(make, hasty, sights, stops_a_day):
+    days = make(*((f"S{n}", "Attraction", 0.02 * n, 0) for n in range(sights))).plan("hotel", TUESDAY, 3).days
+    assert [len(day.stops) for day in days] == pytest.approx(stops_a_day, abs=1)
+    assert [why["code"] for why in days[-1].why] == ["left_free"]
+
+
+def test_the_day_that_is_left_free_is_the_one_on_which_the_museum_is_closed(village):
+    monday, tuesday = village.plan("hotel", MONDAY, 2).days
+    assert not monday.stops
+    assert "museum" in [stop.place_id for stop in tuesday.stops]
 
 
 def test_five_churches_do_not_crowd_out_the_rest(make):

@@ -3,7 +3,6 @@ from itertools import permutations, product
 import numpy as np
 import pytest
 
-from nextstop.planning.solver.local_search import improve
 from nextstop.planning.solver.problem import ESSENTIAL, Problem, value_of
 from nextstop.planning.solver.search import solve
 
@@ -58,16 +57,3 @@ def test_small_problems_are_solved_to_the_optimum(seed):
     tours = solve(problem).tours
     assert keeps_the_rules(problem, tours)
     assert value_of(problem, tours) == best_by_trying_all(problem)
-
-
-def test_pyvrp_improves_a_poor_start_and_keeps_the_rules():
-    gains = []
-    for problem in map(small_problem, range(10)):
-        start = next([[option], []] for option in range(5, -1, -1) if keeps_the_rules(problem, [[option], []]))
-        left = iter(range(50))
-        tours = improve(problem, start, 0, lambda left=left: next(left, None) is None)
-        assert keeps_the_rules(problem, tours)
-        assert start[0] != [5] or 5 in tours[0] + tours[1]
-        gains.append(value_of(problem, tours) - value_of(problem, start))
-    assert min(gains) >= 0
-    assert np.median(gains) > 100

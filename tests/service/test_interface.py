@@ -13,8 +13,8 @@ from pydantic import ValidationError
 from support.servers import KEY, eventually
 
 import nextstop
-from nextstop.service.http.bodies import PlanBody
 from nextstop.service.http.limits import HEAD_BYTES
+from nextstop.service.http.plans import PlanBody
 
 AT = "2027-04-03T14:00"
 
@@ -96,7 +96,8 @@ def test_a_visitor_keeps_a_plan_and_downloads_it(server):
     path, request = f"users/{visitor.user}/plan", {"start": "p1", "first_day": "2027-04-03", "from": "13:00"}
     assert visitor.get(path).json() == {"request": None, "plan": None}
     plan = visitor.post("plan", json=request | {"save": True}).json()
-    assert visitor.get(path).json() == {"request": request | {"save": True}, "plan": plan}
+    saved = visitor.get(path).json()
+    assert (saved["request"], saved["plan"]) == (request | {"days": 1}, plan)
     assert visitor.get(path, params={"format": "gpx"}).content == server.town.plan(**request).export("gpx")
     assert visitor.get(path, params={"format": "ics"}).text.count("BEGIN:VEVENT") >= len(plan["days"][0]["stops"]) > 0
     assert visitor.delete(path).status_code == 204

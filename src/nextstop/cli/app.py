@@ -19,6 +19,8 @@ _COMMANDS = {
     "stars": ("stars", "Tell the rating that a visitor would give."),
     "route": ("route", "Suggest a sequence of stops between two places."),
     "plan": ("plan", "Plan days out that keep to opening hours."),
+    "saved-plan": ("saved_plan", "Show, share or delete a visitor's saved plan."),
+    "edit-plan": ("edit_plan", "Change a saved plan, or go on with it from here."),
     "record": ("record", "Log a visit or other feedback."),
     "history": ("history", "Show all that a guide holds of a visitor."),
     "forget": ("forget", "Erase a visitor."),

@@ -10,8 +10,8 @@ from nextstop.cli.arguments import DatabaseUrl, Id, Json, Position, Several, ope
 from nextstop.cli.output import print_json
 from nextstop.cli.plan_table import print_plan
 from nextstop.core.errors import InputError, RequestError
-from nextstop.geo.streets.network import Mode
-from nextstop.planning.request import Booking, PlanRequest
+from nextstop.geo.routing import TravelMode
+from nextstop.planning.request import BookedJourney, Booking, PlanRequest
 
 
 def run(
@@ -25,17 +25,21 @@ def run(
     from_: Annotated[str, Parameter(name="--from")] = str(PlanRequest.from_),
     until: str = str(PlanRequest.until),
     per_day: Several = None,
-    mode: Mode = PlanRequest.mode,
+    mode: TravelMode = PlanRequest.mode,
     pace: Literal["full", "relaxed"] = PlanRequest.pace,
     lunch: str = str(PlanRequest.lunch),
     dinner: str = str(PlanRequest.dinner),
     user: Id = None,
     visited: Several = None,
     revisits: bool = False,
+    like: str | None = None,
+    needs: Several = None,
     category: Several = None,
     must: Several = None,
+    ordered: bool = False,
     avoid: Several = None,
     booking: Several = None,
+    booked_journey: Several = None,
     bookmarks: Path | None = None,
     only: bool = False,
     previous: Path | None = None,
@@ -45,6 +49,7 @@ def run(
     keep: Path | None = None,
     time_limit: float | None = None,
     seed: int = 0,
+    save: bool = False,
     out: list[Path] | None = None,
     database: DatabaseUrl = None,
     json: Json = False,
@@ -67,10 +72,14 @@ def run(
         user: A visitor's id. One never seen is a new visitor.
         visited: A place already seen, by id or name. Repeat it for several.
         revisits: Let places that the visitor knows compete.
+        like: What the visitor is in the mood for, such as "parks and gardens".
+        needs: What every stop must meet, such as wheelchair or vegan. Repeat it for several.
         category: Visit this category in place of the usual sights. Repeat it for several.
         must: A place that must be in the plan. Repeat it for several.
+        ordered: Keep the must-sees, and then the bookmarks, in the order given.
         avoid: A place to leave out. Repeat it for several.
         booking: PLACE@2027-04-03T14:00, with /90 after it for its minutes. Repeat it for several.
+        booked_journey: A flight or a train, as START@2027-04-03T10:00>END@2027-04-03T11:30. Repeat it for several.
         bookmarks: A file of names, or CSV, GPX, KML, KMZ or GeoJSON. They are favoured, and shape taste.
         only: Plan nothing but the bookmarks, must-sees and bookings.
         previous: A plan saved as JSON. Its stops until now are kept, and the rest is planned again.
@@ -80,6 +89,7 @@ def run(
         keep: A plan saved as JSON, to change as little as --must and --avoid allow.
         time_limit: Search for this many seconds. The plan may then differ from run to run.
         seed: Another seed gives another search.
+        save: Keep it as the plan of --user, for `nextstop edit-plan`.
         out: Also write the plan to a .ics, .gpx, .geojson or .json file. Repeat it for several.
     """
     if out:
@@ -102,10 +112,14 @@ def run(
         user=user,
         visited=visited,
         revisits=revisits,
+        like=like,
+        needs=needs,
         categories=category,
         must=must,
+        ordered=ordered,
         avoid=avoid,
         bookings=[_booking(text) for text in booking or []],
+        booked_journeys=[_booked_journey(text) for text in booked_journey or []],
         bookmarks=bookmarks,
         only=only,
         previous=previous and _saved(previous),
@@ -115,6 +129,7 @@ def run(
         keep=keep and _saved(keep),
         time_limit=time_limit,
         seed=seed,
+        save=save,
     )
     for path in out or []:
         plan.save(path)
@@ -141,6 +156,14 @@ def _booking(text: str) -> Booking:
     if not place or (slash and not minutes.strip().isdecimal()):
         raise RequestError(f"--booking is {text!r}. Write it as PLACE@2027-04-03T14:00, or PLACE@2027-04-03T14:00/90.")
     return Booking(place.strip(), at, float(minutes) if slash else None)
+
+
+def _booked_journey(text: str) -> BookedJourney:
+    ends = [end.rpartition("@") for end in text.split(">")]
+    if len(ends) != 2 or not all(place.strip() for place, *_ in ends):
+        raise RequestError(f"--booked-journey is {text!r}. Write it as START@2027-04-03T10:00>END@2027-04-03T11:30.")
+    (start, _, depart), (end, _, arrive) = ends
+    return BookedJourney(start.strip(), end.strip(), depart.strip(), arrive.strip())
 
 
 def _saved(path: Path) -> Any:

@@ -1,37 +1,51 @@
 """A plan as the terminal shows it."""
 
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from nextstop.cli.output import print_table, print_text
+from nextstop.messages import say
 from nextstop.planning.itinerary import Day, Itinerary, Point
 
 
 def print_plan(plan: Itinerary) -> None:
+    """What the traveller asked for and did not get comes first."""
+    for each in (each for each in plan.skipped if each.asked):
+        print_text(say("cannot_be_planned", place=each.name or each.place_id, cause=each.why)["text"])
     for day in plan.days:
         print(f"{day.date:%A} {day.date}")
         print_table(["time", "travel", "place", "category", "hours", "why"], _rows(day))
         print_text("".join(f"{note}\n" for note in day.notes))
-    if plan.skipped:
-        print_table(["left out", "why"], ([each.name or each.place_id, each.reason] for each in plan.skipped))
+    if others := [each for each in plan.skipped if not each.asked]:
+        print_table(["left out", "why"], ([each.name or each.place_id, each.reason] for each in others))
         print()
     print_text("\n".join([*plan.notes, f"Times are local ({plan.timezone})."]))
 
 
 def _rows(day: Day) -> Iterator[list[object]]:
-    def span(begin: datetime, end: datetime) -> str:
-        return f"{begin:%H:%M}–{end:%H:%M}"
+    rows: list[tuple[datetime, list[object]]] = []
 
-    def label(point: Point) -> str:
-        return point.name or f"{point.lat:.5f}, {point.lon:.5f}"
+    def add(begin: datetime, end: datetime | None, travel: int | None, place: str, *more: object) -> None:
+        times = f"{begin:%H:%M}" + (f"–{end:%H:%M}" if end else "")
+        rows.append((begin, [times, None if travel is None else f"{travel} min", place, *more, None, None, None][:6]))
 
-    rows: dict[datetime, list[object]] = {}
+    add(day.depart, None, None, f"from {_label(day.start)}")
     for stop in day.stops:
-        times, name = span(stop.arrive, stop.leave), stop.name or stop.place_id
-        hours, reasons = "open" if stop.open else "unknown", "; ".join(["done"] * stop.done + stop.reasons)
-        rows[stop.arrive] = [times, f"{stop.travel_minutes} min", name, stop.category, hours, reasons]
+        reasons = ["done"] * stop.done + stop.reasons + ["pinned"] * stop.pinned
+        name, hours = stop.name or stop.place_id, "open" if stop.open else "unknown"
+        add(stop.arrive, stop.leave, stop.travel_minutes, name, stop.category, hours, "; ".join(reasons))
+        if stop.rest_minutes and not stop.done:
+            add(stop.leave, stop.leave + timedelta(minutes=stop.rest_minutes), None, "(rest)")
     for pause in day.breaks:
-        rows[pause.begin] = [span(pause.begin, pause.end), None, f"(free for {pause.meal})", None, None, None]
-    yield [f"{day.depart:%H:%M}", None, f"from {label(day.start)}", None, None, None]
-    yield from (rows[moment] for moment in sorted(rows, key=datetime.timestamp))
-    yield [f"{day.back:%H:%M}", f"{day.travel_minutes_back} min", f"to {label(day.end)}", None, None, None]
+        add(pause.begin, pause.end, None, f"(free for {pause.meal})")
+    for each in day.booked_journeys:
+        way = f"{_label(each.start)} to {_label(each.end)}"
+        add(each.depart, each.arrive, each.travel_minutes, way, each.name, None, "booked")
+    if day.resumed:
+        add(day.resumed.at, None, None, f"on from {_label(day.resumed.point)}")
+    add(day.back, None, day.travel_minutes_back, f"to {_label(day.end)}")
+    return (row for _, row in sorted(rows, key=lambda row: row[0].timestamp()))
+
+
+def _label(point: Point) -> str:
+    return point.name or f"{point.lat:.5f}, {point.lon:.5f}"

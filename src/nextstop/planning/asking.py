@@ -2,14 +2,19 @@
 
 from typing import NamedTuple
 
+from nextstop.core.kinds import SIGHT, Role
+from nextstop.geo.distance import distance_km
 from nextstop.messages import say
-from nextstop.places.kinds import SIGHT, Role, kind_of
+from nextstop.places.kinds import kind_of
+from nextstop.planning.bookmarks.bookmark import BadRow
 from nextstop.planning.candidates import Candidate, Need
 from nextstop.planning.destination import Destination
-from nextstop.planning.itinerary import Skipped
+from nextstop.planning.itinerary import Skipped, Stop
 from nextstop.planning.trip import Trip
 
 _REASON = {Need.BOOKED: "booked", Need.MUST: "must_see", Need.BOOKMARKED: "bookmarked"}
+_NEED = {code: need for need, code in _REASON.items()} | {"added": Need.MUST}
+_SAME_BOOKMARK_KM = 0.05
 
 
 class Asked(NamedTuple):
@@ -25,6 +30,30 @@ def candidate_for(place: int, destination: Destination) -> Candidate:
     return Candidate(place, places.ids[place], name, category, lat, lon, destination.kinds[place], minutes)
 
 
+def candidate_of_stop(stop: Stop, destination: Destination) -> Candidate:
+    """With the stay that the plan gives it. Its reasons tell whether the traveller asked for it."""
+    place = None if stop.place_id.startswith("bookmark:") else destination.places.ids.find(stop.place_id)
+    kind = kind_of(stop.name or "") or SIGHT if place is None else destination.kinds[place]
+    why = [each for each in stop.why if each["code"] != "meal"]
+    need = max((_NEED.get(each["code"], Need.OFFERED) for each in why), default=Need.OFFERED)
+    as_sight = need == Need.OFFERED and not stop.meal and kind.role != Role.TREAT
+    details = stop.place_id, stop.name, stop.category, stop.lat, stop.lon
+    return Candidate(place, *details, kind, stop.minutes, need, stars=stop.stars, why=why, as_sight=as_sight)
+
+
+def unfit(candidate: Candidate, destination: Destination, known: set[int]) -> Skipped | None:
+    """Why no plan can hold a place, if none can. `known` holds those where the visitor has been."""
+    place, places = candidate.place, destination.places
+    if place is None:
+        return None
+    if not (places.listed[place] or place in known):
+        return Skipped(candidate.place_id, say("not_public"))
+    if places.closed[place] or not places.located[place]:
+        reason = say("closed_for_good" if places.closed[place] else "no_coordinates")
+        return Skipped(candidate.place_id, reason, candidate.name)
+    return None
+
+
 def asked_for(trip: Trip, destination: Destination, known: set[int], done: set[str]) -> Asked:
     """`known` holds the places where the visitor has ever been, and `done` the ids of those seen on this trip."""
     asked, places, seen = Asked([], [], []), destination.places, set(done)
@@ -34,24 +63,14 @@ def asked_for(trip: Trip, destination: Destination, known: set[int], done: set[s
             return
         seen.add(candidate.place_id)
         candidate.need, candidate.why = need, [say(_REASON[need])]
-        if candidate.place is None or (places.located[candidate.place] and places.public[candidate.place]):
-            asked.candidates.append(candidate)
-        elif not (places.listed[candidate.place] or candidate.place in known):
-            asked.skipped.append(Skipped(candidate.place_id, say("not_public")))
-        elif places.closed[candidate.place] or not places.located[candidate.place]:
-            reason = say("closed_for_good" if places.closed[candidate.place] else "no_coordinates")
-            asked.skipped.append(Skipped(candidate.place_id, reason, candidate.name))
+        if cause := unfit(candidate, destination, known):
+            asked.skipped.append(cause)
         else:
             asked.candidates.append(candidate)
 
     for place, at, minutes in trip.bookings:
         candidate = candidate_for(place, destination)
-        usual = (
-            candidate.minutes
-            if places.dwell_minutes[place] > 0
-            else max(candidate.minutes, candidate.kind.booked_minutes)
-        )
-        candidate.booked, candidate.minutes = at, minutes or usual
+        candidate.booked, candidate.minutes = at, minutes
         if candidate.place_id in seen - done:
             reason = say("booked_twice", at=at.isoformat())
             asked.skipped.append(Skipped(candidate.place_id, reason, candidate.name if places.listed[place] else None))
@@ -59,6 +78,9 @@ def asked_for(trip: Trip, destination: Destination, known: set[int], done: set[s
     for place in trip.must:
         add(candidate_for(place, destination), Need.MUST)
     for number, bookmark in enumerate(trip.bookmarks, 1):
+        if isinstance(bookmark, BadRow):
+            asked.skipped.append(Skipped(f"bookmark:{number}", bookmark.why, bookmark.name))
+            continue
         name, lat, lon = bookmark
         if (match := destination.matcher.match(bookmark, trip.outings[0].start[:2])) is not None:
             if places.ids[match] in seen:
@@ -73,10 +95,16 @@ def asked_for(trip: Trip, destination: Destination, known: set[int], done: set[s
         elif lat is None or lon is None:
             reason = say("bookmark_not_found")
             asked.skipped.append(Skipped(f"bookmark:{number}", reason, name))
-        elif trip.bookmarks.index(bookmark) == number - 1:
+        elif not any(_is_twin(each, name, lat, lon) for each in asked.candidates if each.place is None):
             kind = kind_of(name or "") or SIGHT
             add(Candidate(None, f"bookmark:{number}", name, None, lat, lon, kind, kind.minutes), Need.BOOKMARKED)
     return asked
+
+
+def _is_twin(other: Candidate, name: str | None, lat: float, lon: float) -> bool:
+    """A place that is in two lists has a pin in each, and they are seldom on the same spot."""
+    same_name = (other.name or "").casefold() == (name or "").casefold()
+    return same_name and bool(distance_km(other.lat, other.lon, lat, lon) <= _SAME_BOOKMARK_KM)
 
 
 def _is_an_end(place: int, trip: Trip, destination: Destination) -> bool:

@@ -11,8 +11,9 @@ from zoneinfo import ZoneInfo
 from nextstop.core.errors import RequestError
 from nextstop.geo.hours import DAY_MINUTES
 from nextstop.messages import Why
-from nextstop.planning.itinerary import Point
+from nextstop.planning.itinerary import Passage, Point
 
+END_OF_NIGHT = 6 * 60  # a day may run on until then
 _CLOCK = re.compile(r"(\d\d?)(?:[:.h]?([0-5]\d)(?::00)?)? ?(am|pm)?")
 
 
@@ -33,6 +34,9 @@ class Clock:
 
     def minute(self, moment: datetime) -> float:
         return (moment.timestamp() - self._zero) / 60
+
+    def whole_minute(self, moment: datetime) -> int:
+        return math.ceil(self.minute(moment))
 
     def moment(self, minute: float) -> datetime:
         return datetime.fromtimestamp(self._zero + 60 * minute, self.zone)
@@ -63,6 +67,8 @@ class Outing:
     end: Point
     eaten: frozenset[str] = frozenset()  # the meals that are behind the visitor
     notes: tuple[Why, ...] = ()
+    passages: tuple[Passage, ...] = ()  # booked journeys that lie ahead in it
+    vehicle: Point | None = None  # where the car or bicycle stands, if not at the start
 
     @property
     def minutes(self) -> int:

@@ -9,7 +9,7 @@ from nextstop.geo.legs import Journey
 from nextstop.geo.routing import TRAVEL_MODES, TravelMode
 from nextstop.messages import say
 from nextstop.planning.destination import Destination
-from nextstop.planning.trip import _point as point_of
+from nextstop.planning.outings import point_of
 from nextstop.ranking.request import checked_time
 
 

@@ -1,14 +1,12 @@
 """A finished plan."""
 
 import os
-from collections.abc import Callable
-from copy import deepcopy
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Any, NamedTuple
 
 from nextstop.core.arguments import checked_path
-from nextstop.core.arrays import Floats
+from nextstop.geo.legs import Leg
 from nextstop.messages import Why, texts
 
 
@@ -32,11 +30,24 @@ class Stop:
     why: list[Why]
     stars: float | None = None
     meal: str | None = None  # "lunch" or "dinner"
-    done: bool = False  # kept from the previous plan
-    reasons: list[str] = field(init=False)  # the words of `why`
+    done: bool = False
+    pinned: bool = False  # changes to other stops leave its day and time alone
+    rest_minutes: int = 0  # after it
+    legs: list[Leg] = field(default_factory=list)  # that lead to it
+    kind: str | None = None
+    names: dict[str, str] = field(default_factory=dict)  # by language
+    reasons: list[str] = field(init=False, default_factory=list)  # the words of `why`
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "reasons", texts(self.why))
+
+    @property
+    def minutes(self) -> int:
+        return round((self.leave.timestamp() - self.arrive.timestamp()) / 60)
+
+    @property
+    def point(self) -> Point:
+        return Point(self.lat, self.lon, self.name)
 
 
 @dataclass(frozen=True)
@@ -46,6 +57,28 @@ class Break:
     meal: str
     begin: datetime
     end: datetime
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A journey that the traveller has booked, such as a flight or a train."""
+
+    name: str | None
+    start: Point
+    end: Point
+    depart: datetime
+    arrive: datetime
+    early_minutes: int  # to be at its start before it leaves
+    travel_minutes: int = 0  # to its start
+    legs: list[Leg] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Resumed:
+    """Where and when the traveller last went on from."""
+
+    point: Point
+    at: datetime
 
 
 @dataclass(frozen=True)
@@ -59,7 +92,10 @@ class Day:
     travel_minutes_back: int
     breaks: list[Break]
     why: list[Why]
-    notes: list[str] = field(init=False)  # the words of `why`
+    legs_back: list[Leg] = field(default_factory=list)
+    booked_journeys: list[Passage] = field(default_factory=list)
+    resumed: Resumed | None = None
+    notes: list[str] = field(init=False, default_factory=list)  # the words of `why`
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "notes", texts(self.why))
@@ -70,7 +106,8 @@ class Skipped:
     place_id: str
     why: Why
     name: str | None = None
-    reason: str = field(init=False)  # the words of `why`
+    asked: bool = False  # a booking, a must-see or a bookmark
+    reason: str = field(init=False, default="")  # the words of `why`
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "reason", self.why["text"])
@@ -82,7 +119,6 @@ class Itinerary:
     skipped: list[Skipped]
     why: list[Why]
     timezone: str
-    draw: Callable[[tuple[float, float], tuple[float, float]], Floats] = field(repr=False, compare=False)
 
     @property
     def notes(self) -> list[str]:
@@ -91,29 +127,30 @@ class Itinerary:
 
     def to_dict(self) -> dict[str, Any]:
         """As `nextstop plan --json` prints it."""
-        return {
-            "days": [asdict(day, dict_factory=_plain) for day in self.days],
-            "skipped": [asdict(skipped) for skipped in self.skipped],
-            "notes": self.notes,
-            "why": deepcopy(self.why),
-            "timezone": self.timezone,
-        }
+        return {**plain(vars(self)), "notes": self.notes}
 
     def export(self, form: str) -> bytes:
         """The content of a file in one of the forms "ics", "gpx", "geojson" and "json"."""
         from nextstop.planning.exports.formats import writer_of
 
-        return writer_of(form)(self)
+        return writer_of(form)(self.to_dict())
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the form that the file's ending names."""
         from nextstop.planning.exports.formats import save
 
-        save(self, checked_path(path))
+        save(self.export, checked_path(path))
 
 
-def _plain(fields: list[tuple[str, Any]]) -> dict[str, Any]:
-    def plain(value: Any) -> Any:
-        return value.isoformat() if isinstance(value, date) else value._asdict() if isinstance(value, Point) else value
-
-    return {name: plain(value) for name, value in fields}
+def plain(value: Any) -> Any:
+    """Any part of a plan as JSON values."""
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if isinstance(value, date):
+        return value.isoformat()
+    if isinstance(value, list):
+        return [plain(each) for each in value]
+    if isinstance(value, Leg):
+        return value.to_dict()
+    fields = value if isinstance(value, dict) else value._asdict() if isinstance(value, Point) else vars(value)
+    return {name: plain(each) for name, each in fields.items()}

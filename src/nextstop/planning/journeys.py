@@ -1,48 +1,142 @@
-"""Travel times between a trip's places and the ends of its days, in whole minutes."""
+"""Travel between a trip's places and the ends of its days, in whole minutes."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import datetime
+from itertools import pairwise
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from nextstop.core.arrays import Ints
-from nextstop.geo.travel import travel_times
+from nextstop.core.arrays import Floats, Ints
+from nextstop.geo.legs import Journey, Leg
+from nextstop.geo.routing import Travel
 from nextstop.planning.candidates import Candidate, Window
-from nextstop.planning.destination import Destination
+from nextstop.planning.days import Clock
 from nextstop.planning.itinerary import Point
+from nextstop.planning.resuming import VEHICLES
 from nextstop.planning.trip import Trip
 
 NO_WAY = 10_000  # minutes; longer than any day
-EASY_MINUTES = {"walk": 30, "cycle": 35, "drive": 60}  # a longer leg is a chore
+EASY_MINUTES = {"walk": 30, "cycle": 35, "drive": 60, "transit": 35}  # a longer leg is a chore
+
+Spot: TypeAlias = Candidate | Point
+
+
+class Hop(NamedTuple):
+    """The way from one spot of a day to the next."""
+
+    origin: Spot
+    target: Spot
+    minutes: int  # only typical, where there is a timetable
+    vehicle: Spot | None = None  # where the car or bicycle is fetched from; None if none is used
 
 
 class Journeys:
-    def __init__(self, candidates: list[Candidate], trip: Trip, destination: Destination) -> None:
-        self._outings = trip.outings
+    def __init__(self, spots: Sequence[Spot], trip: Trip) -> None:
+        self._outings, self._travel, self.timetabled = trip.outings, trip.travel, trip.travel.timetabled
         ends = [point for outing in trip.outings for point in (outing.start, outing.end)]
-        spots: list[Candidate | Point] = list(dict.fromkeys([*ends, *candidates]))
+        others = [point for day in trip.days for each in day.passages for point in (each.start, each.end)]
+        others += [day.vehicle for day in trip.days if day.vehicle]
+        spots = list(dict.fromkeys([*ends, *others, *spots]))
         self._number = {spot: number for number, spot in enumerate(spots)}
         self._end_numbers = np.array([self._number[point] for point in ends])
         lat, lon = np.array([(spot.lat, spot.lon) for spot in spots]).T
-        minutes, self._by_street = travel_times(lat, lon, trip.mode, destination.streets)
-        self._minutes = np.where(np.isinf(minutes), NO_WAY, np.ceil(minutes).clip(0, NO_WAY - 1)).astype(np.int64)
+        during = [
+            (each.clock.moment(each.first), each.clock.moment(each.last)) for each in trip.outings if each.minutes
+        ]
+        minutes, self._by_street = self._travel.times(lat, lon, during)
+        self._minutes = self._quickest = self._on_foot = _whole(minutes)
+        self._walking, self._has_vehicle = self._travel, trip.mode in VEHICLES
+        if self._has_vehicle:
+            self._walking = replace(self._travel, mode="walk")
+            self._on_foot = _whole(self._walking.times(lat, lon).minutes)
+            # Whoever leaves the vehicle and walks on must also walk back.
+            walked = self._quickest >= self._on_foot
+            self._minutes = np.minimum(self._quickest * (1 + walked), NO_WAY)
+        self._timed: dict[tuple[Spot, Spot, float], Journey | None] = {}
+        self._drawn: dict[tuple[float, float, float, float, str], Leg] = {}
 
-    def minutes(self, origin: Candidate | Point, target: Candidate | Point) -> int:
+    def minutes(self, origin: Spot, target: Spot) -> int:
+        """A typical time, to choose by. Only `hops` and `reach` give times to plan by."""
         return self._minutes.item(self._number[origin], self._number[target])
 
-    def on_map(self, spot: Candidate | Point) -> bool:
+    def on_map(self, spot: Spot) -> bool:
         return self._by_street.item(self._number[spot], self._number[spot])
 
     def between(self, candidates: list[Candidate]) -> Ints:
-        """From each to each: the wishes, then each day's start and end."""
+        """From each to each: the candidates, then each day's start and end."""
         numbers = [*(self._number[candidate] for candidate in candidates), *self._end_numbers]
         return self._minutes.take(numbers, 0).take(numbers, 1)
 
     def in_time(self, candidate: Candidate, windows: list[list[Window]]) -> Iterator[tuple[int, Window]]:
         """Of each day's windows, those that the day could use if it held no other visit."""
         number, ends = self._number[candidate], self._end_numbers
-        there, back = self._minutes[ends[::2], number].tolist(), self._minutes[number, ends[1::2]].tolist()
+        there, back = self._quickest[ends[::2], number].tolist(), self._quickest[number, ends[1::2]].tolist()
         for day, outing in enumerate(self._outings):
             for window in windows[day]:
                 begins = max(window.opens, outing.first + there[day])
                 if begins <= window.latest and begins + window.minutes + back[day] <= outing.last:
                     yield day, window
+
+    def hops(self, spots: list[Spot], vehicle: Spot | None = None) -> list[Hop]:
+        """The quickest way through the spots. A vehicle stays where it was parked, and must end up at the last."""
+        if not self._has_vehicle:
+            return [Hop(origin, target, self.minutes(origin, target)) for origin, target in pairwise(spots)]
+        number, walk, ride = self._number, self._on_foot.item, self._quickest.item
+        best: dict[Spot, tuple[int, list[Hop]]] = {vehicle or spots[0]: (0, [])}  # by where the vehicle stands
+        for left, (origin, target) in zip(range(len(spots) - 2, -1, -1), pairwise(spots), strict=True):
+            start, end, rides = number[origin], number[target], []
+            for parked, (total, hops) in best.items():
+                at = number[parked]
+                if not left or ride(at, end) < walk(at, end):
+                    minutes = walk(start, at) + ride(at, end)
+                    rides.append((total + minutes, [*hops, Hop(origin, target, minutes, parked)]))
+            on_foot = Hop(origin, target, walk(start, end))
+            best = {at: (total + on_foot.minutes, [*hops, on_foot]) for at, (total, hops) in best.items() if left}
+            if rides:
+                best[target] = min([*rides, *([best[target]] if target in best else [])], key=lambda way: way[0])
+        return best[spots[-1]][1]
+
+    def reach(self, hop: Hop, clock: Clock, leaving: int) -> tuple[int, int]:
+        """The minute of arriving, and the minutes to keep in hand before a booking or a closing time."""
+        if not self.timetabled:
+            return leaving + hop.minutes, 0
+        if (journey := self.journey(hop, clock.moment(leaving))) is None:
+            return leaving + NO_WAY, 0
+        return clock.whole_minute(journey.arrive), journey.margin
+
+    def journey(self, hop: Hop, leaving: datetime) -> Journey | None:
+        """By the timetable."""
+        if (key := (hop.origin, hop.target, leaving.timestamp())) not in self._timed:
+            self._timed[key] = self._travel.journey(hop.origin, hop.target, leaving)
+        return self._timed[key]
+
+    def street_legs(self, hop: Hop, clock: Clock, leaving: int) -> list[Leg]:
+        """Where there is no timetable."""
+        stretches = [(hop.origin, hop.vehicle or hop.target, self._walking, self._on_foot)]
+        if hop.vehicle:
+            stretches.append((hop.vehicle, hop.target, self._travel, self._quickest))
+        legs = []
+        for origin, target, travel, matrix in stretches:
+            minutes = matrix.item(self._number[origin], self._number[target])
+            if 0 < minutes < NO_WAY:
+                times = {"depart": clock.moment(leaving), "arrive": clock.moment(leaving := leaving + minutes)}
+                legs += [replace(leg, **times) for leg in self._street_leg(origin, target, travel, times["depart"])]  # type: ignore[arg-type]
+        return legs
+
+    def remember(self, origin: Point, target: Point, legs: list[Leg]) -> None:
+        """The legs that a plan already has, which saves finding their way along the streets again."""
+        if len(legs) == 1 and (legs[0].from_, legs[0].to) == (origin.name, target.name):
+            self._drawn[*origin[:2], *target[:2], legs[0].mode] = legs[0]
+
+    def _street_leg(self, origin: Spot, target: Spot, travel: Travel, at: datetime) -> list[Leg]:
+        if known := self._drawn.get((origin.lat, origin.lon, target.lat, target.lon, travel.mode)):
+            return [replace(known, from_=origin.name, to=target.name)]
+        journey = travel.journey(origin, target, at)
+        return [replace(leg, mode=travel.mode) for leg in journey.legs] if journey else []
+
+
+def _whole(minutes: Floats) -> Ints:
+    return np.where(minutes == math.inf, NO_WAY, np.ceil(minutes).clip(0, NO_WAY - 1)).astype(np.int64)

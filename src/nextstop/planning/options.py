@@ -77,19 +77,6 @@ def problem_of(options: dict[Option, list[int]], trip: Trip, journeys: Journeys)
     )
 
 
-def evened(problem: Problem, options: list[Option], trip: Trip) -> Problem | None:
-    """The problem with its sights shared out among the days, if they are too few to fill them."""
-    length = _column([(each.window.minutes + SETTLING_MINUTES) * (each.window.meal is None) for each in options])
-    length *= _column([each.candidate.role != Role.TREAT or each.candidate.need > Need.OFFERED for each in options])
-    of_group = np.zeros(len(options), np.int64)
-    np.maximum.at(of_group, problem.group, length)
-    minutes = np.array([outing.minutes for outing in trip.outings])
-    if np.count_nonzero(minutes) < 2 or not 0 < of_group.sum() < 0.8 * minutes.sum():
-        return None
-    fair = np.maximum(1.25 * of_group.sum() * minutes / minutes.sum(), length.max()).astype(np.int64)
-    return problem._replace(uses=np.column_stack((problem.uses, length)), quota=np.column_stack((problem.quota, fair)))
-
-
 def _daily_quotas(candidates: list[Candidate], trip: Trip) -> dict[str, list[int]]:
     """By name, the most that each day may hold. A kind's rises where the other kinds could not fill the days."""
     offered = [candidate for candidate in candidates if candidate.need == Need.OFFERED]

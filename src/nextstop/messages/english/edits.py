@@ -41,6 +41,9 @@ _CAUSES = {
     "day_too_short": "the day is now too short",
     "shut_by_then": "it is closed by then",
     "missed": "missed",
+    "row_too_long": "its row has more cells than the header; put its name in quotes",
+    "wrong_position": "it has a wrong position ({position})",
+    "link_without_place": "the link holds no name or position; open it, and copy the address that it leads to",
 }
 
 _OF_THE_PLAN = {

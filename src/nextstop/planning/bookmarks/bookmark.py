@@ -2,20 +2,29 @@
 
 from collections.abc import Iterable, Mapping
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from nextstop.core.arguments import several
 from nextstop.core.errors import RequestError
+from nextstop.messages import Why
 from nextstop.ranking.request import checked_position
 
 MOST_BOOKMARKS = 1_000
 LONGEST_NAME = 300
+Entry = TypeVar("Entry")
 
 
 class Bookmark(NamedTuple):
     name: str | None
     lat: float | None = None
     lon: float | None = None
+
+
+class BadRow(NamedTuple):
+    """An entry of a file that cannot be read. The others are."""
+
+    name: str | None
+    why: Why
 
 
 def bookmark_of(name: object = None, lat: Any = None, lon: Any = None) -> Bookmark:
@@ -42,7 +51,7 @@ def bookmarks_of(given: object) -> list[Bookmark]:
     return limited(map(bookmark, [given] if isinstance(given, Bookmark) else several(given)))
 
 
-def limited(bookmarks: Iterable[Bookmark]) -> list[Bookmark]:
+def limited(bookmarks: Iterable[Entry]) -> list[Entry]:
     if len(kept := list(islice(bookmarks, MOST_BOOKMARKS + 1))) > MOST_BOOKMARKS:
         raise RequestError(f"There are over {MOST_BOOKMARKS:,} bookmarks, which is the limit. Keep to this trip's.")
     return kept

@@ -7,8 +7,7 @@ import zlib
 from collections.abc import Iterator
 from io import BytesIO, StringIO
 from pathlib import Path
-from typing import Any
-from urllib.parse import unquote_plus
+from typing import Any, TypeAlias
 from xml.etree.ElementTree import Element, ParseError
 from zipfile import BadZipFile, ZipFile
 
@@ -17,29 +16,29 @@ from defusedxml import DefusedXmlException, ElementTree
 
 from nextstop.core.arguments import checked_path
 from nextstop.core.errors import InputError, RequestError
-from nextstop.planning.bookmarks.bookmark import Bookmark, bookmark_of, limited
+from nextstop.messages import say
+from nextstop.planning.bookmarks.bookmark import LONGEST_NAME, BadRow, Bookmark, bookmark_of, limited
+from nextstop.planning.bookmarks.links import name_in, position_in
 
 MOST_BYTES = 5_000_000
 _NAME = ("name", "title", "place", "label", "place_id", "id")
 _LAT, _LON = ("lat", "latitude", "y"), ("lon", "lng", "long", "longitude", "x")
 _WHERE = ("wkt", "url", "google_maps_url", "google maps url")
-_NORTH, _EAST = (rf"(?P<{axis}>-?\d+(?:\.\d+)?)" for axis in ("lat", "lon"))
-_IN_A_LINK = re.compile(rf"(?:!3d|/search/|[?&](?:q|query|ll|mlat)=|geo:){_NORTH}(?:!4d|, ?|&mlon=){_EAST}")
-_NAMED_IN_A_LINK = re.compile(r"(?:/place/|[?&](?:q|query)=)(?!-?\d+[.°])([^/&,]+)")
-_WELL_KNOWN_TEXT = re.compile(rf"POINT ?Z? ?\({_EAST} {_NORTH}")
+_DECLARED = re.compile(rb"""\s*<\?xml[^>]*encoding=["'](?!utf-?16)([\w.:-]+)""", re.IGNORECASE)
+Entry: TypeAlias = Bookmark | BadRow
 _PREAMBLE_LINES = 5  # before a header: Excel's "sep=;", or the description of a list from Google Takeout
 
 
-def read_bookmarks(path: Path) -> list[Bookmark]:
+def read_bookmarks(path: Path) -> list[Entry]:
     try:
         content = read_small(path)
-        if content.startswith(b"PK\3\4"):
-            content = _unzipped(path, content)
-        text = webencodings.decode(content, "utf-8", "strict")[0].lstrip()
-        reader = _from_xml if text.startswith("<") else _from_json if re.match(r'\{|\[\s*[{"\]]', text) else _from_table
-        if not any(map(any, bookmarks := limited(reader(text)))):
-            raise ValueError("it holds no names or points, and tracks and links to other maps do not count")
-        return bookmarks
+        files = _unzipped(path, content) if content.startswith(b"PK\3\4") else [content]
+        entries = limited(entry for file in files for entry in _entries(file))
+        if any(isinstance(entry, Bookmark) and any(entry) for entry in entries):
+            return entries
+        for entry in (entry for entry in entries if isinstance(entry, BadRow)):
+            raise ValueError(f"{entry.name!r}: {entry.why['text']}")
+        raise ValueError("it holds no names or points, and tracks and links to other maps do not count")
     except UnicodeDecodeError:
         raise InputError(f"{path} is not text in UTF-8. Save it as that; in Excel, choose CSV UTF-8.") from None
     except DefusedXmlException:
@@ -51,45 +50,58 @@ def read_bookmarks(path: Path) -> list[Bookmark]:
         raise InputError(f"{path}: {error}") from error
 
 
+def _entries(content: bytes) -> Iterator[Entry]:
+    declared = _DECLARED.match(content)
+    text = webencodings.decode(content, declared[1].decode() if declared else "utf-8", "strict")[0].lstrip()
+    reader = _from_xml if text.startswith("<") else _from_json if re.match(r'\{|\[\s*[{"\]]', text) else _from_table
+    return reader(text)
+
+
 def read_small(path: Path) -> bytes:
     try:
         with checked_path(path, InputError).open("rb") as file:
-            return _within_limit(path, file.read(MOST_BYTES + 1))
+            _check_size(path, len(content := file.read(MOST_BYTES + 1)))
+            return content
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
 
 
-def _within_limit(path: Path, content: bytes) -> bytes:
-    if len(content) > MOST_BYTES:
+def _check_size(path: Path, size: int) -> None:
+    if size > MOST_BYTES:
         raise InputError(f"{path} holds over {MOST_BYTES // 10**6} MB, which is the limit. Keep to this trip's places.")
-    return content
 
 
-def _unzipped(path: Path, content: bytes) -> bytes:
+def _unzipped(path: Path, content: bytes) -> list[bytes]:
+    """Every list in it. The first file may only link to the others."""
     try:
         archive = ZipFile(BytesIO(content))
-        if not (maps := [name for name in archive.namelist() if name.lower().endswith(".kml")]):
+        names = [name for name in archive.namelist() if not name.startswith("__MACOSX/")]
+        if not (maps := [name for name in names if name.lower().endswith(".kml")]):
             raise ValueError("it is an archive or a workbook, and not KMZ")
-        return _within_limit(path, archive.open(maps[0]).read(MOST_BYTES + 1))
+        files, size = [], 0
+        for name in maps:
+            files.append(archive.open(name).read(MOST_BYTES + 1 - size))
+            _check_size(path, size := size + len(files[-1]))
+        return files
     except (BadZipFile, RuntimeError, EOFError, zlib.error) as error:
         raise ValueError(error) from error
 
 
-def _from_xml(text: str) -> Iterator[Bookmark]:
+def _from_xml(text: str) -> Iterator[Entry]:
     root: Element = ElementTree.fromstring(text)
     if root.tag.rpartition("}")[2] not in ("gpx", "kml", "Document"):
         raise ValueError("it is neither GPX nor KML")
     named_turns = [point for point in root.iterfind(".//{*}rtept") if point.findtext("{*}name")]
     for point in root.findall("{*}wpt") or named_turns:
-        yield bookmark_of(point.findtext("{*}name"), point.get("lat"), point.get("lon"))
+        yield _entry(point.findtext("{*}name"), point.get("lat"), point.get("lon"))
     for mark in root.iterfind(".//{*}Placemark"):
         outline = mark.findtext(".//{*}Point/{*}coordinates") or mark.findtext(".//{*}LinearRing/{*}coordinates")
         points = [point.split(",") for point in re.sub(r", +", ",", outline or "").split()]
-        if any(bookmark := bookmark_of(mark.findtext("{*}name"), *_middle(points))):
+        if any(bookmark := _entry(mark.findtext("{*}name"), *_middle(points))):
             yield bookmark
 
 
-def _from_json(text: str) -> Iterator[Bookmark]:
+def _from_json(text: str) -> Iterator[Entry]:
     document = json.loads(text)
     for feature in document.get("features", [document]) if isinstance(document, dict) else document:
         if isinstance(feature, str):
@@ -109,7 +121,7 @@ def _from_json(text: str) -> Iterator[Bookmark]:
             yield bookmark
 
 
-def _from_table(text: str) -> Iterator[Bookmark]:
+def _from_table(text: str) -> Iterator[Entry]:
     lines = list(StringIO(text, newline=None))
     for number, line in enumerate(lines[:_PREAMBLE_LINES]):
         separator = max(",;\t", key=line.count)
@@ -120,40 +132,42 @@ def _from_table(text: str) -> Iterator[Bookmark]:
     yield from (_from_line(line.strip()) for line in lines if line.strip())
 
 
-def _from_rows(header: list[str], lines: list[str], separator: str) -> Iterator[Bookmark]:
+def _from_rows(header: list[str], lines: list[str], separator: str) -> Iterator[Entry]:
     if not {*_NAME} & {*header} and header[0] not in (*_LAT, *_LON, *_WHERE):
         header = ["name", *header[1:]]  # in another language
     for row in csv.reader(lines, delimiter=separator, skipinitialspace=True):
         if len(header) == 1:
             row = [separator.join(row)]
         if any(map(str.strip, row[len(header) :])):
-            raise ValueError(f"the row of {row[0]!r} has more cells than the header; put its name in quotes")
-        if any(map(str.strip, row)):
+            yield BadRow(row[0][:LONGEST_NAME], say("row_too_long"))
+        elif any(map(str.strip, row)):
             yield _from_fields(dict(zip(header, row, strict=False)))
 
 
-def _from_line(line: str) -> Bookmark:
-    """A link, or a name, perhaps with a bullet before it or a position after it."""
+def _from_line(line: str) -> Entry:
+    """A link or a name, perhaps with a bullet before it, or a name with a position or a link after it."""
     line = re.sub(r"^(?:[-*•]|\d+[.)])\s+", "", line[:1000])
-    if re.match("https?://|geo:", line):
-        return _from_fields({"url": line})
+    if link := re.search(r"(?:https?://|\bgeo:).*", line):
+        return _from_fields({"name": line[: link.start()].strip(" \t,;:-–"), "url": link[0]})
     placed = re.fullmatch(r"(?:(.*?)[,;\t] ?)?(-?\d+\.\d+)[,;\t] ?(-?\d+\.\d+)", line)
     name, *position = placed.groups() if placed else (line,)
-    return bookmark_of(re.sub(r'^"(.*)"$', r"\1", name or ""), *position)
+    return _entry(re.sub(r'^"(.*)"$', r"\1", name or ""), *position)
 
 
-def _from_fields(fields: dict[str, Any]) -> Bookmark:
-    """What the fields lack is taken from a link or from well-known text. A link is only read, never followed."""
-    name, lat, lon = bookmark_of(*(_first(fields, names) for names in (_NAME, _LAT, _LON)))
-    where = unquote_plus(str(_first(fields, _WHERE) or "")[:1000])
-    if lat is None and (point := _WELL_KNOWN_TEXT.search(where) or _IN_A_LINK.search(where)):
-        return bookmark_of(name or _name_in(where), point["lat"], point["lon"])
-    return bookmark_of(name or _name_in(where) or (where if lat is None else None), lat, lon)
+def _from_fields(fields: dict[str, Any]) -> Entry:
+    """What the fields lack is taken from a link or from well-known text."""
+    entry, where = _entry(*(_first(fields, names) for names in (_NAME, _LAT, _LON))), str(_first(fields, _WHERE) or "")
+    if isinstance(entry, BadRow) or not where:
+        return entry
+    entry = _entry(entry.name or name_in(where), *(position_in(where) if entry.lat is None else entry[1:]))
+    return entry if any(entry) else BadRow(where[:LONGEST_NAME], say("link_without_place"))
 
 
-def _name_in(link: str) -> str | None:
-    found = _NAMED_IN_A_LINK.search(link)
-    return found[1] if found else None
+def _entry(name: Any, lat: Any = None, lon: Any = None) -> Entry:
+    try:
+        return bookmark_of(name, lat, lon)
+    except RequestError:
+        return BadRow(bookmark_of(name).name, say("wrong_position", position=f"{lat}, {lon}"[:100]))
 
 
 def _middle(points: list[list[Any]]) -> tuple[float | None, float | None]:

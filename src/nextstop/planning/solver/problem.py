@@ -27,6 +27,7 @@ class Problem(NamedTuple):
     uses: Ints  # options × quotas
     quota: Ints  # days × quotas
     hours: Ints  # days × (first moment, last moment)
+    turn: Ints = np.zeros(0, np.int64)  # if given, options with a turn above 0 come in rising order, across the days
 
 
 def value_of(problem: Problem, tours: Tours) -> int:
@@ -36,14 +37,3 @@ def value_of(problem: Problem, tours: Tours) -> int:
         start = len(problem.prize) + 2 * day
         value += int(problem.prize[tour].sum() - problem.cost[[start, *tour], [*tour, start + 1]].sum())
     return value
-
-
-def keeping(problem: Problem, options: Ints) -> Problem:
-    """The same problem with only these options."""
-    nodes = np.concatenate((options, np.arange(len(problem.prize), len(problem.travel))))
-    return problem._replace(
-        travel=problem.travel[np.ix_(nodes, nodes)],
-        cost=problem.cost[np.ix_(nodes, nodes)],
-        allowed=problem.allowed[:, options],
-        **{name: getattr(problem, name)[options] for name in ("opens", "latest", "stay", "prize", "group", "uses")},
-    )

@@ -1,4 +1,4 @@
-"""The greedy start: insert what pays best for its time, then take out a few stops and insert again, many times over.
+"""Ruin and recreate: insert what pays best for its time, then take out a few stops and insert again, many times over.
 
 Every state on the way keeps all windows and quotas, so there is an answer whenever the search is stopped.
 """
@@ -13,6 +13,8 @@ from nextstop.planning.solver.problem import ESSENTIAL, Problem, Tours
 
 _LONGEST_CUT = 7  # stops in a row
 _FIRST_HEAT, _LAST_HEAT = 0.5, 0.02  # the loss that is readily accepted, in the mean prize of a stop
+# Some rounds go by the prize nearly alone: where quotas bind before time does, long visits are the better ones.
+_LAVISH_SHARE, _LAVISH_MINUTES = 0.25, 100.0
 _kernel = njit(cache=True, nogil=True, error_model="numpy")
 
 
@@ -25,6 +27,7 @@ class _Work(NamedTuple):
     leave: Ints  # for each node of `paths`, the earliest time of leaving it
     slack: Ints  # and the latest time of reaching it
     used: Ints  # days × quotas
+    turns: Ints  # days × (lowest, highest) turn of their stops
     taken: Mask  # by group
     freed: Mask  # by group: taken out in this round
     cut: Mask  # by day: changed in this round
@@ -47,6 +50,7 @@ class RuinAndRecreate:
             leave=np.zeros_like(paths),
             slack=np.zeros_like(paths),
             used=np.zeros_like(problem.quota),
+            turns=np.zeros((days, 2), np.int64),
             taken=np.zeros(groups, bool),
             freed=np.zeros(groups, bool),
             cut=np.zeros(days, bool),
@@ -76,7 +80,7 @@ def _search(problem: Problem, work: _Work, rng: np.random.Generator, rounds: int
     work.cut[:] = True
     _restore(problem, work)
     if rounds == 0:
-        _fill(problem, work, 1.0)
+        _fill(problem, work, 1.0, 1.0)
         _copy(work.paths, work.accepted)
         _copy(work.paths, work.best)
     accepted, best = _value(problem, work.accepted), _value(problem, work.best)
@@ -87,7 +91,7 @@ def _search(problem: Problem, work: _Work, rng: np.random.Generator, rounds: int
             noise = rng.random()
             for option in range(len(work.whim)):
                 work.whim[option] = 1 - noise * rng.random()
-            _fill(problem, work, rng.random())
+            _fill(problem, work, rng.random(), _LAVISH_MINUTES if rng.random() < _LAVISH_SHARE else 1.0)
             value = _value(problem, work.paths)
             if value > best:
                 best = value
@@ -122,16 +126,20 @@ def _cut(problem: Problem, work: _Work, rng: np.random.Generator) -> bool:
 
 
 @_kernel
-def _fill(problem: Problem, work: _Work, thrift: float) -> None:
-    """Insert the offer of most merit until none is left. With no `thrift`, the time that a visit takes counts least."""
-    travel, cost, opens, latest, stay, prize, group, allowed, uses, quota, _ = problem
+def _fill(problem: Problem, work: _Work, thrift: float, overhead: float) -> None:
+    """Insert the offer that gains most for its time until none is left.
+
+    With no `thrift`, the time of the visit itself counts least. `overhead` is added to every offer's time.
+    """
+    travel, cost, opens, latest, stay, prize, group, allowed, uses, quota, _, turn = problem
     paths, leave, slack, used, taken = work.paths, work.leave, work.slack, work.used, work.taken
     offers, merit, whim = work.offers, work.merit, work.whim
     count = 0
     for day in range(len(paths)):
         for option in range(len(prize)):
             # What did not fit into a day before fits now only if the day has changed.
-            if allowed[day, option] and not taken[group[option]] and (work.cut[day] or work.freed[group[option]]):
+            may_fit = work.cut[day] or work.freed[group[option]] or (len(turn) > 0 and turn[option] > 0)
+            if may_fit and allowed[day, option] and not taken[group[option]]:
                 offers[count, 0], offers[count, 1] = option, day
                 count += 1
     changed = -1
@@ -141,11 +149,13 @@ def _fill(problem: Problem, work: _Work, thrift: float) -> None:
             option, day, position, worth = offers[offer, 0], offers[offer, 1], offers[offer, 2], merit[offer]
             if taken[group[option]]:
                 continue
-            if changed in (-1, day):
+            in_turn = len(turn) > 0 and turn[option] > 0
+            if changed in (-1, day) or in_turn:
                 worth, within_quotas = 0.0, True
                 for kind in range(uses.shape[1]):
                     within_quotas &= used[day, kind] + uses[option, kind] <= quota[day, kind]
-                for at in range(1, paths[day, 0] if within_quotas else 0):
+                first, last = _span_in_turn(problem, work, day, turn[option]) if in_turn else (1, paths[day, 0])
+                for at in range(first, last if within_quotas else 0):
                     if leave[day, at] > latest[option]:
                         break
                     before, after = paths[day, at], paths[day, at + 1]
@@ -155,7 +165,7 @@ def _fill(problem: Problem, work: _Work, thrift: float) -> None:
                         gain = prize[option] - cost[before, option] - cost[option, after] + cost[before, after]
                         detour = travel[before, option] + travel[option, after] - travel[before, after]
                         delay = onward - leave[day, at] - travel[before, after]
-                        ratio = gain / (1 + max(0, detour + 0.2 * stay[option] + thrift * (delay - detour)))
+                        ratio = gain / (overhead + max(0, detour + 0.2 * stay[option] + thrift * (delay - detour)))
                         if ratio > worth:
                             worth, position = ratio, at + 1
                 worth *= whim[option]
@@ -176,11 +186,39 @@ def _fill(problem: Problem, work: _Work, thrift: float) -> None:
 
 
 @_kernel
+def _span_in_turn(problem: Problem, work: _Work, day: int, turn: int) -> tuple[int, int]:
+    """The range of a day's positions after which an option with this turn may come."""
+    for other in range(len(work.paths)):
+        if (other < day and work.turns[other, 1] > turn) or (other > day and work.turns[other, 0] < turn):
+            return 1, 1
+    first, path = 1, work.paths[day]
+    for at in range(2, path[0]):
+        if problem.turn[path[at]] > turn:
+            return first, at
+        if problem.turn[path[at]] > 0:
+            first = at
+    return first, path[0]
+
+
+@_kernel
+def _note_turns(problem: Problem, work: _Work, day: int) -> None:
+    lowest, highest = ESSENTIAL, 0
+    for at in range(2, work.paths[day, 0]):
+        turn = problem.turn[work.paths[day, at]]
+        if turn > 0:
+            lowest, highest = min(lowest, turn), turn
+    work.turns[day, 0] = lowest
+    work.turns[day, 1] = highest
+
+
+@_kernel
 def _schedule(problem: Problem, work: _Work, day: int) -> bool:
     """Bring a day's times and quotas up to date, and tell whether it keeps its windows."""
     path, leave, slack, used = work.paths[day], work.leave[day], work.slack[day], work.used[day]
     travel, stay, end = problem.travel, problem.stay, path[0]
     used[:] = 0
+    if len(problem.turn):
+        _note_turns(problem, work, day)
     leave[1], slack[end] = problem.hours[day, 0], problem.hours[day, 1]
     for at in range(2, end):
         leave[at] = max(leave[at - 1] + travel[path[at - 1], path[at]], problem.opens[path[at]]) + stay[path[at]]

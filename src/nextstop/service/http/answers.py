@@ -7,8 +7,6 @@ import orjson
 from fastapi.responses import JSONResponse
 
 from nextstop.core.suggestion import Suggestion
-from nextstop.messages import Why
-from nextstop.planning.itinerary import Day, Skipped
 from nextstop.serving.branding import Brand
 
 
@@ -28,21 +26,6 @@ class Failure:
 class OfferAnswer:
     list_id: str
     suggestions: list[Suggestion]
-
-
-@dataclass
-class Plan:
-    days: list[Day]
-    skipped: list[Skipped]
-    notes: list[str]
-    why: list[Why]
-    timezone: str
-
-
-@dataclass
-class SavedPlan:
-    request: dict[str, Any] | None
-    plan: Plan | None
 
 
 @dataclass

@@ -1,54 +1,89 @@
-"""Plans, and the one that a visitor keeps."""
+"""Plans, the one that a visitor keeps, and the link that shares it."""
 
 from functools import partial
-from time import time
-from typing import Literal
+from typing import Any, Literal, TypeAlias
 
 from fastapi import APIRouter, HTTPException, Response
 from starlette.concurrency import run_in_threadpool
 
-from nextstop.service.http.access import Calling
-from nextstop.service.http.answers import Json, Plan, SavedPlan
-from nextstop.service.http.bodies import PlanBody
+from nextstop.service.http.access import Call, Calling
+from nextstop.service.http.answers import Json
 from nextstop.service.http.limits import PLAN_SECONDS
+from nextstop.service.http.plans import AdoptBody, EditBody, Plan, PlanBody, SavedPlan, SharedBy, TripBody
 from nextstop.service.routes.ids import PathId
-from nextstop.service.runtime import jobs
+from nextstop.service.runtime import plan_jobs
 
 router = APIRouter(tags=["plans"])
+Format: TypeAlias = Literal["ics", "gpx", "geojson"]
 _MEDIA = {"ics": "text/calendar", "gpx": "application/gpx+xml", "geojson": "application/geo+json"}
+_OR_A_FILE: dict[int | str, dict[str, Any]] = {200: {"content": {media: {} for media in _MEDIA.values()}}}
 
 
 @router.post("/plan", response_model=Plan)
 async def plan(call: Calling, body: PlanBody) -> Json:
     """Days out within opening hours: by default on foot, from 09:00 to 18:00, and back to the start."""
     user = call.visitor(body.user) if body.save else call.acting_for(body.user)
-    if not call.operator and (body.time_limit or 0) > PLAN_SECONDS:
-        raise HTTPException(422, f"`time_limit` may be {PLAN_SECONDS} seconds at most, without the operator's key.")
-    call.spend("plans")
-    asked = time()
-    made = await call.elsewhere(jobs.plan, body.options() | {"user": user}, by=call.service.plans)
-    if body.save and user:
-        request = body.model_dump(mode="json", by_alias=True, exclude_unset=True)
-        saved = {"request": request, "plan": made}
-        await call.service.writing(partial(call.guide.save_plan, user, saved, asked=asked))
-    return Json(made)
+    _spend_a_plan(call, body)
+    return Json(await call.elsewhere(plan_jobs.plan, body.options() | {"user": user}, by=call.service.plans))
 
 
-@router.get(
-    "/users/{user:id}/plan", response_model=SavedPlan, responses={200: {"content": {m: {} for m in _MEDIA.values()}}}
-)
-async def saved_plan(call: Calling, user: PathId, format: Literal["ics", "gpx", "geojson"] | None = None) -> Response:
-    """The visitor's plan and what was asked for, or nulls. With a `format`, a file to download."""
-    saved = await run_in_threadpool(call.guide.saved_plan, call.visitor(user))
+@router.get("/users/{user:id}/plan", response_model=SavedPlan, responses=_OR_A_FILE)
+async def saved_plan(call: Calling, user: PathId, format: Format | None = None) -> Response:
+    """The visitor's plan, its revision and what was asked for, or nulls. With a `format`, a file to download."""
     if format is None:
-        return Json(saved or SavedPlan(None, None))
-    if not saved:
-        raise HTTPException(404, 'This visitor has no saved plan. POST plan with "save": true first.')
-    content = await call.elsewhere(jobs.export_plan, saved, format, by=call.service.plans)
-    return Response(content, 200, {"Content-Disposition": f'attachment; filename="plan.{format}"'}, _MEDIA[format])
+        return Json(await run_in_threadpool(plan_jobs.saved, call.guide, call.visitor(user)))
+    return _file(await call.elsewhere(plan_jobs.export, call.visitor(user), format, by=call.service.plans), format)
+
+
+@router.post("/users/{user:id}/plan/edit", response_model=SavedPlan)
+async def edit_plan(call: Calling, user: PathId, body: EditBody) -> Json:
+    """One operation on the visitor's plan. 409 if it names a `revision` that is no longer the latest."""
+    visitor = call.visitor(user)
+    if body.operation == "replan":
+        _spend_a_plan(call, body.options or TripBody())
+    call.spend("writes")
+    return Json(await call.elsewhere(plan_jobs.edit, visitor, body.arguments(), by=call.service.plans))
 
 
 @router.delete("/users/{user:id}/plan", status_code=204)
 async def drop_plan(call: Calling, user: PathId) -> None:
+    """With its earlier revisions and its link."""
     call.spend("writes")
-    await call.service.writing(partial(call.guide.save_plan, call.visitor(user), None))
+    await call.service.writing(partial(call.guide.plans.delete, call.visitor(user)))
+
+
+@router.post("/users/{user:id}/plan/share", response_model=SharedBy)
+async def share_plan(call: Calling, user: PathId) -> Json:
+    """The link by which anyone who has it sees the plan, and nothing else of the visitor."""
+    call.spend("writes")
+    return Json(SharedBy(await call.service.writing(partial(call.guide.plans.share, call.visitor(user)))))
+
+
+@router.delete("/users/{user:id}/plan/share", status_code=204)
+async def unshare_plan(call: Calling, user: PathId) -> None:
+    call.spend("writes")
+    await call.service.writing(partial(call.guide.plans.unshare, call.visitor(user)))
+
+
+@router.post("/users/{user:id}/plan/adopt", response_model=SavedPlan)
+async def adopt_plan(call: Calling, user: PathId, body: AdoptBody) -> Json:
+    """Make a copy of a shared plan the visitor's own."""
+    call.spend("plans")
+    return Json(await call.elsewhere(plan_jobs.adopt, call.visitor(user), body.link, by=call.service.plans))
+
+
+@router.get("/shared-plans/{link}", response_model=SavedPlan, responses=_OR_A_FILE)
+async def shared_plan(call: Calling, link: str, format: Format | None = None) -> Response:
+    """A plan as a companion sees it. A calendar can subscribe to it with `format=ics`."""
+    shown = await call.elsewhere(plan_jobs.shared, link, format, by=call.service.plans)
+    return Json(shown) if format is None else _file(shown, format)
+
+
+def _spend_a_plan(call: Call, trip: TripBody) -> None:
+    if not call.operator and (trip.time_limit or 0) > PLAN_SECONDS:
+        raise HTTPException(422, f"`time_limit` may be {PLAN_SECONDS} seconds at most, without the operator's key.")
+    call.spend("plans")
+
+
+def _file(content: bytes, form: Format) -> Response:
+    return Response(content, 200, {"Content-Disposition": f'attachment; filename="plan.{form}"'}, _MEDIA[form])

@@ -9,7 +9,7 @@ from fastapi import APIRouter, Body, HTTPException
 
 from nextstop.maintenance.erasure import erase_from_log
 from nextstop.ranking.feedback import checked_id
-from nextstop.service.http.access import Calling, Operating
+from nextstop.service.http.access import Call, Calling, Operating
 from nextstop.service.http.answers import History, Json, Recorded, Session, Token
 from nextstop.service.http.bodies import FeedbackBodies, TokenBody
 from nextstop.service.http.limits import network_of
@@ -31,7 +31,11 @@ async def session(call: Calling, framed: bool = False) -> Json:
         call.spend("sessions")
     keys = call.served.keys
     user = call.user or keys.new_anonymous_id(network_of(call.address))
-    answer = Json(Session(user))
+    return with_session(call, user, framed)
+
+
+def with_session(call: Call, user: str, framed: bool) -> Json:
+    answer, keys = Json(Session(user)), call.served.keys
     if not call.has_token:  # or a token could be traded for something that outlasts it
         signed, secure = keys.sessions.issue(user, time() + _SESSION_SECONDS), call.request.scope["scheme"] == "https"
         path, partitioned = f"{call.service.settings.root}v1/", framed and secure

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from nextstop.guide import Guide
-from nextstop.planning.editing.resuming import restored
 from nextstop.service.served import open_for_serving, seen_by
 from nextstop.service.settings import ServiceSettings
 
@@ -23,15 +22,6 @@ def on_behalf(
     *arguments: Any,
 ) -> Result:
     return job(seen_by(_opened(folder, settings), operator, user), *arguments)
-
-
-def plan(guide: Guide, options: dict[str, Any]) -> dict[str, Any]:
-    return guide.plan(**options).to_dict()
-
-
-def export_plan(guide: Guide, saved: dict[str, Any], form: str) -> bytes:
-    destination = guide.loaded_version().destination_for(guide.caller)
-    return restored(saved["plan"], destination, saved["request"].get("mode", "walk")).export(form)
 
 
 def warm_planner(settings: ServiceSettings) -> None:

@@ -1,6 +1,5 @@
 """A guide's event log. Writes import SQLAlchemy when they first run; a request's reads do without it."""
 
-import json
 import os
 import secrets
 import time
@@ -10,7 +9,7 @@ from pathlib import Path
 from threading import Lock
 from typing import Any, NamedTuple
 
-from nextstop.core.errors import RequestError, UnavailableError
+from nextstop.core.errors import UnavailableError
 from nextstop.core.feedback import MICROS, Event, ShownList, is_loggable
 from nextstop.core.moments import DAY
 from nextstop.storage.log.batching import GroupCommit, WriteBehind
@@ -135,20 +134,6 @@ class EventLog(Link):
 
         with self.writing() as connection:
             change_place(connection, place_id, fields)
-
-    def keep_plan(self, user: str, plan: dict[str, Any] | None, asked: float | None) -> None:
-        from nextstop.storage.log.statements import keep_plan
-
-        try:
-            json.dumps(plan, allow_nan=False)
-        except (TypeError, ValueError) as error:
-            raise RequestError(f"A plan is kept as JSON, and this one cannot be: {error}.") from None
-        with self.writing() as connection:
-            keep_plan(connection, self.identity, user, plan, asked)
-
-    def plan(self, user: str) -> dict[str, Any] | None:
-        rows = self.query('SELECT CAST(plan AS TEXT) FROM {log}plans WHERE "user" = ?', (user,))
-        return json.loads(rows[0][0]) if rows else None
 
     @contextmanager
     def lease(self, name: str, seconds: float) -> Iterator[bool]:

@@ -16,7 +16,6 @@ from nextstop.storage.log.schema import (
     leases,
     lists,
     place_changes,
-    plans,
     tombstones,
     updates,
 )
@@ -103,16 +102,6 @@ def change_place(connection: Connection, place_id: str, fields: dict[str, Any]) 
     connection.execute(
         insert(place_changes), {"id": take_ids(connection, 1)[0], "place_id": place_id, "fields": fields}
     )
-
-
-def keep_plan(
-    connection: Connection, identity: str, user: str, plan: dict[str, Any] | None, asked: float | None
-) -> None:
-    if asked is not None and Erasures(connection, identity, asked).cover(user, asked):  # while the plan was made
-        return
-    connection.execute(delete(plans).where(plans.c.user == user))
-    if plan is not None:
-        connection.execute(insert(plans), {"user": user, "plan": plan})
 
 
 def drop_updates(connection: Connection, bases: Collection[str]) -> None:

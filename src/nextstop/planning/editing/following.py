@@ -1,0 +1,113 @@
+"""The operations of a trip that is under way. Only these change the past, and only by the traveller's own word."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from time import perf_counter
+from typing import Any
+
+from nextstop.core.arguments import several
+from nextstop.core.progress import Progress
+from nextstop.messages import say
+from nextstop.planning.asking import candidate_of_stop
+from nextstop.planning.candidates import Need
+from nextstop.planning.editing.day_edit import DayEdit, label
+from nextstop.planning.editing.document import request_as_json, request_from, spares_of
+from nextstop.planning.editing.draft import Draft, Refusal
+from nextstop.planning.editing.operations import mark, take_out
+from nextstop.planning.itinerary import Day, Resumed, Stop
+from nextstop.planning.outings import date_of, point_of
+from nextstop.planning.planner import plan
+from nextstop.planning.request import Where
+from nextstop.planning.resuming import SoFar, after, has_begun, moved_on, past_of
+from nextstop.planning.timing import at_once
+
+
+def done(draft: Draft, stop: str) -> None:
+    """Tick a stop off. No time changes."""
+    mark(draft, *draft.find(stop), done=True)
+
+
+def not_done(draft: Draft, stop: str) -> None:
+    """Take a tick back."""
+    mark(draft, *draft.find(stop), done=False)
+
+
+def missed(draft: Draft, stop: str) -> None:
+    """Take out a stop that did not happen. It joins those left out, and can be added again."""
+    number, found = draft.find(stop)
+    draft.leave_out(candidate_of_stop(found, draft.destination), say("missed"))
+    edit = DayEdit(draft, number)
+    if not has_begun(found, draft.now):
+        return take_out(edit, found)
+    if edit.is_finished or draft.is_over(number):
+        return draft.set_day(number, _without(draft.day(number), [found]))
+    edit = DayEdit(draft, number, _without(edit.past, [found]), on_course=found is not edit.past.stops[-1])
+    return take_out(edit, found)
+
+
+def go_on(draft: Draft, done: Iterable[str] | None = None, here: Where | None = None) -> None:
+    """Plan the rest of today from `here` and now, with the stops that are not ticked off or named as `done`."""
+    for stop in several(done):
+        mark(draft, *draft.find(stop), done=True)
+    if (number := draft.today()) is None:
+        raise Refusal("not_a_day_of_the_trip")
+    day, now = draft.day(number), draft.now
+    if draft.is_over(number):
+        for stop in (undone := [stop for stop in day.stops if not stop.done]):
+            draft.leave_out(candidate_of_stop(stop, draft.destination), say("missed"))
+            draft.problems.append(say("had_to_go", place=label(stop), cause=say("too_late")))
+        return draft.set_day(number, _without(day, undone))
+    ticked = [stop if has_begun(stop, now) else _done_early(stop, draft) for stop in day.stops if stop.done]
+    past = moved_on(replace(past_of(day, now), stops=ticked), now)
+    if here is None:
+        point = after(draft.hours(number), past).start
+    else:
+        point = point_of(here, "here", draft.destination, draft.known())
+    goal = next((each.start for each in day.booked_journeys[len(past.booked_journeys) :]), day.end)
+    if not draft.trip.travel.journey(point, goal, now):
+        raise Refusal("no_way_from_here", mode=draft.trip.mode)
+    edit = DayEdit(draft, number, replace(past, resumed=Resumed(point, now)), on_course=False, lenient=True)
+    return edit.commit(*edit.settled(at_once(edit.slots), anywhere=True), cause="too_late")
+
+
+def replan(draft: Draft, progress: Progress, options: dict[str, Any] | None = None) -> None:
+    """Plan all that lies ahead afresh, with any `options` of `Guide.plan` changed. Pinned stops stay."""
+    destination, now, changes = draft.destination, draft.now, request_as_json(options or {})
+    request = draft.request | {"per_day": _own_hours(draft, changes)} | changes
+    request = {name: value for name, value in request.items() if value not in ([], {}, "")}
+    asked = [destination.places.ids[destination.place(each)] for each in several(request.get("must"))]
+    avoided = [each for each in map(str, several(request.get("avoid"))) if each not in asked]
+    if "avoid" in request:
+        request["avoid"] = avoided
+    unmatched = frozenset(each for each in avoided if each.startswith("bookmark:"))
+    settings = request_from(request | {"avoid": [each for each in avoided if each not in unmatched]}, draft.user)
+    days = list(map(draft.day, range(len(draft.dates))))
+    behind = {day.date: past_of(day, now) for day in days if day.depart.timestamp() < now.timestamp() or day.resumed}
+    ahead = [stop for day in days for stop in day.stops if not has_begun(stop, now)]
+    held = tuple(each for each in ahead if each.pinned and candidate_of_stop(each, destination).need != Need.BOOKED)
+    settled = unmatched | {stop.place_id for stop in ahead if stop.done}
+    planned = plan(settings, destination, perf_counter(), progress, SoFar(now, behind, None, held, settled))
+    draft.request, draft.plan, draft.spares = request, planned.itinerary.to_dict(), spares_of(planned.offered)
+    lost = [each for each in planned.itinerary.skipped if each.asked]
+    draft.problems += [say("cannot_be_planned", place=each.name or each.place_id, cause=each.why) for each in lost]
+
+
+def _own_hours(draft: Draft, changes: dict[str, Any]) -> dict[str, Any]:
+    """What single days keep of their own: not the hours that the whole trip now gets anew."""
+    first_day = date_of(changes.get("first_day", draft.dates[0]), "first_day", draft.destination.zone)
+    renewed = {name for name in ("from", "until") if name in changes and changes[name] != draft.request.get(name)}
+    own = {draft.day_number(key): each for key, each in (draft.request.get("per_day") or {}).items()}
+    days = changes.get("days", len(draft.dates))
+    return {
+        str(draft.dates[number]): {name: value for name, value in each.items() if name.rstrip("_") not in renewed}
+        for number, each in own.items()
+        if first_day == draft.dates[0] and isinstance(days, int) and number < days
+    }
+
+
+def _without(day: Day, stops: list[Stop]) -> Day:
+    return replace(day, stops=[stop for stop in day.stops if stop not in stops])
+
+
+def _done_early(stop: Stop, draft: Draft) -> Stop:
+    return replace(stop, arrive=draft.now, leave=draft.now, travel_minutes=0, legs=[])
