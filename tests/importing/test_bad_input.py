@@ -84,7 +84,7 @@ def test_an_import_that_rejects_most_rows_stops_unless_forced(imported):
     [
         ("", {}, "is empty"),
         ("place_id,name\n", {}, "needs places"),
-        ("código,nome\n1,Forte\n", {}, "no column for place_id.*'código', 'nome'.*--column place_id=HEADER"),
+        ("tunnus,nimi\n1,Forte\n", {}, "no column for place_id.*'tunnus', 'nimi'.*--column place_id=HEADER"),
         ("place_id,lat,lat\na,1,2\n", {}, "two columns called 'lat'"),
         ("place_id\na\n", {"columns": {"name": "nome"}}, "no file has a column 'nome'"),
         ("place_id\na\n", {"columns": {"nome": "name"}}, "no field 'nome'"),

@@ -289,7 +289,7 @@ def test_being_chosen_does_not_change_how_a_place_is_described(guide, model):
 def test_a_place_newer_than_the_update_is_served_and_learned(guide, fashion, underdog):
     fashion.go(120, underdog)
     guide.live.learn()
-    guide.update_place("new", lat=60.17, lon=24.94)
+    guide.update_place("new", name="New", lat=60.17, lon=24.94)
     assert ids(guide.recommend(visited=[Visit("p1")], only=["new"])) == ["new"]
     fashion.go(120, underdog)
     assert guide.live.learn()["id"] == 2

@@ -8,7 +8,7 @@ from zlib import crc32
 
 import numpy as np
 
-from nextstop.core.arrays import Bundle, Mask
+from nextstop.core.arrays import Bundle, Ints, Mask, nested, within
 
 
 class Texts:
@@ -53,6 +53,11 @@ class Ids(Texts):
     def __init__(self, bundle: Bundle) -> None:
         super().__init__(bundle)
         self._hashes, self._order = bundle["hashes"].data, bundle["order"].data
+        self._aliases = Ids(within("aliases", bundle)) if "aliased" in bundle else None
+
+    def with_aliases(self, aliases: Iterable[str], indices: Ints) -> Self:
+        """An alias finds its index, even if it is also another index's own id."""
+        return type(self)(self.bundle | nested("aliases", Ids.of(aliases).bundle) | {"aliased": indices})
 
     @staticmethod
     def _pack(encoded: list[bytes]) -> Bundle:
@@ -61,6 +66,8 @@ class Ids(Texts):
         return Texts._pack(encoded) | {"hashes": both >> 31, "order": both & (2**31 - 1)}
 
     def find(self, outside_id: str) -> int | None:
+        if self._aliases is not None and (alias := self._aliases.find(outside_id)) is not None:
+            return int(self.bundle["aliased"][alias])
         hashes, wanted = self._hashes, crc32(outside_id.encode("utf-8", "replace"))
         position = bisect_left(hashes, wanted)
         while position < len(hashes) and hashes[position] == wanted:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from nextstop.core.feedback import Event
 from nextstop.core.wording import counted, shortened, some
+from nextstop.importing.change import Change, change_lines
 
 if TYPE_CHECKING:
     import polars as pl
@@ -68,6 +69,7 @@ class ImportAccount:
     last_day: str | None = None
     timezone: str | None = None
     timezone_source: str = ""
+    changes: list[Change] = field(default_factory=list)  # to the places that the guide had
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)  # what is probably wrong
     dry_run: bool = False
@@ -89,6 +91,7 @@ class ImportAccount:
 
     def __str__(self) -> str:
         lines = [line for file in self.files for line in _file_lines(file)]
+        lines += change_lines(self.changes)
         if self.first_day:
             lines.append(f"Dates: {self.first_day} to {self.last_day}")
         lines.append(f"Time zone: {self.timezone or 'UTC'} ({self.timezone_source})")

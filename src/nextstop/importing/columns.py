@@ -131,17 +131,16 @@ def match(headers: Iterable[str], table: Table, options: ImportOptions) -> dict[
 
 
 def is_complete(columns: dict[str, str], table: Table) -> bool:
-    return all(name in columns for name in REQUIRED[table])
+    """Places without ids are known by their names."""
+    return all(name in columns for name in REQUIRED[table]) or (table == "places" and "name" in columns)
 
 
 def require(columns: dict[str, str], table: Table, file: str, headers: list[str]) -> None:
-    if lacking := [name for name in REQUIRED[table] if name not in columns]:
-        otherwise = "add a header row"
-        if table == "places" and "name" in columns:
-            otherwise = f"let the names be the ids with --column places.place_id={columns['name']}"
+    if not is_complete(columns, table):
+        lacking = [name for name in REQUIRED[table] if name not in columns] + ["name"] * (table == "places")
         raise InputError(
             f"{file} has no column for {' or '.join(lacking)}, which {table} need. Its headers are "
-            f"{some(headers, 20) or 'missing'}. Name the column with --column {lacking[0]}=HEADER, or {otherwise}."
+            f"{some(headers, 20) or 'missing'}. Name the column with --column {lacking[0]}=HEADER, or add a header row."
         )
     for header in columns.values():
         if renamed_twin(header, 2) in headers:

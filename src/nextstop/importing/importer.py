@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import cast
 
 import polars as pl
 
@@ -14,7 +15,7 @@ from nextstop.importing.account import ImportAccount, Table
 from nextstop.importing.layouts import PHOTOS, apply_layout
 from nextstop.importing.options import ImportOptions, Source
 from nextstop.importing.places.merging import add_places, add_visited_places
-from nextstop.importing.reading import each_of, read
+from nextstop.importing.reading import each_of, map_files, read
 from nextstop.importing.sheet import Sheet
 from nextstop.importing.visits.merging import Forgotten, add_visits
 from nextstop.importing.visits.reshaping import reshape_visits
@@ -38,28 +39,36 @@ def import_into(
     columns.check_fields(options)
     account = ImportAccount(dry_run=options.dry_run)
     sheets: list[Sheet] = []
-    place_table = stored.places
-    for sheet in _sheets(places, "places", place_table["place_id"], options, progress):
-        place_table = add_places(place_table, sheet, options)
+    tables = stored
+    for sheet in _sheets(places, "places", tables.places["place_id"], options, progress):
+        tables = add_places(tables, sheet, options)
         sheets.append(sheet)
-    bare = not sheets and not len(place_table)
+    bare = not sheets and not len(tables.places)
     cleaned = []
-    for sheet in _sheets(visits, "visits", place_table["place_id"], options, progress):
-        place_table, rows = add_visited_places(place_table, sheet, clean_visits(sheet, options), bare, options)
+    known = pl.concat([tables.places["place_id"], tables.aliases["alias"]])
+    for sheet in _sheets(visits, "visits", known, options, progress):
+        tables, rows = add_visited_places(tables, sheet, clean_visits(sheet, options), bare, options)
         cleaned.append((sheet, photos_as_visits(sheet, rows) if sheet.layout == PHOTOS else rows))
         sheets.append(sheet)
     columns.check_headers_exist(options, [header for sheet in sheets for header in sheet.headers])
 
     progress("Merging", 0.0)
-    tables = _in_its_zone(replace(stored, places=place_table), stored, sheets, options, account)
+    tables = _in_its_zone(tables, stored, sheets, options, account)
     for sheet, rows in cleaned:
-        tables = add_visits(tables, sheet, rows, forgotten)
+        tables = add_visits(tables, sheet, _under_own_ids(rows, tables), forgotten)
     _complete(account, sheets, tables, tables.visits[len(stored.visits) :])
     account.notes += _homes(tables.places[len(stored.places) :])
     account.warnings += oddities.nameless(tables.places[len(stored.places) :], sheets)
     _check_rejections(account, options)
     progress("Merging", 1.0)
     return replace(tables, visits=tables.visits.sort("instant", "key")), account
+
+
+def _under_own_ids(visits: pl.DataFrame, tables: Tables) -> pl.DataFrame:
+    if not len(tables.aliases):
+        return visits
+    own = tables.places["place_id"].gather(tables.aliases["place"])
+    return visits.with_columns(pl.col("place_id").replace(tables.aliases["alias"], own))
 
 
 def _sheets(
@@ -76,6 +85,7 @@ def _sheets(
         frame_name = f"the frame of {table}" if len(sources) == 1 else f"frame {done + 1} of {table}"
         for sheet in read(each, frame_name, table, options, wanted):
             apply_layout(sheet)
+            sheet.map_file = next(iter(map_files(cast(Source, each))), None)
             if table == "visits":
                 reshape_visits(sheet, options)
             sheet.columns = columns.match(sheet.headers, table, options)
@@ -121,6 +131,7 @@ def _complete(account: ImportAccount, sheets: list[Sheet], tables: Tables, added
         accounted = {*file.columns.values(), *file.extra, *file.ignored}
         file.ignored += [header for header in sheet.headers if header not in accounted]
         account.files.append(file)
+        account.changes += sheet.changes
         account.notes += sheet.notes
         account.warnings += sheet.warnings
     if rejects := [pl.concat(sheet.rejects).sort("line") for sheet in sheets if sheet.rejects]:
@@ -156,7 +167,7 @@ def _check_rejections(account: ImportAccount, options: ImportOptions) -> None:
             mend = "Mend the files (--dry-run --rejects FILE lists every such row), or give --force to import the rest."
             raise InputError("\n".join([f"{verdict}, so nothing was imported.", *reasons, mend]))
         account.warnings.append(f"{verdict}, so the import would stop unless --force is given.")
-    elif not account.places:
+    elif not account.places and account.files:
         names = ", ".join(file.name for file in account.files)
         if not any(file.read for file in account.files):
             raise InputError(f"A guide needs places, and {names} has no rows below its header. Export it again.")

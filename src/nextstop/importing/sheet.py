@@ -1,10 +1,12 @@
 """One table as it was read, with the rows that have been rejected from it so far."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import polars as pl
 
 from nextstop.importing.account import FileAccount, Rejection
+from nextstop.importing.change import Change
 
 LINE = "\1line"  # no header can clash with these: readers remove control characters from headers
 RECORD = "\1record"  # a place's JSON object, whose types its extras keep
@@ -22,6 +24,8 @@ class Sheet:
     derived: set[str] = field(default_factory=set)  # headers that the layout made, which are not kept as extras
     timezone: str | None = None  # one that the source states
     utc: bool = False  # whether its times are UTC although they do not say so
+    map_file: Path | None = None
+    changes: list[Change] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     rejects: list[pl.DataFrame] = field(default_factory=list)

@@ -1,5 +1,6 @@
 """Storing a guide's new tables, and rebuilding its crowd after they or its text have changed."""
 
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
@@ -22,7 +23,8 @@ def rebuild_crowd(draft: Draft) -> None:
 
 def store_tables(draft: Draft, tables: Tables) -> None:
     """The draft then needs a new crowd."""
-    tables.write(draft.replace_part("tables"), place_arrays(tables.places, has_visits=len(tables.visits) > 0))
+    places = place_arrays(tables.places, has_visits=len(tables.visits) > 0)
+    tables.write(draft.replace_part("tables"), replace(places, ids=tables.with_aliases(places.ids)))
     draft.manifest.timezone, draft.manifest.summary = tables.timezone, summary_of(tables)
 
 

@@ -15,12 +15,12 @@ from nextstop.core.ids import Ids
 from nextstop.core.progress import Progress, silent
 from nextstop.core.voices import SMALLEST_GROUP, is_anonymous, voice_of
 from nextstop.core.wording import counted
-from nextstop.importing.places.merging import change_places
 from nextstop.importing.rejects import scrub_rejects
 from nextstop.importing.zones import offsets
 from nextstop.maintenance.crowds import rebuild_crowd, store_tables
 from nextstop.maintenance.encoding import CHECKPOINTS, refresh_draft
 from nextstop.maintenance.removing import scrub_after
+from nextstop.places.layers import with_edits
 from nextstop.ranking.history import Changes
 from nextstop.storage.log.backlog import Backlog
 from nextstop.storage.log.decisions import Decisions, text_id
@@ -63,7 +63,7 @@ def fold_into(
     manifest.note_erasures(erased)
     manifest.public_columns = decisions.public_columns
     named = {event.place_id for events in backlog.visits.values() for event in events if event.kind != REMOVED}
-    manifest.lacking = sorted(named.difference(after.places["place_id"]))
+    manifest.lacking = sorted(named.difference(after.places["place_id"], after.aliases["alias"]))
     if manifest.lacking:
         _log.warning(
             "Events at %s wait until this copy of the guide has them. Import them, or copy the folder of a replica.",
@@ -150,8 +150,8 @@ def _folded(
             break
         if tombstone := backlog.erased.get(tombstone_name(snapshot.manifest.identity, name)):
             gone[user] = tombstone
-    tables = replace(tables, places=change_places(tables.places, backlog.places))
-    tables = _with_events(snapshot, tables, backlog, set(gone))
+    # Events are read against the snapshot's visits, so merges move them only afterwards.
+    tables = with_edits(_with_events(snapshot, tables, backlog, set(gone)), backlog.places)
     if gone:  # their rows stay, without ids, since models may know visitors by row
         users = tables.users["user_id"].clone().scatter(list(gone), [f"{ERASED}{user}" for user in gone])
         tables = replace(tables, users=users.to_frame(), visits=tables.visits.filter(~pl.col("user").is_in(list(gone))))
@@ -159,7 +159,9 @@ def _folded(
 
 
 def _with_events(snapshot: Snapshot, tables: Tables, backlog: Backlog, gone: set[int]) -> Tables:
-    places = Ids.of(tables.places["place_id"]) if backlog.places else snapshot.places.ids
+    places = snapshot.places.ids
+    if made := [place for place in dict(backlog.places) if places.find(place) is None]:
+        places = tables.with_aliases(Ids.of([*places, *made]))
     keys, newcomers, added, amended = snapshot.visit_keys(), list[str](), [], []
     retracted: list[int] = []
     for name, events in backlog.visits.items():

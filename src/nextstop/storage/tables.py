@@ -1,7 +1,7 @@
 """The guide's tables, which hold everything that was imported, and the arrays that requests read instead."""
 
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Self
@@ -59,6 +59,28 @@ PLACES = pl.Schema(
         "end_date": pl.String(),
     }
 )
+# What each source says of each place, under the source's own id. `places` is merged from these and the edits.
+SOURCES = pl.Schema(
+    PLACES
+    | {
+        "place": pl.Int32(),  # a row of the places table
+        "source": pl.String(),
+        "form": pl.String(),  # map, table, list (a table without ids) or visits
+        "state": pl.String(),  # null, or "gone" from a newer map, or "replaced" by a row with a new id
+        "doubt": pl.Int32(),  # another place that this may be
+    }
+)
+EDITS = pl.Schema({"place": pl.Int32(), "fields": pl.String()})  # oldest first; see `places.edits`
+ALIASES = pl.Schema({"alias": pl.String(), "place": pl.Int32()})  # other sources' ids, and those of merged places
+CHANGES = pl.Schema(  # by the last import of each source
+    {
+        "source": pl.String(),
+        "time": pl.Float64(),
+        "place": pl.Int32(),
+        "change": pl.String(),
+        "fields": pl.List(pl.String()),
+    }
+)
 USERS = pl.Schema({"user_id": pl.String()})
 VISITS = pl.Schema(
     {
@@ -75,6 +97,7 @@ VISITS = pl.Schema(
         "trip_id": pl.String(),
         "split": pl.String(),
         "received": pl.Datetime("us", "UTC"),  # by the event log; null for an imported visit
+        "merged_from": pl.Int32(),  # the place that was visited, while that is merged into `place`
         "amended": pl.Boolean(),  # true once a logged opinion has changed the rating or the text
         "approved": pl.Boolean(),  # true where the operator has approved an anonymous visitor's text
         "discarded": pl.Boolean(),  # true where the operator has discarded the feedback
@@ -85,7 +108,7 @@ ERASED = "\0erased "  # with its row, this replaces an erased visitor's id
 FLOOD = 100  # logged visits that arrive in one day; with more, none of that day's count
 _PEERS = 10  # unless the day's tenth busiest visitor sent a tenth as many, as when a past is replayed
 MOST_AT_A_PLACE, MOST_COUNTED = 5, 200  # of a visitor's other logged visits, the latest count
-_NAMES = ("places", "users", "visits")
+_NAMES, _LAYERS = ("places", "users", "visits"), ("sources", "edits", "aliases", "changes")
 _GROUP_ROWS = 20_000  # the writer holds copies of a few groups, with their reviews
 _PLAUSIBLE_STAY_MINUTES = 5, 480
 _FEWEST_STAYERS = 5
@@ -110,6 +133,10 @@ class Tables:
     users: pl.DataFrame
     visits: pl.DataFrame
     timezone: str | None  # None while nothing tells it; local time is then taken as UTC
+    sources: pl.DataFrame = field(default_factory=SOURCES.to_frame)
+    edits: pl.DataFrame = field(default_factory=EDITS.to_frame)
+    aliases: pl.DataFrame = field(default_factory=ALIASES.to_frame)
+    changes: pl.DataFrame = field(default_factory=CHANGES.to_frame)
 
     @classmethod
     def empty(cls) -> Self:
@@ -119,7 +146,15 @@ class Tables:
     def read(cls, folder: Path, timezone: str | None) -> Self:
         places, users, visits = (pl.read_parquet(folder / f"{name}.parquet", glob=False) for name in _NAMES)
         places = pl.concat([PLACES.to_frame(), places], how="diagonal")
-        return cls(places, users, pl.concat([VISITS.to_frame(), visits], how="diagonal"), timezone)
+        files = {name: folder / f"{name}.parquet" for name in _LAYERS}  # format 1 has none
+        layers = {name: pl.read_parquet(file, glob=False) for name, file in files.items() if file.exists()}
+        if "sources" in layers:
+            layers["sources"] = pl.concat([SOURCES.to_frame(), layers["sources"]], how="diagonal")
+        return cls(places, users, pl.concat([VISITS.to_frame(), visits], how="diagonal"), timezone, **layers)
+
+    def with_aliases(self, ids: Ids) -> Ids:
+        """`ids` are the places'."""
+        return ids.with_aliases(self.aliases["alias"], self.aliases["place"].to_numpy()) if len(self.aliases) else ids
 
     def next_key(self) -> int:
         return self.visits.select(pl.col("key").max().fill_null(-1)).item() + 1
@@ -170,7 +205,7 @@ class Tables:
             frames.result()
 
     def _write_frames(self, folder: Path) -> None:
-        for name in _NAMES:
+        for name in (*_NAMES, *_LAYERS):
             getattr(self, name).write_parquet(
                 folder / f"{name}.parquet", compression="lz4", statistics=False, row_group_size=_GROUP_ROWS
             )

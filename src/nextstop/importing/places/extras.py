@@ -1,7 +1,6 @@
 """A place's other columns, as one JSON object."""
 
 import json
-import math
 from collections.abc import Iterable
 from typing import Any
 
@@ -61,19 +60,3 @@ def _typed(cells: pl.Series) -> pl.Series:
     ]
     in_doubt = len(readings) == 2 and values.str.contains(r",|\..*0$|\..*\.").any()
     return cells if in_doubt or not readings else readings[0]
-
-
-def to_json(extra: dict[str, Any]) -> str | None:
-    """One spelling for the same values, from whatever form of file they came."""
-    values = {key: _plain(value) for key, value in sorted(extra.items())}
-    kept = {key: value for key, value in values.items() if value is not None}
-    return json.dumps(kept, ensure_ascii=False, default=str).encode(errors="replace").decode() if kept else None
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, float):
-        is_finite = math.isfinite(value)
-        return None if not is_finite else int(value) if value.is_integer() and abs(value) < 1e15 else value
-    if isinstance(value, dict):
-        return {key: _plain(each) for key, each in value.items()}
-    return [_plain(each) for each in value] if isinstance(value, list) else value

@@ -31,7 +31,7 @@ def add_visits(tables: Tables, sheet: Sheet, rows: pl.DataFrame, forgotten: Forg
     first_key = tables.next_key()
     rows = rows.with_columns(user=_rows_of(rows["user_id"], everyone), key=pl.int_range(pl.len()) + first_key)
     new = (
-        rows.with_columns(received=None, amended=None, approved=None, discarded=None)
+        rows.with_columns(received=None, amended=None, merged_from=None, approved=None, discarded=None)
         .select(VISITS.names())
         .cast(VISITS)
     )

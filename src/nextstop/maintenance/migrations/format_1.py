@@ -6,8 +6,14 @@ Weights without names are read through `models.format_1`, and the log has migrat
 
 from dataclasses import replace
 
+import polars as pl
+
 from nextstop.importing.places.attributes import with_attributes_from_extra
+from nextstop.importing.places.sources import as_layers
+from nextstop.places.edits import Edit
+from nextstop.places.layers import with_edits
 from nextstop.storage.log.event_log import EventLog
+from nextstop.storage.log.places import edits_through
 from nextstop.storage.manifest import Manifest
 from nextstop.storage.tables import Tables
 
@@ -28,7 +34,16 @@ _MOVED_MODULES = {
 
 
 def upgraded_tables(tables: Tables, manifest: Manifest, log: EventLog) -> Tables:
-    return replace(tables, places=with_attributes_from_extra(tables.places))
+    """The log keeps every `update_place`. Those that the tables have taken up become edits, as later ones will."""
+    tables = as_layers(replace(tables, places=with_attributes_from_extra(tables.places)))
+    edits = edits_through(log, manifest.folded) if manifest.log else []
+    return with_edits(tables, [(place, _with_attributes(fields)) for place, fields in edits])
+
+
+def _with_attributes(fields: Edit) -> Edit:
+    extra = pl.DataFrame({"extra": [fields.get("extra")]}, {"extra": pl.String})
+    stated = with_attributes_from_extra(extra).row(0, named=True)
+    return {name: value for name, value in stated.items() if value is not None} | fields
 
 
 def upgrade_manifest(manifest: Manifest) -> None:

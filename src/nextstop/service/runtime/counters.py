@@ -9,7 +9,7 @@ from nextstop.service.runtime.processes import SPAWN
 
 SECONDS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0, 30.0)
 STATUSES = (200, 204, 304, 400, 401, 403, 404, 405, 413, 422, 429, 500, 503)
-MOST_ENDPOINTS = 64
+MOST_ENDPOINTS = 128
 BUCKETS, ANSWERS, TOTAL = slice(0, len(SECONDS) + 1), slice(len(SECONDS) + 1, -1), -1  # the columns of a row
 _WIDTH = len(SECONDS) + 1 + len(STATUSES) + 1
 _USUAL = {2: 200, 3: 304, 4: 400, 5: 500}  # what a rare status counts as

@@ -24,14 +24,14 @@ class Backlog(NamedTuple):
     visits: dict[str, list[Event]]  # and opinions, by visitor, in order of arrival
     overdue: dict[str, list[Event]]  # those of them that an earlier fold left out for want of their place
     erased: dict[str, int]  # the id of each tombstone, by its name
-    places: dict[str, list[dict[str, Any]]]  # the fields of each change, by place id
+    places: list[tuple[str, dict[str, Any]]]  # each edit with its place's id, oldest first
     decided: bool  # whether the operator has decided anything since
 
     @classmethod
     def of(cls, log: EventLog, manifest: Manifest) -> Self:
         visits: dict[str, list[Event]] = defaultdict(list)
         overdue: dict[str, list[Event]] = defaultdict(list)
-        places: dict[str, list[dict[str, Any]]] = defaultdict(list)
+        places = []
         folded, lacking = manifest.folded, set(manifest.lacking)
         with log.reading() as connection:
             through = connection.execute(select(clock)).scalar_one()
@@ -47,7 +47,7 @@ class Backlog(NamedTuple):
                     visits[event.user].append(event)
                     overdue[event.user].append(event)
             for _, place, fields in connection.execute(select(place_changes).where(due[place_changes]).order_by("id")):
-                places[place].append(fields)
+                places.append((place, fields))
             decided = connection.scalar(select(decisions.c.id).where(due[decisions]).limit(1)) is not None
             erased = connection.execute(
                 select(tombstones.c.visitor, tombstones.c.id).where(due[tombstones]).order_by("id")

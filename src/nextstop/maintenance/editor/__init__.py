@@ -1,0 +1,1 @@
+"""The operator's edits of places, and what needs their attention."""

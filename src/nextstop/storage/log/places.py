@@ -1,0 +1,27 @@
+"""Places' edits and photos in the log, through which they reach every replica."""
+
+from typing import Any
+
+from sqlalchemy import insert, select
+
+from nextstop.storage.log.event_log import EventLog
+from nextstop.storage.log.schema import photos, place_changes
+
+
+def edits_through(log: EventLog, last: int) -> list[tuple[str, dict[str, Any]]]:
+    """Each with its place's id, oldest first, up to the id `last`."""
+    wanted = select(place_changes.c.place_id, place_changes.c.fields).where(place_changes.c.id <= last)
+    with log.reading() as connection:
+        return [(place, fields) for place, fields in connection.execute(wanted.order_by(place_changes.c.id))]
+
+
+def keep_photo(log: EventLog, name: str, data: bytes) -> None:
+    """The name follows from the content."""
+    with log.writing() as connection:
+        if connection.scalar(select(photos.c.name).where(photos.c.name == name)) is None:
+            connection.execute(insert(photos), {"name": name, "data": data})
+
+
+def stored_photo(log: EventLog, name: str) -> bytes | None:
+    rows = log.query("SELECT data FROM {log}photos WHERE name = ?", (name,))
+    return bytes(rows[0][0]) if rows else None
