@@ -88,6 +88,15 @@ def test_an_unknown_interest_is_refused(guide):
         guide.recommend(interests=["yodelling"])
 
 
+def test_five_stars_lift_a_rare_kind_into_the_list_where_everyone_gives_five(tmp_path):
+    rng, places = np.random.default_rng(0), two_kinds().drop("lat", "lon")
+    odds = np.repeat([1, 2], 15) / 45
+    visits = walks(*rng.choice(places["place_id"], (1500, 1), p=odds).tolist()).with_columns(rating=5)
+    guide = guide_of(tmp_path, places, visits.with_columns(time=pl.col("time").min()))
+    fond, indifferent = (guide.recommend(visited=rated("Museum", stars, 2), k=8) for stars in (5, 3))
+    assert categories(fond)["Museum"] > categories(indifferent)["Museum"]
+
+
 def test_a_rule_that_is_asked_for_by_name_stays_that_rule(tmp_path):
     guide = guide_of(tmp_path, two_kinds(), model="nearest")
     assert ids(guide.recommend(visited=rated("Park", 5))) == ids(guide.recommend(visited=rated("Park", 1)))

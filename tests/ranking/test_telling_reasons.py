@@ -14,7 +14,7 @@ def test_popular_is_said_of_the_most_popular_in_a_list(tmp_path):
     letters = "abcdefghijklmnopqrstuvwxyz"
     visits = walks(*(letter for rank, letter in enumerate(letters[:10]) for _ in range(30 - rank)))
     found = guide_of(tmp_path, street(letters).select("place_id"), visits).recommend()
-    assert {each.place_id for each in found if "popular" in codes(each)} == set("abc")
+    assert {each.place_id for each in found if "popular" in codes(each)} == set("abcd")
 
 
 def test_the_most_visited_of_a_category_is_called_so(tmp_path):
@@ -33,5 +33,5 @@ def test_no_reason_from_the_crowd_is_on_most_of_a_list(trained):
     for user in ("u1", "u7", "u20", None):
         found = trained.recommend(user)
         given = Counter(code for each in found for code in codes(each))
-        assert max(given[code] for code in ("popular", "together", "follows", "well_rated", "own_area")) <= 3
+        assert max(given[code] for code in ("popular", "together", "follows", "well_rated", "own_area")) <= 4
         assert sum(bool(each.why) for each in found) >= 6

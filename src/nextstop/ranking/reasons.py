@@ -10,7 +10,7 @@ from nextstop.messages import Why, say
 from nextstop.models.base import Evidence
 from nextstop.signals.catalog import CANDIDATE_ROW, Reason
 from nextstop.signals.clock import month_of
-from nextstop.signals.compiled import kernel
+from nextstop.signals.compiled import kernel, step
 from nextstop.signals.crowd import Crowd
 from nextstop.signals.selection import largest
 
@@ -148,7 +148,21 @@ def _choose(credit: Floats, strengths: Floats, leads_category: Array, sharing: i
             if credits.max() >= least:
                 given[position, slot] = credits.argmax()
                 credits[given[position, slot]] = 0
-        near = Reason.NEAR.value
-        if given[position, 0] < 0 and strengths[position, near] and credit[position, near] >= _LEAST_CREDIT:
-            given[position, 0] = near  # a distance is each place's own
+    _fill_gaps(given, credit, strengths, sharing + sharing // 3)
     return given
+
+
+@step
+def _fill_gaps(given: Ints, credit: Floats, strengths: Floats, most: int) -> None:
+    """A place without a reason gets its best that fewer than `most` places give, or its distance, which is its own."""
+    counts = np.zeros(_REASONS + 1, np.int64)  # the last for empty slots
+    for reason in given.reshape(-1):
+        counts[reason] += 1
+    for position in range(len(given)):
+        if given[position, 0] < 0:
+            best = _LEAST_CREDIT
+            for reason in range(_REASONS):
+                has_room = counts[reason] < most or reason == Reason.NEAR.value
+                if has_room and strengths[position, reason] > 0 and credit[position, reason] >= best:
+                    given[position, 0], best = reason, credit[position, reason]
+            counts[given[position, 0]] += 1

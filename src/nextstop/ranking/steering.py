@@ -20,6 +20,7 @@ from nextstop.signals.compiled import kernel
 from nextstop.signals.crowd import Crowd
 
 _STRENGTH = 3.0  # log odds, for a place just like many that the visitor loved
+_PRAISED_SHARE, _RAREST = 0.25, 0.01  # of the ranker's chances: those for what is like praised places, and its floor
 _INTEREST, _RELATED_INTEREST = 2.0, 0.5  # log odds, for a kind that they picked and for others of its group
 _DISMISSAL = -0.4  # as an opinion, where one star is -1
 _PRIOR_OPINIONS = 0.5  # neutral ones, beside the visitor's own
@@ -28,7 +29,7 @@ _MOST_RATINGS, _MOST_DISMISSALS = 12, 100
 _HALF_FADED = 8  # a rating counts by half once so many have followed it
 _NEUTRAL_STARS, _PRIOR_RATINGS = 3.0, 200
 _WIDENING = 0.25  # an opinion from which the place's kind is sought beyond the shortlist
-_WORTH_SAYING, _ALIKE = 0.15, 0.5  # the log odds and the likeness behind a reason
+_WORTH_SAYING, _ALIKE = 0.4, 0.5  # the log odds and the likeness behind a reason
 _KINDS_BY_NAME = {folded(kind.name): [kind] for kind in KINDS[1:]}
 _INTERESTS = _KINDS_BY_NAME | {kind.group: [each for each in KINDS if each.group == kind.group] for kind in KINDS[1:]}
 
@@ -51,21 +52,20 @@ class Steering:
     def sought(self, context: Context) -> Mask | None:
         """The places of the kinds that the visitor loves, which a shortlist by popularity and nearness could miss."""
         opinions = self._opinions(context)
-        if not context.interests and not (opinions.values >= _WIDENING).any():
-            return None
         loved = opinions.places[opinions.values >= _WIDENING]
+        if not context.interests and not len(loved):
+            return None
         kinds = _interest_by_kind(context.interests) >= _INTEREST
         kinds[self._places.kind[loved]] = True
         kinds[0] = False
         return kinds.take(self._places.kind)
 
-    def log_odds(self, context: Context, places: Ints) -> Floats | None:
+    def log_odds(self, context: Context, places: Ints, scores: Floats) -> Floats | None:
         """What to add to each place's score; None if the visitor has told nothing."""
         opinions, steered = self._opinions(context), None
-        if opinions.values.any():
-            bearing = self._likeness.between(opinions.places, places)
-            steered = _STRENGTH * (opinions.values * opinions.weights).dot(bearing)
-            steered /= opinions.weights.dot(bearing) + _PRIOR_OPINIONS
+        if len(opinions.places) and len(places):
+            chances = np.exp(scores - scores.max(), dtype=np.float32)
+            steered = _log_odds(opinions, self._likeness.between(opinions.places, places), chances / chances.sum())
         if context.interests:
             interest = _interest_by_kind(context.interests).take(self._places.kind[places])
             steered = interest if steered is None else steered + interest
@@ -79,7 +79,7 @@ class Steering:
         opinions, places = self._opinions(context), chosen[raised]
         likeness = self._likeness.between(opinions.places, places)
         likeness *= (likeness >= _ALIKE) & (opinions.places[:, None] != places)
-        pulls = likeness * (opinions.values * opinions.weights)[:, None]
+        pulls = likeness * (np.fmax(opinions.stars - _NEUTRAL_STARS, 0) * opinions.weights)[:, None]
         picked = _interest_by_kind(context.interests)[self._places.kind[places]] >= _INTEREST
         for position, pull, interested in zip(raised.tolist(), pulls.T, picked.tolist(), strict=True):
             if pull.max(initial=0) > 0:
@@ -106,6 +106,29 @@ def _interest_by_kind(interests: tuple[str, ...]) -> Floats:
         given = [_INTEREST if kind in kinds else _RELATED_INTEREST * (kind.group == kinds[0].group) for kind in KINDS]
         np.maximum(log_odds, given, out=log_odds)
     return log_odds
+
+
+@kernel
+def _log_odds(opinions: _Opinions, likeness: Floats, chances: Floats) -> Floats:
+    """The mean opinion of the places like each one, and a share of the chances for what is like a praised place.
+
+    That share hardly moves a kind which already leads the list, and lifts a rare one into it.
+    """
+    sums, weights, shares = np.zeros((3, len(chances)), np.float32)
+    total = opinions.weights.sum()
+    for at, alike in enumerate(likeness):
+        weight, stars, chance = opinions.weights[at], opinions.stars[at], _RAREST
+        for place in range(len(chances)):
+            chance += alike[place] ** 2 * chances[place]
+        praise = ((stars - _NEUTRAL_STARS) / 2) ** 2 if stars > _NEUTRAL_STARS else 0.0
+        share, pull = np.float32(_PRAISED_SHARE * praise * weight / (total + 1) / chance), weight * opinions.values[at]
+        for place in range(len(chances)):
+            sums[place] += pull * alike[place]
+            weights[place] += weight * alike[place]
+            shares[place] += share * alike[place] ** 2
+    for place in range(len(chances)):
+        sums[place] = _STRENGTH * sums[place] / (weights[place] + _PRIOR_OPINIONS) + np.log1p(shares[place])
+    return sums
 
 
 @kernel
