@@ -41,7 +41,11 @@ def country(folder, located):
     loaded = nextstop.Guide.create(folder / "country", places, frame).loaded_version()
     pooled = loaded.recommender
     assert len(pooled.crowd.regions.by_appeal) == count > aggregator.LARGE
-    return loaded, pooled, replace(pooled, crowd=Crowd.from_bundle(pooled.crowd.arrays._asdict()))
+    return (
+        loaded,
+        pooled,
+        replace(pooled, crowd=Crowd.from_bundle(pooled.crowd.arrays._asdict() | {"witnesses": pooled.crowd.witnesses})),
+    )
 
 
 @pytest.mark.parametrize(("located", "least"), [(False, 0.99), (True, 0.95)])

@@ -123,7 +123,7 @@ def _merge_twins(credit: Floats, strengths: Floats, rows: Array) -> None:
         of = credit[position]
         if row["nearest_known_km"] > 0.9 * row["distance_km"]:  # the place that it is close to is the last one
             of[Reason.NEAR.value], of[Reason.OWN_AREA.value] = of[Reason.NEAR.value] + of[Reason.OWN_AREA.value], 0
-        if strengths[position, Reason.FOLLOWS.value] and of[Reason.TOGETHER.value] > 0:
+        if strengths[position, Reason.FOLLOWS.value] and min(of[Reason.FOLLOWS.value], of[Reason.TOGETHER.value]) > 0:
             of[Reason.FOLLOWS.value] += of[Reason.TOGETHER.value]
             of[Reason.TOGETHER.value] = 0
 

@@ -163,7 +163,7 @@ class Recommender:
         scoring = scoring._replace(scores=checked_scores(self.ranker, scoring.scores, places))
         if self.rater and scoring.per_star:
             scoring = _favouring_stars(scoring, self.stars(context, places))
-        steered = self.steering.log_odds(context, places)
+        steered = self.steering.log_odds(context, places, scoring.scores)
         if steered is not None and (scoring.per_star or scoring.features):  # a rule's scores are no log odds
             scoring = scoring._replace(scores=scoring.scores + steered, steered=steered)
         return self.actor.steer(scoring, places, context) if self.actor else scoring

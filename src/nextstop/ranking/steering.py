@@ -29,7 +29,8 @@ _MOST_RATINGS, _MOST_DISMISSALS = 12, 100
 _HALF_FADED = 8  # a rating counts by half once so many have followed it
 _NEUTRAL_STARS, _PRIOR_RATINGS = 3.0, 200
 _WIDENING = 0.25  # an opinion from which the place's kind is sought beyond the shortlist
-_WORTH_SAYING, _ALIKE = 0.4, 0.5  # the log odds and the likeness behind a reason
+NOTICEABLE = 0.4  # log odds from which a place counts as steered toward
+_ALIKE = 0.5  # the likeness behind a reason
 _KINDS_BY_NAME = {folded(kind.name): [kind] for kind in KINDS[1:]}
 _INTERESTS = _KINDS_BY_NAME | {kind.group: [each for each in KINDS if each.group == kind.group] for kind in KINDS[1:]}
 
@@ -74,7 +75,7 @@ class Steering:
     def reasons(self, context: Context, chosen: Ints, steered: Floats) -> list[list[Why]]:
         """For each place, the rating or else the interest that raised it, if any did."""
         reasons: list[list[Why]] = [[] for _ in chosen]
-        if not len(raised := np.flatnonzero(steered >= _WORTH_SAYING)):
+        if not len(raised := np.flatnonzero(steered >= NOTICEABLE)):
             return reasons
         opinions, places = self._opinions(context), chosen[raised]
         likeness = self._likeness.between(opinions.places, places)

@@ -1,6 +1,6 @@
 """Fitting models: what one task of a training is, and doing it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from copy import deepcopy
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -65,9 +65,9 @@ def jobs_for(manifest: Manifest, choices: list[ModelChoice], runs: list[Run]) ->
     return [TrainingJob(group, run) for group in groups for run in runs]
 
 
-def name_signals(jobs: list[TrainingJob], snapshot: Snapshot, signals: Sequence[str] | None) -> None:
+def name_signals(models: Iterable[tuple[str, Model]], snapshot: Snapshot, signals: Sequence[str] | None) -> None:
     """Tell the default rankers which columns to learn from. Unless named, those of the last one that still exist."""
-    rankers = [model for job in jobs for _, model in job.models if isinstance(model, DefaultRanker)]
+    rankers = [model for _, model in models if isinstance(model, DefaultRanker)]
     if signals is None:
         checks = [model.validation for model in snapshot.manifest.models if "discover" in model.validation]
         kept = checks[-1]["discover"].get("signals") if checks else None

@@ -62,7 +62,7 @@ def train_guides(
         def plan(now: Snapshot) -> _TrainingPlan:
             encode = partial(Encoding.of, now, encoder, progress, executor)
             jobs = jobs_for(now.manifest, choices, runs)
-            name_signals(jobs, now, signals)
+            name_signals([named for job in jobs for named in job.models], now, signals)
             return _training_plan(now, jobs, encode, encoder is not None)
 
         for guide in guides:
@@ -104,6 +104,7 @@ def _training_plan(
     renewed = {job: make_model("default", job) for job in sorted(outdated - asked)}
     if not manifest.summary["ratings"]:
         renewed.pop("rater", None)
+    name_signals(renewed.values(), snapshot, None)
     last = TrainingJob([*jobs[-1].models, *renewed.values()], jobs[-1].run)
     return _TrainingPlan(snapshot, encoding, [*jobs[:-1], last], len(renewed))
 
