@@ -10,7 +10,7 @@ from threading import Lock
 from typing import TYPE_CHECKING, Any, NamedTuple
 from weakref import WeakKeyDictionary
 
-from nextstop.core.arguments import check_number, several
+from nextstop.core.arguments import check_number
 from nextstop.core.caller import CallerView
 from nextstop.core.feedback import ShownList
 from nextstop.core.progress import Progress, silent
@@ -20,9 +20,12 @@ from nextstop.online.learner import RoundSchedule, learn
 from nextstop.online.updates import Updates
 from nextstop.ranking.exploring import USUAL_SHARE, Draw
 from nextstop.ranking.list_request import ListRequest, takes_fields_of
+from nextstop.ranking.listing import Listing
+from nextstop.ranking.newcomers import share_with_newcomers
 from nextstop.ranking.recommender import Recommender
 from nextstop.serving.arms import Arms, base_of
 from nextstop.serving.loaded_version import LoadedVersion
+from nextstop.serving.unmet import Unmet
 from nextstop.storage.log.event_log import EventLog
 from nextstop.storage.manifest import Manifest
 
@@ -53,7 +56,7 @@ class Live(CallerView):
         self.automatic = True  # False: `record` leaves learning and refreshing to `upkeep`
         self._guide, self._log, self._loaded_version, self._refresh = guide, log, loaded, refresh
         self._updates, self._arms, self._schedule = Updates(log), Arms(log), RoundSchedule(log)
-        self._exploration = USUAL_SHARE
+        self._exploration, self._unmet = USUAL_SHARE, Unmet(log)
         self._steered: WeakKeyDictionary[Recommender, Recommender] = WeakKeyDictionary()  # twins with their actors
         self._keeping_up = Lock()
         self._finish_erasures, self._next_finish = finish_erasures, 0.0
@@ -77,7 +80,7 @@ class Live(CallerView):
         """`recommend`, from the visitor's arm of any experiment, with a little exploration, and logged."""
         asked = time.time()  # before the history is read, so that an erasure from now on covers the list
         began, loaded = time.perf_counter(), self._loaded_version()
-        request.visited = several(request.visited)
+        request = request.settled()
         context = loaded.context_of(request, self.caller)
         user = None if request.user is None else str(request.user)
         arm = self._arms.assign(user, loaded)
@@ -86,14 +89,20 @@ class Live(CallerView):
         else:
             recommender, model = self.recommender(loaded), loaded.snapshot.manifest.active.get("ranker")
         draw = Draw(self._exploration, random.random)
-        suggestions = recommender.recommend(context, request, self.caller, draw)
+        listing = Listing(recommender, context, request, self.caller)
+        suggestions = listing.suggestions(draw)
+        if draw.explored:
+            share_with_newcomers(listing, suggestions, draw)
+        if listing.wish:
+            self._unmet.note(listing.wish, user)
         situation = {
             "at": context.at[:],
             "near": context.near,
             "revisits": context.revisits,
             "history": len(context.history),
         }
-        if request.visited or request.like:  # neither is logged, so the learner cannot tell why these places were shown
+        # None of these is logged, so the learner cannot tell why these places were shown.
+        if request.visited or request.like or request.offset or len(listing.promoted):
             situation["partial"] = True
         shown = ShownList(
             secrets.token_hex(12),
@@ -111,6 +120,10 @@ class Live(CallerView):
         )
         self._log.note_list(shown)
         return Offer(shown.list_id, suggestions, list(draw.probabilities))
+
+    def unmet_wishes(self) -> list[dict[str, Any]]:
+        """What several visitors wished for in `offer` and no place matches, the commonest first."""
+        return self._unmet.commonest(self._loaded_version().recommender)
 
     def upkeep(self) -> None:
         """Do what is due, by count or by time. It costs little when nothing is, and any number of processes may.

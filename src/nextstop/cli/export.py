@@ -1,17 +1,18 @@
 """`nextstop export`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Any
 
-from cyclopts import Parameter
-
-from nextstop.cli.arguments import Cluster, DatabaseUrl, Json, Several, open_guide
+from nextstop.cli.arguments import Cluster, DatabaseUrl, Json, open_guide
+from nextstop.cli.list_options import with_list_options
 from nextstop.cli.output import print_json, print_text, showing_progress
 from nextstop.core.arguments import checked_path
 from nextstop.core.errors import RequestError
 from nextstop.importing.exporting import Format, check_target, write_table
+from nextstop.ranking.list_request import SHARED_OPTIONS
 
 
+@with_list_options(*SHARED_OPTIONS)
 def run(
     guide: Path,
     /,
@@ -20,13 +21,11 @@ def run(
     format: Format = "csv",
     lists: Path | None = None,
     at: str = "any",
-    category: Several = None,
-    revisits: bool = False,
-    k: Annotated[int, Parameter(name="-k")] = 10,
     cluster: Cluster = None,
     overwrite: bool = False,
     database: DatabaseUrl = None,
     json: Json = False,
+    **options: Any,
 ) -> None:
     """Write out the tables, or a list for every visitor.
 
@@ -36,9 +35,6 @@ def run(
         format: Of the tables.
         lists: A .csv or .parquet file for every visitor's suggestions.
         at: The local time or date that the lists are for. By default hours play no part.
-        category: Keep the lists to this category. Repeat it for several.
-        revisits: Let places that the visitor knows compete.
-        k: How many places to suggest to each visitor.
         overwrite: Replace files that exist.
     """
     if tables is None and lists is None:
@@ -49,9 +45,7 @@ def run(
     files = opened.export(tables, format, overwrite=overwrite) if tables else []
     if lists:
         with showing_progress() as progress:
-            rows = opened.recommend_all(
-                at=at, categories=category, revisits=revisits, k=k, cluster=cluster, progress=progress
-            )
+            rows = opened.recommend_all(at=at, cluster=cluster, progress=progress, **options)
         write_table(rows, lists)
         files.append(lists)
     if json:

@@ -10,7 +10,7 @@ from nextstop.cli.output import print_suggestions
 from nextstop.ranking.wishes import MATCHES
 
 
-@with_list_options
+@with_list_options()
 def run(guide: Path, /, *, database: DatabaseUrl = None, json: Json = False, **options: Any) -> None:
     """Suggest where to go next.
 

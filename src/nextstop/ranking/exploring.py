@@ -14,7 +14,8 @@ class Draw:
     """Chooses one list, and keeps for each position the probability that its place was put there."""
 
     def __init__(self, share: float, random: Callable[[], float]) -> None:
-        self._share, self._random = share, random
+        self.share, self.random = share, random
+        self.explored = False
         self.probabilities: list[float] = []
 
     def __call__(self, scores: Floats, k: int) -> Ints:
@@ -22,10 +23,10 @@ class Draw:
         runners_up = min(RUNNERS_UP, len(scores) - k)
         if k <= UNTOUCHED or runners_up <= 0:
             return best_first(scores, k)
-        if self._random() >= self._share:
-            self.probabilities[-1] = 1 - self._share
+        if self.random() >= self.share:
+            self.probabilities[-1] = 1 - self.share
             return best_first(scores, k)
-        self.probabilities[-1] = self._share / runners_up
+        self.explored, self.probabilities[-1] = True, self.share / runners_up
         order = best_first(scores, k + runners_up)
-        order[k - 1] = order[k + int(self._random() * runners_up)]
+        order[k - 1] = order[k + int(self.random() * runners_up)]
         return order[:k]

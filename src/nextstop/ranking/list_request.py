@@ -76,6 +76,10 @@ class ListRequest:
         return replace(self, **given) if given else self
 
 
+SHARED_OPTIONS = (  # that lists for every visitor can have in common
+    "categories", "kinds", "exclude_categories", "needs", "where", "only", "exclude",
+    "revisits", "everyday", "variety", "k",
+)  # fmt: skip
 _REPEATED = [each.name for each in fields(ListRequest) if each.metadata["repeat"]]
 
 

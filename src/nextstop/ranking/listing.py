@@ -27,6 +27,7 @@ from nextstop.ranking.variety import MOST_VARIETY, POOL, USUAL_VARIETY, varied
 MOST_K = 10_000
 Choice: TypeAlias = Callable[[Floats, int], Ints]  # from scores and k to the positions of a list
 _PROMOTED_CANDIDATES = 8
+NOTICEABLE = 0.4
 _DEMOTED_BY = 30  # positions, for the best place; under a wish it stays ahead of those that do not match
 _DEMOTED_MATCH = 0.7
 _OUTSIDE_ONLY = int(Trait.OUTSIDE_ONLY)
@@ -85,7 +86,7 @@ class Listing:
         steps = start + choose(scores[start:], k) if choose else slice(start, start + k)
         chosen = places[top := order[steps]]
         reasons = self.recommender.reasons(self.context, places, scoring, top)
-        return self.recommender.suggestions(self.context, chosen, scores[steps], self._told(chosen, reasons))
+        return self.recommender.suggestions(self.context, chosen, scores[steps], self.told(chosen, reasons))
 
     def ranked(self, length: int, spare: int = 0) -> Ranked:
         """The first `length` places and `spare` more, or all if there are fewer."""
@@ -143,13 +144,13 @@ class Listing:
         variety = (USUAL_VARIETY if request.only is None else 0) if request.variety is None else request.variety
         if not variety:
             return order
-        exempt = np.zeros(len(places), bool) if scoring.steered is None else scoring.steered > 0
+        exempt = np.zeros(len(places), bool) if scoring.steered is None else scoring.steered >= NOTICEABLE
         known = self.context.history["place"].copy() if self.context.revisits else _NONE.astype(np.int32)
         mixes = float(variety) * (self.wish is None and request.kinds is None and request.categories is None)
         order = varied(order, scores, places, recommender.sorts, recommender.places.chain, exempt, known, mixes)
         return order[np.argsort(~self.wish.fit.matches[places[order]], kind="stable")] if self.wish else order
 
-    def _told(self, chosen: Ints, reasons: list[list[Why]]) -> list[list[Why]]:
+    def told(self, chosen: Ints, reasons: list[list[Why]]) -> list[list[Why]]:
         """With what the visitor must know, whatever else there is to say."""
         if self.wish:
             reasons = self.wish.reasons(chosen, reasons)

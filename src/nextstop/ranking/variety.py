@@ -24,8 +24,8 @@ def sorts_of(places: Places) -> Ints:
 def varied(
     order: Ints, scores: Floats, places: Ints, sorts: Ints, chains: Ints, exempt: Mask, known: Ints, variety: float
 ) -> Ints:
-    """`order` holds positions in `scores`, `places` and `exempt`, the best first. An exempt place, or one of the
-    places `known`, never gives way.
+    """`order` holds positions in `scores`, `places` and `exempt`, the best first. An exempt place gives way only to
+    another branch of its chain, and one of the places `known` to none.
 
     Scores have no common scale, so a place gives way by a share of their spread: never to a far worse place.
     """
@@ -36,7 +36,7 @@ def varied(
     adjusted, is_branch = np.empty(size), np.zeros(size, np.bool_)
     sort, chain = np.empty(size, np.int32), np.empty(size, np.int32)
     for at in range(size):
-        stays = exempt[order[at]]
+        stays = False
         for place in known:
             stays |= place == places[order[at]]
         sort[at], chain[at], alike = sorts[places[order[at]]], chains[places[order[at]]], 0
@@ -44,7 +44,7 @@ def varied(
             alike += sort[better] == sort[at] and not is_branch[better]
             is_branch[at] |= chain[better] == chain[at]
         is_branch[at] &= chain[at] > 0 and not stays
-        excess = 0 if stays or sort[at] == 0 else max(alike + 1 - _FREE_OF_A_SORT, 0)
+        excess = 0 if stays or exempt[order[at]] or sort[at] == 0 else max(alike + 1 - _FREE_OF_A_SORT, 0)
         adjusted[at] = scores[order[at]] - variety * _STEP * spread * excess
     changed = np.argsort(-adjusted, kind="mergesort")
     pool, last = order[:size][changed], is_branch[changed]

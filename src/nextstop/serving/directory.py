@@ -10,6 +10,7 @@ import numpy as np
 from nextstop.core.arguments import check_number, several
 from nextstop.core.arrays import Floats, Ints, or_none
 from nextstop.core.attributes import Attributes
+from nextstop.core.caller import CallerView
 from nextstop.core.errors import RequestError
 from nextstop.core.kinds import KINDS
 from nextstop.core.places import NO_CATEGORY
@@ -43,13 +44,13 @@ class Place(Attributes):
     extra: dict[str, Any]
 
 
-class Directory:
+class Directory(CallerView):
     def __init__(self, recommender: Recommender) -> None:
         self._places, self._lookup = recommender.places, recommender.lookup
         self._appeal, self._public = recommender.crowd.arrays.appeal, np.flatnonzero(recommender.places.public)
 
     def place(self, id_or_name: object) -> Place:
-        return self._described(np.array([self._lookup.place(id_or_name)]), np.full(1, np.nan))[0]
+        return self._described(np.array([self._lookup.seen_by(self.caller).place(id_or_name)]), np.full(1, np.nan))[0]
 
     def search(
         self, query: str | None = None, category: object = None, near: object = None, limit: int = 20
@@ -61,7 +62,7 @@ class Directory:
         places, position, query = self._places, checked_position(near), (query or "").strip()
         found, fits = self._matches(query) if query else (self._public, np.ones(len(self._public)))
         if (categories := several(category)) not in ([], [""]):
-            wanted = self._lookup.in_categories(categories)[found]
+            wanted = self._lookup.seen_by(self.caller).in_categories(categories)[found]
             found, fits = found[wanted], fits[wanted]
         if not len(found):
             return []
@@ -103,7 +104,7 @@ class Directory:
         by_name, by_category, called = names.fits(words), categories.fits(words), names.called(words)
         held = ((by_name | by_category) > 0).sum(axis=0, dtype=np.uint8)
         is_found = held >= max(held.max(initial=0), len(by_name) // 2 + 1)
-        place = self._lookup.by_id(query)
+        place = self._lookup.seen_by(self.caller).by_id(query)
         is_found[called if place is None else [*called, place]] = True
         found = np.flatnonzero(is_found)
         each = np.maximum(by_name.take(found, axis=1) / WHOLE, _BY_CATEGORY * (by_category.take(found, axis=1) / WHOLE))

@@ -21,6 +21,7 @@ from nextstop.models.trips.routers import CountingRouter
 from nextstop.ranking.list_request import ListRequest, When
 from nextstop.ranking.recommender import Recommender
 from nextstop.ranking.request import build_context
+from nextstop.ranking.rules import Rule
 from nextstop.serving.stored_text import stored_matcher, stored_text
 from nextstop.signals.crowd import Crowd
 from nextstop.storage.bundles import load_weights
@@ -54,8 +55,10 @@ class LoadedVersion:
         ranker = cast(Ranker, models.get("ranker") or Blend())
         rater = cast(Rater, models.get("rater") or MeansRater()) if snapshot.manifest.summary["ratings"] else None
         text = stored_text(snapshot)
+        rules, public = tuple(map(Rule.of, snapshot.manifest.rules)), tuple(snapshot.manifest.public_columns)
+        matcher = stored_matcher(snapshot, text)
         recommender = Recommender(
-            snapshot.places, snapshot.zone, crowd, ranker, rater, text, stored_matcher(snapshot, text)
+            snapshot.places, snapshot.zone, crowd, ranker, rater, text, matcher, None, rules, public
         )
         stays = snapshot.bundle("tables", "stays")
         streets, transit = map(snapshot.optional_bundle, ("streets", "transit"))
@@ -85,7 +88,7 @@ class LoadedVersion:
         return view
 
     def directory_for(self, caller: Caller) -> "Directory":
-        return _directory_view(self.directory, caller)
+        return self.directory.seen_by(caller)
 
     @cached_property
     def router(self) -> Router:
@@ -117,15 +120,6 @@ class LoadedVersion:
         if not snapshot.has_visit(snapshot.users.find(user), visit_id):
             return False
         return not (self.log and self.log.news(user, snapshot.manifest.folded, insist=True).erased)
-
-
-def _directory_view(directory: "Directory", caller: Caller) -> "Directory":
-    class View(type(directory)):  # type: ignore[misc]
-        _lookup = property(lambda _: directory._lookup.seen_by(caller))
-
-    view = object.__new__(View)
-    view.__dict__ = vars(directory)
-    return view
 
 
 def dataset_of(snapshot: Snapshot) -> Dataset:

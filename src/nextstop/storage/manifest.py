@@ -53,6 +53,7 @@ class Manifest:
     finished: int = 0  # the id of the newest tombstone of which nothing is left, in the models or in the log
     lacking: list[str] = field(default_factory=list)  # ids of places not in the tables, whose events wait for them
     public_columns: list[str] = field(default_factory=list)  # of `extra`, beside the traveller's own fields
+    rules: list[dict[str, Any]] = field(default_factory=list)  # the operator's, as the log has them
     timezone: str | None = None
     notice: str | None = None  # to be shown with every answer, as when the visitors are simulated
     summary: dict[str, Any] = field(default_factory=dict)  # counts and dates, for `info`

@@ -31,6 +31,7 @@ class WishFit(NamedTuple):
     of_sort: Mask  # the wish says what the place is
     named: Mask  # or holds its name
     unwanted: Mask
+    words: list[str]  # the wanted ones that count
     terms: list[Term]  # those that a match has evidence for
 
 
@@ -112,7 +113,15 @@ class WishMatcher:
                 meaning = either(meaning, ramp(cosines, BY_REVIEWS))
             share = _MEANING_BESIDE_TOPICS if is_sure else 3 * _MEANING_BESIDE_TOPICS
             fits = (1 - share) * fits + share * meaning if named else either(fits, meaning)
-        return WishFit(fits, matches, of_sort, by_name, np.zeros(size, bool), [*qualities, *subjects, *others])
+        return WishFit(
+            fits,
+            matches,
+            of_sort,
+            by_name,
+            np.zeros(size, bool),
+            [term.text for term in terms if term.text],
+            [*qualities, *subjects, *others],
+        )
 
     def _of(self, term: Term) -> TermFit:
         return self.term_fits.of_topic(term.topic) if term.topic else self.term_fits.of_word(stem(term.text))

@@ -1,17 +1,26 @@
 """Lists, stars and routes."""
 
+from typing import Annotated
+
 from fastapi import APIRouter
+from pydantic import Field
 from starlette.concurrency import run_in_threadpool
 
 from nextstop.core.suggestion import Suggestion
 from nextstop.service.http.access import Call, Calling
 from nextstop.service.http.answers import Json, OfferAnswer
-from nextstop.service.http.bodies import RecommendBody, RouteBody, StarsBody
+from nextstop.service.http.bodies import Body, Id, RecommendBody, RouteBody, StarsBody, Whole
+from nextstop.service.http.limits import MOST_K
 from nextstop.service.http.public import shown, shown_stars
 
 router = APIRouter(tags=["suggestions"])
 _FEW = 30
 _DEFAULTS = RecommendBody()
+
+
+class SimilarBody(Body):
+    place: Id
+    k: Annotated[Whole, Field(ge=1, le=MOST_K)] = 10
 
 
 @router.post("/recommend", response_model=OfferAnswer)
@@ -28,7 +37,7 @@ async def recommend(call: Calling, body: RecommendBody = _DEFAULTS) -> Json:
 
 def _is_quick(call: Call, body: RecommendBody) -> bool:
     """Whether a list takes too little time to hold up the others."""
-    if body.k > _FEW or body.like or body.categories:
+    if body.k > _FEW or body.offset or body.like or body.categories or body.exclude_categories or body.where:
         return False
     named = [*(body.visited or ()), *(body.only or ()), *(body.exclude or ())]
     if not named or len(named) > _FEW:
@@ -36,6 +45,12 @@ def _is_quick(call: Call, body: RecommendBody) -> bool:
     # A name needs an index, and a slip needs a search.
     by_id = call.guide.loaded_version().recommender.lookup.seen_by(call.guide.caller).by_id
     return all(isinstance(each, str) and by_id(each) is not None for each in named)
+
+
+@router.post("/similar", response_model=list[Suggestion])
+def similar(call: Calling, body: SimilarBody) -> Json:
+    """Places like a given one, by what they are and by the visitors that they share."""
+    return Json(shown(call.guide, call.guide.similar(body.place, body.k)))
 
 
 @router.post("/stars", response_model=list[float])
