@@ -55,6 +55,7 @@ def _private_columns_stay_private(server, guide):
 
     assert all("commission_pct" in answer for answer in answers(operator))
     assert not any("commission_pct" in answer or "motto" in answer for answer in answers(stranger))
+    assert stranger.post("recommend", json={"where": ["commission_pct>10"]}).status_code == 422
     for method, path in [("GET", "columns"), ("POST", "columns"), ("GET", "texts"), ("POST", "discarded")]:
         assert stranger.request(method, path, json={}).status_code == 401
     assert operator.post("columns", json={"public": ["motto"]}).json() == guide.moderation.columns()
