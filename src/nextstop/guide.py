@@ -417,7 +417,7 @@ class Guide(CallerView):
         """A visitor's `visits`, imported and logged, and their `events`, each earliest first."""
         from nextstop.serving.personal_data import personal_data
 
-        return read_latest(self.path, partial(personal_data, log=self.log, user=checked_id(user, "user")))
+        return personal_data(self._latest.get().snapshot, self.log, checked_id(user, "user"))
 
     def forget(self, user: str, *, finish: bool = True) -> dict[str, int]:
         """Erase a visitor from the guide, its log and its models. An active model that holds them is fitted again.

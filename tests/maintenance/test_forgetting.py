@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 
 import polars as pl
 import pytest
-from support.tables import street, walks
+from support.tables import ids, street, walks
 from support.traces import traces
 
 import nextstop
@@ -138,3 +138,29 @@ def test_a_plan_that_was_being_made_during_an_erasure_is_not_kept(guide):
     assert (guide.saved_plan(USER), guide.saved_plan("someone else")) == (None, {"start": "home"})
     guide.save_plan(USER, {"start": "hotel"}, asked=time.time())
     assert guide.saved_plan(USER) == {"start": "hotel"}
+
+
+def test_a_home_goes_with_its_only_visitor_and_no_import_brings_it_back(tmp_path, database):
+    hidden = {
+        "name": ["Zelda's place", "Our flat", "Their flat", "Vault"],
+        "category": ["Home (private)"] * 3 + ["Museum"],
+        "lat": [60.123456, 60.2, 60.3, 60.4],
+        "listed": [None, None, None, False],
+    }
+    places = pl.concat([street(), street(["zelda-home", "x", "y", "z"], **hidden)], how="diagonal")
+    visits = walks(["a", "zelda-home", "x", "y", "z"], "bx")
+    guide = nextstop.Guide.create(tmp_path / "g", places, visits, database=database)
+    guide.train(encoder=os.environ["NEXTSTOP_ENCODER"])
+    guide.update_place("zelda-home", description=f"The {SECRET} one.")
+    guide.record("anon-guest", "y")  # which waits in the log for a group
+
+    guide.forget("u0")
+
+    for _ in range(2):
+        assert traces(guide, "zelda", "Zelda", "60.123456", SECRET) == set()
+        assert not (guide.loaded_version().snapshot.places.lat == 60.123456).any()
+        exported = pl.read_csv(guide.export(tmp_path / "out", overwrite=True)[0])
+        assert (exported["place_id"].to_list(), guide.info()["places"]) == (list("abcdefxyz"), 9)
+        assert ids(guide.recommend("u1", at=None))
+        assert "1 row skipped, of homes erased since" in str(guide.add(places, visits))
+    guide.train()

@@ -11,7 +11,7 @@ from nextstop.core.errors import RequestError
 from nextstop.importing.layouts import EXPORTED_VISITS
 from nextstop.importing.spreadsheet import escaped
 from nextstop.importing.zones import local_times, offsets
-from nextstop.storage.tables import Tables
+from nextstop.storage.tables import ERASED, Tables
 
 Format: TypeAlias = Literal["csv", "parquet"]
 
@@ -19,8 +19,9 @@ Format: TypeAlias = Literal["csv", "parquet"]
 def export_tables(tables: Tables, folder: Path, form: Format = "csv", overwrite: bool = False) -> list[Path]:
     if form not in ("csv", "parquet"):
         raise RequestError(f"Tables are written as 'csv' or 'parquet', not {form!r}.")
+    places = tables.places.filter(~pl.col("place_id").str.starts_with(ERASED))
     frames = {
-        folder / f"places.{form}": tables.places.with_columns(timezone=pl.lit(tables.timezone, pl.String)),
+        folder / f"places.{form}": places.with_columns(timezone=pl.lit(tables.timezone, pl.String)),
         folder / f"visits.{form}": _visits(tables, typed=form == "parquet"),
     }
     for path in frames:

@@ -12,12 +12,13 @@ from nextstop.core.progress import Progress, silent
 from nextstop.core.wording import counted, some
 from nextstop.importing import area, columns, oddities, zones
 from nextstop.importing.account import ImportAccount, Table
+from nextstop.importing.forgotten import Forgotten
 from nextstop.importing.layouts import PHOTOS, apply_layout
 from nextstop.importing.options import ImportOptions, Source
 from nextstop.importing.places.merging import add_places, add_visited_places
 from nextstop.importing.reading import each_of, map_files, read
 from nextstop.importing.sheet import Sheet
-from nextstop.importing.visits.merging import Forgotten, add_visits
+from nextstop.importing.visits.merging import add_visits
 from nextstop.importing.visits.reshaping import reshape_visits
 from nextstop.importing.visits.rows import clean_visits, photos_as_visits
 from nextstop.storage.tables import IS_HOME, Tables
@@ -40,13 +41,13 @@ def import_into(
     account = ImportAccount(dry_run=options.dry_run)
     sheets: list[Sheet] = []
     tables = stored
-    for sheet in _sheets(places, "places", tables.places["place_id"], options, progress):
+    for sheet in _sheets(places, "places", tables.places["place_id"], options, progress, forgotten):
         tables = add_places(tables, sheet, options)
         sheets.append(sheet)
     bare = not sheets and not len(tables.places)
     cleaned = []
     known = pl.concat([tables.places["place_id"], tables.aliases["alias"]])
-    for sheet in _sheets(visits, "visits", known, options, progress):
+    for sheet in _sheets(visits, "visits", known, options, progress, forgotten):
         tables, rows = add_visited_places(tables, sheet, clean_visits(sheet, options), bare, options)
         cleaned.append((sheet, photos_as_visits(sheet, rows) if sheet.layout == PHOTOS else rows))
         sheets.append(sheet)
@@ -72,7 +73,12 @@ def _under_own_ids(visits: pl.DataFrame, tables: Tables) -> pl.DataFrame:
 
 
 def _sheets(
-    source: Source | None, table: Table, known_places: pl.Series, options: ImportOptions, progress: Progress
+    source: Source | None,
+    table: Table,
+    known_places: pl.Series,
+    options: ImportOptions,
+    progress: Progress,
+    forgotten: Forgotten | None,
 ) -> Iterator[Sheet]:
     def wanted(headers: list[str]) -> tuple[str, pl.Series] | None:
         found = columns.match(headers, table, options)
@@ -93,6 +99,8 @@ def _sheets(
                 sheet.columns.pop(part, None)
             columns.require(sheet.columns, table, sheet.account.name, sheet.headers)
             area.narrow(sheet, known_places, options)
+            if forgotten:
+                forgotten.leave_out_homes(sheet, known_places)
             yield sheet
         progress(f"Reading {table}", (done + 1) / len(sources))
 

@@ -5,13 +5,14 @@ from typing import Any
 
 import polars as pl
 
+from nextstop.core.places import Places
 from nextstop.importing.zones import local_times
 from nextstop.places.arrays import place_arrays
 from nextstop.serving.stored_text import stored_text
 from nextstop.signals.aggregator import Aggregator
 from nextstop.storage.bundles import save_bundle
 from nextstop.storage.snapshot import Snapshot
-from nextstop.storage.tables import Tables
+from nextstop.storage.tables import ERASED, Tables
 from nextstop.storage.writer import Draft
 
 
@@ -21,17 +22,19 @@ def rebuild_crowd(draft: Draft) -> None:
     save_bundle(draft.replace_part("crowd"), crowd.to_bundle())
 
 
-def store_tables(draft: Draft, tables: Tables) -> None:
-    """The draft then needs a new crowd."""
-    places = place_arrays(tables.places, has_visits=len(tables.visits) > 0)
-    tables.write(draft.replace_part("tables"), replace(places, ids=tables.with_aliases(places.ids)))
+def store_tables(draft: Draft, tables: Tables, places: Places | None = None) -> None:
+    """The draft then needs a new crowd. `places` are the arrays of its places, if the caller has them."""
+    if places is None:
+        places = place_arrays(tables.places, has_visits=len(tables.visits) > 0)
+        places = replace(places, ids=tables.with_aliases(places.ids))
+    tables.write(draft.replace_part("tables"), places)
     draft.manifest.timezone, draft.manifest.summary = tables.timezone, summary_of(tables)
 
 
 def summary_of(tables: Tables) -> dict[str, Any]:
     day = pl.lit(local_times(tables.visits)).dt.date()
     return tables.visits.select(
-        places=len(tables.places),
+        places=int((~tables.places["place_id"].str.starts_with(ERASED)).sum()),
         visits=pl.len(),
         users=pl.col("user").n_unique(),
         ratings=pl.col("rating").count(),

@@ -5,8 +5,8 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from nextstop.storage.log.backlog import newest_tombstone
 from nextstop.storage.log.event_log import EventLog
+from nextstop.storage.log.polling import newest_tombstone
 from nextstop.storage.manifest import Manifest
 from nextstop.storage.snapshot import Snapshot, read_latest
 from nextstop.storage.writer import writing

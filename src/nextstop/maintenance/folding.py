@@ -19,6 +19,7 @@ from nextstop.importing.rejects import scrub_rejects
 from nextstop.importing.zones import offsets
 from nextstop.maintenance.crowds import rebuild_crowd, store_tables
 from nextstop.maintenance.encoding import CHECKPOINTS, refresh_draft
+from nextstop.maintenance.homes import without_homes
 from nextstop.maintenance.removing import scrub_after
 from nextstop.places.layers import with_edits
 from nextstop.ranking.history import Changes
@@ -59,6 +60,7 @@ def fold_into(
         return False
     before = snapshot.tables()
     after, erased = _folded(snapshot, before, backlog, decisions, leavers)
+    after = without_homes(snapshot, log, after, erased)
     manifest.folded, manifest.held = backlog.through, held
     manifest.note_erasures(erased)
     manifest.public_columns = decisions.public_columns
@@ -73,9 +75,12 @@ def fold_into(
         scrub_rejects(draft.guide, lambda user: tombstone_name(manifest.identity, user) in backlog.erased)
         shutil.rmtree(draft.guide / CHECKPOINTS, ignore_errors=True)
     if erased or backlog.visits or backlog.places or not after.visits.equals(before.visits):
-        store_tables(draft, after)
+        same_places = after.places.equals(before.places) and after.aliases.equals(before.aliases)
+        store_tables(
+            draft, after, snapshot.places if same_places and len(before.visits) and len(after.visits) else None
+        )
         crowd = manifest.parts["crowd"]
-        same_text = after.places.equals(before.places) and after.reviews().equals(before.reviews())
+        same_text = same_places and after.reviews().equals(before.reviews())
         if not same_text:
             refresh_draft(draft, progress)
         if manifest.parts["crowd"] == crowd:

@@ -8,16 +8,15 @@ from nextstop.core.errors import InputError
 from nextstop.core.progress import Progress, silent
 from nextstop.core.wording import counted
 from nextstop.importing.account import ImportAccount, RejectedRowsWarning
+from nextstop.importing.forgotten import Forgotten
 from nextstop.importing.importer import import_into
 from nextstop.importing.options import ImportOptions, Source
 from nextstop.importing.reading import map_files
 from nextstop.importing.rejects import REJECTED, check_rejects_target, scrub_rejects, write_rejects
-from nextstop.importing.visits.merging import Forgotten
 from nextstop.maintenance.crowds import rebuild_crowd, store_tables
 from nextstop.maintenance.encoding import refresh_text
 from nextstop.maintenance.travel_parts import TravelParts
 from nextstop.storage.log.event_log import EventLog
-from nextstop.storage.log.tombstones import tombstone_name
 from nextstop.storage.manifest import MANIFEST
 from nextstop.storage.snapshot import read_latest
 from nextstop.storage.tables import Tables
@@ -37,8 +36,8 @@ def ingest(
     if rejects:
         check_rejects_target(rejects)
     version, stored = _stored_tables(guide)
-    erased = _erased(log)
-    tables, account = import_into(stored, places, visits, options, progress, _forgotten(log, erased))
+    forgotten_before = _forgotten(log)
+    tables, account = import_into(stored, places, visits, options, progress, forgotten_before)
     travel = TravelParts(guide, map_files(places), tables, options, progress)
     if options.dry_run:
         account.notes += travel.notes
@@ -46,9 +45,8 @@ def ingest(
             write_rejects(account, rejects)
         return account
     with writing(guide) as draft:
-        erased_by_now = _erased(log)
-        forgotten = _forgotten(log, erased_by_now)
-        if (draft.manifest.parts.get("tables"), erased_by_now) != (version, erased):  # another writer came first
+        forgotten = _forgotten(log)
+        if (draft.manifest.parts.get("tables"), forgotten) != (version, forgotten_before):  # another writer came first
             tables, account = import_into(_stored_tables(guide)[1], places, visits, options, progress, forgotten)
         progress("Writing the guide", 0.0)
         store_tables(draft, tables)
@@ -56,8 +54,8 @@ def ingest(
         travel.store(draft)
         account.notes += travel.notes
         write_rejects(account, rejects or guide / REJECTED / f"import-{draft.manifest.revision + 1}.csv")
-        if forgotten and account.rejected:
-            scrub_rejects(guide, lambda user: forgotten(user) is not None)
+        if forgotten and forgotten.erased and account.rejected:
+            scrub_rejects(guide, lambda user: forgotten.erased_until(user) is not None)
     progress("Writing the guide", 1.0)
     refresh_text(guide, progress)
     if log and draft.manifest.lacking:
@@ -74,16 +72,13 @@ def ingest(
     return account
 
 
-def _erased(log: EventLog | None) -> dict[str, float]:
+def _forgotten(log: EventLog | None) -> Forgotten | None:
     if log is None or not log.exists():
-        return {}
+        return None
     from nextstop.storage.log.backlog import erased_until
+    from nextstop.storage.log.removals import removed_visits
 
-    return erased_until(log)
-
-
-def _forgotten(log: EventLog | None, until: dict[str, float]) -> Forgotten | None:
-    return (lambda user: until.get(tombstone_name(log.identity, user))) if log and until else None
+    return Forgotten(log.identity, erased_until(log), removed_visits(log))
 
 
 def _stored_tables(guide: Path) -> tuple[str | None, Tables]:

@@ -16,6 +16,7 @@ from nextstop.core.places import NO_CATEGORY, Places
 from nextstop.core.visits import RECORD, Visits
 from nextstop.core.voices import ANONYMOUS, SESSION, SESSIONS_OF_A_VOICE
 from nextstop.storage.bundles import save_bundle
+from nextstop.storage.visit_details import detail_arrays
 
 PLACES = pl.Schema(
     {
@@ -103,7 +104,7 @@ VISITS = pl.Schema(
         "discarded": pl.Boolean(),  # true where the operator has discarded the feedback
     }
 )
-ERASED = "\0erased "  # with its row, this replaces an erased visitor's id
+ERASED = "\0erased "  # with a row or a hash, this replaces the id of an erased visitor or home
 # Anyone can send events, so what one visitor's may teach the crowd and the models is bounded.
 FLOOD = 100  # logged visits that arrive in one day; with more, none of that day's count
 _PEERS = 10  # unless the day's tenth busiest visitor sent a tenth as many, as when a past is replayed
@@ -119,10 +120,6 @@ _PRIVATE_HOME = (
     r"|^(homes|residential|(my|our) (place|crib))$|^home sweet home\W*$"
 )
 IS_HOME = pl.coalesce("category", "name", pl.lit("")).str.contains(_PRIVATE_HOME)  # Gowalla's has only its name
-
-
-def visits_of(folder: Path, user: int) -> pl.DataFrame:
-    return pl.scan_parquet(folder / "visits.parquet", glob=False).filter(user=user).collect()
 
 
 @dataclass(frozen=True, eq=False)
@@ -225,7 +222,7 @@ class Tables:
             rows |= nested("ids", Ids.of(named).bundle)
         save_bundle(folder / "visits", arrays)
         save_bundle(folder / "stays", {"minutes": self.stayed_minutes(places)})
-        save_bundle(folder / "rows", rows)
+        save_bundle(folder / "rows", rows | detail_arrays(self.visits))
 
     def stayed_minutes(self, places: Places) -> Floats:
         """The median stay in each category; NaN where too few visitors tell it."""

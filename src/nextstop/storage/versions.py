@@ -10,7 +10,7 @@ from nextstop.core.places import Places
 
 # In order: each is made from those before it.
 PART_VERSIONS = {
-    "tables": " ".join(["1", *(field.name for field in fields(Places))]),  # the arrays beside the Parquet files
+    "tables": " ".join(["2", *(field.name for field in fields(Places))]),  # the arrays beside the Parquet files
     "text": "1",
     "search": "2",
     "crowd": "1",

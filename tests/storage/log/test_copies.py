@@ -11,10 +11,12 @@ from threading import Event
 
 import polars as pl
 import pytest
+from support.forks import run_script
 from support.tables import street, walks
 
 import nextstop
 from nextstop import GuideError
+from nextstop.service.http.keys import operator_key
 
 
 def places_of(guide, user):
@@ -157,3 +159,32 @@ def test_an_import_still_knows_its_visit_after_an_opinion_has_amended_it(lane, t
         assert lane.add(visits=same).files[0].kept == 0
     assert [visit["rating"] for visit in lane.history("u0")["visits"]] == [3, None]
     assert lane.add(visits=walks("ab").with_columns(rating=pl.lit(5))[1]).files[0].kept == 1
+
+
+def test_a_copy_leaves_out_the_operator_s_key(lane, tmp_path):
+    key = operator_key(lane.path)
+
+    lane.copy(tmp_path / "copy")
+
+    assert operator_key(tmp_path / "copy") != key
+
+
+@pytest.mark.skipif(os.name == "nt", reason="forks")
+def test_a_killed_copy_leaves_no_hidden_folder_of_visits(lane, database, tmp_path):
+    script = """
+import os, sys, nextstop.guide
+from support.forks import die_at, forked, was_killed
+def copy():
+    guide = nextstop.Guide.open(sys.argv[1], sys.argv[3] or None)
+    die_at(step, os.path.dirname(sys.argv[1]))
+    guide.copy(sys.argv[2] + "/copy")
+for step in (10, 40, 80):
+    assert was_killed(forked(copy)) and not os.listdir(sys.argv[2])
+"""
+    (tmp_path / "backups").mkdir()
+    run_script(script, lane.path, tmp_path / "backups", database or "")
+    assert list(lane.path.glob("parts/copy-*"))
+
+    lane.forget("u0")
+
+    assert not list(lane.path.glob("parts/copy-*"))

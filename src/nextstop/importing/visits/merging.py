@@ -1,17 +1,17 @@
 """Adding a sheet's visits to the stored ones."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 import polars as pl
 
 from nextstop.core.wording import counted, shortened, some
+from nextstop.importing.forgotten import Forgotten
 from nextstop.importing.sheet import Sheet
 from nextstop.importing.visits.events import set_events_aside
 from nextstop.importing.zones import instants, offsets
 from nextstop.storage.tables import VISITS, Tables
 
-Forgotten = Callable[[str], float | None]  # of an erased visitor, the instant up to which their rows stay out
 _OCCASION = ("user", "place", "instant", "left", "trip_id", "split")
 _SAME_VISIT = (*_OCCASION, "rating", "text")
 
@@ -25,7 +25,7 @@ def add_visits(tables: Tables, sheet: Sheet, rows: pl.DataFrame, forgotten: Forg
     rows = _placed_in_time(rows, tables.timezone)
     rows = sheet.reject(rows, pl.col("left") < pl.col("instant"), "left", "is before the visit began", "Correct it.")
     if forgotten:
-        rows = _without_forgotten(sheet, rows, forgotten)
+        rows = forgotten.kept_visits(sheet, rows)
     rows = set_events_aside(sheet, rows)
     everyone = pl.concat([tables.users["user_id"], rows["user_id"]]).unique(maintain_order=True)
     first_key = tables.next_key()
@@ -62,16 +62,6 @@ def _corrections(sheet: Sheet, stored: pl.DataFrame, new: pl.DataFrame) -> pl.Da
     pairs = new.select(*same, *opinion).unique(same, keep="last").join(imported, same, suffix=" before")
     differs = pl.any_horizontal(pl.col(name).ne_missing(pl.col(f"{name} before")) for name in opinion)
     return pairs.filter(differs).select("key", *opinion)
-
-
-def _without_forgotten(sheet: Sheet, rows: pl.DataFrame, forgotten: Forgotten) -> pl.DataFrame:
-    until = {user: instant for user in rows["user_id"].unique() if (instant := forgotten(user)) is not None}
-    erased_at = pl.col("user_id").replace_strict(until, default=None, return_dtype=pl.Float64)
-    kept = rows.remove(pl.col("instant").dt.epoch("us") / 1e6 <= erased_at)
-    if left_out := len(rows) - len(kept):
-        sheet.account.skipped += left_out
-        sheet.notes.append(f"{sheet.account.name}: {counted(left_out, 'visit')} skipped, of visitors erased since.")
-    return kept
 
 
 def _mend_of_unknown(unknown: str, places: pl.DataFrame) -> str:

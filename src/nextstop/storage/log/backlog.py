@@ -13,10 +13,6 @@ from nextstop.storage.log.schema import clock, decisions, events, place_changes,
 from nextstop.storage.manifest import Manifest
 
 _EVENTS = select(*(events.c[name] for name in Event._fields)).order_by(events.c.id)
-_OF_A_VISITOR = """
-    SELECT "user", event_id, place_id, kind, rating, text, instant, has_clock, received, list_id
-    FROM {log}events WHERE "user" = ? AND kind <> ? ORDER BY id
-"""
 
 
 class Backlog(NamedTuple):
@@ -60,10 +56,6 @@ class Backlog(NamedTuple):
         return self._replace(visits={user: own for user, own in visits.items() if own})
 
 
-def events_of(log: EventLog, user: str) -> list[Event]:
-    return [Event(*row) for row in log.query(_OF_A_VISITOR, (user, REMOVED), insist=True)]
-
-
 def count_events(log: EventLog) -> int:
     with log.reading() as connection:
         return connection.execute(select(func.count()).select_from(events).where(events.c.kind != REMOVED)).scalar_one()
@@ -75,7 +67,3 @@ def erased_until(log: EventLog) -> dict[str, float]:
         return dict(
             connection.execute(select(tombstones.c.visitor, func.max(tombstones.c.until)).group_by("visitor")).all()
         )
-
-
-def newest_tombstone(log: EventLog) -> int:
-    return next((id or 0 for (id,) in log.query("SELECT max(id) FROM {log}tombstones", insist=True)), 0)

@@ -1,5 +1,6 @@
 """What every serving process keeps asking the log. These reads are quick, and do without SQLAlchemy."""
 
+from nextstop.core.feedback import REMOVED, Event
 from nextstop.storage.log.link import Link
 
 ACCEPTED, REJECTED, ROLLED_BACK, ROLLBACK, DISCARDED = "accepted", "rejected", "rolled back", "rollback", "discarded"
@@ -43,3 +44,16 @@ def id_before_latest(log: Link, through: int, count: int) -> int:
 
 def senders_after(log: Link, after: int) -> list[str]:
     return [user for (user,) in log.query('SELECT DISTINCT "user" FROM {log}events WHERE id > ?', (after,))]
+
+
+def events_of(log: Link, user: str) -> list[Event]:
+    """Earliest first."""
+    sql = """
+        SELECT "user", event_id, place_id, kind, rating, text, instant, has_clock, received, list_id
+        FROM {log}events WHERE "user" = ? AND kind <> ? ORDER BY id
+    """
+    return [Event(*row) for row in log.query(sql, (user, REMOVED), insist=True)]
+
+
+def newest_tombstone(log: Link) -> int:
+    return next((id or 0 for (id,) in log.query("SELECT max(id) FROM {log}tombstones", insist=True)), 0)

@@ -1,4 +1,4 @@
-"""Taking what a visitor has removed or rewritten out of the log. Each runs in a transaction that has taken its turn.
+"""Taking what a visitor has removed or rewritten out of the log.
 
 A removed visit's events keep their rows without a place, a time or an opinion, so that their ids stay used and sending
 them again changes nothing. The retraction keeps a hash of the visit, for replicas and imports that still hold it.
@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Connection, and_, func, select, text, upda
 from nextstop.core.feedback import REMOVED, Event
 from nextstop.storage.log.event_log import TELLS_OF_A_VISIT
 from nextstop.storage.log.link import Link
-from nextstop.storage.log.schema import events
+from nextstop.storage.log.schema import events, place_changes
 
 _BLANK = {"kind": REMOVED, "place_id": "", "instant": 0, "rating": None, "text": None, "list_id": None}
 _SAME_INSTANT = 1e-5  # the tables keep microseconds
@@ -45,7 +45,7 @@ def removed_visits(log: Link) -> dict[str, set[str]]:
     with log.reading() as connection:
         for user, name in connection.execute(select(*events.c["user", "text"]).where(events.c.kind == REMOVED)):
             if name:
-                names.setdefault(user, set()).add(name)
+                names.setdefault(user, set()).add(name.partition(" ")[0])
     return names
 
 
@@ -53,6 +53,11 @@ def visited_by_anyone(log: Link, place_ids: list[str]) -> set[str]:
     with log.reading() as connection:
         visited = select(events.c.place_id).where(events.c.place_id.in_(place_ids), text(TELLS_OF_A_VISIT))
         return set(connection.scalars(visited))
+
+
+def remove_place_changes(log: Link, place_ids: list[str]) -> None:
+    with log.writing() as connection:
+        connection.execute(place_changes.delete().where(place_changes.c.place_id.in_(place_ids)))
 
 
 def _row_of(event: Event) -> ColumnElement[bool]:

@@ -1,7 +1,7 @@
 """The log's writes. Each runs in a transaction that has taken its turn."""
 
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Table, bindparam, delete, func, insert, select, update
@@ -17,7 +17,6 @@ from nextstop.storage.log.schema import (
     lists,
     place_changes,
     tombstones,
-    updates,
 )
 from nextstop.storage.log.tombstones import tombstone_name
 
@@ -102,13 +101,6 @@ def change_place(connection: Connection, place_id: str, fields: dict[str, Any]) 
     connection.execute(
         insert(place_changes), {"id": take_ids(connection, 1)[0], "place_id": place_id, "fields": fields}
     )
-
-
-def drop_updates(connection: Connection, bases: Collection[str]) -> None:
-    """Those of some rankers, and of any whose first update came before an erasure: each builds on the last."""
-    erased = select(func.max(tombstones.c.id)).scalar_subquery()
-    tainted = select(updates.c.base).where(updates.c.time * MICROS < erased)
-    connection.execute(delete(updates).where(updates.c.base.in_(bases) | updates.c.base.in_(tainted)))
 
 
 def take_lease(connection: Connection, name: str, holder: str, seconds: float) -> bool:
