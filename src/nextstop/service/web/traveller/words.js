@@ -56,4 +56,5 @@ export const MODES = {
   walk: { label: t("Walk"), by: t("on foot") },
   cycle: { label: t("Cycle"), by: t("by bicycle") },
   drive: { label: t("Drive"), by: t("by car") },
+  transit: { label: t("Transit"), by: t("by public transport") },
 };

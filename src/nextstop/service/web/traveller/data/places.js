@@ -13,13 +13,20 @@ export function placeOf(id) {
   return known.get(id);
 }
 
-/** A list, with its walks along the streets if the guide has them, as in a plan. Failing that, the estimates stand. */
+/** A list, with its walks along the streets and its rides, if the guide has them. Failing that, the estimates stand. */
 export async function suggest(question) {
   const answer = await api.post("recommend", { ...question, lang: language });
   const places = answer.suggestions.filter(pointOf);
-  if (!guide.has_streets || !question.near || !places.length) return answer;
-  const walks = await api.post("map/walks", { start: question.near, ends: places.map(pointOf) }).catch(() => null);
-  walks?.minutes.forEach((minutes, position) => (places[position].walk_minutes = minutes));
+  if (!question.near || !places.length) return answer;
+  const ways = { start: question.near, ends: places.map(pointOf) };
+  const ask = async (endpoint, body, field) => {
+    const found = await api.post(endpoint, body).catch(() => null);
+    found?.minutes.forEach((minutes, position) => (places[position][field] = minutes));
+  };
+  await Promise.all([
+    guide.has_streets && ask("map/walks", ways, "walk_minutes"),
+    guide.has_transit && ask("map/rides", { ...ways, at: question.at ?? "now" }, "transit_minutes"),
+  ]);
   return answer;
 }
 

@@ -5,6 +5,7 @@ import { placeOf } from "../data/places.js";
 import { capitalised, distance, duration, localNameOf, nameOf, sortOf } from "../words.js";
 import { icon } from "./icons.js";
 
+const LONGEST_RIDE_MINUTES = 120;
 const LONGEST_WALK_MINUTES = 60;
 
 export const named = (place) => isolated(nameOf(place));
@@ -30,8 +31,11 @@ export function expectedStars({ stars }) {
     icon("star"), stars.toLocaleString(locale, { minimumFractionDigits: 1, maximumFractionDigits: 1 }), h("span", { class: "visually-hidden" }, " ", t("stars expected")));
 }
 
-export function wayTo({ walk_minutes: minutes, distance_km: km }) {
+export function wayTo({ walk_minutes: minutes, transit_minutes: riding, distance_km: km }) {
   if (km == null) return null;
+  if (riding && riding <= LONGEST_RIDE_MINUTES) {
+    return h("span", { class: "way" }, icon("transit"), duration(riding), h("span", { class: "visually-hidden" }, " ", t("by public transport")));
+  }
   if (minutes == null || minutes > LONGEST_WALK_MINUTES) return h("span", {}, t("{distance} away", { distance: distance(km) }));
   return h("span", { class: "way" }, icon("walk"), minutes ? duration(minutes) : t("Right here"), h("span", { class: "visually-hidden" }, minutes > 0 && [" ", t("on foot")]));
 }
