@@ -81,6 +81,7 @@ class Summary:
     kinds: dict[str, int]  # how many places each has
     categories: list[Category]
     has_streets: bool
+    has_transit: bool
     has_ratings: bool
     tiles: Tiles | None
     limits: dict[str, Any]

@@ -58,6 +58,7 @@ def summary(call: Calling) -> Json:
             notice=manifest.notice,
             brand=call.guide.branding.get(),
             has_streets="streets" in manifest.parts,
+            has_transit="transit" in manifest.parts,
             has_ratings=bool(manifest.summary["ratings"]),
             tiles=Tiles(settings.tiles, settings.tiles_credit) if settings.tiles else None,
             limits=stated,
