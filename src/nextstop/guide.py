@@ -32,13 +32,14 @@ from nextstop.storage.latest import Latest
 from nextstop.storage.log.event_log import EventLog
 from nextstop.storage.log.saved_plans import PlanStore
 from nextstop.storage.manifest import MANIFEST, Manifest, StoredModel
-from nextstop.storage.snapshot import Snapshot, read_latest, sound_manifest
+from nextstop.storage.snapshot import sound_manifest
 
 if TYPE_CHECKING:
     import polars as pl
 
     from nextstop.experiments.offline.results import Evaluation
     from nextstop.live import Live
+    from nextstop.maintenance.editor.editor import Editor
     from nextstop.maintenance.moderation import Moderation
     from nextstop.planning.destination import Destination
     from nextstop.planning.editing.saved import SavedPlans
@@ -108,6 +109,13 @@ class Guide(CallerView):
         from nextstop.live import Live
 
         return Live(self.path, self.log, self.loaded_version, self.refresh, self._finish_erasures)
+
+    @cached_property
+    def editor(self) -> "Editor":
+        """Editing places, each value's origin, and what most needs attention."""
+        from nextstop.maintenance.editor.editor import Editor
+
+        return Editor(self.path, self.log, self.loaded_version, self.refresh)
 
     @cached_property
     def moderation(self) -> "Moderation":
@@ -358,12 +366,12 @@ class Guide(CallerView):
         return self._latest.get().directory_for(self.caller).place(place_id)
 
     def update_place(self, place_id: str, **fields: Any) -> None:
-        """Change columns of a place, or add one. It holds at once here, and on other replicas when they refresh."""
-        from nextstop.importing.places.editing import cleaned_fields
+        """Edit fields of a place, or add one with a name. An edit outlasts every import. `editor` does more."""
+        self.editor.put(place_id, fields)
 
-        place_id, tables = checked_id(place_id, "place_id"), read_latest(self.path, Snapshot.tables)
-        self.log.change_place(place_id, cleaned_fields(tables, place_id, fields))
-        self.refresh(urgent=True)
+    def revert_place(self, place_id: str, *fields: str) -> None:
+        """Go back to what the sources say of a place, in some fields or in all."""
+        self.editor.revert(place_id, *fields)
 
     def record(
         self,

@@ -12,6 +12,7 @@ from nextstop.core.errors import NextstopError
 _COMMANDS = {
     "demo": ("demo.command", "Try it on central Helsinki, with simulated visitors."),
     "import": ("import_", "Make a guide from files, or add to one."),
+    "place": ("place", "Show or edit a place, or list what needs attention."),
     "info": ("info", "Show what a guide holds, and its models."),
     "train": ("train", "Fit the default models, or one by name."),
     "activate": ("activate", "Make an earlier model active again."),

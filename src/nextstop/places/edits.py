@@ -9,7 +9,7 @@ import polars as pl
 Edit: TypeAlias = dict[str, Any]
 
 TIME = "time"  # seconds since 1970; edits made in format 1 have none
-REVERT = "revert"  # fields that go back to what the sources say; none for all of them
+REVERT = "revert"  # fields, or keys such as names.de, that go back to what the sources say; none for all of them
 CLOSURES = "closures"  # pairs of a first and a last day, as 2026-11-01 or, for every year, as 11-01
 DELETED = "deleted"
 MERGED_INTO = "merged_into"  # a place's id
@@ -37,7 +37,8 @@ def in_force(edits: Iterable[Edit]) -> Edit:
 def _revert(held: Edit, fields: list[str]) -> None:
     for name in fields or list(held):
         held.pop(name, None)
-        held.get("extra", {}).pop(name, None)
+        column, _, key = name.partition(".") if name.startswith(("extra.", "names.")) else ("extra", "", name)
+        held.get(column, {}).pop(key, None)
 
 
 def by_place(edits: pl.DataFrame) -> dict[int, list[Edit]]:

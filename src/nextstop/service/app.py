@@ -16,6 +16,7 @@ from nextstop.service.http.shortcut import Shortcut
 from nextstop.service.routes import (
     asking,
     branding,
+    editor,
     handovers,
     maps,
     moderating,
@@ -45,7 +46,7 @@ def build_app(service: Service, on_loopback: bool) -> ASGIApp:
     )
     app.state.service = service
     app.include_router(overview.router)
-    for module in (asking, plans, visitors, handovers, places, maps, operating, moderating, branding):
+    for module in (asking, plans, visitors, handovers, places, editor, maps, operating, moderating, branding):
         app.include_router(module.router, prefix="/v1/guides/{guide}")
     pages.add_pages(app, service)
     handle_failures(app, list(service.settings.folders().values()))

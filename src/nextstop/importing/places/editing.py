@@ -88,7 +88,3 @@ def _cell(name: str, value: object) -> str | None:
     if len(cell := str(value)) > LONGEST_TEXT:
         raise RequestError(f"`{name}` has {len(cell):,} characters, and the limit is {LONGEST_TEXT:,}. Shorten it.")
     return None if value is None else cell.encode(errors="replace").decode()
-
-
-def cleaned_fields(tables: object, place_id: str, fields: dict[str, Any]) -> Edit:
-    return read_edit(fields, ())

@@ -5,6 +5,7 @@ import os
 import re
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import date, datetime
 from pathlib import Path
 from typing import Any
@@ -25,9 +26,10 @@ from nextstop.places.edits import Edit
 from nextstop.places.layers import FIELDS, with_closures
 from nextstop.ranking.feedback import checked_id
 from nextstop.serving.loaded_version import LoadedVersion
+from nextstop.serving.unmet import Unmet
 from nextstop.signals.crowd import Crowd
 from nextstop.storage.log.event_log import EventLog
-from nextstop.storage.snapshot import read_latest
+from nextstop.storage.snapshot import Snapshot, read_latest
 
 PHOTOS = "photos/"  # an uploaded photo's `image` is this and its name, relative to the guide's address
 Details = dict[str, Any]
@@ -45,6 +47,7 @@ class Editor:
         self, guide: Path, log: EventLog, loaded: Callable[[], LoadedVersion], refresh: Callable[..., object]
     ) -> None:
         self._guide, self._log, self._loaded_version, self._refresh = guide, log, loaded, refresh
+        self._kept: tuple[str, PlacesView] | None = None
 
     def search(self, query: str, limit: int = 20) -> list[dict[str, Any]]:
         """Like `guide.places`, but with the hidden, deleted and merged ones too, each with its `state`."""
@@ -77,10 +80,7 @@ class Editor:
         """What most needs attention, weightiest first. Each has a `task`, a `text`, and the places concerned."""
         check_number(limit, "limit", 1, 100_000, whole=True)
         self._refresh(urgent=True)
-        tables, places, crowd = read_latest(
-            self._guide, lambda each: (each.tables(), each.places, each.bundle("crowd"))
-        )
-        view = PlacesView(tables)
+        view, places, crowd = read_latest(self._guide, lambda at: (self._view_of(at), at.places, at.bundle("crowd")))
         tasks = [*place_tasks(view, places, Crowd.from_bundle(crowd).arrays.appeal), *self._heard()]
         tasks = sorted(tasks, key=lambda task: -task["weight"])[:limit]
         return [
@@ -169,7 +169,7 @@ class Editor:
         row = view.place(place, follow=False)
         known = {*_REVERTIBLE, *view.own_columns, *view.edits.get(row, {}).get("extra", ())}
         for name in fields:
-            if name not in known:
+            if name not in known and not str(name).startswith(("names.", "extra.")):
                 meant = likely_field(str(name), known)
                 mend = f"Did you mean {meant!r}?" if meant else "Check its spelling."
                 raise RequestError(f"Places have no field {str(name)[:80]!r}. {mend}")
@@ -205,11 +205,28 @@ class Editor:
         """What travellers have sent."""
         waiting = len(Moderation(self._guide, self._log, self._loaded_version, self._refresh).texts())
         text = f"{counted(waiting, 'text')} by travellers, waiting for approval"
-        return [{"task": "texts", "weight": 0.7, "text": text}] if waiting else []
+        tasks: list[Task] = [{"task": "texts", "weight": 0.7, "text": text}] if waiting else []
+        for unmet in Unmet(self._log).commonest(self._loaded_version().recommender):
+            text = f"Nothing matches {unmet['wish']!r}, wished for {counted(unmet['times'], 'time')}"
+            tasks.append(
+                {"task": "wish", "weight": round(0.8 * unmet["times"] / (unmet["times"] + 3), 3), "text": text}
+            )
+        return tasks
 
     def _view(self) -> PlacesView:
         self._refresh(urgent=True)
-        return PlacesView(read_latest(self._guide, lambda snapshot: snapshot.tables()))
+        return read_latest(self._guide, self._view_of)
+
+    def _view_of(self, snapshot: Snapshot) -> PlacesView:
+        """Kept while the tables stay the same, since a search asks at every letter."""
+        kept, part = self._kept, snapshot.manifest.parts["tables"]
+        if kept is None or kept[0] != part:
+            tables = snapshot.tables()
+            kept = self._kept = (
+                part,
+                PlacesView(replace(tables, users=tables.users.clear(), visits=tables.visits.clear())),
+            )
+        return kept[1]
 
     @staticmethod
     def _cleaned(view: PlacesView, fields: dict[str, Any]) -> Edit:

@@ -5,6 +5,8 @@ from typing import Annotated, Any
 from fastapi import APIRouter, HTTPException, Path, Query, Response
 from pydantic import Base64Bytes, Field
 
+from nextstop.core.attributes import DIETS
+from nextstop.core.kinds import NAMED
 from nextstop.service.http.access import Operating, PublicGuide
 from nextstop.service.http.bodies import Body, Id, OpenBody, Short, Text
 from nextstop.service.http.limits import LONGEST_ID, MOST_FOUND, MOST_KEYS
@@ -86,6 +88,12 @@ async def edit_history(call: Operating, place: Named = "", limit: int = 100) -> 
 async def todo(call: Operating, limit: int = 50) -> list[Details]:
     """What most needs attention, weightiest first."""
     return await call.elsewhere(edit, "todo", limit)
+
+
+@router.get("/editor/choices")
+async def field_choices(call: Operating) -> dict[str, list[str]]:
+    """The values that `kind` and `diet` take."""
+    return {"kind": list(NAMED), "diet": list(DIETS)}
 
 
 @router.get("/editor/hours")

@@ -11,7 +11,7 @@ from nextstop.service.http.bodies import PlaceBody
 from nextstop.service.http.limits import MOST_FOUND
 from nextstop.service.http.public import shown
 from nextstop.service.routes.ids import PathId
-from nextstop.service.runtime import jobs
+from nextstop.service.runtime.editor_jobs import put_place
 from nextstop.serving.directory import LONGEST_QUERY, Place
 
 router = APIRouter(tags=["places"])
@@ -41,10 +41,9 @@ def place(guide: PublicGuide, place_id: PathId) -> Json:
 @router.put("/places/{place_id:id}", response_model=Place)
 async def change_place(call: Operating, place_id: PathId, body: PlaceBody) -> Json:
     """Add a place, or change the columns given. What GET answered can be sent back."""
-    others = dict(body.model_extra or {})
-    fields = body.model_dump(exclude_unset=True, exclude=set(others))
-    others.pop("distance_km", None)
-    if str(others.pop("place_id", place_id)) != place_id:
+    fields = body.model_dump(exclude_unset=True)
+    is_sent_back = "place_id" in fields
+    fields.pop("distance_km", None)
+    if str(fields.pop("place_id", place_id)) != place_id:
         raise RequestError("`place_id` differs from the id in the address. Leave it out: an id cannot be changed.")
-    fields["extra"] = body.extra | others
-    return Json(await call.elsewhere(jobs.change_place, place_id, fields))
+    return Json(await call.elsewhere(put_place, place_id, fields, is_sent_back))

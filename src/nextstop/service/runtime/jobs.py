@@ -33,11 +33,6 @@ def warm_planner(settings: ServiceSettings) -> None:
             return
 
 
-def change_place(guide: Guide, place_id: str, fields: dict[str, Any]) -> object:
-    guide.update_place(place_id, **fields)
-    return guide.place(place_id)
-
-
 def moderate(guide: Guide, method: str, arguments: dict[str, Any]) -> Any:
     return getattr(guide.moderation, method)(**arguments)
 
