@@ -44,7 +44,7 @@ def fit_and_check(model: DefaultRanker, data: Dataset, zone: ZoneInfo, run: Run)
             gains[name] = rank_metrics(outcomes.above, outcomes.tied, 10)[METRIC]
         visitors, served_by = np.unique(visits.records["user"][cases], return_inverse=True)[1], next(iter(contenders))
         if visitors.max(initial=0) + 1 >= FEWEST_VISITORS:  # one visitor's cases are not independent
-            served_by = winner({name: np.bincount(visitors, gain) for name, gain in gains.items()}, HANDOVER_ERRORS)
+            served_by = _winner({name: np.bincount(visitors, gain) for name, gain in gains.items()})
         if served_by in RULES:
             model.serving[revisits] = contenders[served_by]
             if served_by != "blend":  # a column's effect is in log odds, which a rule's scores are not
@@ -60,8 +60,8 @@ def fit_and_check(model: DefaultRanker, data: Dataset, zone: ZoneInfo, run: Run)
     return validation
 
 
-def winner(gains: dict[str, Floats], errors: float = 1.0) -> str:
-    """The first contender keeps its place unless the best is ahead by more than so many standard errors."""
+def _winner(gains: dict[str, Floats]) -> str:
+    """The first contender keeps its place unless the best is ahead by more than chance would put it."""
     holder, best = next(iter(gains)), max(gains, key=lambda name: gains[name].mean())
     lead = gains[best] - gains[holder]
-    return best if lead.mean() > errors * lead.std() / np.sqrt(len(lead)) else holder
+    return best if lead.mean() > HANDOVER_ERRORS * lead.std() / np.sqrt(len(lead)) else holder

@@ -89,7 +89,8 @@ def train_guides(
 def fit_again(guide: Path, model: Model, stored: StoredModel) -> None:
     """Fit and activate a model like a stored one. The name of one that was given as an instance lacks its settings."""
     like = make_model(stored.name, stored.job)[1]
-    like.settings = model.settings
+    if model.settings:
+        like.settings = model.settings
     list(train_guides([guide], like if ":" in stored.name else stored.name, stored.seed, activate=True))
 
 
