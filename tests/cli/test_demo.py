@@ -116,7 +116,7 @@ def test_without_a_terminal_it_prints_sensible_answers_and_ends(start, cli, caps
     assert "simulated" in cli("info", kept).out
     assert "simulated" in cli("next", kept, "--json").err
     assert "simulated" in cli("route", kept, "Kiasma", "Ateneum").err
-    assert {"streets", "scenery"} <= {part.name.split("-")[0] for part in (kept / "parts").iterdir()}
+    assert {"streets", "basemap"} <= {part.name.split("-")[0] for part in (kept / "parts").iterdir()}
     before = nextstop.Guide.open(kept).info()
     assert cli("demo", "--keep", kept).status == 2
     assert nextstop.Guide.open(kept).info() == before

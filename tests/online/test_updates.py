@@ -14,7 +14,7 @@ def database(request):
 
 
 def test_updates_reach_other_workers_and_roll_back_one_by_one(guide, fashion, underdog, database, monkeypatch):
-    monkeypatch.setattr(updates, "_LOOK_SECONDS", 0)
+    monkeypatch.setattr(updates, "LOOK_SECONDS", 0)
     worker = nextstop.Guide.open(guide.path, database)
     served = [lists(worker)]
     for _ in range(2):

@@ -12,7 +12,7 @@ HOTEL = (60.17, 24.94)
 @pytest.fixture
 def hasty(monkeypatch):
     """A short search, for tests of what holds however long the search is."""
-    monkeypatch.setattr(search, "_STEPS_PER_DAY", 4)
+    monkeypatch.setattr(search, "STEPS_PER_DAY", 4)
 
 
 @pytest.fixture

@@ -29,10 +29,10 @@ def map_parts(
         where = "" if area is None else " within its area, and the earlier streets elsewhere"
         notes.append(f"Travel times now follow the streets of {path}{where}.")
         if basemap := read_basemap(path, around):
-            if area is not None and (older := (stored | parts).get("scenery")):
+            if area is not None and (older := (stored | parts).get("basemap")):
                 frame = shapely.transform(area, lambda points: projected(points[:, 1], points[:, 0]))
                 basemap = Basemap(older).overlaid(basemap, frame)
-            parts["scenery"] = basemap.bundle
+            parts["basemap"] = basemap.bundle
         progress("Drawing the map", 1.0)
     return parts
 

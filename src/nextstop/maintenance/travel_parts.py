@@ -12,7 +12,7 @@ from nextstop.storage.snapshot import Snapshot, read_latest
 from nextstop.storage.tables import Tables
 from nextstop.storage.writer import Draft
 
-_KINDS = ("streets", "scenery", "transit")
+_KINDS = ("streets", "basemap", "transit")
 
 
 @dataclass

@@ -19,7 +19,7 @@ from nextstop.storage.manifest import Manifest
 
 FEWEST_EXAMPLES = 60  # in a round; with fewer, the feedback waits for more
 PAUSE_SECONDS = DAY  # after a rollback
-_LOOK_SECONDS = 1.0
+LOOK_SECONDS = 1.0
 _RENAMED = {"slopes": "linear_weights", "pulls": "item_biases", "fatigue": "position_bias"}  # since format 1
 # By the end of an array's name: the axes along which features lie. A ranker's own features follow the signals.
 _BY_REQUEST = {"actor.of_state": [0], "of_state.weight": [1], "critic.value.0.weight": [1]}
@@ -65,7 +65,7 @@ class Updates:
                 weights = within("actor", self._weights(live))
                 actor = Actor(weights, live) if weights else None
         other = [each for each in self._held.items() if each[0] != base][-1:]  # an experiment's arm may keep a second
-        self._held = dict([*other, (base, (actor, time.monotonic() + _LOOK_SECONDS))])
+        self._held = dict([*other, (base, (actor, time.monotonic() + LOOK_SECONDS))])
         return actor
 
     def checkpoint(self, base: str) -> Checkpoint:

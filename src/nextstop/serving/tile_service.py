@@ -31,15 +31,15 @@ _PROMINENCE = {"sight": 1.0, "food": 0.2, "other": 0.5}  # people find their way
 
 class _Ground(NamedTuple):
     version: str | None
-    scenery: Basemap | None
+    basemap: Basemap | None
     streets: Streets | None
 
     @classmethod
     def load(cls, snapshot: Snapshot) -> Self:
-        scenery, streets = snapshot.optional_bundle("scenery"), snapshot.optional_bundle("streets")
+        basemap, streets = snapshot.optional_bundle("basemap"), snapshot.optional_bundle("streets")
         return cls(
-            snapshot.manifest.parts.get("scenery"),
-            Basemap(scenery) if scenery else None,
+            snapshot.manifest.parts.get("basemap"),
+            Basemap(basemap) if basemap else None,
             Streets(streets) if streets else None,
         )
 
@@ -78,8 +78,8 @@ class TileService:
 
     def scenery(self, tile: Tile) -> dict[str, Any]:
         """Empty where the guide has no map."""
-        scenery = self._ground.get().scenery
-        return scenery.tile(tile) if scenery else {"extent": EXTENT, "shapes": {}, "labels": []}
+        basemap = self._ground.get().basemap
+        return basemap.tile(tile) if basemap else {"extent": EXTENT, "shapes": {}, "labels": []}
 
     def places(self, tile: Tile) -> dict[str, Any]:
         """Dots for the places that anyone may see, and the names of the best known, with their rank in the guide."""

@@ -80,7 +80,7 @@ def test_an_earlier_experiment_keeps_its_results_but_not_a_forgotten_visitor(gui
 
 
 def test_an_experiment_keeps_its_totals_when_its_lists_expire(guide, traffic, number, monkeypatch):
-    monkeypatch.setattr(event_log, "_EXPIRY_SECONDS", 0)
+    monkeypatch.setattr(event_log, "EXPIRY_SECONDS", 0)
     for turn in range(12):
         user, arm = f"v{turn % 4}", turn % 2
         traffic.did(user, traffic.shown(user, number, arm, km=[turn] * 5), 1 + turn % 6, rating=1 + turn % 5)

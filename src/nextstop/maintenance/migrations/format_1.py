@@ -48,6 +48,7 @@ def _with_attributes(fields: Edit) -> Edit:
 
 def upgrade_manifest(manifest: Manifest) -> None:
     manifest.format = 2
+    manifest.parts = {"basemap" if kind == "scenery" else kind: folder for kind, folder in manifest.parts.items()}
     manifest.models = [replace(model, name=_model_name(model.name)) for model in manifest.models]
 
 

@@ -12,7 +12,7 @@ from nextstop.planning.solver.ruin_and_recreate import RuinAndRecreate
 BACKSTOP_SECONDS = 30.0
 _SEARCHES = 2  # on any machine, so that all give the same plan
 _ROUNDS_AT_ONCE = 25
-_STEPS_PER_DAY = 80  # without a deadline
+STEPS_PER_DAY = 80  # without a deadline
 
 
 class Solved(NamedTuple):
@@ -28,7 +28,7 @@ def solve(problem: Problem, seed: int = 0, deadline: float | None = None, progre
         searches = list(pool.map(partial(RuinAndRecreate, problem), range(_SEARCHES * seed, _SEARCHES * (seed + 1))))
         began = perf_counter()  # only now, since the first start may have had to compile
         end = began + BACKSTOP_SECONDS if deadline is None else deadline
-        steps = _STEPS_PER_DAY * (1 + len(problem.hours))
+        steps = STEPS_PER_DAY * (1 + len(problem.hours))
 
         def run(search: RuinAndRecreate) -> Tours:
             step = 0

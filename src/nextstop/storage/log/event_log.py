@@ -18,7 +18,7 @@ from nextstop.storage.log.link import Link
 from nextstop.storage.log.tombstones import tombstone_name
 
 LIST_DAYS = 90
-_EXPIRY_SECONDS = 2.0
+EXPIRY_SECONDS = 2.0
 _GRACE = 3600 * MICROS  # a folded tombstone is remembered a while, for requests that hold an older version
 TELLS_OF_A_VISIT = "(kind IN ('visit', 'retract') OR rating IS NOT NULL OR text IS NOT NULL)"
 _NOTHING = "NULL, NULL, NULL, NULL, NULL, NULL, NULL"
@@ -176,5 +176,5 @@ class EventLog(Link):
         with self.writing() as connection:
             add_lists(connection, self.identity, batch)
             if time.monotonic() > self._next_expiry:
-                self._next_expiry = time.monotonic() + _EXPIRY_SECONDS
+                self._next_expiry = time.monotonic() + EXPIRY_SECONDS
                 expire_lists(connection, time.time() - LIST_DAYS * DAY, self.database.most_lists, keep_totals)
