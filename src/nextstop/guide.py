@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from datetime import date
+from datetime import date, datetime
 from functools import cached_property, partial
 from pathlib import Path
 from time import perf_counter
@@ -38,6 +38,8 @@ if TYPE_CHECKING:
     import polars as pl
 
     from nextstop.experiments.offline.results import Evaluation
+    from nextstop.geo.legs import Journey
+    from nextstop.geo.routing import TravelMode
     from nextstop.live import Live
     from nextstop.maintenance.editor.editor import Editor
     from nextstop.maintenance.moderation import Moderation
@@ -308,6 +310,22 @@ class Guide(CallerView):
         loaded = self._latest.get()
         context = loaded.context(user, visited, caller=self.caller)
         return route(loaded.recommender, loaded.router, context, start, end, stops, self.caller)
+
+    def journey(
+        self,
+        start: str | tuple[float, float],
+        end: str | tuple[float, float],
+        *,
+        at: datetime | str | None = None,
+        by: datetime | str | None = None,
+        mode: "TravelMode" = "walk",
+        needs: Iterable[str] | None = None,
+        hiking: bool = False,
+    ) -> "Journey":
+        """The earliest arrival from door to door, leaving `at` a time or now; or the latest way to arrive `by` one."""
+        from nextstop.planning.door_to_door import JourneyRequest, journey
+
+        return journey(JourneyRequest(start, end, at, by, mode, needs, hiking), self._destination())
 
     def plan(
         self,

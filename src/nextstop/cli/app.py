@@ -19,6 +19,7 @@ _COMMANDS = {
     "next": ("next_", "Suggest where to go next."),
     "stars": ("stars", "Tell the rating that a visitor would give."),
     "route": ("route", "Suggest a sequence of stops between two places."),
+    "journey": ("journey", "Find the quickest way between two places, by public transport too."),
     "plan": ("plan", "Plan days out that keep to opening hours."),
     "saved-plan": ("saved_plan", "Show, share or delete a visitor's saved plan."),
     "edit-plan": ("edit_plan", "Change a saved plan, or go on with it from here."),

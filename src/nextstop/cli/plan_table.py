@@ -41,6 +41,9 @@ def _rows(day: Day) -> Iterator[list[object]]:
     for each in day.booked_journeys:
         way = f"{_label(each.start)} to {_label(each.end)}"
         add(each.depart, each.arrive, each.travel_minutes, way, each.name, None, "booked")
+    ways = [*(each.legs for each in day.stops), *(each.legs for each in day.booked_journeys), day.legs_back]
+    for ride in (leg for legs in ways for leg in legs if leg.is_ride):
+        add(ride.depart, ride.arrive, None, f"({ride.from_} to {ride.to})", None, None, ride.how()["text"])
     if day.resumed:
         add(day.resumed.at, None, None, f"on from {_label(day.resumed.point)}")
     add(day.back, None, day.travel_minutes_back, f"to {_label(day.end)}")

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import datetime
+from datetime import date, datetime
 from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
@@ -20,6 +20,7 @@ from nextstop.planning.trip import Trip
 
 NO_WAY = 10_000  # minutes; longer than any day
 EASY_MINUTES = {"walk": 30, "cycle": 35, "drive": 60, "transit": 35}  # a longer leg is a chore
+_A_LITTLE_LATE, _LONG_AFTER = 10, 60  # minutes
 
 Spot: TypeAlias = Candidate | Point
 
@@ -56,6 +57,7 @@ class Journeys:
             walked = self._quickest >= self._on_foot
             self._minutes = np.minimum(self._quickest * (1 + walked), NO_WAY)
         self._timed: dict[tuple[Spot, Spot, float], Journey | None] = {}
+        self._reached: dict[tuple[Spot, Spot, date, int], tuple[int, int]] = {}
         self._drawn: dict[tuple[float, float, float, float, str], Leg] = {}
 
     def minutes(self, origin: Spot, target: Spot) -> int:
@@ -103,9 +105,14 @@ class Journeys:
         """The minute of arriving, and the minutes to keep in hand before a booking or a closing time."""
         if not self.timetabled:
             return leaving + hop.minutes, 0
-        if (journey := self.journey(hop, clock.moment(leaving))) is None:
-            return leaving + NO_WAY, 0
-        return clock.whole_minute(journey.arrive), journey.margin
+        if (key := (hop.origin, hop.target, clock.date, leaving)) not in self._reached:
+            found = self._travel.arrival(hop.origin, hop.target, clock.moment(leaving))
+            self._reached[key] = (clock.whole_minute(found[0]), found[1]) if found else (leaving + NO_WAY, 0)
+        return self._reached[key]
+
+    def may_strand(self, hop: Hop, clock: Clock, leaving: int, due: int) -> bool:
+        """Whether setting out a little late would mean arriving long after `due`, as when the last bus is missed."""
+        return self.timetabled and self.reach(hop, clock, leaving + _A_LITTLE_LATE)[0] > due + _LONG_AFTER
 
     def journey(self, hop: Hop, leaving: datetime) -> Journey | None:
         """By the timetable."""

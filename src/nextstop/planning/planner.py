@@ -29,6 +29,7 @@ from nextstop.planning.scheduling import day_of, day_over
 from nextstop.planning.shortlist import draw_shortlist
 from nextstop.planning.skipping import Skipping
 from nextstop.planning.solver.problem import Problem
+from nextstop.planning.solver.retiming import retimed
 from nextstop.planning.solver.search import BACKSTOP_SECONDS, Solved, solve
 from nextstop.planning.steadying import steadied
 from nextstop.planning.timing import Opening, Slot, salvage, slot_of_passage, timed, timed_anyway, without_morning_wait
@@ -141,7 +142,18 @@ def _tours(
             if pacing.loses_nothing((fuller := solved_within_half(tighter)).tours, solved.tours):
                 solved, free = Solved(fuller.tours, solved.cut_short or fuller.cut_short), left_free.tolist()
                 break
-    return _Tours([[numbered[number] for number in tour] for tour in solved.tours], free, solved.cut_short)
+    tours = solved.tours
+    if journeys.timetabled and not trip.kept:
+        tours = retimed(problem, tours, partial(_minutes_under_way, numbered, trip, journeys))
+    return _Tours([[numbered[number] for number in tour] for tour in tours], free, solved.cut_short)
+
+
+def _minutes_under_way(options: list[Option], trip: Trip, journeys: Journeys, part: int, tour: list[int]) -> int | None:
+    outing = trip.outings[part]
+    if (schedule := timed(outing, [_slot(options[number], None, trip) for number in tour], journeys)) is None:
+        return None
+    hops = [(each.hop, each.free) for each in schedule.timed if each.hop] + [(schedule.home, schedule.free)]
+    return sum(journeys.reach(hop, outing.clock, free)[0] - free for hop, free in hops)
 
 
 def _day(

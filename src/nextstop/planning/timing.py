@@ -174,7 +174,9 @@ def _forward(
         made.append(Timed(slot, begin, sure, hop, free, due))
         ready = begin + slot.minutes + slot.rest
     back = journeys.reach(hops[-1], clock, ready)[0]
-    return Schedule(made, hops[-1], ready, back) if back <= outing.last or not strict else None
+    if strict and (back > outing.last or journeys.may_strand(hops[-1], clock, ready, outing.last)):
+        return None
+    return Schedule(made, hops[-1], ready, back)
 
 
 def _beginning(slot: Slot, arrival: int, margin: int, wanted: int | None) -> tuple[int | None, bool]:

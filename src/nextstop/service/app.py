@@ -18,6 +18,7 @@ from nextstop.service.routes import (
     branding,
     editor,
     handovers,
+    journeys,
     maps,
     moderating,
     operating,
@@ -46,7 +47,7 @@ def build_app(service: Service, on_loopback: bool) -> ASGIApp:
     )
     app.state.service = service
     app.include_router(overview.router)
-    for module in (asking, plans, visitors, handovers, places, editor, maps, operating, moderating, branding):
+    for module in (asking, journeys, plans, visitors, handovers, places, editor, maps, operating, moderating, branding):
         app.include_router(module.router, prefix="/v1/guides/{guide}")
     pages.add_pages(app, service)
     handle_failures(app, list(service.settings.folders().values()))

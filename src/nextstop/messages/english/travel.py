@@ -7,6 +7,7 @@ TEMPLATES: dict[str, str | tuple[str, str]] = {
     "ride_from_platform": "{ride}, from platform {platform}",
     "ride_every": "{ride}, every {minutes} min",
     "ride_assumed": "{ride}, times not confirmed",
+    "get_off": ("Get off at {stop}, the next stop.", "Get off at {stop}, after {count} stops."),
     "vehicle_bus": "Bus",
     "vehicle_tram": "Tram",
     "vehicle_metro": "Metro",

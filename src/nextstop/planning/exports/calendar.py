@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from uuid import NAMESPACE_URL, uuid5
 from zoneinfo import ZoneInfo
 
+from nextstop.geo.legs import Leg
 from nextstop.messages import say
 
 _NOT_TEXT = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")  # no form can hold these
@@ -81,3 +82,15 @@ def _events(day: dict[str, Any]) -> Iterator[tuple[str, Event]]:
         start, name = each["start"], as_text(each["name"] or say("booked_journey")["text"])
         where = as_text(start["name"] or ""), (start["lat"], start["lon"])
         yield f"#{each['depart']}", Event(name, each["depart"], each["arrive"], *where)
+    yield from _rides(day)
+
+
+def _rides(day: dict[str, Any]) -> Iterator[tuple[str, Event]]:
+    """Each by where it leads, and its place among the rides there."""
+    ways = {stop["place_id"]: stop["legs"] for stop in day["stops"]} | {f"{day['date']} back": day["legs_back"]}
+    for goal, legs in (ways | {each["depart"]: each["legs"] for each in day["booked_journeys"]}).items():
+        for number, plain in enumerate(leg for leg in legs if leg.get("trip_id")):
+            ride = Leg.from_dict(plain, UTC)
+            alighting = say("get_off", stop=ride.to, count=ride.stops)["text"]
+            where = as_text(ride.from_ or ""), ride.path[0], as_text(alighting)
+            yield f"#ride {number} {goal}", Event(as_text(ride.how()["text"]), plain["depart"], plain["arrive"], *where)

@@ -36,6 +36,8 @@ class _Day:
         free = problem.allowed[day] & ~np.isin(problem.group, problem.group[elsewhere])
         merit = free * problem.prize / (1 + problem.stay + 2 * problem.travel[tour, : len(free)].min(axis=0))
         merit[tour] = 0
+        if len(problem.turn):  # their order holds across the days
+            merit[problem.turn > 0] = 0
         self._options = [*tour, *(each for each in np.argsort(-merit)[:_ALTERNATIVES].tolist() if merit[each] > 0)]
         legs = [self._start, *tour], [*tour, self._start + 1]
         self._cost_a_minute = float((problem.cost[legs] / problem.travel[legs].clip(1)).min())
@@ -43,11 +45,12 @@ class _Day:
     def improved(self) -> list[int]:
         best, value, tried = self._tour, self._real_value(self._tour), {tuple(self._tour)}
         for _ in range(_ROUNDS):
-            hopes = {each: hope for each in self._changes(best) if each not in tried and (hope := self._hope(each))}
-            ranked, before = sorted(hopes, key=lambda each: -hopes[each][0]), best
+            untried = (each for each in dict.fromkeys(self._changes(best)) if each not in tried)
+            hopes = {each: hope for each in untried if (hope := self._hope(each)) is not None}
+            ranked, before = sorted(hopes, key=lambda each: -hopes[each]), best
             shorter = [each for each in ranked if len(each) < len(best)] if value == -np.inf else []
             for tour in dict.fromkeys(ranked[:_TIMED_A_ROUND] + shorter):
-                if hopes[tour][0] + _LUCKY_MINUTES * self._cost_a_minute > value:
+                if hopes[tour] + _LUCKY_MINUTES * self._cost_a_minute > value:
                     tried.add(tour)
                     if (found := self._real_value(list(tour))) > value:
                         best, value = list(tour), found
@@ -79,8 +82,8 @@ class _Day:
         problem, legs = self._problem, ([self._start, *tour], [*tour, self._start + 1])
         return int(problem.prize[tour].sum() - problem.cost[legs].sum()), int(problem.travel[legs].sum())
 
-    def _hope(self, changed: tuple[int, ...]) -> tuple[int, int] | None:
-        """Its typical value and minutes, if it keeps the rules and might fit."""
+    def _hope(self, changed: tuple[int, ...]) -> int | None:
+        """Its typical value, if it keeps the rules and might fit."""
         problem, tour, here = self._problem, list(changed), self._start
         minute, last = problem.hours[self._day].tolist()
         for option in tour:
@@ -90,5 +93,7 @@ class _Day:
             minute, here = minute + problem.stay.item(option), option
         if minute + problem.travel.item(here, self._start + 1) > last + _LUCKY_MINUTES:
             return None
+        if len(problem.turn) and (np.diff(problem.turn[tour][problem.turn[tour] > 0]) < 0).any():
+            return None
         within_quotas = (problem.uses[tour].sum(axis=0) <= problem.quota[self._day]).all()
-        return self._typical(tour) if within_quotas and len(set(problem.group[tour].tolist())) == len(tour) else None
+        return self._typical(tour)[0] if within_quotas and len(set(problem.group[tour].tolist())) == len(tour) else None
