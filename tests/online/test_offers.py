@@ -39,9 +39,11 @@ def test_exploring_changes_the_last_place_alone_and_keeps_to_the_filters(guide):
     guide.record("u1", guide.recommend("u1", **asked, k=8)[-1].place_id, "dismiss")
     allowed = ids(guide.recommend("u1", **asked, k=1000))
     guide.live.exploration = 1
-    offers = [ids(guide.live.offer("u1", **asked, k=6).suggestions) for _ in range(300)]
+    offers = [ids(guide.live.offer("u1", **asked, k=6).suggestions) for _ in range(600)]
     assert {tuple(offer[:5]) for offer in offers} == {tuple(allowed[:5])}
-    assert {offer[5] for offer in offers} == set(allowed[6:26])
+    last = {offer[5] for offer in offers}
+    assert set(allowed[6:26]) <= last <= set(allowed[6:])
+    assert len(last) <= 20 + 3  # the runners-up, and a few newcomers
 
 
 def test_without_exploration_an_offer_is_the_recommendation(guide):
@@ -69,7 +71,9 @@ def test_a_list_is_logged_with_its_probabilities_and_model(guide):
         row = connection.execute(select(lists)).one()
     (ranker,) = (model["id"] for model in guide.models() if model["job"] == "ranker")
     assert (row.list_id, row.user, row.model, row.update) == (offer.list_id, "u1", ranker, None)
-    assert (row.places, row.probabilities) == (ids(offer.suggestions), [1, 1, 1, 1, 1 / 20])
+    assert (row.places, row.probabilities) == (ids(offer.suggestions), offer.probabilities)
+    assert row.probabilities[:4] == [1] * 4
+    assert row.probabilities[4] in (1 / 40, 1 / 6)  # half of the draws go to 20 runners-up, and half to 3 newcomers
 
 
 def test_serving_an_update_loads_neither_pytorch_nor_polars(guide, fashion, underdog):

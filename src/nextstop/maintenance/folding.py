@@ -63,7 +63,7 @@ def fold_into(
     after = without_homes(snapshot, log, after, erased)
     manifest.folded, manifest.held = backlog.through, held
     manifest.note_erasures(erased)
-    manifest.public_columns = decisions.public_columns
+    manifest.public_columns, manifest.rules = decisions.public_columns, decisions.rules
     named = {event.place_id for events in backlog.visits.values() for event in events if event.kind != REMOVED}
     manifest.lacking = sorted(named.difference(after.places["place_id"], after.aliases["alias"]))
     if manifest.lacking:

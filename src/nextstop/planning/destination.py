@@ -8,12 +8,14 @@ import numpy as np
 
 from nextstop.core.arrays import Floats, Mask
 from nextstop.core.attributes import Trait
+from nextstop.core.caller import CallerView
 from nextstop.core.context import Context
 from nextstop.core.kinds import Role
 from nextstop.geo.hours import Span, read_hours, spans_on
 from nextstop.geo.routing import Travel, TravelMode
 from nextstop.geo.streets.network import Streets
 from nextstop.geo.transit.timetable import Transit
+from nextstop.places.lookup import Lookup
 from nextstop.planning.bookmarks.matching import BookmarkMatcher
 from nextstop.planning.roles import Kinds
 from nextstop.planning.worth import Worth
@@ -23,7 +25,7 @@ _FOREMOST, _FAMOUS, _LONGER_AT_FOREMOST = 4, 0.75, 1.5
 _MAJOR, _SHORTER_AT_MINOR = 0.65, 0.65  # importance, below which a museum or a zoo is taken to be small
 
 
-class Destination:
+class Destination(CallerView):
     def __init__(
         self,
         recommender: Recommender,
@@ -32,14 +34,24 @@ class Destination:
         transit: Transit | None,
         stayed: Floats,
     ) -> None:
-        """`context` takes a user, visits and `revisits`. `stayed` holds the usual minutes of a visit, by category."""
+        """`stayed` holds the usual minutes of a visit, by category."""
         self._stayed = stayed
         self.recommender, self.places, self.zone = recommender, recommender.places, recommender.zone
-        self.context, self.streets, self.transit = context, streets, transit
+        self._context, self.streets, self.transit = context, streets, transit
         self.kinds = Kinds(self.places, recommender.crowd)
         self.worth = Worth(recommender)
         self.matcher = BookmarkMatcher(self.places, recommender.crowd.arrays.appeal, self.kinds)
-        self.opening_times, self.place = recommender.opening_times, recommender.lookup.place
+        self.opening_times = recommender.opening_times
+
+    @property
+    def lookup(self) -> Lookup:
+        return self.recommender.lookup.seen_by(self.caller)
+
+    def place(self, id_or_name: object) -> int:
+        return self.lookup.place(id_or_name)
+
+    def context(self, user: object, visited: object, revisits: bool = False) -> Context:
+        return self._context(user, visited, revisits=revisits, caller=self.caller)
 
     def travel(self, mode: TravelMode, wheelchair: bool = False, hiking: bool = False) -> Travel:
         return Travel(self.streets, self.transit, self.zone, mode, wheelchair, hiking)

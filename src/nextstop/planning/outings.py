@@ -155,7 +155,7 @@ def day_number(key: object, name: str, dates: list[date], zone: ZoneInfo) -> int
 def point_of(where: object, name: str, destination: Destination, known: set[int]) -> Point:
     places = destination.places
     typed = _POSITION.fullmatch(where.strip()) if isinstance(where, str) else None
-    if typed and destination.recommender.lookup.by_id(str(where)) is None:
+    if typed and destination.lookup.by_id(str(where)) is None:
         where = typed.groups()
     if not isinstance(where, str | Integral):
         if (position := checked_position(where[:2] if isinstance(where, Point) else where)) is None:

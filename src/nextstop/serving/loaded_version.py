@@ -1,8 +1,7 @@
 """One published version of a guide, loaded and ready to answer. A request holds one from start to end."""
 
-from copy import copy
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TYPE_CHECKING, Self, cast
 
 from safetensors import SafetensorError
@@ -81,11 +80,7 @@ class LoadedVersion:
         return Directory(self.recommender)
 
     def destination_for(self, caller: Caller) -> "Destination":
-        view = copy(self.destination)
-        view.recommender = self.recommender.with_actor(None)
-        vars(view.recommender)["lookup"] = lookup = self.recommender.lookup.seen_by(caller)
-        vars(view).update(place=lookup.place, context=partial(self.context, caller=caller))
-        return view
+        return self.destination.seen_by(caller)
 
     def directory_for(self, caller: Caller) -> "Directory":
         return self.directory.seen_by(caller)

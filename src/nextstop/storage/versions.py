@@ -12,6 +12,6 @@ from nextstop.core.places import Places
 PART_VERSIONS = {
     "tables": " ".join(["2", *(field.name for field in fields(Places))]),  # the arrays beside the Parquet files
     "text": "1",
-    "search": "2",
+    "search": "3",
     "crowd": "1",
 }

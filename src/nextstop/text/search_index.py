@@ -27,7 +27,7 @@ def search_index(
     earlier: Bundle | None = None,
     progress: Progress = silent,
 ) -> Bundle:
-    """`reviewed` has the `key`, `user`, `place` and `text` of each visit with a review, earliest first.
+    """`reviewed` has the `key`, `user`, `place` and `text` of each visit with a review.
 
     `encode` is the encoder of wishes, and `earlier` an index that was made with it.
     """
@@ -35,12 +35,13 @@ def search_index(
 
     from nextstop.text.indexing import word_index
 
-    latest = reviewed.filter(pl.int_range(pl.len()).reverse().over("place") < MOST_REVIEWS)
+    # Each writer's first review, in whole groups: nobody speaks for the others, and no change shows one text.
+    first = reviewed.sort("key").unique(["user", "place"], keep="first", maintain_order=True)
+    number, counted = pl.int_range(pl.len()).over("place"), pl.len().over("place") // fewest_visitors * fewest_visitors
+    latest = first.filter(number < counted, number + MOST_REVIEWS >= counted)
     arrays = nested("postings", word_index(places, latest, fewest_visitors)) | {"digest": digest_of(places)}
     if text is None or encode is None:
         return arrays
-    latest = latest.unique(["place", "user"], keep="last", maintain_order=True)  # nobody speaks for the others
-    latest = latest.filter(pl.len().over("place") >= fewest_visitors)
     if len(latest):
         indices = text.reviews.take(latest["key"].to_numpy(), mode="clip")
         arrays |= nested("profiles", review_profiles(text, len(places), latest["place"].to_numpy(), indices)._asdict())

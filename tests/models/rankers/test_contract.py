@@ -68,7 +68,7 @@ def guide(model, tables, tmp_path_factory):
     exclude=st.sets(st.integers(0, PLACES - 1)),
     only=st.none() | st.sets(st.integers(0, PLACES - 1)),
     revisits=st.booleans(),
-    at=st.sampled_from([None, date(2025, 6, 1), datetime(2041, 6, 1, 3)]),
+    at=st.sampled_from([None, date(2025, 6, 1), datetime(2041, 6, 1, 14)]),
 )
 def test_a_list_holds_k_eligible_places_or_all_of_them(guide, tables, k, user, exclude, only, revisits, at):
     exclude, only = {f"p{i}" for i in exclude}, only and {f"p{i}" for i in only}
@@ -76,7 +76,7 @@ def test_a_list_holds_k_eligible_places_or_all_of_them(guide, tables, k, user, e
     eligible = (set(tables[0]["place_id"]) if only is None else only) - exclude - {SHUT}
     eligible -= {HOME} - been if revisits else {HOME} | been
 
-    found = guide.recommend(user, k=k, exclude=exclude, only=only, revisits=revisits, at=at)
+    found = guide.recommend(user, k=k, exclude=exclude, only=only, revisits=revisits, at=at, everyday=True)
 
     assert len(set(ids(found))) == len(found) == min(k, len(eligible))
     assert set(ids(found)) <= eligible
