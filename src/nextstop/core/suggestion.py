@@ -22,6 +22,7 @@ class Suggestion(Attributes):
     extra: dict[str, Any]
     walk_minutes: int | None = None  # estimated from `distance_km`
     open_until: str | None = None  # ISO 8601; None unless it is open at a given time and closes by the next day's end
+    local_name: str | None = None  # where `lang` has given `name` in another language
     reasons: list[str] = field(init=False, default_factory=list)  # the words of `why`
 
     def __post_init__(self) -> None:

@@ -1,65 +1,69 @@
 """An answer in the reader's language: its sentences, and the names of its places."""
 
-from dataclasses import fields, is_dataclass, replace
+from dataclasses import replace
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, cast
 
 import numpy as np
 
 from nextstop.core.errors import RequestError
 from nextstop.core.places import Places
-from nextstop.messages import Why
+from nextstop.core.suggestion import Suggestion
+from nextstop.messages import Why, texts
 from nextstop.messages.languages import language_of, translated
 
-Answer = TypeVar("Answer")
 _NAMING = ("place", "places")  # the parameters of a sentence that hold names of places
+_WORDS_OF_WHY = ("reasons", "notes", "reason")
+
+
+def checked_language(lang: object) -> str | None:
+    """Any language will do: one without a translation gets English sentences, and still its own names."""
+    if (language := language_of(lang)) is None and lang is not None:
+        raise RequestError(f"`lang` is a language's code, such as de or pt-BR, not {repr(lang)[:80]}.")
+    return language
 
 
 class Localiser:
+    """With no `lang`, an answer stays as it is: English sentences, and local names."""
+
     def __init__(self, places: Places) -> None:
         self._places = places
 
-    def localised(self, answer: Answer, lang: object) -> Answer:
-        """`answer` is a dataclass such as a suggestion or a plan, or a list of them. With no `lang` it stays as it is.
+    def suggestions(self, suggestions: list[Suggestion], lang: object) -> list[Suggestion]:
+        if (language := checked_language(lang)) is None:
+            return suggestions
+        return [
+            replace(each, why=[self._why(why, language) for why in each.why], **_named(each.name, each.names, language))
+            for each in suggestions
+        ]
 
-        A language without a translation gets English sentences, and still its own names.
-        """
-        if lang is None:
-            return answer
-        if (language := language_of(lang)) is None:
-            raise RequestError(f"`lang` is a language's code, such as de or pt-BR, not {repr(lang)[:80]}.")
-        return self._walk(answer, language)
+    def plain(self, answer: Any, lang: object) -> Any:
+        """A copy of JSON that holds plans, or sentences as data."""
+        return answer if (language := checked_language(lang)) is None else self._walk(answer, language)
 
     def _walk(self, value: Any, language: str) -> Any:
         if isinstance(value, list):
             return [self._walk(each, language) for each in value]
-        if not is_dataclass(value) or isinstance(value, type):
+        if not isinstance(value, dict):
             return value
-        changes: dict[str, Any] = {}
-        for field in fields(value):
-            part = getattr(value, field.name)
-            if field.name == "why":
-                many = isinstance(part, list)
-                changes["why"] = [self._why(each, language) for each in part] if many else self._why(part, language)
-            elif field.init and isinstance(part, list) and part and is_dataclass(part[0]):
-                changes[field.name] = self._walk(part, language)
-        local = getattr(value, "local_name", None) or getattr(value, "name", None)
-        if local and hasattr(value, "place_id"):
-            names = value.names if hasattr(value, "names") else self._names.get(local, {})
-            changes["name"] = names.get(language, local)
-            if hasattr(value, "local_name"):
-                changes["local_name"] = None if changes["name"] == local else local
-        return replace(value, **changes)
+        if value.keys() == {"code", "params", "text"}:
+            return self._why(cast(Why, value), language)
+        value = {key: self._walk(each, language) for key, each in value.items()}
+        if why := value.get("why"):
+            words = texts(why) if isinstance(why, list) else why["text"]
+            value |= {key: words for key in _WORDS_OF_WHY if key in value}
+        if "names" in value and "name" in value:
+            return value | _named(value.get("local_name") or value["name"], value["names"], language)
+        return value | {key: self._name(value[key], language) for key in ("name", "from", "to") if key in value}
+
+    def _name(self, name: Any, language: str) -> Any:
+        if isinstance(name, list):
+            return [self._name(each, language) for each in name]
+        return self._names.get(name, {}).get(language, name) if isinstance(name, str) else name
 
     def _why(self, why: Why, language: str) -> Why:
         """Parameters keep the local names, so that the sentence can be put into a further language."""
-
-        def renamed(name: Any) -> Any:
-            if isinstance(name, list):
-                return list(map(renamed, name))
-            return self._names.get(name, {}).get(language, name) if isinstance(name, str) else name
-
-        params = {key: renamed(value) if key in _NAMING else value for key, value in why["params"].items()}
+        params = {key: self._name(value, language) if key in _NAMING else value for key, value in why["params"].items()}
         return {**translated({**why, "params": params}, language), "params": why["params"]}
 
     @cached_property
@@ -69,3 +73,8 @@ class Localiser:
         described = np.flatnonzero(places.listed & places.attribute_texts.present)
         by_fame = described[np.argsort(places.importance[described], kind="stable")].tolist()
         return {places.names[place]: names for place in by_fame if (names := places.names_by_language(place))}
+
+
+def _named(local: str | None, names: dict[str, str], language: str) -> dict[str, Any]:
+    name = names.get(language, local)
+    return {"name": name, "local_name": None if name == local else local}

@@ -14,6 +14,7 @@ from nextstop.core.caller import CallerView
 from nextstop.core.errors import RequestError
 from nextstop.core.kinds import NAMED
 from nextstop.core.places import Places
+from nextstop.places.localising import Localiser
 from nextstop.text.words import without_accents
 
 _LONGEST_NAME = 500
@@ -30,6 +31,10 @@ _KINDS = {folded(name): kind for name, kind in NAMED.items()}
 class Lookup(CallerView):
     def __init__(self, places: Places) -> None:
         self._places = places
+
+    @cached_property
+    def localiser(self) -> Localiser:
+        return Localiser(self._places)
 
     def by_id(self, place_id: str) -> int | None:
         """The place with this id, if whoever asks may know of it."""

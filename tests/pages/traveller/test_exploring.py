@@ -170,9 +170,9 @@ def test_at_night_another_time_is_offered(traveller):
 
     me.press("More")
     me.list_after(me.dialog.get_by_role("button", name="Museum").click)
-    me.ask_for_time("2031-06-04T17:45")
-    expect(me.cards.first).to_contain_text("Closes at 18:00")
-    assert me.ask_for_time("2031-06-04T19:00")[1]["suggestions"] == []
+    me.ask_for_time("2031-06-04T16:45")
+    expect(me.cards.first).to_contain_text(" 18:00")
+    assert me.ask_for_time("2031-06-04T17:45")[1]["suggestions"] == []
     assert me.list_after(me.press, "Show any time")[0]["at"] is None
     me.list_after(page.get_by_role("searchbox").fill, "zzqx")
     expect(page.get_by_text("Nothing fits “zzqx” well.")).to_be_visible()

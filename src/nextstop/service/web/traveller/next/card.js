@@ -9,7 +9,7 @@ import { categoryOf, expectedStars, localName, named, wayTo, why } from "../part
 
 const NEAR_MINUTES = 15;
 const SAID_ELSEWHERE = ["near", "no_match", "match_closed"]; // by the walking time, and above the cards
-const SOON_MINUTES = 45; // left on arrival
+const SOON_MINUTES = 60; // left on arrival
 
 /** `at` is the local time that the list is for. */
 export function summaryOf(place, number, at) {
