@@ -86,7 +86,8 @@ class Listing:
         steps = start + choose(scores[start:], k) if choose else slice(start, start + k)
         chosen = places[top := order[steps]]
         reasons = self.recommender.reasons(self.context, places, scoring, top)
-        return self.recommender.suggestions(self.context, chosen, scores[steps], self.told(chosen, reasons))
+        listed = self.recommender.suggestions(self.context, chosen, scores[steps], self.told(chosen, reasons))
+        return self.recommender.lookup.localiser.suggestions(listed, self.request.lang)
 
     def ranked(self, length: int, spare: int = 0) -> Ranked:
         """The first `length` places and `spare` more, or all if there are fewer."""
