@@ -122,6 +122,6 @@ HOUSING = "apartment apts condo* residences lofts townhomes"
 # Worldwide, and so known without a `brand` tag.
 CHAINS = """
     mcdonald* burger_king kfc subway starbucks hard_rock_cafe pizza_hut domino's taco_bell dunkin* costa_coffee
-    pret_a_manger vapiano tgi_friday* planet_hollywood
+    pret_a_manger vapiano tgi_friday* planet_hollywood ben_&_jerry's haagen-dazs
 """
 CATHEDRAL = "cathedral* catedral cattedrale kathedra* katedra* duomo dom minster basilica basilika basilique"

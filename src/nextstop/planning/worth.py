@@ -14,8 +14,8 @@ from nextstop.places.cuisines import local_cuisines
 from nextstop.places.kinds import is_about_hiking
 from nextstop.ranking.recommender import Recommender
 
-_SLIGHT, _LANDMARK = 0.2, 0.5  # importance: below the first a sight is filler; a mall or a theatre needs the second
-_FEWEST_A_DAY = 5  # sights; filler is dropped only while so many are left
+_LANDMARK = 0.5  # the importance that a mall or a theatre needs
+_FILLER = ((0.2, 5), (0.4, 10))  # a sight under this importance is dropped while so many better ones a day are left
 _WITNESSES = 5  # visitors, whose coming counts for more than what a source says
 _EVENT_DAYS = 45
 _LOCAL, _FOREIGN, _CHAIN, _DEAREST = 1.8, 0.7, 0.25, 0.4
@@ -39,8 +39,9 @@ class Worth:
         is_commercial = places.of_kinds([MALL, VENUE]) & (places.importance < _LANDMARK)
         is_shop = places.of_kinds([MALL, MARKET]) & places.having(Trait.CHAIN)
         sights = sights & ~(is_judged & (is_commercial | is_shop))
-        best = np.sort(np.where(is_judged, places.importance, 1)[sights])[::-1][: _FEWEST_A_DAY * days]
-        return sights & ~(is_judged & (places.importance < best.min(initial=_SLIGHT)))
+        best = np.sort(np.where(is_judged, places.importance, 1)[sights])[::-1]
+        floor = max(best[: left * days].min(initial=under) for under, left in _FILLER)
+        return sights & ~(is_judged & (places.importance < floor))
 
     def of_meals(self, among: Ints) -> Floats:
         """Factors that favour the country's own cooking over chains."""

@@ -7,7 +7,17 @@ from nextstop.core import kinds
 from nextstop.core.kinds import Role
 from nextstop.importing.osm.attributes import is_chain
 from nextstop.importing.osm.map_file import Tags
-from nextstop.importing.osm.tags import LANDMARK, Category, is_attraction, is_linked, is_vague, names_by_language
+from nextstop.importing.osm.tags import (
+    LANDMARK,
+    Category,
+    is_attraction,
+    is_linked,
+    is_notable,
+    is_vague,
+    names_by_language,
+    names_of,
+)
+from nextstop.places.kinds import kind_of
 
 _BUILDING_KM, _OPEN_SPACE_KM = 0.035, 0.12  # radii at which size starts to count
 _SLIGHT_MEMORIALS = {"plaque", "blue_plaque", "stolperstein", "stone", "grave", "bust", "bench", "ghost_bike"}
@@ -65,4 +75,17 @@ def _is_slight(category: Category, tags: Tags) -> bool:
     is_upstairs = category.kind == kinds.MONUMENT and bool(tags.keys() & {"level", "indoor"})
     is_aloft = "min_height" in tags and is_vague(category)
     hidden = tags.get("tunnel") == "yes" or tags.get("nudism") in ("yes", "obligatory", "designated")
-    return tags.get("memorial") in _SLIGHT_MEMORIALS or is_upstairs or is_aloft or hidden or "min_age" in tags
+    return (
+        tags.get("memorial") in _SLIGHT_MEMORIALS
+        or is_upstairs
+        or is_aloft
+        or hidden
+        or "min_age" in tags
+        or _is_doubtful_museum(category, tags)
+    )
+
+
+def _is_doubtful_museum(category: Category, tags: Tags) -> bool:
+    """Halls and showrooms are often tagged as museums, with nothing else to bear it out."""
+    is_bare = category.name == "Museum" and not is_notable(tags) and not tags.keys() & (_CARE | {"museum", "phone"})
+    return is_bare and kind_of(" ".join(names_of(tags))) != kinds.MUSEUM
