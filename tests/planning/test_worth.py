@@ -53,3 +53,34 @@ def test_a_quiet_month_ends_a_fair_but_no_lasting_sight(make):
 def test_an_empty_day_goes_far_for_lunch_when_the_guide_knows_of_none_near(make):
     guide = make(("Museum", "Museum", 0.1, 0), *((f"Inn {n}", "Restaurant", 3 + 0.1 * n, 0) for n in range(12)))
     assert len(names(guide.plan("hotel", DAY), meals=True)) == 1
+
+
+def test_needs_bind_every_offered_stop_and_a_diet_only_the_meals(make):
+    step_free = {"wheelchair": True}
+    guide = make(
+        ("Ramp", "Museum", 0.1, 0, step_free),
+        ("Stairs", "Museum", 0.2, 0, {"wheelchair": False}),
+        ("Untold", "Park", 0.3, 0),
+        ("Grill", "Restaurant", 0, 0.1, step_free),
+        ("Sprout", "Vegan Restaurant", 0, 0.4, step_free),
+    )
+    plan = guide.plan("hotel", DAY, needs=["wheelchair", "vegan"])
+    assert (names(plan), names(plan, meals=True)) == ({"Ramp"}, {"Sprout"})
+
+
+def test_a_wish_outweighs_fame_and_brings_what_no_plan_would_offer(make):
+    guide = make(
+        ("Great", "Museum", 0.1, 0, {"importance": 0.7}),
+        ("Green", "Park", 0.2, 0, {"importance": 0.3}),
+        ("Horn", "Peak", 0, 0.3, {"importance": 0.3}),
+    )
+    short = {"from_": "10:00", "until": "11:35"}
+    assert names(guide.plan("hotel", DAY, **short)) == {"Great"}
+    [stop] = guide.plan("hotel", DAY, like="parks", **short).days[0].stops
+    assert (stop.name, stop.why[0]["code"]) == ("Green", "matches")
+    assert "Horn" in names(guide.plan("hotel", DAY, like="hiking")) - names(guide.plan("hotel", DAY))
+
+
+def test_one_sight_listed_twice_is_planned_once_but_a_far_namesake_is_another(make):
+    rows = [("Fountain", "Monument", north, 0, {"place_id": f"f{north}"}) for north in (0.1, 0.15, 0.6)]
+    assert len(make(*rows).plan("hotel", DAY).days[0].stops) == 2

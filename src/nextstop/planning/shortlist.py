@@ -1,9 +1,9 @@
 """The places that the guide offers for a trip, and what each is worth to this visitor. The ranker is asked once."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -15,10 +15,12 @@ from nextstop.geo.travel import CYCLING_KMH, WALKING_KMH
 from nextstop.messages import Why, say
 from nextstop.models.base import Evidence
 from nextstop.places.caveats import caveats
+from nextstop.places.lookup import folded
 from nextstop.planning.asking import candidate_for
 from nextstop.planning.candidates import Candidate, Need, Windows
 from nextstop.planning.destination import Destination
 from nextstop.planning.trip import Trip
+from nextstop.ranking.preferences import Preferences
 from nextstop.ranking.reasons import explain
 from nextstop.ranking.recommender import best_first
 from nextstop.signals.catalog import Reason
@@ -26,10 +28,11 @@ from nextstop.signals.catalog import Reason
 SETTLING_MINUTES = 20  # a visit is worth its length and this much, so that a short one still counts
 _SCORED = {Role.SIGHT: 1000, Role.MEAL: 500, Role.TREAT: 200}
 _HALF_WORTH_RANK = 6
-_WORTH = {Role.SIGHT: 1.0, Role.MEAL: 0.25, Role.TREAT: 0.15}  # of the best
+_WORTH = {Role.SIGHT: 1.0, Role.MEAL: 0.08, Role.TREAT: 0.08}  # of the best
 _STEEPNESS = {Role.SIGHT: 1.0, Role.MEAL: 0.5, Role.TREAT: 0.5}  # many places to eat are nearly as good as the best
 _DETOUR_KM = {Role.MEAL: np.inf, Role.TREAT: 0.4}
 _MANY_RESTAURANTS, _SPARE_SHARE, _FOOD_NEAR_KM = 10, 0.25, 1.0
+_SAME_PLACE_KM = 0.15
 _AMONG_THE_BEST = 0.4
 _PER_STAR = 1.6
 _TOP_KMH = {"walk": WALKING_KMH, "cycle": CYCLING_KMH, "drive": 70.0}
@@ -49,7 +52,10 @@ def draw_shortlist(
     """Also gives the `asked` their worth and stars."""
     places, days = destination.places, sum(outing.minutes > 0 for outing in trip.outings)
     share = _share_of_a_day(trip, places.lat, places.lon)
-    roles = _roles(trip, destination, ~barred & destination.recommender.eligible(context), share)
+    dates = {outing.clock.date for outing in trip.outings if outing.minutes}
+    preferences = Preferences(destination.recommender, trip.like, trip.needs, dates)
+    allowed = [~barred, destination.recommender.eligible(context), *map(preferences.allowed_on, dates)]
+    roles = _roles(trip, destination, np.all(allowed, axis=0), share, preferences)
     own = [candidate.place for candidate in asked if candidate.place is not None]
     for mask in roles.values():
         mask[own] = False
@@ -67,6 +73,7 @@ def draw_shortlist(
         worth[scored.places[members]] = _WORTH[role] * scored.worth(members, members & within_reach) ** _STEEPNESS[role]
     eateries = np.flatnonzero(roles[Role.MEAL] | roles[Role.TREAT])
     worth[eateries] *= destination.worth.of_meals(eateries) * destination.worth.of_prices(eateries)
+    _weigh(worth, roles[Role.SIGHT], preferences)
     for candidate in asked:
         candidate.worth += 0.5 if candidate.place is None else min(1, worth[candidate.place])
 
@@ -79,9 +86,8 @@ def draw_shortlist(
     sights = np.flatnonzero(roles[Role.SIGHT])
     promise = np.where(share[sights] < 1, worth[sights] / (1 + 2 * share[sights]), 0)
     order = sights[np.argsort(-promise, kind="stable")[: np.count_nonzero(promise)]].tolist()
-    chosen = list(
-        islice((candidate for candidate in candidates(order, True) if any(windows[candidate])), 50 + 25 * days)
-    )
+    open_sights = (candidate for candidate in candidates(order, True) if any(windows[candidate]))
+    chosen = list(islice(_without_twins(open_sights, asked), 50 + 25 * days))
     _vary(chosen, days)
     by_place = {candidate.place: candidate for candidate in chosen}
     best = sights[best_first(worth[sights], 3 + 2 * days)].tolist() if days else []
@@ -100,9 +106,19 @@ def draw_shortlist(
     for candidate in chosen:
         if not candidate.why and candidate.as_sight and worth[candidate.place] >= _AMONG_THE_BEST:
             candidate.why = [say("among_the_best")]
+        candidate.why = [*preferences.why(cast(int, candidate.place)), *candidate.why]
     for candidate in [*asked, *chosen]:
         candidate.why = [*candidate.why, *_caveats(candidate, destination)]
     return Shortlist(chosen, top, _with_food_near(anchors, chosen, trip))
+
+
+def _weigh(worth: Floats, sights: Mask, preferences: Preferences) -> None:
+    """Sights that match a wish are worth more nearly the same, since fame is not what was asked for."""
+    if preferences.wish:
+        np.sqrt(worth, out=worth, where=sights & preferences.wish.fit.matches)
+    best = worth[sights].max(initial=0)
+    worth *= preferences.weights
+    worth[sights] *= best / (worth[sights].max(initial=0) or 1)
 
 
 def _with_food_near(anchors: list[Candidate], chosen: list[Candidate], trip: Trip) -> list[Candidate]:
@@ -179,19 +195,23 @@ def _share_of_a_day(trip: Trip, lat: Floats, lon: Floats) -> Floats:
     return share
 
 
-def _roles(trip: Trip, destination: Destination, eligible: Mask, share: Floats) -> dict[Role, Mask]:
+def _roles(
+    trip: Trip, destination: Destination, eligible: Mask, share: Floats, preferences: Preferences
+) -> dict[Role, Mask]:
     """The places to be scored for each role: the best known, and of those the nearer."""
     roles = {role: destination.kinds.with_role(role) for role in _SCORED}
     if trip.categories:
         wanted = destination.recommender.lookup.in_categories(trip.categories)
         roles = {role: wanted if role == Role.SIGHT else mask & ~wanted for role, mask in roles.items()}
-    eligible = eligible & destination.worth.offered(trip.categories)
+    wished = preferences.asked_for & ~destination.places.serving_food & ~destination.places.everyday
+    eligible = eligible & destination.worth.offered(trip.categories, wished)
     if not trip.categories:
-        near = roles[Role.SIGHT] & eligible & (share < 1)
-        far = roles[Role.SIGHT] & eligible & ~near
+        sights, near, keep = roles[Role.SIGHT] & eligible, share < 1, destination.worth.without_filler
         days = len(trip.outings)
-        roles[Role.SIGHT] = destination.worth.without_filler(near, days) | destination.worth.without_filler(far, 0)
-    promise = destination.recommender.crowd.arrays.appeal / (1 + 4 * share)
+        roles[Role.SIGHT] = (
+            keep(sights & near, days) | keep(sights & ~near, 0) | keep(wished & eligible & near, days, True)
+        )
+    promise = destination.recommender.crowd.arrays.appeal * preferences.weights**2 / (1 + 4 * share)
     for role, mask in roles.items():
         # Sights somewhat out of reach are scored too, to say why a famous one is missing.
         members = np.flatnonzero(mask & eligible & (share < (2 if role == Role.SIGHT else 1)) & (not trip.only))
@@ -231,3 +251,15 @@ def _unlike(candidates: Iterable[Candidate]) -> Iterable[Candidate]:
         ) not in names:
             names.add(name)
             yield candidate
+
+
+def _without_twins(sights: Iterable[Candidate], asked: list[Candidate]) -> Iterable[Candidate]:
+    """A source may hold one sight twice."""
+    by_name: dict[str, list[Candidate]] = defaultdict(list)
+    for candidate in asked:
+        by_name[folded(candidate.name or candidate.place_id)].append(candidate)
+    for sight in sights:
+        namesakes = by_name[folded(sight.place_id if sight.name in (None, sight.category) else str(sight.name))]
+        if all(distance_km(sight.lat, sight.lon, each.lat, each.lon) > _SAME_PLACE_KM for each in namesakes):
+            namesakes.append(sight)
+            yield sight

@@ -15,7 +15,8 @@ from nextstop.places.kinds import is_about_hiking
 from nextstop.ranking.recommender import Recommender
 
 _LANDMARK = 0.5  # the importance that a mall or a theatre needs
-_FILLER = ((0.2, 5), (0.4, 10))  # a sight under this importance is dropped while so many better ones a day are left
+_SLIGHT, _FEWEST_A_DAY = 0.2, 5  # a sight under this importance is dropped while so many better ones are left
+_MODEST, _PLENTY_A_DAY = (0.3, 0.4), 10  # the same in a town that has plenty above the first, up to the second
 _WITNESSES = 5  # visitors, whose coming counts for more than what a source says
 _EVENT_DAYS = 45
 _LOCAL, _FOREIGN, _CHAIN, _DEAREST = 1.8, 0.7, 0.25, 0.4
@@ -25,22 +26,23 @@ class Worth:
     def __init__(self, recommender: Recommender) -> None:
         self._places, self._facts, self._zone = recommender.places, recommender.crowd.facts, recommender.zone
 
-    def offered(self, categories: object) -> Mask:
-        """Not what is seen with another place, nor summits and wild land unless a category asks for hiking."""
+    def offered(self, categories: object, wished: Mask) -> Mask:
+        """Not what is seen with another place, nor summits and wild land unless a category or a wish asks for them."""
         places = self._places
-        if any(is_about_hiking(str(category)) for category in several(categories)):
-            return places.part_of == NO_PLACE
-        return ~places.on_request
+        is_hiker = any(is_about_hiking(str(category)) for category in several(categories))
+        return (places.part_of == NO_PLACE) & (is_hiker | wished | ~places.having(Trait.HIKING))
 
-    def without_filler(self, sights: Mask, days: int) -> Mask:
+    def without_filler(self, sights: Mask, days: int, are_wished: bool = False) -> Mask:
         """Of the sights within reach. An importance of 0 is not known, so it drops nothing."""
         places = self._places
         is_judged = (places.importance > 0) & (self._facts["visitors"] < _WITNESSES) & ~places.having(Trait.FEATURED)
         is_commercial = places.of_kinds([MALL, VENUE]) & (places.importance < _LANDMARK)
         is_shop = places.of_kinds([MALL, MARKET]) & places.having(Trait.CHAIN)
-        sights = sights & ~(is_judged & (is_commercial | is_shop))
+        sights = sights if are_wished else sights & ~(is_judged & (is_commercial | is_shop))
         best = np.sort(np.where(is_judged, places.importance, 1)[sights])[::-1]
-        floor = max(best[: left * days].min(initial=under) for under, left in _FILLER)
+        floor = best[: _PLENTY_A_DAY * days].min(initial=_MODEST[1])
+        if floor < _MODEST[0]:
+            floor = best[: _FEWEST_A_DAY * days].min(initial=_SLIGHT)
         return sights & ~(is_judged & (places.importance < floor))
 
     def of_meals(self, among: Ints) -> Floats:

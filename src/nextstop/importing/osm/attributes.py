@@ -31,7 +31,7 @@ def attributes_of(tags: Tags, category: Category) -> dict[str, Any]:
         "wheelchair": _YES_OR_NO.get(tags.get("wheelchair", "")),
         "diet": ", ".join(diets) or None,
         "cuisine": ", ".join(cuisines).replace("_", " ") or None,
-        "price": 1 if category.kind == kinds.FAST_FOOD else 4 if "award:michelin" in tags else None,
+        "price": 1 if category.kind == kinds.FAST_FOOD else 4 if _is_starred(tags, category) else None,
         "free": _is_free(tags, category),
         "indoor": _is_indoor(tags, category),
         "kids": _suits_children(tags),
@@ -53,6 +53,12 @@ def is_chain(tags: Tags) -> bool:
 
 def _is_called_a_chain(tags: Tags, category: Category) -> bool:
     return category.kind.group == "food" and kind_of(tags.get("name", ""), [(category.kind, CHAINS)]) is not None
+
+
+def _is_starred(tags: Tags, category: Category) -> bool:
+    return category.kind == kinds.RESTAURANT and any(
+        tags.get(key, "")[:1].isdigit() for key in ("award:michelin", "stars")
+    )
 
 
 def _first(tags: Tags, *keys: str) -> str | None:
