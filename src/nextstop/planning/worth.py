@@ -7,7 +7,7 @@ import numpy as np
 from nextstop.core.arguments import several
 from nextstop.core.arrays import Floats, Ints, Mask
 from nextstop.core.attributes import Trait
-from nextstop.core.kinds import MALL, MARKET, SIGHT, VENUE, Role
+from nextstop.core.kinds import KINDS, MALL, MARKET, SIGHT, VENUE, Role
 from nextstop.core.places import NO_PLACE
 from nextstop.geo.hours.holidays import Holidays
 from nextstop.places.cuisines import local_cuisines
@@ -39,7 +39,7 @@ class Worth:
         is_commercial = places.of_kinds([MALL, VENUE]) & (places.importance < _LANDMARK)
         is_shop = places.of_kinds([MALL, MARKET]) & places.having(Trait.CHAIN)
         sights = sights if are_wished else sights & ~(is_judged & (is_commercial | is_shop))
-        best = np.sort(np.where(is_judged, places.importance, 1)[sights])[::-1]
+        best = _best_varied(np.where(is_judged, places.importance, 1)[sights], places.kind[sights], days)
         floor = best[: _PLENTY_A_DAY * days].min(initial=_MODEST[1])
         if floor < _MODEST[0]:
             floor = best[: _FEWEST_A_DAY * days].min(initial=_SLIGHT)
@@ -72,3 +72,10 @@ class Worth:
     def _by_cuisine(self) -> Floats:
         local = local_cuisines(Holidays.of(self._zone, None, None).country)
         return np.array([_LOCAL if local.search(each) else _FOREIGN if each else 1 for each in self._places.cuisines])
+
+
+def _best_varied(importance: Floats, kind: Ints, days: int) -> Floats:
+    """In falling order, with no more of a kind than the days could hold."""
+    limits = {number: KINDS[number].most_a_day or _PLENTY_A_DAY for number in np.unique(kind).tolist()}
+    best = [np.sort(importance[kind == number])[::-1][: most * days] for number, most in limits.items()]
+    return np.sort(np.concatenate([np.zeros(0), *best]))[::-1]
