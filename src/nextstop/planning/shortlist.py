@@ -35,7 +35,7 @@ _MANY_RESTAURANTS, _SPARE_SHARE, _FOOD_NEAR_KM = 10, 0.25, 1.0
 _SAME_PLACE_KM = 0.15
 _AMONG_THE_BEST = 0.4
 _PER_STAR = 1.6
-_TOP_KMH = {"walk": WALKING_KMH, "cycle": CYCLING_KMH, "drive": 70.0}
+_TOP_KMH = {"walk": WALKING_KMH, "cycle": CYCLING_KMH, "drive": 70.0, "transit": 70.0}
 _OR_BOOKMARKED = {"taste": "taste_or_bookmarks", "similar": "similar_or_bookmarks"}
 _OF_POSITION = [Reason.NEAR, Reason.FOLLOWS, Reason.OWN_AREA]  # the solver accounts for these itself
 
