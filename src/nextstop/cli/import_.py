@@ -22,6 +22,7 @@ def run(
     places: Files = None,
     visits: Files = None,
     transit: Files = None,
+    fame: Files = None,
     column: Several = None,
     timezone: str | None = None,
     missing: Several = None,
@@ -46,6 +47,7 @@ def run(
         places: Files of places: CSV, Parquet, JSON Lines, Excel, GeoJSON or an OpenStreetMap extract.
         visits: Files of visits. They may hold the places' details too.
         transit: Timetables of public transport: GTFS feeds, as zip files or folders.
+        fame: Tables with a Wikidata id and a count on each line, such as QRank, to tell which sights are best known.
         column: Which header holds a field, as FIELD=HEADER, such as user_id=usuario. Repeat it for several.
         timezone: The destination's, such as Asia/Tokyo. By default it follows from the places' coordinates.
         missing: A word that stands for an empty cell. Repeat it for several.
@@ -68,6 +70,7 @@ def run(
             visits,
             progress=progress,
             transit=transit,
+            fame=fame,
             timezone=timezone,
             columns=_columns(column or []),
             missing=missing or (),

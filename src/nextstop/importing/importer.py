@@ -15,6 +15,7 @@ from nextstop.importing.account import ImportAccount, Table
 from nextstop.importing.forgotten import Forgotten
 from nextstop.importing.layouts import PHOTOS, apply_layout
 from nextstop.importing.options import ImportOptions, Source
+from nextstop.importing.places.fame import add_fame
 from nextstop.importing.places.merging import add_places, add_visited_places
 from nextstop.importing.reading import each_of, map_files, read
 from nextstop.importing.sheet import Sheet
@@ -35,8 +36,8 @@ def import_into(
     forgotten: Forgotten | None = None,
 ) -> tuple[Tables, ImportAccount]:
     """The tables with the sources added, and an account of it. Nothing changes on disk."""
-    if not each_of(places) and not each_of(visits) and not options.feeds:
-        raise InputError("There is nothing to import. Give places, visits or transit.")
+    if not each_of(places) and not each_of(visits) and not options.feeds and not each_of(options.fame):
+        raise InputError("There is nothing to import. Give places, visits, transit or fame.")
     columns.check_fields(options)
     account = ImportAccount(dry_run=options.dry_run)
     sheets: list[Sheet] = []
@@ -44,6 +45,8 @@ def import_into(
     for sheet in _sheets(places, "places", tables.places["place_id"], options, progress, forgotten):
         tables = add_places(tables, sheet, options)
         sheets.append(sheet)
+    if fame := each_of(options.fame):
+        tables = add_fame(tables, fame, account)
     bare = not sheets and not len(tables.places)
     cleaned = []
     known = pl.concat([tables.places["place_id"], tables.aliases["alias"]])

@@ -35,6 +35,7 @@ class ImportOptions:
     user: str | None = None  # whose the visits are, in files that name no visitor
     source: str | None = None  # the layer that the places go into; by default "map" for maps and "table" for the rest
     transit: str | PathLike[str] | Sequence[str | PathLike[str]] = ()  # GTFS feeds: zip files or folders
+    fame: Source | None = None  # a Wikidata id and a count on each line, such as QRank
     dry_run: bool = False
     force: bool = False  # go on although most rows are rejected
     rejects: str | PathLike[str] | None = None  # where rejected rows go; by default into the guide

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import cache
 
 from nextstop.core import kinds
-from nextstop.core.kinds import SIGHT, Kind, Role  # noqa: F401
+from nextstop.core.kinds import Kind
 from nextstop.places import vocabulary as words
 from nextstop.places.lookup import folded
 
