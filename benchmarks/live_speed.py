@@ -12,6 +12,7 @@ import polars as pl
 import nextstop
 from nextstop.online.learner import events_between_rounds
 from nextstop.ranking.list_request import ListRequest
+from nextstop.ranking.listing import Listing
 
 REQUESTS = 1000
 
@@ -44,7 +45,7 @@ def main() -> None:
 
         def frozen(user: str) -> object:
             loaded = guide.loaded_version()
-            return loaded.recommender.recommend(loaded.context(user, at="now"), ListRequest())
+            return Listing(loaded.recommender, loaded.context(user, at="now"), ListRequest()).suggestions()
 
         calls = {"without the update": frozen, "recommend": guide.recommend, "offer": guide.live.offer}
         times = [[seconds(call, user) for user in users] for _ in range(3) for call in calls.values()]

@@ -20,6 +20,7 @@ from scale_country import write_country
 
 import nextstop
 from nextstop.ranking.list_request import ListRequest
+from nextstop.ranking.listing import Listing
 from nextstop.signals.crowd import Crowd
 
 REQUESTS, PASSES = 300, 3
@@ -115,7 +116,10 @@ def pool(city: Path, work: Path) -> dict[str, object]:
     pooled = loaded.recommender
     whole = replace(pooled, crowd=Crowd.from_bundle(pooled.crowd.arrays._asdict()))
     lists = [
-        [{place.place_id for place in each.recommend(loaded.context(user), ListRequest())} for each in (pooled, whole)]
+        [
+            {place.place_id for place in Listing(each, loaded.context(user), ListRequest()).suggestions()}
+            for each in (pooled, whole)
+        ]
         for user in some_visitors(guide)
     ]
     return {"same": round(float(np.mean([len(ours & theirs) / 10 for ours, theirs in lists])), 4)}

@@ -26,6 +26,8 @@ from nextstop.models.registry import ModelChoice
 from nextstop.parallel.executors import Cluster
 from nextstop.ranking.feedback import checked_event, checked_id
 from nextstop.ranking.list_request import ListRequest, When, takes_fields_of
+from nextstop.ranking.listing import Listing
+from nextstop.ranking.similar import similar
 from nextstop.serving.loaded_version import LoadedVersion
 from nextstop.storage.checksums import CHECKED_ON_OPENING
 from nextstop.storage.latest import Latest
@@ -48,6 +50,7 @@ if TYPE_CHECKING:
     from nextstop.planning.itinerary import Itinerary
     from nextstop.serving.branding import Branding
     from nextstop.serving.directory import Place
+    from nextstop.serving.rule_book import RuleBook
     from nextstop.serving.tile_service import TileService
 
 
@@ -120,6 +123,13 @@ class Guide(CallerView):
         return Editor(self.path, self.log, self.loaded_version, self.refresh)
 
     @cached_property
+    def rules(self) -> "RuleBook":
+        """Leaving out, promoting and demoting places, and seeing what that does to a list."""
+        from nextstop.serving.rule_book import RuleBook
+
+        return RuleBook(self.path, self.log, self.loaded_version, self._live.recommender, self.refresh)
+
+    @cached_property
     def moderation(self) -> "Moderation":
         """Approving anonymous text, discarding a burst of feedback, and making columns public."""
         from nextstop.maintenance.moderation import Moderation
@@ -169,20 +179,16 @@ class Guide(CallerView):
         copy_guide(self.path, checked_path(path))
 
     def recommend_all(
-        self,
-        *,
-        at: When = None,
-        categories: Iterable[str] | None = None,
-        revisits: bool = False,
-        k: int = 10,
-        cluster: Cluster = None,
-        progress: Progress = silent,
+        self, *, at: When = None, cluster: Cluster = None, progress: Progress = silent, **options: Any
     ) -> "pl.DataFrame":
-        """What `recommend` gives each stored visitor, one row a suggestion. By default hours play no part."""
+        """What `recommend` gives each stored visitor, one row a suggestion. By default hours play no part.
+
+        `options` are those of `recommend` that all can share, such as `k`, `categories`, `needs` and `revisits`.
+        """
         from nextstop.serving.batch_lists import lists_for_everyone
 
         self.refresh(progress=progress)
-        loaded, request = self._latest.get(), ListRequest(at=at, categories=categories, revisits=revisits, k=k)
+        loaded, request = self._latest.get(), ListRequest.shared(at, options)
         return lists_for_everyone(loaded, request, progress, cluster, self.live.recommender(loaded))
 
     def prepare(
@@ -279,7 +285,14 @@ class Guide(CallerView):
         known, so hours play no part. Wherever a place is asked for, its name will do.
         """
         loaded = self._latest.get()
-        return self._live.recommender(loaded).recommend(loaded.context_of(request, self.caller), request, self.caller)
+        context = loaded.context_of(request, self.caller)
+        return Listing(self._live.recommender(loaded), context, request, self.caller).suggestions()
+
+    def similar(self, place: str, k: int = 10, *, lang: str | None = None) -> list[Suggestion]:
+        """Places like a given one, by what they are and by the visitors that they share. Hours play no part."""
+        loaded = self._latest.get()
+        lookup = loaded.recommender.lookup.seen_by(self.caller)
+        return lookup.localiser.suggestions(similar(loaded.recommender, loaded.context(), lookup.place(place), k), lang)
 
     def stars(
         self,
@@ -367,7 +380,7 @@ class Guide(CallerView):
         return row.saved if row else None
 
     def _destination(self) -> "Destination":
-        return self._latest.get().destination_for(self.caller)
+        return self._latest.get().destination.seen_by(self.caller)
 
     def places(
         self,
@@ -378,10 +391,10 @@ class Guide(CallerView):
         limit: int = 20,
     ) -> "list[Place]":
         """Search the listed places by name."""
-        return self._latest.get().directory_for(self.caller).search(query, category, near, limit)
+        return self._latest.get().directory.seen_by(self.caller).search(query, category, near, limit)
 
     def place(self, place_id: str) -> "Place":
-        return self._latest.get().directory_for(self.caller).place(place_id)
+        return self._latest.get().directory.seen_by(self.caller).place(place_id)
 
     def update_place(self, place_id: str, **fields: Any) -> None:
         """Edit fields of a place, or add one with a name. An edit outlasts every import. `editor` does more."""

@@ -16,6 +16,7 @@ from nextstop.online.learner import events_between_rounds
 from nextstop.online.reactions import read_feedback
 from nextstop.online.trainer import Belief, OnlineTrainer
 from nextstop.ranking.list_request import ListRequest
+from nextstop.ranking.listing import Listing
 
 QUICK_TRACE = "trace,epochs=1,text=false,reward_epochs=0,cases=1000"
 
@@ -280,7 +281,7 @@ def test_being_chosen_does_not_change_how_a_place_is_described(guide, model):
         guide.train(model, activate=True)
     loaded = guide.loaded_version()
     frozen, context = loaded.recommender, loaded.context(visited=["p1", "p2", "p3"], at=NOON)
-    shown = np.array(frozen.lookup.places(ids(frozen.recommend(context, ListRequest(k=5)))))
+    shown = np.array(frozen.lookup.places(ids(Listing(frozen, context, ListRequest(k=5)).suggestions())))
     examples = examples_of(frozen, [Reaction(0, context, place, shown=shown) for place in shown])
     for place, as_chosen in zip(shown, examples.actions[:, 0], strict=True):
         assert (examples.actions[examples.places == place] == as_chosen).all()

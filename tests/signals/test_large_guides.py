@@ -63,7 +63,7 @@ def test_the_pool_holds_what_weighing_every_place_would_find(tmp_path, located, 
     assert np.mean(shares) >= least
 
     context, far_and_unknown = loaded.context("0"), ["11999", "7298", "3001"]
-    assert {place.place_id for place in pooled.recommend(context, ListRequest(only=far_and_unknown))} == {
+    assert {place.place_id for place in Listing(pooled, context, ListRequest(only=far_and_unknown)).suggestions()} == {
         *far_and_unknown
     }
-    assert len({place.place_id for place in pooled.recommend(context, ListRequest(k=9000))}) == 9000
+    assert len({place.place_id for place in Listing(pooled, context, ListRequest(k=9000)).suggestions()}) == 9000

@@ -15,6 +15,7 @@ def run(
     /,
     *,
     k: Annotated[int, Parameter(name="-k")] = 10,
+    lang: str | None = None,
     database: DatabaseUrl = None,
     json: Json = False,
 ) -> None:
@@ -24,6 +25,7 @@ def run(
         guide: The guide's folder.
         place: By id or name.
         k: How many places to list.
+        lang: The language of names and reasons, such as de.
     """
-    found = open_guide(guide, database=database).similar(place, k)
+    found = open_guide(guide, database=database).similar(place, k, lang=lang)
     return print_suggestions(found, json) if found or json else print("No other place is like it.")

@@ -11,6 +11,7 @@ from typing import Any, Concatenate, Literal, ParamSpec, Self, TypeAlias, TypeVa
 
 from nextstop.core.arguments import several
 from nextstop.core.attributes import NEEDS
+from nextstop.core.errors import RequestError
 from nextstop.core.visits import Visit
 
 When: TypeAlias = date | Literal["now"] | str | None
@@ -69,6 +70,13 @@ class ListRequest:
     )
     offset: int = _option(0, "How many places to skip, for a later page of the list.")
     k: int = _option(10, "How many places to suggest.", flag="-k")
+
+    @classmethod
+    def shared(cls, at: When, options: dict[str, Any]) -> Self:
+        """One for every visitor."""
+        if unknown := [name for name in options if name not in SHARED_OPTIONS]:
+            raise RequestError(f"Lists for everyone have no option {unknown[0]!r}. Choose {', '.join(SHARED_OPTIONS)}.")
+        return cls(at=at, **options)
 
     def settled(self) -> Self:
         """With lists for the values that can be read only once, such as generators."""

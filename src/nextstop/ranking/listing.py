@@ -22,12 +22,12 @@ from nextstop.ranking.list_request import ListRequest
 from nextstop.ranking.reasons import MOST_REASONS
 from nextstop.ranking.recommender import Recommender, best_first
 from nextstop.ranking.rules import with_promoted
+from nextstop.ranking.steering import NOTICEABLE
 from nextstop.ranking.variety import MOST_VARIETY, POOL, USUAL_VARIETY, varied
 
 MOST_K = 10_000
 Choice: TypeAlias = Callable[[Floats, int], Ints]  # from scores and k to the positions of a list
 _PROMOTED_CANDIDATES = 8
-NOTICEABLE = 0.4
 _DEMOTED_BY = 30  # positions, for the best place; under a wish it stays ahead of those that do not match
 _DEMOTED_MATCH = 0.7
 _OUTSIDE_ONLY = int(Trait.OUTSIDE_ONLY)

@@ -12,7 +12,6 @@ from zoneinfo import ZoneInfo
 import numpy as np
 
 from nextstop.core.arrays import Floats, Ints, Mask, or_none
-from nextstop.core.caller import STRANGER, Caller
 from nextstop.core.context import Context
 from nextstop.core.errors import RequestError
 from nextstop.core.moments import DAY, UNKNOWN
@@ -117,13 +116,6 @@ class Recommender:
         twin = replace(self, **changes)
         vars(twin).update({name: getattr(self, name) for name in shared})
         return twin
-
-    def recommend(
-        self, context: Context, request: Any, caller: Caller = STRANGER, choose: Any = None
-    ) -> list[Suggestion]:
-        from nextstop.ranking.listing import Listing
-
-        return Listing(self, context, request, caller).suggestions(choose)
 
     def wish(self, like: object) -> Wish | None:
         return Wish.of(like, self.matcher()) if self.matcher and like not in (None, "") else None

@@ -26,6 +26,7 @@ from nextstop.service.routes import (
     pages,
     places,
     plans,
+    rules,
     visitors,
 )
 from nextstop.service.runtime.counters import MOST_ENDPOINTS
@@ -47,7 +48,20 @@ def build_app(service: Service, on_loopback: bool) -> ASGIApp:
     )
     app.state.service = service
     app.include_router(overview.router)
-    for module in (asking, journeys, plans, visitors, handovers, places, editor, maps, operating, moderating, branding):
+    for module in (
+        asking,
+        journeys,
+        plans,
+        visitors,
+        handovers,
+        places,
+        editor,
+        maps,
+        operating,
+        moderating,
+        rules,
+        branding,
+    ):
         app.include_router(module.router, prefix="/v1/guides/{guide}")
     pages.add_pages(app, service)
     handle_failures(app, list(service.settings.folders().values()))

@@ -79,12 +79,6 @@ class LoadedVersion:
 
         return Directory(self.recommender)
 
-    def destination_for(self, caller: Caller) -> "Destination":
-        return self.destination.seen_by(caller)
-
-    def directory_for(self, caller: Caller) -> "Directory":
-        return self.directory.seen_by(caller)
-
     @cached_property
     def router(self) -> Router:
         if "router" in self.models:

@@ -9,7 +9,7 @@ from starlette.concurrency import run_in_threadpool
 from nextstop.core.suggestion import Suggestion
 from nextstop.service.http.access import Call, Calling
 from nextstop.service.http.answers import Json, OfferAnswer
-from nextstop.service.http.bodies import Body, Id, RecommendBody, RouteBody, StarsBody, Whole
+from nextstop.service.http.bodies import Body, Id, RecommendBody, RouteBody, Short, StarsBody, Whole
 from nextstop.service.http.limits import MOST_K
 from nextstop.service.http.public import shown, shown_stars
 
@@ -21,6 +21,7 @@ _DEFAULTS = RecommendBody()
 class SimilarBody(Body):
     place: Id
     k: Annotated[Whole, Field(ge=1, le=MOST_K)] = 10
+    lang: Short | None = None
 
 
 @router.post("/recommend", response_model=OfferAnswer)
@@ -50,7 +51,7 @@ def _is_quick(call: Call, body: RecommendBody) -> bool:
 @router.post("/similar", response_model=list[Suggestion])
 def similar(call: Calling, body: SimilarBody) -> Json:
     """Places like a given one, by what they are and by the visitors that they share."""
-    return Json(shown(call.guide, call.guide.similar(body.place, body.k)))
+    return Json(shown(call.guide, call.guide.similar(body.place, body.k, lang=body.lang)))
 
 
 @router.post("/stars", response_model=list[float])

@@ -33,6 +33,10 @@ def warm_planner(settings: ServiceSettings) -> None:
             return
 
 
+def change_rules(guide: Guide, method: str, arguments: dict[str, Any]) -> Any:
+    return getattr(guide.rules, method)(**arguments)
+
+
 def moderate(guide: Guide, method: str, arguments: dict[str, Any]) -> Any:
     return getattr(guide.moderation, method)(**arguments)
 
