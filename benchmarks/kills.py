@@ -17,11 +17,13 @@ import shutil
 import signal
 import sys
 from collections import Counter
+from contextlib import closing
 from functools import partial
 from importlib import import_module
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from time import sleep
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.forks import die_at, forked, was_killed
@@ -29,11 +31,15 @@ from support.format_1_in_use import ARCHIVE
 from support.traces import traces
 
 import nextstop
+from nextstop.serving.stored_text import stored_text
+from nextstop.signals.aggregator import Aggregator
 from nextstop.storage.manifest import Manifest
 
 KINDS = "sent", "acknowledged", "leaving", "erased"  # of notes
-LIVES_A_ROUND = 20
-MOST_STEPS = 900  # about a migration and an erasure
+LIVES_A_ROUND = 10
+MOST_STEPS = {"opening": 200, "folding": 500, "erasure": 1000}  # about as many as each has
+PAUSE_SECONDS = 0.03  # of a writer, which would otherwise starve the third process
+BUSY_NOTES = 10  # by the writers, before the third process sets to work
 
 
 class Round:
@@ -41,6 +47,7 @@ class Round:
         shutil.unpack_archive(ARCHIVE, folder)
         self.path, self.journal, self.database = folder / "town", folder / "journal", database
         manifest = json.loads((self.path / "manifest.json").read_text())
+        manifest["models"] = [model for model in manifest["models"] if model["name"] == "default"]  # no PyTorch
         (self.path / "manifest.json").write_text(json.dumps(manifest | {"identity": secrets.token_hex(16)}))
         self.stored = manifest["summary"]["visits"]
         self.journal.touch()
@@ -67,29 +74,42 @@ class Round:
                 guide.record(**event)
                 self.note("acknowledged", event)
             guide.live.offer(user)
+            sleep(PAUSE_SECONDS)
 
-    def keep_up(self, life, step):
-        self.note("doing", "migration" if Manifest.read(self.path).format == 1 else "opening")
-        die_at(step, self.path)
+    def keep_up(self, life, phase, step):
+        """Dies so many steps after the phase has first begun."""
+
+        def begin(what):
+            self.note("doing", what)
+            if what == phase:
+                die_at(step, self.path)
+
+        begin("opening")
         guide = self.open()
+        busy = len(self.notes()) + BUSY_NOTES
+        while phase != "opening" and len(self.notes()) < busy:
+            sleep(0.05)
         for number in count():
             user = f"leaver-{life}-{number}-x"
-            self.note("doing", "folding")
+            begin("folding")
             guide.record(user, "p1", text=f"Written by {user}.")
             guide.refresh()
-            self.note("doing", "erasure")
             self.note("leaving", user)
+            begin("erasure")
             guide.forget(user)
             self.note("erased", user)
 
     def live(self, life, rng):
-        """Returns what the third process was doing."""
+        """Returns what was under way."""
+        is_old = Manifest.read(self.path).format == 1
+        phase = "opening" if is_old and life < LIVES_A_ROUND // 2 else rng.choice(["folding", "erasure", "erasure"])
         writers = [forked(partial(self.write, f"writer-{life}-{number}")) for number in range(2)]
-        assert was_killed(forked(partial(self.keep_up, life, rng.randrange(MOST_STEPS if life > 3 else 150))))
+        assert was_killed(forked(partial(self.keep_up, life, phase, rng.randrange(MOST_STEPS[phase]))))
         for writer in writers:
             os.kill(writer, signal.SIGKILL)
             assert was_killed(writer)
-        return [what for verb, what in self.notes() if verb == "doing"][-1]
+        doing = [what for verb, what in self.notes() if verb == "doing"][-1]
+        return "migration" if is_old and doing == "opening" else doing
 
     def audit(self):
         """Events without an answer are sent again, as a client would. Erasures are left to the upkeep."""
@@ -116,27 +136,34 @@ class Round:
         self.note("figures", figures)
 
 
+def warm_up(database):
+    """Load the modules and the kernels once, for every fork. Polars must not run in the process that forks."""
+    for module in ("folding", "migrations.rebuilding", "retiring"):
+        import_module(f"nextstop.maintenance.{module}")
+    import_module("nextstop.storage.log.migrating")
+    with TemporaryDirectory() as folder:
+        played = Round(Path(folder), database)
+        assert not was_killed(forked(played.open))
+        with closing(played.open()) as guide:
+            guide.recommend("u1")
+            snapshot = guide.loaded_version().snapshot
+            Aggregator(snapshot.places, stored_text(snapshot)).crowd(snapshot.visits)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--database", help="the URL of an empty PostgreSQL database")
     parser.add_argument("--kills", type=int, default=200)
     options = parser.parse_args()
     logging.getLogger("nextstop").setLevel(logging.ERROR)
-    for module in (
-        "guide",
-        "live",
-        "maintenance.migrations.rebuilding",
-        "maintenance.folding",
-        "storage.log.migrating",
-    ):
-        import_module(f"nextstop.{module}")
+    warm_up(options.database)
     rng, totals = random.Random(0), Counter()
     for first in range(0, options.kills, LIVES_A_ROUND):
         with TemporaryDirectory() as folder:
             played = Round(Path(folder), options.database)
             lives = range(min(LIVES_A_ROUND, options.kills - first))
             totals.update(f"kills during {played.live(life, rng)}" for life in lives)
-            assert not was_killed(forked(played.audit))  # Polars must not run in the process that forks
+            assert not was_killed(forked(played.audit))
             totals.update(played.notes()[-1][1])
     for name, figure in sorted(totals.items()):
         print(f"{name}: {figure:,}")
