@@ -27,7 +27,7 @@ def test_http_gives_the_librarys_answers(server):
     assert changed == server.town.editor.details("p1")
     assert post("revert", place="p1", fields=["names.de"]).json()["names"] == {}
     assert "Did you mean 'phone'" in post("change", place="p1", fields={"phoen": "1"}).json()["error"]
-    assert post("add", name="Kiosk", fields={"name": "Other", "place": 1}).status_code == 200
+    assert post("add", name="Kiosk", fields={"name": "Other"}).status_code == 200
     image = post("set_photo", place="p1", photo=base64.b64encode(png()).decode(), credit="Ann").json()["fields"][
         "image"
     ]

@@ -31,8 +31,10 @@ class Change:
         text = f"{self.name or ''!r} ({self.place_id})"
         if self.change == "doubtful":
             return f"{text} may be {self.other_name!r} ({self.other_id})"
-        if self.other_id:
-            text += f" is {self.other_id if self.other_name in (None, self.name) else repr(self.other_name)} there"
+        if self.change == "redrawn":
+            text += f" is now {self.other_id} there"
+        elif self.other_name not in (None, self.name):
+            text += f" is {self.other_name!r} there"
         return f"{text}: {', '.join(self.fields)}" if self.fields else text
 
 

@@ -53,7 +53,7 @@ _ENGLISH: dict[Table, dict[str, str]] = {
         "place_id": f"{_PLACE_ID} id",
         **_DETAILS,
         "name": f"name {_DETAILS['name']} title place venue business poi attraction",
-        "category": f"{_DETAILS['category']} type kind",
+        "category": f"{_DETAILS['category']} type kind section",
         "opening_hours": f"{_DETAILS['opening_hours']} hours",
         "description": "description about summary",
         "dwell_minutes": "dwell_minutes dwell dwell_time visit_minutes duration_minutes",

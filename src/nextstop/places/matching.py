@@ -135,7 +135,7 @@ def _judged(one: Record, other: Record, km: float, is_only: bool) -> tuple[Verdi
     if likeness >= 0.95 or (one.is_categorised and other.is_categorised):
         clashes |= _differ(one.sorts, other.sorts)
     in_touch = not one.contacts.isdisjoint(other.contacts)
-    is_spread = not (one.kind.has_door and other.kind.has_door)
+    is_spread = any(each.is_categorised and not each.kind.has_door for each in (one, other))
     if likeness >= 0.95:
         if clashes and not in_touch:  # a station or a café named after the square that it is on
             may_be = not (one.is_categorised and other.is_categorised) or km <= _SAME_SPOT_KM
@@ -144,6 +144,8 @@ def _judged(one: Record, other: Record, km: float, is_only: bool) -> tuple[Verdi
             return Verdict.SAME, likeness
         return Verdict.DOUBTFUL if is_only or km <= _NEAR_KM else Verdict.DIFFERENT, likeness
     if km > _NEAR_KM or (clashes and not in_touch):
+        return Verdict.DIFFERENT, likeness
+    if likeness < 0.85 and is_spread and km > _SAME_SPOT_KM:  # much is named after the park or the square nearby
         return Verdict.DIFFERENT, likeness
     if likeness >= 0.85 or (likeness >= 0.7 and (in_touch or km <= _NEXT_DOOR_KM) and not clashes):
         return Verdict.SAME if not clashes else Verdict.DOUBTFUL, likeness + 0.05 * in_touch
@@ -167,9 +169,8 @@ def _likeness(mine: tuple[str, ...], theirs: tuple[str, ...], one: Record, other
         begins_alike = longer.startswith(shorter) and len(shorter) > 5
         return (0.7 if begins_alike and not _kind_of(shorter) else 0.6 * begins_alike), clashes
     my_own, their_own = ([word for word in words if not _kind_of(word)] for words in (only_mine, only_theirs))
-    if not my_own and not their_own:  # "Ginger Man" and "Ginger Man Pub", but not "Tower Museum" and "Tower Park"
-        is_one_kind = not (only_mine and only_theirs) or _sorts_in(only_mine + only_theirs) != {"sight"}
-        return (0.9 if is_one_kind else 0.6), clashes
+    if not my_own and not their_own:  # "Ginger Man" and "Ginger Man Pub", but not "Park Café" and "Park Grill"
+        return (0.6 if only_mine and only_theirs else 0.9), clashes
     share = len(shared) / max(len(mine), len(theirs))
     is_within = not only_mine or not only_theirs or (len(shared) > 1 and not (my_own and their_own))
     return (0.7 + 0.1 * share if is_within else 0.4 + 0.45 * share), clashes

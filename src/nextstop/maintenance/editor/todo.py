@@ -18,6 +18,7 @@ from nextstop.places.matching import Matcher, Verdict, records_of
 Task = dict[str, Any]
 _TOP_SIGHTS = 50
 _COMPARED = 5_000  # of the best-known places, for duplicates
+_ALIKE, _OF_A_CHAIN = 0.85, 0.99  # likeness falls with distance, and a chain's branches can face each other
 _URGENCY = {"retired": 0.8, "overruled": 0.8, "changed": 0.4, "added": 0.3, "reopened": 0.3, "redrawn": 0.1}
 
 
@@ -56,7 +57,8 @@ def _duplicates(view: PlacesView, rows: list[int]) -> Iterator[tuple[int, int]]:
     records = records_of(view.tables.places[located]) if located else []
     matcher, parts = Matcher(records), view.tables.places["part_of"]
     for number, (place, record) in enumerate(zip(located, records, strict=True)):
-        same = (each for each in matcher.matches(record) if each.verdict == Verdict.SAME and each.likeness > 0.85)
+        least = _OF_A_CHAIN if view.tables.places["chain"][place] else _ALIKE
+        same = (each for each in matcher.matches(record) if each.verdict == Verdict.SAME and each.likeness > least)
         other = next((located[each.other] for each in same if each.other < number), None)
         if other is None or place in view.doubts or other in view.doubts:
             continue

@@ -4,6 +4,7 @@ import { ROOT } from "../shared/api.js";
 import { announce, fill, h, isolated } from "../shared/dom.js";
 import { activitySection } from "./activity.js";
 import { appearanceSection } from "./appearance.js";
+import { placesSection } from "./editor/places.js";
 import { experimentSection } from "./experiment.js";
 import { calendarDay, CLOCK, count, moment } from "./format.js";
 import { modelsSection } from "./models.js";
@@ -16,6 +17,7 @@ const COUNTS = { places: "Places", visits: "Visits", users: "Visitors", ratings:
 /** Each is given the guide's calls and its name, and returns { element, reload }. It is made when it is first opened. */
 const TABS = {
   overview: ["Overview", overview],
+  places: ["Places", placesSection],
   moderation: ["Moderation", moderationTab],
   appearance: ["Appearance", appearanceSection],
 };
