@@ -50,6 +50,7 @@ def _private_columns_stay_private(server, guide):
             client.get("places", params={"q": "p0"}),
             client.post("recommend", json={"only": PLACES, "at": None}),
             client.post("route", json={"start": "p0", "end": "p1", "stops": 3}),
+            client.post("similar", json={"place": "p3", "k": 250}),
         ]
         return [answer.raise_for_status().text for answer in asked]
 

@@ -87,17 +87,17 @@ class Moderation:
         self._refresh(urgent=True)
 
     def columns(self) -> dict[str, list[str]]:
-        """The keys of places' `extra`: which callers without the operator's key get, and which they do not."""
+        """The operator's own keys of places' `extra`: which callers without the key get, and which they do not."""
         extras = set(self._loaded_version().snapshot.places.extras) - {""}
-        present = {key for extra in extras for key in json.loads(extra)}
-        public = (present & TRAVELLERS_COLUMNS) | set(Manifest.read(self._guide).public_columns)
-        return {"public": sorted(public), "private": sorted(present - public)}
+        own = {key for extra in extras for key in json.loads(extra)} - TRAVELLERS_COLUMNS
+        public = Manifest.read(self._guide).public_columns
+        return {"public": public, "private": sorted(own.difference(public))}
 
     def set_columns(self, public: _Names = None, private: _Names = None) -> dict[str, list[str]]:
         """Make some keys of `extra` public, and some private again. Returns `columns()`."""
         self._refresh(urgent=True)
         shown, hidden, known = set(several(public)), set(several(private)), self.columns()
-        if unknown := (shown | hidden).difference(*known.values()):
+        if unknown := (shown | hidden).difference(TRAVELLERS_COLUMNS, *known.values()):
             columns = some([*known["public"], *known["private"]], 20) or "none"
             raise RequestError(f"No place has the column {some(sorted(map(str, unknown)))}. They have {columns}.")
         if fixed := hidden & TRAVELLERS_COLUMNS:

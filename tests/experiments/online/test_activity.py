@@ -70,6 +70,12 @@ def test_correcting_an_imported_visit_is_neither_a_visit_nor_a_click(guide):
     assert not any(guide.live.activity()["total"][name] for name in KINDS)
 
 
+def test_rewriting_a_line_adds_no_click(guide):
+    for kind, text in (("visit", "Good"), ("click", "Better"), ("click", "Best"), ("click", "")):
+        guide.record("ann", "p1", kind, text=text)
+    assert {name: count for name in KINDS if (count := guide.live.activity()["total"][name])} == {"visits": 1}
+
+
 def test_latencies_are_right_to_two_digits(guide, traffic):
     taken = np.random.default_rng(0).lognormal(1, 1.5, 1000)
     for at, millis in enumerate(taken.tolist()):

@@ -34,7 +34,7 @@ def remove_earlier_texts(connection: Connection, opinion: Event, instant: float)
         connection.execute(statement).rowcount
         for statement in (
             written.where(events.c.id == first).values(kind="visit", text=None),
-            written.values(text=None),
+            written.values(text=""),  # with None, an opinion without a rating would read as a plain click
         )
     )
 
