@@ -2,6 +2,7 @@
 
 import time
 
+import polars as pl
 import pytest
 
 PLACES = [f"p{number}" for number in range(8)]
@@ -92,3 +93,19 @@ def test_the_sessions_of_one_address_are_no_group_and_count_as_three(guide, copy
         assert each.refresh()
     assert guide.stars(["p0"]) == pytest.approx(copy.stars(["p0"]), abs=1e-4)
     assert guide.stars(["p0"])[0] < before[0][0]
+
+
+def test_one_persons_text_shapes_nobody_elses_score(guide, copy, town, regular):
+    """A place's reviews count in whole groups of four writers, so these places are those where she completes none."""
+    writers = town[1].drop_nulls("text").group_by("place_id").agg(pl.n_unique("user_id")).sort("user_id", "place_id")
+    places = writers.filter(pl.col("user_id") % 4 != 3)["place_id"].tail(12)
+
+    def scores(each):
+        asked = [{"user": user, "like": wish} for user in (None, regular) for wish in (None, "quiet garden", "noisy")]
+        lists = (each.recommend(**request, at=None, k=300) for request in asked)
+        return [{place.place_id: (place.score, place.stars, place.reasons) for place in places} for places in lists]
+
+    for each, text in ((guide, "A quiet garden with old trees"), (copy, "Noisy bars and live music all night")):
+        each.record_all({"user": "ann", "place_id": place, "rating": 4, "text": text} for place in places)
+        assert each.refresh()
+    assert scores(guide) == scores(copy)
