@@ -1,7 +1,7 @@
 """What came of each suggestion. The live learner, the activity figures and the experiments all go by this."""
 
 from bisect import insort
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -9,6 +9,7 @@ from typing import NamedTuple
 from nextstop.core.feedback import EventKind
 
 UNRATED = 3.0  # the middle of the scale, and the same for every arm, which a model's expected stars would not be
+_MOST_REJECTED = 100  # lists that one dismissal reaches back over; unbounded, a flood of undoing would be quadratic
 
 
 class Logged(NamedTuple):
@@ -86,7 +87,7 @@ class _AtOnePlace:
         self.outcomes: list[Outcome] = []
         self._by_list: dict[str | None, Outcome] = {}
         self._visited: list[tuple[float, int, Outcome]] = []  # by the time of the visit, as in a history
-        self._open: list[Outcome] = []  # those that a dismissal would reject
+        self._open: deque[Outcome] = deque(maxlen=_MOST_REJECTED)  # those that a dismissal would reject
         self._rejected: list[Outcome] = []  # by the dismissal in force
 
     def add(self, event: Logged) -> None:
@@ -116,7 +117,7 @@ class _AtOnePlace:
         for outcome in (*self._open, own):
             outcome.rejected = True
         self._rejected += [*self._open, own]
-        self._open = []
+        self._open.clear()
 
     def _undo_dismissal(self) -> None:
         for outcome in self._rejected:
