@@ -3,15 +3,17 @@
 import sys
 from pathlib import Path
 from typing import Annotated
+from urllib.parse import quote
 
 from cyclopts import Parameter
 
 from nextstop.cli.arguments import DatabaseUrl
+from nextstop.cli.browser import open_page
 from nextstop.cli.output import print_text
 from nextstop.service.http.keys import KEY_VARIABLE, key_from_environment
 from nextstop.service.runtime.supervisor import serve
 from nextstop.service.settings import ServiceSettings
-from nextstop.storage.manifest import KEY_FILE
+from nextstop.storage.manifest import KEY_FILE, Manifest
 
 _SHORT_KEY = 16
 _Names = Annotated[tuple[str, ...], Parameter(show_default=False)]
@@ -32,11 +34,12 @@ def run(
     exploration: float | None = None,
     access_log: bool = False,
     base_path: str = ServiceSettings.base_path,
+    retrain: Annotated[bool | None, Parameter(negative="--no-retrain")] = None,
 ) -> None:
     """Answer over HTTP, with the traveller's and the operator's pages.
 
     Args:
-        guides: Their folders. Each is served under its folder's name.
+        guides: Their folders. Each is served under its folder's name. An empty one becomes a new guide.
         host: The address to listen on. The default can be reached from this machine alone.
         port: 0 takes any that is free.
         workers: Processes that answer. One for each core serves most.
@@ -49,6 +52,7 @@ def run(
         exploration: The share of lists whose last place is a runner-up, from 0 to 1. By default one in ten.
         access_log: Log each request's endpoint, status and time. Never an id, a position or an address.
         base_path: The path below which a proxy offers the service, such as /guide.
+        retrain: Train the default models again when the visits have grown by a quarter. On, unless with a database.
     """
     settings = ServiceSettings(
         guides,
@@ -65,7 +69,13 @@ def run(
         exploration,
         access_log,
         base_path,
+        retrain,
     )
+    for folder in settings.folders().values():
+        if folder.is_dir() and all(each.name.startswith(".") or each.name == "lost+found" for each in folder.iterdir()):
+            from nextstop.maintenance.ingest import make_empty
+
+            make_empty(folder)
     serve(settings, lambda address: _announce(settings, address + settings.root.removesuffix("/")))
 
 
@@ -77,4 +87,9 @@ def _announce(settings: ServiceSettings, address: str) -> None:
     print_text(f"The operator's page is {address}/operator, and its key is in {' or '.join(sources)}")
     if key and len(key) < _SHORT_KEY:
         print_text(f"That key is short enough to be guessed. Use {_SHORT_KEY} random characters or more.")
+    empty = [name for name, folder in folders.items() if not Manifest.read(folder).summary["places"]]
+    if empty:
+        print_text(f"{empty[0]} has no places yet. Sign in there, and give it a map file or a table of places.")
+        if sys.stdout.isatty():
+            open_page(f"{address}/operator?guide={quote(empty[0])}")
     sys.stdout.flush()

@@ -81,6 +81,14 @@ def _forgotten(log: EventLog | None) -> Forgotten | None:
     return Forgotten(log.identity, erased_until(log), removed_visits(log))
 
 
+def make_empty(guide: Path) -> None:
+    """A guide without places, which a server fills from the operator's page."""
+    with writing(guide) as draft:
+        if not draft.manifest.parts:
+            store_tables(draft, Tables.empty())
+            rebuild_crowd(draft)
+
+
 def _stored_tables(guide: Path) -> tuple[str | None, Tables]:
     if not (guide / MANIFEST).exists():
         return None, Tables.empty()

@@ -16,6 +16,7 @@ from nextstop.service.http.shortcut import Shortcut
 from nextstop.service.routes import (
     asking,
     branding,
+    building,
     editor,
     handovers,
     journeys,
@@ -61,6 +62,7 @@ def build_app(service: Service, on_loopback: bool) -> ASGIApp:
         moderating,
         rules,
         branding,
+        building,
     ):
         app.include_router(module.router, prefix="/v1/guides/{guide}")
     pages.add_pages(app, service)

@@ -30,6 +30,7 @@ class ServiceSettings:
     exploration: float | None = None  # None leaves the library's
     access_log: bool = False
     base_path: str = "/"
+    retrain: bool | None = None
 
     def __post_init__(self) -> None:
         if not self.guides:
@@ -69,6 +70,11 @@ class ServiceSettings:
     @property
     def database_url(self) -> str | None:
         return self.database or os.environ.get("NEXTSTOP_DATABASE")
+
+    @property
+    def retrains(self) -> bool:
+        """By default not with a database, where each replica would come to have models of its own."""
+        return not self.database_url if self.retrain is None else self.retrain
 
     @property
     def origins(self) -> list[str]:

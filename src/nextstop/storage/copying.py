@@ -7,11 +7,11 @@ from pathlib import Path
 
 from nextstop.core.errors import RequestError
 from nextstop.storage.log.sqlite import LOG, Sqlite
-from nextstop.storage.manifest import KEY_FILE, Manifest
+from nextstop.storage.manifest import KEY_FILE, UPLOADS, Manifest
 from nextstop.storage.writer import writing
 
 _STAGED = "copy-" + 16 * "[0-9a-f]"
-_LEFT_OUT = shutil.ignore_patterns(f"{Path(LOG).name}*", "*.lock", KEY_FILE, f".{KEY_FILE}*", _STAGED)
+_LEFT_OUT = shutil.ignore_patterns(f"{Path(LOG).name}*", "*.lock", KEY_FILE, f".{KEY_FILE}*", _STAGED, UPLOADS)
 
 
 def copy_guide(guide: Path, target: Path) -> None:

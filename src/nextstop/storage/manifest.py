@@ -12,6 +12,7 @@ from nextstop.core.errors import GuideError
 FORMAT = 2
 MANIFEST = "manifest.json"
 PARTS = "parts"
+UPLOADS = "uploads"  # among the parts, while they wait to be imported
 KEY_FILE = "api-key"  # the operator's, which a copy leaves out
 PUBLISHED = f"{PARTS}/published"  # tells a lost manifest from a first import that was cut short
 

@@ -6,18 +6,17 @@ import shlex
 import shutil
 import signal
 import sys
-import webbrowser
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from threading import Thread
 from typing import Annotated
 
 from cyclopts import Parameter
 
 from nextstop.cli.arguments import Json
+from nextstop.cli.browser import open_page
 from nextstop.cli.demo.processes import build
 from nextstop.cli.output import print_text, showing_progress
 from nextstop.core.arguments import checked_path
@@ -140,10 +139,5 @@ def _announce(browser: bool, address: str) -> None:
     print_text(f"The operator's page: {address}/operator  (key: {os.environ[KEY_VARIABLE]})")
     print_text("Ctrl-C stops it.")
     sys.stdout.flush()
-    if browser and _has_screen():
-        Thread(target=webbrowser.open, args=(address,), daemon=True).start()  # some browsers return only when closed
-
-
-def _has_screen() -> bool:
-    """Without one, `webbrowser` would hand the terminal to a text browser, which cannot show a map."""
-    return sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")))
+    if browser:
+        open_page(address)

@@ -14,6 +14,7 @@ from nextstop.service.runtime.processes import log_fault, logger
 from nextstop.service.state import Service
 
 _NO_SNIFFING = (b"x-content-type-options", b"nosniff")
+_UPLOAD = re.compile("/v1/guides/[^/]+/uploads/")  # its route reads the body itself, once it has seen the key
 _JSON = (b"content-type", b"application/json")
 _WRONG_HOST = "This service does not answer to that host's name. Behind a proxy, start it with --allow-host NAME."
 _TOO_LARGE = f"The body is over {BODY_BYTES:,} bytes, which is the limit. Send less at once, or import it as a file."
@@ -66,7 +67,8 @@ class Middleware:
             return await failure(400, _WRONG_HOST)(scope, receive, send)
         if scope["path"].startswith("/v1/"):  # routed as it was written, so that an id's %2F is no slash
             scope["path"] = scope["raw_path"].decode(errors="replace")
-        if (stated := headers.get(b"content-length")) is None and b"transfer-encoding" not in headers:
+        has_body = (stated := headers.get(b"content-length")) is not None or b"transfer-encoding" in headers
+        if not has_body or (scope["method"] == "PUT" and _UPLOAD.match(scope["path"])):
             return await self._app(scope, receive, send)
         size, chunks, more = 0, [], True
         while more and max(size, int(stated or 0)) <= BODY_BYTES:

@@ -5,6 +5,7 @@ import signal
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
+from threading import Thread
 from time import monotonic, sleep
 from typing import TYPE_CHECKING
 
@@ -24,10 +25,12 @@ _RESTING = 9  # times as long as it worked, so that a busy guide spends about a 
 def run(settings: ServiceSettings) -> None:
     settle(leave, _NICENESS)
     sleep(_FIRST_SECONDS)
+    from nextstop.service.runtime.building import watch
     from nextstop.service.served import open_for_serving  # only now, at a low priority
 
     guides = {name: open_for_serving(folder, settings) for name, folder in settings.folders().items()}
     signal.signal(signal.SIGTERM, lambda *_: stop(guides.values()))
+    Thread(target=watch, args=(guides, settings), name="building", daemon=True).start()
     complaints: dict[str, str] = {}
     warned = -math.inf
     while True:

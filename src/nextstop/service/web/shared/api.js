@@ -37,6 +37,22 @@ export async function request(method, path, { body, query = {}, key, file } = {}
   throw new ApiError(message, response.status, { retryAfter: Number(response.headers.get("Retry-After")) || null });
 }
 
+/** PUT a file. Unlike `fetch`, this tells `onProgress` the share that has been sent. */
+function upload(path, file, key, onProgress) {
+  return new Promise((resolve, reject) => {
+    const sending = Object.assign(new XMLHttpRequest(), { responseType: "json" });
+    sending.open("PUT", path);
+    sending.setRequestHeader("Authorization", `Bearer ${key}`);
+    sending.upload.onprogress = ({ loaded, total }) => onProgress(loaded / total);
+    sending.onloadend = () => {
+      const { status, response } = sending;
+      const cause = status === 413 ? "The server's proxy takes no file this large." : "The upload was broken off. Try again.";
+      return status === 204 ? resolve() : reject(new ApiError(response?.error ?? cause, status));
+    };
+    sending.send(file);
+  });
+}
+
 /** Calls under /v1/guides/{name}/. The path "" is the guide's summary. */
 export function guideApi(name, key) {
   const url = (path) => `${ROOT}v1/guides/${encodeURIComponent(name)}${path && "/"}${path}`;
@@ -46,6 +62,7 @@ export function guideApi(name, key) {
     file: (path, query) => request("GET", url(path), { query, key, file: true }),
     post: (path, body) => request("POST", url(path), { body, key }),
     put: (path, body) => request("PUT", url(path), { body, key }),
+    upload: (path, file, onProgress) => upload(url(path), file, key, onProgress),
     delete: (path) => request("DELETE", url(path), { key }),
   };
 }

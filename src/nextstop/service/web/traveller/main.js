@@ -2,7 +2,7 @@
 import { ApiError, findGuides, ROOT } from "../shared/api.js";
 import { fill, h } from "../shared/dom.js";
 import { t } from "../shared/language.js";
-import { connect } from "./data/session.js";
+import { connect, guide } from "./data/session.js";
 import { icon } from "./parts/icons.js";
 import { problem } from "./parts/states.js";
 import { openShell } from "./shell.js";
@@ -15,6 +15,7 @@ async function start() {
     const { names, chosen } = await findGuides();
     if (chosen === null) return welcome(t("Where are you going?"), guideLinks(names));
     await connect(chosen);
+    if (!guide.places) return welcome(guide.title, h("p", { class: "muted" }, t("This guide is not ready yet. Come back soon.")));
     openShell(page, { severalGuides: names.length > 1 });
   } catch (error) {
     if (!(error instanceof ApiError)) throw error;
