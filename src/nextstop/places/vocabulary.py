@@ -15,7 +15,7 @@ MISLEADING_TRANSPORT = "car_park parking airport* bus_stop travel_lounge bus_lin
 MISLEADING_LODGING = "rv_park holiday_park caravan_park bed_&_breakfast bed_and_breakfast"
 MISLEADING_LEISURE = """
     movie cinema multiplex skate_park other_great_outdoors playground trampoline hookah traveler_resources
-    food_&_drink golf* ski library libraries winery wineries
+    food_&_drink golf* ski winery wineries
 """
 MISLEADING_SHOP = "gift_shop souvenir specialty_food gourmet_shop wine_shop candy_store tobacco chocolatier"
 FAST_FOOD = """
@@ -113,8 +113,8 @@ ON_THE_WAY = "road highway travel* moving_target rest_area train bus tram plane"
 SHOP = "shop store bookstore boutique loja tienda negozio magasin laden shopping fashion retail"
 ANY_SIGHT = """
     attraction sight landmark histor* heritage ruin cultur* structure institution entertainment tourist* atracao
-    atracoes atraccion attrazion* sehenswurdigkeit* nahtavyy* достопримечательност* baths library bibliot*
-    kirjasto 観光 景点 名所
+    atracoes atraccion attrazion* sehenswurdigkeit* nahtavyy* достопримечательност* baths
+    観光 景点 名所
 """
 HIKING = "hiking trail mountain peak summit glacier volcano gipfel via_ferrata wilderness"
 LANDMARK = "historic_building historical_building heritage_building"

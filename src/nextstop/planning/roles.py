@@ -6,11 +6,11 @@ import numpy as np
 
 from nextstop.core.arrays import Ints, Mask
 from nextstop.core.attributes import Trait
-from nextstop.core.kinds import ERRAND, KINDS, MONUMENT, NUMBERS, OFFICE, SHOP, SIGHT, UNKNOWN, Kind, Role
+from nextstop.core.kinds import ERRAND, KINDS, LEISURE, MONUMENT, NUMBERS, OFFICE, SHOP, SIGHT, UNKNOWN, Kind, Role
 from nextstop.core.places import NO_CATEGORY, Places
 from nextstop.signals.crowd import Crowd
 
-_KNOWN = 0.3  # importance
+_KNOWN, _FAMOUS = 0.3, 0.72  # importance; at the second, even baths or a fairground are a sight
 _SIGHTSEERS = 5
 _ERRAND_VISITS = 2.5  # a visitor's mean visits to one place of a category; people do not return so often to sights
 _MANY_FIRMS = 0.2  # of a guide's places; with more, it is a directory of firms and not a choice of places to go
@@ -39,4 +39,5 @@ class Kinds:
             is_sight |= places.category == NO_CATEGORY
             is_sight |= (facts["visitors"] >= _SIGHTSEERS) & (facts["category_loyalty"] <= _ERRAND_VISITS)
             is_sight |= not places.with_role(Role.SIGHT).any()  # its categories are in a language that is not known
-        return np.where(places.of_kinds([UNKNOWN]) & is_sight, NUMBERS[SIGHT], places.kind)
+        is_famous = places.of_kinds([LEISURE]) & (places.importance >= _FAMOUS)
+        return np.where(places.of_kinds([UNKNOWN]) & is_sight | is_famous, NUMBERS[SIGHT], places.kind)

@@ -139,3 +139,23 @@ def test_attributes_are_typed_and_what_is_not_tagged_is_not_known(tmp_path):
         assert {name: getattr(shown, name) for name in expected} == expected
     bare, steps = guide.place("Bare"), guide.place("Steps")
     assert (bare.wheelchair, bare.free, bare.website, steps.wheelchair, steps.free) == (None, None, None, False, True)
+
+
+def test_a_private_castle_stays_private_when_an_attraction_marks_it_too(tmp_path):
+    town = Sketch()
+    town.node(0, 0, {"tourism": "attraction", "historic": "castle", "name": "Seat", "heritage": "1"} | FAMOUS)
+    town.square(5, 5, 20, {"historic": "castle", "building": "yes", "access": "private", "name": "Seat"} | FAMOUS)
+    assert [place["outside_only"] for place in by_name(town, tmp_path).values()] == [True]
+
+
+def test_a_terrace_on_a_summit_is_no_street(tmp_path):
+    town = Sketch()
+    town.street(0, 0, 500)
+    for east in (105, 205, 305):
+        town.node(5, east, {"tourism": "hotel", "name": f"Hotel {east}"})
+    town.street(3000, 0, 50, highway="footway")
+    town.node(3005, 5, {"amenity": "restaurant", "name": "Top"})
+    town.node(3100, 5, {"natural": "peak", "ele": "3100", "name": "Horn"} | FAMOUS)
+    town.street(-3000, 0, 50, highway="footway")
+    town.node(-3005, 5, {"amenity": "restaurant", "name": "Shore"})
+    assert {name for name, place in by_name(town, tmp_path).items() if place["hiking"]} == {"Top", "Horn"}

@@ -113,6 +113,11 @@ def merged(features: list[Feature]) -> list[Feature]:
         if duplicate.state == State.DISUSED:
             continue
         kept.tags = duplicate.tags | kept.tags
+        kept.state = (
+            duplicate.state
+            if kept.state == State.OPEN and not kept.tags.keys() & {"opening_hours", "fee"}
+            else kept.state
+        )
         kept.radius_km, kept.area = max(kept.radius_km, duplicate.radius_km), kept.area or duplicate.area
         if osm_tags.is_vague(kept.category) and duplicate.category.name != osm_tags.LANDMARK.name:
             kept.category = duplicate.category

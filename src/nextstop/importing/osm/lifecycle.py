@@ -28,7 +28,7 @@ class State(Enum):
 
 
 def state_of(tags: Tags) -> State:
-    is_remains = tags.get("historic") in _REMAINS
+    is_remains = tags.get("historic") in _REMAINS or ("historic" in tags and tags.get("ruins") == "yes")
     if not is_remains and _is_gone(tags):
         return State.GONE
     closed = _ALWAYS_CLOSED.fullmatch(tags.get("opening_hours", "").strip())

@@ -24,6 +24,7 @@ _COLUMNS = {name: type_ for name, type_ in PLACES.items() if name not in _UNTOLD
 _COLUMNS |= dict.fromkeys(("other_names", "region"), pl.String())
 _SETTLEMENTS = {"city", "town", "village", "hamlet", "borough", "suburb", "quarter", "neighbourhood", "municipality"}
 _DISTRICT_KM = 0.8  # the radius from which an attraction with no closer description is a district
+_LONG = ("citywalls", "aqueduct", "bridge")
 _WORTH_A_LOOK = 0.3  # importance
 _NOT_ENTERED = {"office", "apartments", "house", "residential", "commercial", "government", "hotel", "university"}
 _SMALL_ZOO_KM, _SMALL_ZOO_MINUTES = 0.15, 60
@@ -92,7 +93,10 @@ def _fault(feature: Feature) -> str | None:
     if state == State.GONE or (state in (State.PRIVATE, State.DISUSED) and not _is_worth_a_look(feature)):
         return state.value
     is_district = tags.get("place") in _SETTLEMENTS or tags.get("boundary") == "administrative"
-    is_sprawling = feature.category.kind == kinds.SIGHT and feature.radius_km > _DISTRICT_KM
+    is_district = is_district or tags.get("historic") == "district"
+    is_sprawling = (
+        feature.category.kind == kinds.SIGHT and feature.radius_km > _DISTRICT_KM and tags.get("historic") not in _LONG
+    )
     return "a whole town or district" if osm_tags.is_vague(feature.category) and (is_district or is_sprawling) else None
 
 

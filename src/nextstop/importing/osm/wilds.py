@@ -19,7 +19,10 @@ _ROADS = (
 _WILD_LAND_KM = 1.0  # the radius from which a reserve is no stroll
 _TOWN_KM, _TOWN_HOUSES = 0.3, 5  # a place with this many inns and cafés so near is in a town
 _OFF_ROAD_KM = 0.5
-_ALPINE_METRES = 1_500  # so high up, a footway is a station's terrace and leads from no town
+_ALPINE_METRES, _ALPINE_KM = (
+    1_500,
+    1.5,
+)  # so near such a height, a footway is a station's terrace and leads from no town
 _STEP_DEGREES = 0.002
 
 
@@ -31,7 +34,8 @@ def for_hikers(file: MapFile, features: list[Feature]) -> set[Feature]:
     if not len(lonely):
         return wild
     to_road, to_footway = (_km_to(file, highways, points[lonely]) for highways in (_ROADS, ("footway",)))
-    is_high = np.array([_metres_up(features[index]) >= _ALPINE_METRES for index in lonely])
+    heights = KDTree(points[[_metres_up(feature) >= _ALPINE_METRES for feature in features]])
+    is_high = heights.query_ball_point(points[lonely], _ALPINE_KM, return_length=True) > 0
     radius = np.array([features[index].radius_km for index in lonely])
     remote = lonely[np.where(is_high, to_road, np.minimum(to_road, to_footway)) > _OFF_ROAD_KM + radius]
     if not np.isfinite(to_road).any() or 2 * len(remote) > len(features):  # the file lacks the streets
