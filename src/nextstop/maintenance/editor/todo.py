@@ -9,6 +9,7 @@ from nextstop.core.arrays import Floats
 from nextstop.core.attributes import Trait
 from nextstop.core.kinds import KINDS, Role
 from nextstop.core.places import Places
+from nextstop.geo.distance import distance_km
 from nextstop.importing.change import HEADINGS
 from nextstop.importing.places.typed_hours import to_osm
 from nextstop.maintenance.editor.view import PlacesView
@@ -41,14 +42,20 @@ def place_tasks(view: PlacesView, places: Places, appeal: Floats) -> Iterator[Ta
             text = "A top sight whose hours cannot be read" if hours else "A top sight without opening hours"
             yield task("hours", 0.9, place, text)
     for place, other in view.doubts.items():
-        yield task("match", 1.0, place, "An import could not tell whether these are one place", other)
+        yield task("match", 1.0, place, f"Perhaps one place: {_compared(places, place, other)}", other)
     for place, other in _duplicates(view, public[:_COMPARED].tolist()):
-        yield task("duplicate", 0.85, place, "These look like one place", other)
+        yield task("duplicate", 0.85, place, f"Probably one place: {_compared(places, place, other)}", other)
     for source, time, place, change, fields in view.tables.changes.iter_rows():
         seen = max((edit.get(TIME, 0) for edit in view.history.get(place, ())), default=0)
         if change in _URGENCY and seen < time and view.state(place) not in ("merged", "deleted"):
             text = f"{HEADINGS[change]} ({source})" + (f": {', '.join(fields)}".replace("_", " ") if fields else "")
             yield task("import", _URGENCY[change], place, text)
+
+
+def _compared(places: Places, one: int, other: int) -> str:
+    categories = " and ".join(places.categories[places.category[each]] or "no category" for each in (one, other))
+    km = float(distance_km(places.lat[one], places.lon[one], places.lat[other], places.lon[other]))
+    return categories if np.isnan(km) else f"{categories}, {1000 * km:,.0f} m apart"
 
 
 def _duplicates(view: PlacesView, rows: list[int]) -> Iterator[tuple[int, int]]:

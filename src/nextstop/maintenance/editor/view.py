@@ -11,12 +11,15 @@ from nextstop.core.arguments import is_id
 from nextstop.core.errors import RequestError
 from nextstop.core.moments import utc_text
 from nextstop.core.wording import some
-from nextstop.importing.columns import ATTRIBUTE_HEADERS
+from nextstop.importing.columns import ATTRIBUTE_HEADERS, plain
 from nextstop.places import edits as keys
 from nextstop.places.edits import BY_KEY, Edit, by_place, in_force
 from nextstop.places.layers import EDITED, FIELDS, aliases, open_doubts, retired, stacked, top_values
 from nextstop.places.lookup import folded
 from nextstop.storage.tables import ERASED, IS_HOME, Tables
+
+# `extra` keeps a table's own spelling of these beside what was read from it.
+_READ_AS_ATTRIBUTES = {plain(header) for headers in ATTRIBUTE_HEADERS.values() for header in headers.split()}
 
 
 class PlacesView:
@@ -153,7 +156,7 @@ def _by_key(name: str, value: str | None, said: str | None, rows: pl.DataFrame, 
     values, beneath, edited = json.loads(value or "{}"), json.loads(said or "{}"), edit.get(name, {})
     stated = rows.sort("rank", maintain_order=True).select("source", name).drop_nulls().iter_rows()
     origins = {key: source for source, text in stated for key in json.loads(text)} | dict.fromkeys(edited, EDITED)
-    shown = (key for key in sorted({*values, *edited}) if name != "extra" or key not in ATTRIBUTE_HEADERS)
+    shown = (key for key in sorted({*values, *edited}) if name != "extra" or plain(key) not in _READ_AS_ATTRIBUTES)
     return {key: _field(values.get(key), origins.get(key), beneath.get(key)) for key in shown}
 
 

@@ -16,7 +16,7 @@ const FIELDS = {
   kind: ["Kind", ({ kind }) => choice([["", "As its category says"], ...kind.map((each) => [each, sentence(each)])])],
   description: ["Description", () => h("textarea", { class: "input", rows: 3, dir: "auto" })],
   dwell_minutes: ["Minutes to see it", text("text", { inputmode: "decimal" })],
-  opening_hours: ["Opening hours", text("text", { placeholder: "Tue-Sun 10am-5pm", spellcheck: "false", maxlength: 1000 })],
+  opening_hours: ["Opening hours", () => h("textarea", { class: "input editor-line", rows: 1, placeholder: "Tue-Sun 10am-5pm", spellcheck: "false", maxlength: 1000 })],
   opening_date: ["First day", text("date")],
   end_date: ["Last day", text("date")],
   temporarily_closed: ["Closed for now", yesOrNo],
@@ -34,7 +34,7 @@ const FIELDS = {
   price: ["Price level", () => choice([["", "Not known"], ["1", "Cheap"], ["2", "Moderate"], ["3", "Expensive"], ["4", "Very expensive"]])],
   outdoor_seating: ["Seats outside", yesOrNo],
   cuisine: ["Cuisine", text()],
-  diet: ["Diets", text("text", { placeholder: "vegan, halal" })],
+  diet: ["Diets", ({ diet }) => text("text", { placeholder: diet.join(", ").replaceAll("_", " ") })()],
   featured: ["Editors' pick", yesOrNo],
   outside_only: ["Seen from outside only", yesOrNo],
   hiking: ["Reached by hiking", yesOrNo],
@@ -110,15 +110,15 @@ function asBefore(typed, before) {
 }
 
 /** The fields under `column` ("names" or "extra"), with a way to add a key. */
-export function keyedFields(form, column, keys, { label, keyLabel, placeholder, pattern }) {
-  const grid = h("div", { class: "editor-grid" }, keys.map((key) => form.field(`${column}.${key}`, { label: label(key) })));
+export function keyedFields(form, column, keys, { label, keyLabel, placeholder, pattern, wide }) {
+  const grid = h("div", { class: "editor-grid" }, keys.map((key) => form.field(`${column}.${key}`, { label: label(key), wide })));
   const said = h("p", { class: "complaint", role: "alert" });
   const key = h("input", { class: "input", "aria-label": keyLabel, placeholder, maxlength: 60, onkeydown: (event) => event.key === "Enter" && add(event) });
   function add(event) {
     event.preventDefault();
     const typed = key.value.trim();
     if (!pattern.test(typed)) return fill(said, `Write the ${keyLabel.toLowerCase()} first.`);
-    if (!form.controls[`${column}.${typed}`]) grid.append(form.field(`${column}.${typed}`, { label: label(typed) }));
+    if (!form.controls[`${column}.${typed}`]) grid.append(form.field(`${column}.${typed}`, { label: label(typed), wide }));
     form.controls[`${column}.${typed}`].focus();
     key.value = "";
     fill(said);

@@ -12,8 +12,9 @@ import { photoPart } from "./photo.js";
 import { actionButton, backLink, complaint, group, hrefOf, linkTo, nameOf, stateBadge } from "./pieces.js";
 import { positionPart } from "./position.js";
 
+const NEWS_MS = 5000;
 const LANGUAGES = new Intl.DisplayNames(["en"], { type: "language" });
-const NAMES = { label: languageOf, keyLabel: "Language's code", placeholder: "A language's code, such as de", pattern: /^[a-z]{2,3}(-[A-Za-z]+)*$/ };
+const NAMES = { wide: true, label: languageOf, keyLabel: "Language's code", placeholder: "A language's code, such as de", pattern: /^[a-z]{2,3}(-[A-Za-z]+)*$/ };
 const COLUMNS = { label: (key) => key, keyLabel: "Column's name", placeholder: "A new column's name", pattern: /\S/ };
 
 function languageOf(code) {
@@ -76,7 +77,7 @@ export function placeView(editor, first) {
         group("When", hoursField(editor, form), closuresPart(place, act), form.grid("temporarily_closed", "closed", "opening_date", "end_date")),
         group("Photo", photoPart(editor, place, form, act)),
         group("Where", positionPart(editor, form, place), form.grid("website", "phone")),
-        group("Access and food", form.grid("wheelchair", "kids", "free", "indoor", "price", "outdoor_seating", "cuisine", "diet")),
+        group("Access and food", form.grid("wheelchair", "kids", "free", "indoor", "price", "outdoor_seating", "cuisine*", "diet*")),
         unfolding("Names in other languages", keyedFields(form, "names", keys("names"), NAMES)),
         unfolding("Your own columns", keyedFields(form, "extra", keys("extra"), COLUMNS)),
         unfolding("Ranking", form.grid("importance", "fame", "outside_only", "hiking", "chain", "wikidata", "part_of*")),
@@ -86,6 +87,7 @@ export function placeView(editor, first) {
       bar,
     );
     drawBar(news);
+    if (news) setTimeout(() => bar.querySelector(".editor-done") && drawBar(), NEWS_MS);
   }
 
   element.addEventListener("submit", (event) => event.preventDefault());
