@@ -362,7 +362,7 @@ class Guide(CallerView):
         options = {"start": start, "first_day": first_day, "days": days, **options}
         if save:
             return self.plans.make(options, began, progress)
-        return plan(PlanRequest.of(options), self._destination(), began, progress).itinerary
+        return plan(PlanRequest.of(options), self._destination(), began, progress).shown
 
     @property
     def plans(self) -> "SavedPlans":

@@ -35,8 +35,7 @@ def faults_of_change(town, before, after, change, now):
         same = all(before[name] == after[name] for name in ("plan", "request", "revision"))
         return ["a refusal changed the plan"] * (not same) + ["refused without a reason"] * (not after["problems"])
     named = {change.get("stop"), change.get("place"), *change.get("done", []), *change.get("order", [])}
-    told = {each["params"].get("place") for each in after["changes"] + after["problems"]}
-    lost = {each["params"].get("place") for each in after["problems"]}
+    told, lost = _named_in(after["changes"] + after["problems"]), _named_in(after["problems"])
     today = _today(before["plan"], now)
     found = []
     for key, (day, stop) in old.items():
@@ -119,6 +118,10 @@ def _faults_of_hours(town, request, was, day, operation, now):
         begin = max(opens, instant(earlier["leave"]) + timedelta(minutes=earlier["rest_minutes"]))
         if begin <= closes and begin + BREAK + timedelta(minutes=later["travel_minutes"]) <= instant(later["arrive"]):
             yield "no lunch, though there is room"
+
+
+def _named_in(sentences):
+    return {name for each in sentences for name in each["params"].get("places", [each["params"].get("place")])}
 
 
 def _today(plan, now):

@@ -30,6 +30,7 @@ def run(
     options: str | None = None,
     revision: int | None = None,
     now: str = "now",
+    lang: str | None = None,
     database: DatabaseUrl = None,
     json: Json = False,
 ) -> None:
@@ -52,11 +53,12 @@ def run(
         options: For replan: the options to change, as JSON, such as '{"pace": "relaxed"}'.
         revision: Refuse the change unless the plan is still at this revision.
         now: The time that divides the past from what can change.
+        lang: The language of names and reasons, such as de.
     """
     arguments: dict[str, Any] = {"place": place, "day": day, "at": at, "minutes": minutes, "order": order}
     arguments |= {"done": done, "here": here, "from": from_, "until": until, "options": options and _object(options)}
     plans = open_guide(guide, None, database).plans
-    edited = plans.edit(user, operation, stop, revision=revision, now=now, **arguments)
+    edited = plans.edit(user, operation, stop, revision=revision, now=now, lang=lang, **arguments)
     print_saved(edited, json)
     if not edited.applied:
         raise SystemExit(1)

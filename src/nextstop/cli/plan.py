@@ -47,6 +47,7 @@ def run(
     now: str | None = None,
     here: Position = None,
     keep: Path | None = None,
+    lang: str | None = None,
     time_limit: float | None = None,
     seed: int = 0,
     save: bool = False,
@@ -87,6 +88,7 @@ def run(
         now: Plan from this time on, such as 2027-04-03T14:00, or "now".
         here: Where the visitor is now. By default at the last stop done.
         keep: A plan saved as JSON, to change as little as --must and --avoid allow.
+        lang: The language of names and reasons, such as de.
         time_limit: Search for this many seconds. The plan may then differ from run to run.
         seed: Another seed gives another search.
         save: Keep it as the plan of --user, for `nextstop edit-plan`.
@@ -127,6 +129,7 @@ def run(
         now=now,
         here=here,
         keep=keep and _saved(keep),
+        lang=lang,
         time_limit=time_limit,
         seed=seed,
         save=save,

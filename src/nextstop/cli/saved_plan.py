@@ -20,6 +20,7 @@ def run(
     share: bool = False,
     unshare: bool = False,
     delete: bool = False,
+    lang: str | None = None,
     out: list[Path] | None = None,
     database: DatabaseUrl = None,
     json: Json = False,
@@ -33,6 +34,7 @@ def run(
         share: Give the plan a link by which companions see it.
         unshare: Withdraw its link.
         delete: Delete it, with its earlier revisions and its link.
+        lang: The language of names and reasons, such as de.
         out: Also write the plan to a .ics, .gpx, .geojson or .json file. Repeat it for several.
     """
     if share + unshare + delete > 1:
@@ -41,7 +43,7 @@ def run(
     if user is None:
         if link is None or share or unshare or delete:
             raise RequestError("Say whose plan is meant with --user, or show a shared one with --link.")
-        saved = plans.shared(link)
+        saved = plans.shared(link, lang)
     elif delete:
         plans.delete(user)
         return print_json({"request": None, "plan": None}) if json else print_text("The plan is deleted.")
@@ -50,7 +52,7 @@ def run(
             plans.adopt(user, link)
         if share or unshare:
             (plans.share if share else plans.unshare)(user)
-        saved = plans.required(user)
+        saved = plans.required(user, lang)
     for path in out or []:
         save(saved.export, path)
     return print_saved(saved, json)

@@ -36,6 +36,7 @@ class Stop:
     legs: list[Leg] = field(default_factory=list)  # that lead to it
     kind: str | None = None
     names: dict[str, str] = field(default_factory=dict)  # by language
+    local_name: str | None = None  # where `name` is in the reader's language, and differs
     reasons: list[str] = field(init=False, default_factory=list)  # the words of `why`
 
     def __post_init__(self) -> None:
@@ -119,6 +120,7 @@ class Itinerary:
     skipped: list[Skipped]
     why: list[Why]
     timezone: str
+    language: str | None = None  # the one that was asked for
 
     @property
     def notes(self) -> list[str]:

@@ -23,6 +23,7 @@ from nextstop.planning.journeys import Journeys
 from nextstop.planning.notes import notes_on
 from nextstop.planning.options import Option, options_of, problem_of
 from nextstop.planning.pacing import Pacing
+from nextstop.planning.reading import localised
 from nextstop.planning.request import PlanRequest
 from nextstop.planning.resuming import SoFar
 from nextstop.planning.scheduling import day_of, day_over
@@ -39,7 +40,8 @@ _SOLVING_SHARE = 0.97  # of a time limit; the rest is for writing the plan
 
 
 class Planned(NamedTuple):
-    itinerary: Itinerary
+    itinerary: Itinerary  # in English, with local names
+    shown: Itinerary  # in the language that was asked for
     offered: list[Candidate]  # the places that it was chosen from, which edits choose from too
 
 
@@ -92,7 +94,9 @@ def plan(
         notes.append(say("in_the_past", day=str(days[0].date)))
     if tours.cut_short:
         notes.append(say("search_stopped", seconds=BACKSTOP_SECONDS))
-    return Planned(Itinerary(days, skipped, notes, destination.zone.key), offered.candidates)
+    itinerary = Itinerary(days, skipped, notes, destination.zone.key)
+    shown = localised(itinerary, request.lang, destination.recommender.lookup.localiser)
+    return Planned(itinerary, shown, offered.candidates)
 
 
 def _held(stop: Stop, destination: Destination) -> Candidate:

@@ -10,6 +10,7 @@ from nextstop.core.errors import RequestError
 from nextstop.geo.legs import Leg
 from nextstop.messages import Why, say, verbatim
 from nextstop.messages.sentences import checked
+from nextstop.places.localising import Localiser, checked_language
 from nextstop.planning.itinerary import Break, Day, Itinerary, Passage, Point, Resumed, Skipped, Stop
 from nextstop.ranking.request import checked_position
 
@@ -32,7 +33,18 @@ def itinerary_from(plan: Any) -> Itinerary:
         days = [day_from(day, zone) for day in plan["days"]]
         if not days:
             raise ValueError("it has no days")
-        return Itinerary(days, list(map(_skipped, plan["skipped"])), _why(plan, "notes"), zone.key)
+        return Itinerary(
+            days, list(map(_skipped, plan["skipped"])), _why(plan, "notes"), zone.key, plan.get("language")
+        )
+
+
+def in_language(plan: dict[str, Any], lang: object, localiser: Localiser) -> dict[str, Any]:
+    """A plan is made and stored in English with local names, and put into a language on its way out."""
+    return plan if lang is None else localiser.plain(plan, lang) | {"language": checked_language(lang)}
+
+
+def localised(plan: Itinerary, lang: object, localiser: Localiser) -> Itinerary:
+    return plan if lang is None else itinerary_from(in_language(plan.to_dict(), lang, localiser))
 
 
 def day_from(fields: Any, zone: ZoneInfo) -> Day:
@@ -85,6 +97,7 @@ def _stop(fields: Any, zone: ZoneInfo) -> Stop:
         rest_minutes=int(fields.get("rest_minutes", 0)),
         legs=_legs(fields.get("legs"), zone),
         kind=fields.get("kind") and str(fields["kind"]),
+        local_name=fields.get("local_name") and str(fields["local_name"]),
         names={str(language): str(name) for language, name in fields.get("names", {}).items()},
     )
 

@@ -63,6 +63,7 @@ class PlanRequest:
     now: datetime | str | None = None
     here: Where | None = None
     keep: Itinerary | Mapping[str, Any] | None = None  # a plan to change as little as the request allows
+    lang: str | None = None  # of names and reasons
     time_limit: float | None = None  # seconds
     seed: int = 0
 

@@ -15,7 +15,7 @@ _CHANGES = {
 }
 
 _PROBLEMS = {
-    "had_to_go": "{place} had to go: {cause}.",
+    "had_to_go": "{places} had to go: {cause}.",
     "pin_lost": "{place} cannot be reached by its pinned time.",
     "is_past": "The time for {place} has come or gone. Mark it as missed, or go on from here.",
     "is_booked": "{place} is booked. Move it to a set time, or remove it.",

@@ -12,7 +12,7 @@ _MARKS = {"done": ("now_not_done", "now_done"), "pinned": ("now_unpinned", "now_
 def changes_between(old: dict[str, Any], new: dict[str, Any], problems: list[Why]) -> list[Why]:
     """Of two plans as JSON: first what came and went, and then what moved. What `problems` tell is not told again."""
     before, after = _stops(old, new), _stops(new, old)
-    told = {each["params"]["place"] for each in problems if each["code"] == "had_to_go"}
+    told = {place for each in problems if each["code"] == "had_to_go" for place in each["params"]["places"]}
     gone = [_label(stop) for key, (_, stop) in before.items() if key not in after]
     changes = [say("now_out", place=place) for place in gone if place not in told]
     changes += [

@@ -14,7 +14,7 @@ from nextstop.messages import Why, say
 from nextstop.planning.asking import candidate_of_stop
 from nextstop.planning.candidates import BREAK_MINUTES, Candidate, Need, Windows
 from nextstop.planning.days import Outing
-from nextstop.planning.editing.draft import Draft
+from nextstop.planning.editing.draft import Draft, label
 from nextstop.planning.itinerary import Day, Resumed, Stop
 from nextstop.planning.journeys import Journeys
 from nextstop.planning.resuming import after, past_of
@@ -207,10 +207,8 @@ class DayEdit:
     def commit(self, order: list[Slot], lost: Sequence[Slot] = (), cause: str = "gave_way", out: bool = True) -> None:
         """Write an order that fits into the draft."""
         draft, order = self.draft, self.with_meals(order, out)
-        for slots, why in ((self._shut, say("shut_by_then")), (lost, say(cause))):
-            for candidate in (slot.candidate for slot in slots if slot.candidate and not slot.done):
-                draft.leave_out(candidate, why)
-                draft.problems.append(say("had_to_go", place=label(candidate), cause=why))
+        for slots, code in ((self._shut, "shut_by_then"), (lost, cause)):
+            draft.give_up([slot.candidate for slot in slots if slot.candidate and not slot.done], say(code))
         notes: list[Why] = [why for why in self._day.why if why["code"] == "end_unreachable"]
         outing = self._outing(order)
         outing = replace(outing, notes=(*notes, *([] if order or self.past.stops else [say("nothing_planned")])))
@@ -305,10 +303,6 @@ class DayEdit:
 
     def _is_gone(self, candidate: Candidate) -> bool:
         return candidate.place is not None and bool(self.draft.destination.places.closed[candidate.place])
-
-
-def label(place: Candidate | Stop) -> str:
-    return place.name or place.category or place.place_id
 
 
 def may_go(slot: Slot) -> bool:

@@ -23,7 +23,7 @@ from nextstop.planning.request import PlanRequest
 from nextstop.planning.trip import bookmarks_in, trip_without_days
 
 MOST_UNDOS, _MOST_UNDO_BYTES = 50, 1_000_000
-_OF_ONE_REQUEST = ("user", "previous", "missed", "now", "here", "keep")  # these say nothing of the trip itself
+_OF_ONE_REQUEST = ("user", "previous", "missed", "now", "here", "keep", "lang")  # these say nothing of the trip itself
 
 Json: TypeAlias = dict[str, Any]
 

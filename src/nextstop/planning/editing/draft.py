@@ -137,6 +137,15 @@ class Draft:
             *(each for each in self.plan["skipped"] if each["place_id"] != entry["place_id"]),
         ]
 
+    def give_up(self, candidates: list[Candidate], cause: Why) -> None:
+        """Leave stops out, and say so: one by one for those that the traveller asked for."""
+        for each in candidates:
+            self.leave_out(each, cause)
+            if each.need > Need.OFFERED:
+                self.problems.append(say("had_to_go", places=[label(each)], place_id=each.place_id, cause=cause))
+        if others := [label(each) for each in candidates if each.need == Need.OFFERED]:
+            self.problems.append(say("had_to_go", places=others, cause=cause))
+
     def want(self, place_id: str) -> None:
         """From now on the request asks for a place, and so does planning again."""
         self._drop_from("avoid", place_id)
@@ -149,8 +158,10 @@ class Draft:
             self._drop_from(name, place_id)
         self.request["avoid"] = [*several(self.request.get("avoid")), place_id][-MOST_AVOIDED:]
 
-    def unbook(self, place_id: str) -> None:
+    def rebook(self, place_id: str, at: datetime, minutes: int) -> None:
         self._drop_from("bookings", place_id)
+        booking = {"place": place_id, "at": at.isoformat(), "minutes": minutes}
+        self.request["bookings"] = [*several(self.request.get("bookings")), booking]
 
     def known(self) -> set[int]:
         """The places where the traveller has been."""
@@ -201,3 +212,7 @@ class Draft:
 
         if name in self.request:
             self.request[name] = [each for each in several(self.request[name]) if not is_it(each)]
+
+
+def label(place: Candidate | Stop) -> str:
+    return place.name or place.category or place.place_id

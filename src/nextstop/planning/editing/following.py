@@ -9,8 +9,7 @@ from nextstop.core.arguments import several
 from nextstop.core.progress import Progress
 from nextstop.messages import say
 from nextstop.planning.asking import candidate_of_stop
-from nextstop.planning.candidates import Need
-from nextstop.planning.editing.day_edit import DayEdit, label
+from nextstop.planning.editing.day_edit import DayEdit
 from nextstop.planning.editing.document import request_as_json, request_from, spares_of
 from nextstop.planning.editing.draft import Draft, Refusal
 from nextstop.planning.editing.operations import mark, take_out
@@ -53,9 +52,8 @@ def go_on(draft: Draft, done: Iterable[str] | None = None, here: Where | None = 
         raise Refusal("not_a_day_of_the_trip")
     day, now = draft.day(number), draft.now
     if draft.is_over(number):
-        for stop in (undone := [stop for stop in day.stops if not stop.done]):
-            draft.leave_out(candidate_of_stop(stop, draft.destination), say("missed"))
-            draft.problems.append(say("had_to_go", place=label(stop), cause=say("too_late")))
+        undone = [stop for stop in day.stops if not stop.done]
+        draft.give_up([candidate_of_stop(stop, draft.destination) for stop in undone], say("too_late"))
         return draft.set_day(number, _without(day, undone))
     ticked = [stop if has_begun(stop, now) else _done_early(stop, draft) for stop in day.stops if stop.done]
     past = moved_on(replace(past_of(day, now), stops=ticked), now)
@@ -84,12 +82,16 @@ def replan(draft: Draft, progress: Progress, options: dict[str, Any] | None = No
     days = list(map(draft.day, range(len(draft.dates))))
     behind = {day.date: past_of(day, now) for day in days if day.depart.timestamp() < now.timestamp() or day.resumed}
     ahead = [stop for day in days for stop in day.stops if not has_begun(stop, now)]
-    held = tuple(each for each in ahead if each.pinned and candidate_of_stop(each, destination).need != Need.BOOKED)
+    booked_anew = "bookings" in changes
+    held = tuple(each for each in ahead if each.pinned and not (booked_anew and _is_booked(each)))
     settled = unmatched | {stop.place_id for stop in ahead if stop.done}
     planned = plan(settings, destination, perf_counter(), progress, SoFar(now, behind, None, held, settled))
     draft.request, draft.plan, draft.spares = request, planned.itinerary.to_dict(), spares_of(planned.offered)
     lost = [each for each in planned.itinerary.skipped if each.asked]
-    draft.problems += [say("cannot_be_planned", place=each.name or each.place_id, cause=each.why) for each in lost]
+    draft.problems += [
+        say("cannot_be_planned", place=each.name or each.place_id, place_id=each.place_id, cause=each.why)
+        for each in lost
+    ]
 
 
 def _own_hours(draft: Draft, changes: dict[str, Any]) -> dict[str, Any]:
@@ -103,6 +105,10 @@ def _own_hours(draft: Draft, changes: dict[str, Any]) -> dict[str, Any]:
         for number, each in own.items()
         if first_day == draft.dates[0] and isinstance(days, int) and number < days
     }
+
+
+def _is_booked(stop: Stop) -> bool:
+    return any(why["code"] == "booked" for why in stop.why)
 
 
 def _without(day: Day, stops: list[Stop]) -> Day:

@@ -17,8 +17,8 @@ from nextstop.places.caveats import caveats
 from nextstop.planning.asking import candidate_for, candidate_of_stop, unfit
 from nextstop.planning.candidates import Candidate, Need
 from nextstop.planning.days import END_OF_NIGHT, wall_minutes
-from nextstop.planning.editing.day_edit import LATE_MEAL_MINUTES, DayEdit, label
-from nextstop.planning.editing.draft import Draft, Refusal
+from nextstop.planning.editing.day_edit import LATE_MEAL_MINUTES, DayEdit
+from nextstop.planning.editing.draft import Draft, Refusal, label
 from nextstop.planning.itinerary import Stop
 from nextstop.planning.resuming import has_begun
 from nextstop.planning.timing import Slot, at_once
@@ -76,11 +76,11 @@ def move(draft: Draft, stop: str, day: object = None, at: time | str | None = No
         raise Refusal("is_booked", place=label(found))
     if target == origin and at is None:
         return
-    if candidate.need == Need.BOOKED:
-        draft.unbook(found.place_id)
-        candidate.need, candidate.why = Need.MUST, [say("added")]
     candidate.need = max(candidate.need, Need.BOOKMARKED)  # the traveller's choice outweighs what is sensible
     _fit_in(draft, candidate, [target], at, candidate.minutes, found.meal if target == origin else None)
+    if candidate.need == Need.BOOKED:
+        moved = next(each for each in draft.day(target).stops if each.place_id == found.place_id)
+        draft.rebook(found.place_id, moved.arrive, moved.minutes)
     if target != origin:
         take_out(DayEdit(draft, origin), found)
 
@@ -132,6 +132,8 @@ def stay(draft: Draft, stop: str, minutes: int) -> None:
     if outcome is None:
         raise Refusal("stay_does_not_fit", place=label(found), minutes=minutes)
     edit.commit(*outcome)
+    if candidate.need == Need.BOOKED:
+        draft.rebook(found.place_id, found.arrive, minutes)
 
 
 def pin(draft: Draft, stop: str) -> None:

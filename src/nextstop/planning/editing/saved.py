@@ -4,7 +4,7 @@ import inspect
 import secrets
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
 from typing import Any, Literal, TypeAlias
@@ -12,6 +12,7 @@ from typing import Any, Literal, TypeAlias
 from nextstop.core.errors import ConflictError, NoPlanError, RequestError
 from nextstop.core.progress import Progress, silent
 from nextstop.messages import Why
+from nextstop.places.localising import checked_language
 from nextstop.planning.destination import Destination
 from nextstop.planning.editing import following, operations
 from nextstop.planning.editing.changes import changes_between
@@ -23,7 +24,7 @@ from nextstop.planning.exports.formats import writer_of
 from nextstop.planning.itinerary import Itinerary
 from nextstop.planning.outings import moment_of
 from nextstop.planning.planner import plan
-from nextstop.planning.reading import itinerary_from
+from nextstop.planning.reading import in_language, itinerary_from
 from nextstop.planning.request import PlanRequest
 from nextstop.ranking.feedback import checked_id
 from nextstop.storage.log.event_log import EventLog
@@ -79,8 +80,9 @@ class SavedPlans:
     def __init__(self, log: EventLog, destination: Callable[[], Destination]) -> None:
         self._store, self._destination = PlanStore(log), destination
 
-    def get(self, user: str) -> SavedPlan | None:
-        return self._opened(self._store.of(checked_id(user, "user")))
+    def get(self, user: str, lang: str | None = None) -> SavedPlan | None:
+        saved = self._opened(self._store.of(checked_id(user, "user")))
+        return saved and self._in_language(saved, lang)
 
     def make(self, options: Json, began: float, progress: Progress = silent) -> Itinerary:
         """Plan with the options of `Guide.plan`, and make that the plan of their `user`."""
@@ -91,7 +93,7 @@ class SavedPlans:
         given = {name: getattr(request, "from_" if name == "from" else name) for name in options}
         kept = request_as_json(given) | {"first_day": str(planned.itinerary.days[0].date)}
         self._replace(user, Document(kept, planned.itinerary.to_dict(), spares_of(planned.offered)), asked)
-        return planned.itinerary
+        return planned.shown
 
     def edit(
         self,
@@ -101,6 +103,7 @@ class SavedPlans:
         *,
         revision: int | None = None,
         now: datetime | str = "now",
+        lang: str | None = None,
         progress: Progress = silent,
         **arguments: Any,
     ) -> SavedPlan:
@@ -108,9 +111,49 @@ class SavedPlans:
 
         With `revision`, raises `ConflictError` if the plan has changed since. Stops begun before `now` are the past.
         """
-        user, destination, asked = checked_id(user, "user"), self._destination(), time.time()
-        moment = moment_of(now, "now", destination.zone).replace(second=0, microsecond=0)
+        checked_language(lang)
         arguments = _checked(operation, arguments | ({} if stop is None else {"stop": stop}), progress)
+        return self._in_language(self._edited(checked_id(user, "user"), operation, arguments, revision, now), lang)
+
+    def delete(self, user: str) -> None:
+        """With its earlier revisions and its link."""
+        self._store.put(checked_id(user, "user"), None)
+
+    def share(self, user: str) -> str:
+        """The secret by which `shared` shows the plan, until it is withdrawn or the plan is another trip's."""
+        saved = self.required(user := checked_id(user, "user"))
+        if not saved.workings.sequences:  # so that its calendar's ids are settled
+            self._stored(user, saved, saved.document, None)
+        if (link := self._store.share(user, secrets.token_urlsafe(16))) is None:
+            raise _no_plan()
+        return link
+
+    def unshare(self, user: str) -> None:
+        self._store.share(checked_id(user, "user"), None)
+
+    def shared(self, link: str, lang: str | None = None) -> SavedPlan:
+        """The plan as a companion sees it."""
+        if (saved := self._opened(self._store.by_link(checked_id(link, "link")))) is None:
+            raise NoPlanError("No plan is shared by this link. It was withdrawn, or is not whole. Ask for a new one.")
+        workings = Workings(saved.workings.trip, sequences=saved.workings.sequences)
+        document = as_shared(saved.document, self._destination().places)
+        return self._in_language(SavedPlan(document, workings, saved.revision), lang)
+
+    def adopt(self, user: str, link: str, lang: str | None = None) -> SavedPlan:
+        """Make a copy of a shared plan the visitor's own. `undo` brings back the one that they had."""
+        asked = time.time()
+        self._replace(user, self.shared(link).document, asked)
+        return self.required(user, lang)
+
+    def required(self, user: str, lang: str | None = None) -> SavedPlan:
+        """As `get`, but raises `NoPlanError` if there is none."""
+        if (saved := self.get(user, lang)) is None:
+            raise _no_plan()
+        return saved
+
+    def _edited(self, user: str, operation: str, arguments: Json, revision: int | None, now: object) -> SavedPlan:
+        destination, asked = self._destination(), time.time()
+        moment = moment_of(now, "now", destination.zone).replace(second=0, microsecond=0)
         for _ in range(_ATTEMPTS):
             saved = self.required(user)
             if revision is not None and revision != saved.revision:
@@ -129,39 +172,13 @@ class SavedPlans:
                 return SavedPlan(new, workings, stored.revision, stored.link, True, changes, problems)
         raise ConflictError("The plan has changed since that revision. Get it again, and repeat the change.")
 
-    def delete(self, user: str) -> None:
-        """With its earlier revisions and its link."""
-        self._store.put(checked_id(user, "user"), None)
-
-    def share(self, user: str) -> str:
-        """The secret by which `shared` shows the plan, until it is withdrawn or the plan is another trip's."""
-        saved = self.required(user := checked_id(user, "user"))
-        if not saved.workings.sequences:  # so that its calendar's ids are settled
-            self._stored(user, saved, saved.document, None)
-        if (link := self._store.share(user, secrets.token_urlsafe(16))) is None:
-            raise _no_plan()
-        return link
-
-    def unshare(self, user: str) -> None:
-        self._store.share(checked_id(user, "user"), None)
-
-    def shared(self, link: str) -> SavedPlan:
-        """The plan as a companion sees it."""
-        if (saved := self._opened(self._store.by_link(checked_id(link, "link")))) is None:
-            raise NoPlanError("No plan is shared by this link. It was withdrawn, or is not whole. Ask for a new one.")
-        workings = Workings(saved.workings.trip, sequences=saved.workings.sequences)
-        return SavedPlan(as_shared(saved.document, self._destination().places), workings, saved.revision)
-
-    def adopt(self, user: str, link: str) -> SavedPlan:
-        """Make a copy of a shared plan the visitor's own. `undo` brings back the one that they had."""
-        asked = time.time()
-        self._replace(user, self.shared(link).document, asked)
-        return self.required(user)
-
-    def required(self, user: str) -> SavedPlan:
-        if (saved := self.get(user)) is None:
-            raise _no_plan()
-        return saved
+    def _in_language(self, saved: SavedPlan, lang: str | None) -> SavedPlan:
+        if lang is None:
+            return saved
+        localiser = self._destination().recommender.lookup.localiser
+        changes, problems = localiser.plain([saved.changes, saved.problems], lang)
+        document = saved.document._replace(plan=in_language(saved.document.plan, lang, localiser))
+        return replace(saved, document=document, changes=changes, problems=problems)
 
     def _opened(self, row: PlanRow | None) -> SavedPlan | None:
         if row is None or row.saved is None:

@@ -8,7 +8,8 @@ from uuid import NAMESPACE_URL, uuid5
 from zoneinfo import ZoneInfo
 
 from nextstop.geo.legs import Leg
-from nextstop.messages import say
+from nextstop.messages import Why, say
+from nextstop.messages.languages import translated
 
 _NOT_TEXT = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")  # no form can hold these
 _NEAR_A_CHANGE = timedelta(hours=2)
@@ -34,7 +35,7 @@ def to_ics(plan: dict[str, Any], trip: str = "", sequences: Mapping[str, int] | 
     )
     if trip:
         calendar.add("refresh-interval", icalendar.vDuration(_REFRESH), {"VALUE": "DURATION"})
-    for key, each in events_of(plan["days"]).items():
+    for key, each in events_of(plan["days"], plan.get("language")).items():
         event = icalendar.Event()
         name = f"{trip}/{key}" if trip else f"{each.begin[:10]}/{key}"  # so that importing again updates it
         event.add("uid", str(uuid5(NAMESPACE_URL, f"nextstop:{name!r}")))
@@ -55,42 +56,56 @@ def to_ics(plan: dict[str, Any], trip: str = "", sequences: Mapping[str, int] | 
     return calendar.to_ical()
 
 
-def events_of(days: list[dict[str, Any]]) -> dict[str, Event]:
+def events_of(days: list[dict[str, Any]], language: str | None = None) -> dict[str, Event]:
     """By a key that a stop keeps when it moves."""
-    return {key: event for day in days for key, event in _events(day)}
+    return {key: event for day in days for key, event in _events(day, language)}
 
 
-def title(stop: dict[str, Any]) -> str:
-    return (f"{stop['meal'].title()}: " if stop["meal"] else "") + as_text(stop["name"] or stop["place_id"])
+def title(stop: dict[str, Any], language: str | None) -> str:
+    return (f"{_meal(stop['meal'], language)}: " if stop["meal"] else "") + as_text(stop["name"] or stop["place_id"])
 
 
-def remarks(stop: dict[str, Any]) -> str:
-    return as_text("; ".join([*stop["reasons"], *[say("hours_unknown")["text"]] * (stop["open"] is None)]))
+def remarks(stop: dict[str, Any], language: str | None) -> str:
+    return as_text("; ".join([*stop["reasons"], *[_words(say("hours_unknown"), language)] * (stop["open"] is None)]))
 
 
 def as_text(text: str) -> str:
     return _NOT_TEXT.sub(" ", text)
 
 
-def _events(day: dict[str, Any]) -> Iterator[tuple[str, Event]]:
+def _words(why: Why, language: str | None) -> str:
+    return as_text((translated(why, language) if language else why)["text"])
+
+
+def _meal(meal: str, language: str | None) -> str:
+    return _words(say("meal", meal=meal), language).capitalize() if meal in ("lunch", "dinner") else as_text(meal)
+
+
+def _events(day: dict[str, Any], language: str | None) -> Iterator[tuple[str, Event]]:
     for stop in day["stops"]:
         where = as_text(stop["name"] or stop["place_id"]), (stop["lat"], stop["lon"])
-        yield stop["place_id"], Event(title(stop), stop["arrive"], stop["leave"], *where, remarks(stop))
+        yield (
+            stop["place_id"],
+            Event(title(stop, language), stop["arrive"], stop["leave"], *where, remarks(stop, language)),
+        )
     for pause in day["breaks"]:
-        yield f"#{day['date']} {pause['meal']}", Event(pause["meal"].title(), pause["begin"], pause["end"])
+        yield f"#{day['date']} {pause['meal']}", Event(_meal(pause["meal"], language), pause["begin"], pause["end"])
     for each in day["booked_journeys"]:
-        start, name = each["start"], as_text(each["name"] or say("booked_journey")["text"])
+        start, name = each["start"], as_text(each["name"] or _words(say("booked_journey"), language))
         where = as_text(start["name"] or ""), (start["lat"], start["lon"])
         yield f"#{each['depart']}", Event(name, each["depart"], each["arrive"], *where)
-    yield from _rides(day)
+    yield from _rides(day, language)
 
 
-def _rides(day: dict[str, Any]) -> Iterator[tuple[str, Event]]:
+def _rides(day: dict[str, Any], language: str | None) -> Iterator[tuple[str, Event]]:
     """Each by where it leads, and its place among the rides there."""
     ways = {stop["place_id"]: stop["legs"] for stop in day["stops"]} | {f"{day['date']} back": day["legs_back"]}
     for goal, legs in (ways | {each["depart"]: each["legs"] for each in day["booked_journeys"]}).items():
         for number, plain in enumerate(leg for leg in legs if leg.get("trip_id")):
             ride = Leg.from_dict(plain, UTC)
-            alighting = say("get_off", stop=ride.to, count=ride.stops)["text"]
-            where = as_text(ride.from_ or ""), ride.path[0], as_text(alighting)
-            yield f"#ride {number} {goal}", Event(as_text(ride.how()["text"]), plain["depart"], plain["arrive"], *where)
+            alighting = _words(say("get_off", stop=ride.to, count=ride.stops), language)
+            where = as_text(ride.from_ or ""), ride.path[0], alighting
+            yield (
+                f"#ride {number} {goal}",
+                Event(_words(ride.how(), language), plain["depart"], plain["arrive"], *where),
+            )

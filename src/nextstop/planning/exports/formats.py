@@ -17,14 +17,16 @@ Plain: TypeAlias = dict[str, Any]
 def to_gpx(plan: Plain) -> bytes:
     from gpxpy import gpx
 
-    document = gpx.GPX()
+    document, language = gpx.GPX(), plan.get("language")
     document.creator = "nextstop"
     for day in plan["days"]:
         for stop in day["stops"]:
             arrive, leave = (datetime.fromisoformat(stop[name]) for name in ("arrive", "leave"))
-            description = f"{arrive:%Y-%m-%d %H:%M} to {leave:%H:%M}. {remarks(stop)}"
+            description = f"{arrive:%Y-%m-%d %H:%M} to {leave:%H:%M}. {remarks(stop, language)}"
             document.waypoints.append(
-                gpx.GPXWaypoint(stop["lat"], stop["lon"], time=arrive, name=title(stop), description=description)
+                gpx.GPXWaypoint(
+                    stop["lat"], stop["lon"], time=arrive, name=title(stop, language), description=description
+                )
             )
         track = gpx.GPXTrack(day["date"])
         track.segments.append(gpx.GPXTrackSegment([gpx.GPXTrackPoint(lat, lon) for lat, lon in _path(day)]))

@@ -1,15 +1,13 @@
 """What callers send. These fix types and sizes; the library judges the values, in the words that it always uses."""
 
 from dataclasses import fields
-from typing import Annotated, Any, Literal, TypeAlias
+from typing import Annotated, Any, TypeAlias
 
 import orjson
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Discriminator, Field, Tag, create_model, model_validator
 
 from nextstop.core.feedback import LONGEST_TEXT, EventKind
 from nextstop.core.visits import Visit
-from nextstop.geo.streets.network import Mode
-from nextstop.planning.trip import MOST_DAYS, MOST_SECONDS
 from nextstop.ranking.list_request import ListRequest, Names
 from nextstop.service.http.limits import LONGEST_ID, MOST_K, MOST_KEYS, MOST_LISTED
 
@@ -18,17 +16,17 @@ def _several(given: object) -> object:
     return [given] if isinstance(given, str) else given
 
 
-def _few_keys(given: object) -> object:
+def few_keys(given: object) -> object:
     if isinstance(given, dict) and len(given) > MOST_KEYS:
         raise ValueError(f"it has {len(given):,} keys, and the limit is {MOST_KEYS}")
     return given
 
 
-_LISTED = Field(max_length=MOST_LISTED, fail_fast=True)
+LISTED = Field(max_length=MOST_LISTED, fail_fast=True)
 Id: TypeAlias = Annotated[str, Field(min_length=1, max_length=LONGEST_ID)]
 Short: TypeAlias = Annotated[str, Field(max_length=100)]
 Text: TypeAlias = Annotated[str, Field(max_length=LONGEST_TEXT)]
-Ids: TypeAlias = Annotated[list[Id], _LISTED, BeforeValidator(_several)]
+Ids: TypeAlias = Annotated[list[Id], LISTED, BeforeValidator(_several)]
 Number: TypeAlias = Annotated[float, Field(strict=True)]  # or `true` would be 1
 Whole: TypeAlias = Annotated[int, Field(strict=True)]
 Rating: TypeAlias = Annotated[Number, Field(ge=1, le=5)]
@@ -42,7 +40,7 @@ class Body(BaseModel):
         extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False, use_attribute_docstrings=True
     )
 
-    _bounded = model_validator(mode="before")(_few_keys)
+    _bounded = model_validator(mode="before")(few_keys)
 
 
 class OpenBody(Body):
@@ -57,7 +55,7 @@ class OpenBody(Body):
             raise ValueError(f"it cannot be kept as JSON ({error})") from None
 
 
-def _examples(*examples: dict[str, Any]) -> ConfigDict:
+def examples_of(*examples: dict[str, Any]) -> ConfigDict:
     return ConfigDict(json_schema_extra={"examples": list(examples)})
 
 
@@ -71,7 +69,7 @@ class VisitBody(Body):
 class Personal(Body):
     user: Id | None = None
     """Any id with the operator's key. A token or a cookie acts as itself, and may leave it out."""
-    visited: Annotated[list[Id | VisitBody], _LISTED, BeforeValidator(_several)] | None = None
+    visited: Annotated[list[Id | VisitBody], LISTED, BeforeValidator(_several)] | None = None
     """Ids or visits that follow the stored history, for this request only."""
 
     def visits(self) -> list[Visit | str] | None:
@@ -105,89 +103,26 @@ _ListFields: Any = create_model("_ListFields", __base__=Personal, **_list_fields
 
 
 class RecommendBody(_ListFields):  # type: ignore[misc]
-    model_config = _examples({"user": "u17", "near": [35.01, 135.77], "at": "2027-04-03T14:00", "k": 5})
+    model_config = examples_of({"user": "u17", "near": [35.01, 135.77], "at": "2027-04-03T14:00", "k": 5})
 
 
 class StarsBody(Personal):
-    model_config = _examples({"places": ["ginkakuji"], "visited": [{"place_id": "kinkakuji", "rating": 5}]})
+    model_config = examples_of({"places": ["ginkakuji"], "visited": [{"place_id": "kinkakuji", "rating": 5}]})
 
     places: Ids
     at: Short | None = None
 
 
 class RouteBody(Personal):
-    model_config = _examples({"start": "kyoto-station", "end": "gion", "stops": 5})
+    model_config = examples_of({"start": "kyoto-station", "end": "gion", "stops": 5})
 
     start: Id
     end: Id
     stops: Whole = 5
 
 
-class BookingBody(Body):
-    place: Id
-    at: Short
-    minutes: Number | None = None
-
-
-class BookmarkBody(Body):
-    name: Text | None = None
-    lat: Number | None = None
-    lon: Number | None = None
-
-
-class DayBody(Body):
-    model_config = ConfigDict(validate_by_name=True)
-
-    from_: Short = Field("09:00", alias="from")
-    until: Short = "18:00"
-    start: Where | None = None
-    end: Where | None = None
-
-
-class PlanBody(Personal, OpenBody):
-    model_config = _examples({"start": [35.0, 135.76], "first_day": "2027-04-03", "days": 2, "must": ["fushimi"]})
-    model_config["validate_by_name"] = True
-
-    start: Where
-    first_day: Short
-    days: Annotated[Whole, Field(ge=1, le=MOST_DAYS)] = 1
-    end: Where | None = None
-    from_: Short = Field("09:00", alias="from")
-    until: Short = "18:00"
-    per_day: Annotated[dict[Short, DayBody], BeforeValidator(_few_keys)] | None = None
-    """A day's own hours and ends, by its number or date."""
-    mode: Mode = "walk"
-    pace: Literal["full", "relaxed"] = "full"
-    lunch: Short | Literal[False] | None = "12:00-14:00"
-    dinner: Short | Literal[False] | None = "18:30-20:30"
-    revisits: bool = False
-    categories: Ids | None = None
-    must: Ids | None = None
-    avoid: Ids | None = None
-    bookings: Annotated[list[BookingBody], _LISTED] | None = None
-    # Never bare text, which the library takes for the path of a file.
-    bookmarks: Annotated[list[Id | BookmarkBody | tuple[Id, float, float]], _LISTED] | None = None
-    only: bool = False
-    previous: dict[str, Any] | None = None
-    """A plan as it was returned. Its stops until `now` are kept, but for those `missed`."""
-    missed: Ids | None = None
-    now: Short | None = None
-    here: Where | None = None
-    keep: dict[str, Any] | None = None
-    """A plan as it was returned, to change as little as `must` and `avoid` allow."""
-    time_limit: Annotated[Number, Field(gt=0, le=MOST_SECONDS)] | None = None
-    """Seconds. Without it the search takes a fixed number of steps, and repeats exactly."""
-    seed: Whole = 0
-    save: bool = False
-    """Keep it as the visitor's plan."""
-
-    def options(self) -> dict[str, Any]:
-        """As `Guide.plan` takes them."""
-        return self.model_dump(exclude_unset=True, exclude={"save"}) | {"visited": self.visits()}
-
-
 class FeedbackBody(Body):
-    model_config = _examples({"event_id": "e1", "user": "u17", "place_id": "ginkakuji", "kind": "visit", "rating": 5})
+    model_config = examples_of({"event_id": "e1", "user": "u17", "place_id": "ginkakuji", "kind": "visit", "rating": 5})
 
     event_id: Id
     """Chosen by the caller. The same id again changes nothing, so a request can be repeated safely."""
@@ -212,7 +147,7 @@ FeedbackBodies: TypeAlias = Annotated[
 class PlaceBody(OpenBody):
     """The columns to change; null empties one. Any other key is kept as `extra`."""
 
-    model_config = _examples({"opening_hours": "Mo-Su 08:30-17:00", "closed": False})
+    model_config = examples_of({"opening_hours": "Mo-Su 08:30-17:00", "closed": False})
     model_config["extra"] = "allow"
 
     name: Text | None = None
@@ -228,7 +163,7 @@ class PlaceBody(OpenBody):
 
 
 class TokenBody(Body):
-    model_config = _examples({"seconds": 3600})
+    model_config = examples_of({"seconds": 3600})
 
     seconds: Annotated[Whole, Field(ge=1, le=30 * 86_400)] = 86_400
     """How long the token lasts."""

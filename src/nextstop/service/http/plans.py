@@ -10,8 +10,8 @@ from nextstop.messages import Why
 from nextstop.planning.editing.saved import Operation
 from nextstop.planning.itinerary import Day, Skipped
 from nextstop.planning.trip import MOST_DAYS, MOST_SECONDS
-from nextstop.service.http.bodies import _LISTED as LISTED
 from nextstop.service.http.bodies import (
+    LISTED,
     Body,
     Id,
     Ids,
@@ -22,9 +22,9 @@ from nextstop.service.http.bodies import (
     Text,
     Where,
     Whole,
+    examples_of,
+    few_keys,
 )
-from nextstop.service.http.bodies import _examples as examples_of
-from nextstop.service.http.bodies import _few_keys as few_keys
 
 
 class BookingBody(Body):
@@ -105,6 +105,8 @@ class PlanBody(TripBody, Personal, OpenBody):
     here: Where | None = None
     keep: dict[str, Any] | None = None
     """A plan as it was returned, to change as little as `must` and `avoid` allow."""
+    lang: Short | None = None
+    """The language of names and reasons."""
     save: bool = False
     """Keep it as the visitor's plan."""
 
@@ -134,6 +136,7 @@ class EditBody(OpenBody):
     from_: Short | None = Field(None, alias="from")
     until: Short | None = None
     options: TripBody | None = None
+    lang: Short | None = None
 
     def arguments(self) -> dict[str, Any]:
         """As `SavedPlans.edit` takes them."""
@@ -142,6 +145,7 @@ class EditBody(OpenBody):
 
 class AdoptBody(Body):
     link: Short
+    lang: Short | None = None
 
 
 @dataclass
@@ -151,6 +155,7 @@ class Plan:
     notes: list[str]
     why: list[Why]
     timezone: str
+    language: str | None
 
 
 @dataclass

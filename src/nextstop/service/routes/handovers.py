@@ -8,7 +8,7 @@ from fastapi import APIRouter, HTTPException
 from nextstop.service.http.access import Call, Calling
 from nextstop.service.http.answers import Json, Session
 from nextstop.service.http.bodies import Body, Short
-from nextstop.service.routes.visitors import with_session
+from nextstop.service.routes.visitors import forget, with_session
 from nextstop.storage.log.handovers import HANDOVER_SECONDS, new_handover, take_handover
 
 router = APIRouter(tags=["visitors"])
@@ -35,11 +35,13 @@ async def hand_over(call: Calling) -> Json:
 
 @router.post("/session/takeover", response_model=Session)
 async def take_over(call: Calling, body: HandoverBody, framed: bool = False) -> Json:
-    """Replace this browser's identity with the one that a code was made for."""
+    """Replace this browser's identity with the one that a code was made for. What the old one held is erased."""
     _refuse_keys_and_tokens(call)
     call.spend("sessions")
     if (user := await call.service.writing(partial(take_handover, call.guide.log, body.code))) is None:
         raise HTTPException(422, "This code is wrong, used or too old. Make a new one on the other device.")
+    if call.user and call.user != user:  # nothing could find it again, not even to erase it
+        await forget(call, call.user)
     return with_session(call, user, framed)
 
 

@@ -28,11 +28,13 @@ async def plan(call: Calling, body: PlanBody) -> Json:
 
 
 @router.get("/users/{user:id}/plan", response_model=SavedPlan, responses=_OR_A_FILE)
-async def saved_plan(call: Calling, user: PathId, format: Format | None = None) -> Response:
+async def saved_plan(call: Calling, user: PathId, format: Format | None = None, lang: str | None = None) -> Response:
     """The visitor's plan, its revision and what was asked for, or nulls. With a `format`, a file to download."""
     if format is None:
-        return Json(await run_in_threadpool(plan_jobs.saved, call.guide, call.visitor(user)))
-    return _file(await call.elsewhere(plan_jobs.export, call.visitor(user), format, by=call.service.plans), format)
+        return Json(await run_in_threadpool(plan_jobs.saved, call.guide, call.visitor(user), lang))
+    return _file(
+        await call.elsewhere(plan_jobs.export, call.visitor(user), format, lang, by=call.service.plans), format
+    )
 
 
 @router.post("/users/{user:id}/plan/edit", response_model=SavedPlan)
@@ -69,13 +71,13 @@ async def unshare_plan(call: Calling, user: PathId) -> None:
 async def adopt_plan(call: Calling, user: PathId, body: AdoptBody) -> Json:
     """Make a copy of a shared plan the visitor's own."""
     call.spend("plans")
-    return Json(await call.elsewhere(plan_jobs.adopt, call.visitor(user), body.link, by=call.service.plans))
+    return Json(await call.elsewhere(plan_jobs.adopt, call.visitor(user), body.link, body.lang, by=call.service.plans))
 
 
 @router.get("/shared-plans/{link}", response_model=SavedPlan, responses=_OR_A_FILE)
-async def shared_plan(call: Calling, link: str, format: Format | None = None) -> Response:
+async def shared_plan(call: Calling, link: str, format: Format | None = None, lang: str | None = None) -> Response:
     """A plan as a companion sees it. A calendar can subscribe to it with `format=ics`."""
-    shown = await call.elsewhere(plan_jobs.shared, link, format, by=call.service.plans)
+    shown = await call.elsewhere(plan_jobs.shared, link, format, lang, by=call.service.plans)
     return Json(shown) if format is None else _file(shown, format)
 
 
