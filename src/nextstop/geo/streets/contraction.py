@@ -19,6 +19,7 @@ _END, _NEXT, _VIA, _COST, _HOPS = 0, 2, 4, 5, 6
 # Rows of the scratch table. Costs there are kept one too high, so that 0 means none.
 _BEST, _THROUGH, _SEEN, _HEAP = 0, 1, 2, 3
 _WITNESS_NODES = 80  # a shorter search for a way round only adds needless shortcuts
+_WITNESS_NODES_IN_A_CHAIN = 3  # there one shortcut replaces two arcs anyway
 _MOST_PAIRS = 144  # of arcs into and out of a node that is removed
 
 _Shortcut: TypeAlias = tuple[int, int, int, int]  # tail, head, cost and hops
@@ -54,19 +55,21 @@ def _contract(count: int, tails: Ints, heads: Ints, costs: Ints) -> tuple[Ints, 
         np.zeros((4, count + _WITNESS_NODES), np.int64),
     )
     shortcuts = [(count, count, count, count)]
-    queue = [(0, node) for node in range(count)]
+    queue, live = list(range(count)), ([count], [count])  # an entry is a priority and a node in one number
     while queue:
-        node = heappop(queue)[1]
-        if len(_live(arcs, first, node, OUT)) * len(_live(arcs, first, node, IN)) > _MOST_PAIRS:
+        node = heappop(queue) & 0xFFFFFFFF
+        for side in range(2):
+            _gather(arcs, first, node, side, live[side])
+        if len(live[OUT]) * len(live[IN]) > _MOST_PAIRS:
             continue
-        growth = _shortcuts(arcs, first, node, scratch, shortcuts)
+        growth = _shortcuts(arcs, first, node, live, scratch, shortcuts)
         priority = int(2 * (depth[node] + growth))  # coarse, so that equals go in the order of memory
-        if queue and priority > queue[0][0]:
-            heappush(queue, (priority, node))
+        if queue and priority > queue[0] >> 32:
+            heappush(queue, priority << 32 | node)
             continue
         rank[node] = count - len(queue)
         for side in range(2):
-            for arc in _live(arcs, first, node, side):
+            for arc in live[side]:
                 neighbour = arcs[arc, _END + side]
                 depth[neighbour] = max(depth[neighbour], depth[node] + 1)
                 _unlink(arcs, first, neighbour, 1 - side, arc)
@@ -103,10 +106,13 @@ def _unlink(arcs: Ints, first: Ints, node: int, side: int, arc: int) -> None:
 
 
 @njit(cache=True, nogil=True)
-def _shortcuts(arcs: Ints, first: Ints, node: int, scratch: Ints, found: list[_Shortcut]) -> float:
+def _shortcuts(
+    arcs: Ints, first: Ints, node: int, live: tuple[list[int], list[int]], scratch: Ints, found: list[_Shortcut]
+) -> float:
     """Fill `found` with the shortcuts that removing a node needs. Returns how much they would grow the graph."""
     found.clear()
-    exits, entries, through = _live(arcs, first, node, OUT), _live(arcs, first, node, IN), scratch[_THROUGH]
+    exits, entries, through = live[OUT], live[IN], scratch[_THROUGH]
+    budget = _WITNESS_NODES if max(len(exits), len(entries)) > 2 else _WITNESS_NODES_IN_A_CHAIN
     removed_hops = added_hops = 0
     for exit_ in exits:
         removed_hops += arcs[exit_, _HOPS]
@@ -118,7 +124,7 @@ def _shortcuts(arcs: Ints, first: Ints, node: int, scratch: Ints, found: list[_S
             if head != tail:
                 through[head] = 1 + arcs[entry, _COST] + arcs[exit_, _COST]
                 wanted, limit = wanted + 1, max(limit, through[head])
-        _search_around(arcs, first, tail, node, wanted, limit, scratch)
+        _search_around(arcs, first, tail, node, wanted, limit, budget, scratch)
         for exit_ in exits:
             head = _wide(arcs[exit_, _END + OUT])
             if through[head]:
@@ -129,11 +135,13 @@ def _shortcuts(arcs: Ints, first: Ints, node: int, scratch: Ints, found: list[_S
 
 
 @njit(cache=True, nogil=True)
-def _search_around(arcs: Ints, first: Ints, origin: int, avoided: int, wanted: int, limit: int, scratch: Ints) -> None:
+def _search_around(
+    arcs: Ints, first: Ints, origin: int, avoided: int, wanted: int, limit: int, budget: int, scratch: Ints
+) -> None:
     """Clear the mark of each of the `wanted` nodes that is reached as cheaply without passing through `avoided`."""
     best, through, seen = scratch[_BEST], scratch[_THROUGH], scratch[_SEEN]
     best[origin], seen[0] = 1, origin
-    heap, size, count, budget = scratch[_HEAP], 1, 1, _WITNESS_NODES
+    heap, size, count = scratch[_HEAP], 1, 1
     heap[0] = 1 << 32 | origin
     while size and budget and wanted:
         entry, size = heap[0], size - 1
@@ -166,13 +174,13 @@ def _search_around(arcs: Ints, first: Ints, origin: int, avoided: int, wanted: i
 
 
 @njit(cache=True, nogil=True)
-def _live(arcs: Ints, first: Ints, node: int, side: int) -> list[int]:
-    found = []
+def _gather(arcs: Ints, first: Ints, node: int, side: int, found: list[int]) -> None:
+    """Fill `found` with a node's live arcs."""
+    found.clear()
     arc = first[node, side]
     while arc != NONE:
-        found.append(arc)
+        found.append(_wide(arc))
         arc = arcs[arc, _NEXT + side]
-    return found
 
 
 @njit(cache=True, nogil=True)
