@@ -23,7 +23,7 @@ from nextstop.messages import Why, say
 TravelMode: TypeAlias = Literal["walk", "cycle", "drive", "transit"]
 TRAVEL_MODES: tuple[TravelMode, ...] = get_args(TravelMode)
 
-_MARGIN_MINUTES = 5
+MARGIN_MINUTES = 5  # kept in hand after a ride
 _EARLY_SECONDS = 120  # at the first stop, where there is the time
 _SAMPLES = 5  # times of leaving, whose median is typical
 _USUAL_WALK = 15  # minutes to or from a stop, for typical times
@@ -81,7 +81,7 @@ class Travel:
         at, way = at.astimezone(self.zone), self._way(origin, target)
         if self.timetabled and (found := self._earliest(origin, target, at.timestamp())) and found.rides:
             legs = list(self._legs(origin, target, at.timestamp(), found))
-            return Journey(at, self._moment(found.arrive), legs, _MARGIN_MINUTES, self.notes(legs))
+            return Journey(at, self._moment(found.arrive), legs, MARGIN_MINUTES, self.notes(legs))
         if way.minutes == np.inf:
             return None
         leg = self._leg(origin, target, at.timestamp(), at.timestamp() + ceil(60 * way.minutes))
@@ -90,7 +90,7 @@ class Travel:
     def arrival(self, origin: Spot, target: Spot, at: datetime) -> tuple[datetime, int] | None:
         """The `arrive` and the `margin` of a journey by the timetable, in a tenth of the time that its legs take."""
         found = self._earliest(origin, target, at.timestamp())
-        return found and (self._moment(found.arrive), _MARGIN_MINUTES * bool(found.rides))
+        return found and (self._moment(found.arrive), MARGIN_MINUTES * bool(found.rides))
 
     def journey_by(self, origin: Spot, target: Spot, arrive: datetime) -> Journey | None:
         """The one that leaves last, a whole number of minutes before `arrive`."""

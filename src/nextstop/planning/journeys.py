@@ -11,7 +11,7 @@ import numpy as np
 
 from nextstop.core.arrays import Floats, Ints
 from nextstop.geo.legs import Journey, Leg
-from nextstop.geo.routing import Travel
+from nextstop.geo.routing import MARGIN_MINUTES, Travel
 from nextstop.planning.candidates import Candidate, Window
 from nextstop.planning.days import Clock
 from nextstop.planning.itinerary import Point
@@ -21,6 +21,7 @@ from nextstop.planning.trip import Trip
 NO_WAY = 10_000  # minutes; longer than any day
 EASY_MINUTES = {"walk": 30, "cycle": 35, "drive": 60, "transit": 35}  # a longer leg is a chore
 _A_LITTLE_LATE, _LONG_AFTER = 10, 60  # minutes
+_FAR = 90  # minutes, there and back
 
 Spot: TypeAlias = Candidate | Point
 
@@ -59,6 +60,32 @@ class Journeys:
         self._timed: dict[tuple[Spot, Spot, float], Journey | None] = {}
         self._reached: dict[tuple[Spot, Spot, date, int], tuple[int, int]] = {}
         self._drawn: dict[tuple[float, float, float, float, str], Leg] = {}
+
+    def allow_for_departures(self, asked: list[Candidate]) -> None:
+        """Give what is asked for the times of the right departures, from a day's start and to its end.
+
+        Where rides are rare, typical times would rule it out.
+        """
+        for candidate in asked if self.timetabled else ():
+            for outing in self._outings:
+                clock, ends = outing.clock, (outing.start, outing.end)
+                if candidate.booked and outing.first <= (begins := clock.whole_minute(candidate.booked)) <= outing.last:
+                    there = self._travel.journey_by(ends[0], candidate, clock.moment(begins - MARGIN_MINUTES))
+                    back = self._travel.journey(candidate, ends[1], clock.moment(begins + candidate.minutes))
+                elif (
+                    not candidate.booked and self.minutes(ends[0], candidate) + self.minutes(candidate, ends[1]) > _FAR
+                ):
+                    there = self._travel.journey(ends[0], candidate, clock.moment(outing.first))
+                    back = self._travel.journey_by(candidate, ends[1], clock.moment(outing.last))
+                else:
+                    continue
+                for journey, pair in ((there, (ends[0], candidate)), (back, (candidate, ends[1]))):
+                    if journey and journey.legs:
+                        arc = self._number[pair[0]], self._number[pair[1]]
+                        minutes = math.ceil((journey.arrive - journey.legs[0].depart).total_seconds() / 60)
+                        self._minutes[arc] = min(self._minutes[arc], minutes)
+                if there and back and max(there.minutes, back.minutes) < outing.minutes:
+                    break
 
     def minutes(self, origin: Spot, target: Spot) -> int:
         """A typical time, to choose by. Only `hops` and `reach` give times to plan by."""

@@ -40,6 +40,7 @@ def options_of(
     candidates: list[Candidate], anchors: list[Candidate], windows: Windows, journeys: Journeys
 ) -> dict[Option, list[int]]:
     """Every way to visit a candidate that some day has time for, with those days."""
+    journeys.allow_for_departures([candidate for candidate in candidates if candidate.need > Need.OFFERED])
     options: dict[Option, list[int]] = {}
     for candidate in candidates:
         for day, window in journeys.in_time(candidate, windows[candidate]):

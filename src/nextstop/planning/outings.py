@@ -16,7 +16,7 @@ from nextstop.core.arguments import check_number
 from nextstop.core.errors import RequestError
 from nextstop.geo.distance import distance_km
 from nextstop.geo.hours import DAY_MINUTES
-from nextstop.geo.routing import Travel
+from nextstop.geo.routing import MARGIN_MINUTES, Travel
 from nextstop.messages import say
 from nextstop.planning.days import END_OF_NIGHT, Clock, Outing, wall_minutes
 from nextstop.planning.destination import Destination
@@ -26,7 +26,6 @@ from nextstop.ranking.request import checked_position, checked_time
 
 _POSITION = re.compile(r"\(?\s*([+-]?\d+\.?\d*)\s*,\s*([+-]?\d+\.?\d*)\s*\)?")
 _OTHER_TOWN_KM = 25
-_RIDE_ALLOWANCE = 20  # minutes on top of a typical time, where it depends on a timetable
 
 
 class Appointment(NamedTuple):
@@ -86,16 +85,18 @@ def lengthened(outings: list[Outing], appointments: list[Appointment], travel: T
         number = min(range(len(days)), key=lambda number: _minutes_outside(days[number], at))
         day, begins = days[number], days[number].clock.whole_minute(at)
         part = next(each for each in reversed(parts_of(day)) if each.first <= begins or each.first == day.first)
-        first = min(day.first, begins - _way(part.start, point, travel))
-        last = max(day.last, begins + minutes + _way(point, part.end, travel))
+        first = min(day.first, begins - _way(part.start, point, travel, at, is_due=True))
+        last = max(day.last, begins + minutes + _way(point, part.end, travel, day.clock.moment(begins + minutes)))
         earliest, latest = _bounds(days, number)
         if earliest <= first and last <= latest:
             days[number] = replace(day, first=int(first), last=int(last))
     for number, day in enumerate(days):
         if day.passages:
-            there = _way(day.start, day.passages[0].start, travel) + day.passages[0].early_minutes
+            early = day.passages[0].early_minutes
+            due = day.passages[0].depart - timedelta(minutes=early)
+            there = _way(day.start, day.passages[0].start, travel, due, is_due=True) + early
             first = day.clock.minute(day.passages[0].depart) - min(there, DAY_MINUTES)
-            onward = _way(day.passages[-1].end, day.end, travel)
+            onward = _way(day.passages[-1].end, day.end, travel, day.passages[-1].arrive)
             last = day.clock.whole_minute(day.passages[-1].arrive) + (onward if onward < DAY_MINUTES else 0)
             days[number] = day = replace(day, first=min(day.first, int(first)), last=max(day.last, int(last)))
             for later in range(number + 1, len(days)):  # after a night on the way
@@ -118,7 +119,7 @@ def parts_of(day: Outing) -> list[Outing]:
 def connected(day: Outing, travel: Travel) -> Outing:
     """A day whose end cannot be reached ends where it is."""
     start = day.passages[-1].end if day.passages else day.start
-    if math.isfinite(_way(start, day.end, travel)):
+    if math.isfinite(_way(start, day.end, travel, day.clock.moment(day.first))):
         return day
     return replace(day, end=start, notes=(say("end_unreachable", place=start.name or f"{start.lat}, {start.lon}"),))
 
@@ -199,12 +200,17 @@ def _is_elsewhere(base: Point, this: Point, other: Point) -> bool:
     return here > max(there, _OTHER_TOWN_KM)
 
 
-def _way(origin: Point, target: Point, travel: Travel) -> float:
-    """Whole minutes; infinite without a way."""
+def _way(origin: Point, target: Point, travel: Travel, moment: datetime, is_due: bool = False) -> float:
+    """Whole minutes, setting out at the moment or arriving by it; infinite without a way."""
     if origin[:2] == target[:2]:
         return 0
-    minutes = travel.times(*np.array([origin[:2], target[:2]]).T).minutes[0, 1]
-    return float(np.ceil(minutes)) + _RIDE_ALLOWANCE * travel.timetabled
+    if not travel.timetabled:
+        return float(np.ceil(travel.times(*np.array([origin[:2], target[:2]]).T).minutes[0, 1]))
+    if is_due:
+        journey = travel.journey_by(origin, target, moment - timedelta(minutes=MARGIN_MINUTES))
+        return math.ceil((moment - journey.at).total_seconds() / 60) if journey else math.inf
+    journey = travel.journey(origin, target, moment)
+    return math.ceil(journey.minutes) if journey else math.inf
 
 
 def _minutes_outside(day: Outing, moment: datetime) -> tuple[bool, float]:
