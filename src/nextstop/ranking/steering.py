@@ -53,11 +53,10 @@ class Steering:
     def sought(self, context: Context) -> Mask | None:
         """The places of the kinds that the visitor loves, which a shortlist by popularity and nearness could miss."""
         opinions = self._opinions(context)
-        loved = opinions.places[opinions.values >= _WIDENING]
-        if not context.interests and not len(loved):
+        if not context.interests and max(opinions.values.tolist(), default=0) < _WIDENING:
             return None
         kinds = _interest_by_kind(context.interests) >= _INTEREST
-        kinds[self._places.kind[loved]] = True
+        kinds[self._places.kind[opinions.places[opinions.values >= _WIDENING]]] = True
         kinds[0] = False
         return kinds.take(self._places.kind)
 
@@ -74,20 +73,16 @@ class Steering:
 
     def reasons(self, context: Context, chosen: Ints, steered: Floats) -> list[list[Why]]:
         """For each place, the rating or else the interest that raised it, if any did."""
-        reasons: list[list[Why]] = [[] for _ in chosen]
-        if not len(raised := np.flatnonzero(steered >= NOTICEABLE)):
-            return reasons
-        opinions, places = self._opinions(context), chosen[raised]
-        likeness = self._likeness.between(opinions.places, places)
-        likeness *= (likeness >= _ALIKE) & (opinions.places[:, None] != places)
-        pulls = likeness * (np.fmax(opinions.stars - _NEUTRAL_STARS, 0) * opinions.weights)[:, None]
-        picked = _interest_by_kind(context.interests)[self._places.kind[places]] >= _INTEREST
-        for position, pull, interested in zip(raised.tolist(), pulls.T, picked.tolist(), strict=True):
-            if pull.max(initial=0) > 0:
-                source = pull.argmax()
-                reasons[position].append(_liked(self._places.label(opinions.places[source]), opinions.stars[source]))
-            elif interested:
-                reasons[position].append(say("interest"))
+        if steered.max(initial=0) < NOTICEABLE:
+            return [[] for _ in chosen]
+        opinions = self._opinions(context)
+        sources = _sources(opinions, self._likeness.between(opinions.places, chosen), chosen, steered).tolist()
+        words = {at: _liked(self._places.label(opinions.places[at]), opinions.stars[at]) for at in {*sources} - {-1}}
+        reasons = [[words[at]] if at >= 0 else [] for at in sources]
+        if context.interests:
+            picked = _interest_by_kind(context.interests)[self._places.kind[chosen]] >= _INTEREST
+            for at in np.flatnonzero(picked & (steered >= NOTICEABLE)).tolist():
+                reasons[at] = reasons[at] or [say("interest")]
         return reasons
 
     def _opinions(self, context: Context) -> _Opinions:
@@ -130,6 +125,24 @@ def _log_odds(opinions: _Opinions, likeness: Floats, chances: Floats) -> Floats:
     for place in range(len(chances)):
         sums[place] = _STRENGTH * sums[place] / (weights[place] + _PRIOR_OPINIONS) + np.log1p(shares[place])
     return sums
+
+
+@kernel
+def _sources(opinions: _Opinions, likeness: Floats, chosen: Ints, steered: Floats) -> Ints:
+    """For each chosen place, the praise that did most to raise it, or -1."""
+    sources = np.full(len(chosen), -1)
+    for position, place in enumerate(chosen):
+        strongest = 0.0
+        for at, alike in enumerate(likeness[:, position]):
+            pull = alike * opinions.weights[at] * (opinions.stars[at] - _NEUTRAL_STARS)
+            if (
+                pull > strongest
+                and alike >= _ALIKE
+                and steered[position] >= NOTICEABLE
+                and opinions.places[at] != place
+            ):
+                sources[position], strongest = at, pull
+    return sources
 
 
 @kernel
