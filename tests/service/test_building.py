@@ -42,7 +42,7 @@ def test_an_empty_folder_takes_files_from_the_operator_alone(tmp_path):
         assert "The guide has 2 places" in finished(operator, train=False)["account"]
         assert operator.get("build").json()["files"] == []
         assert eventually(lambda: len(visitor.post("recommend", json={"at": None}).json()["suggestions"]) == 2)
-        assert operator.get("").json()["timezone"] == "Europe/Helsinki"
+        assert operator.get("info").json()["timezone"] == "Europe/Helsinki"
 
 
 def test_uploads_are_bounded_and_neither_copied_nor_kept(copy, tmp_path):

@@ -5,6 +5,7 @@ import { announce, fill, h, isolated } from "../shared/dom.js";
 import { activitySection } from "./activity.js";
 import { appearanceSection } from "./appearance.js";
 import { placesSection } from "./editor/places.js";
+import { dataTab } from "./data.js";
 import { experimentSection } from "./experiment.js";
 import { calendarDay, CLOCK, count, moment } from "./format.js";
 import { modelsSection } from "./models.js";
@@ -19,6 +20,7 @@ const TABS = {
   overview: ["Overview", overview],
   places: ["Places", placesSection],
   moderation: ["Moderation", moderationTab],
+  data: ["Import", dataTab],
   appearance: ["Appearance", appearanceSection],
 };
 
@@ -69,6 +71,8 @@ export function dashboard(name, guide, refused) {
   );
   addEventListener("hashchange", () => main.isConnected && openTab());
   openTab();
+  // A guide without places has nothing to show but how to get some.
+  if (!location.hash) api.get("").then(({ places }) => places || location.hash || location.replace("#data"), () => {});
   return main;
 }
 
