@@ -37,7 +37,7 @@ def winners(rng: np.random.Generator, visitors: int, click_rate: float, lift: fl
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=200)
+    parser.add_argument("--runs", type=int, default=100)
     parser.add_argument("--visitors", type=int, default=4000)
     args = parser.parse_args()
     rng = np.random.default_rng(0)
