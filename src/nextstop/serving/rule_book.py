@@ -104,13 +104,17 @@ class RuleBook:
         rule, recommender = Rule.of(given), self._loaded_version().recommender
         lookup = recommender.lookup.seen_by(OWNER)
         for condition in recommender.conditions.checked(rule.where, OWNER):
-            checks: dict[str, Callable[[Any], object]] = {
-                "category": lookup.in_categories,
-                "kind": lookup.of_kinds,
-                "place_id": lookup.places,
-            }
-            if condition.relation in ("=", "!=") and condition.field in checks:
-                checks[condition.field](condition.values)
+            if condition.relation not in ("=", "!="):
+                continue
+            if condition.field == "kind":
+                lookup.of_kinds(condition.values)
+            elif condition.field == "category":
+                lookup.in_categories(condition.values)
+            elif condition.field == "place_id":
+                for name in (each for each in condition.values if lookup.by_id(each) is None):
+                    raise RequestError(
+                        f"{name!r} is a name. Give its id, {recommender.places.ids[lookup.place(name)]}."
+                    )
         return rule
 
     def _described(self, rule: Rule) -> dict[str, Any]:

@@ -19,7 +19,7 @@ _BEST_SUBJECT = 0.65  # of "coffee and cake", one is enough and both are better
 # What is left of a fit where a place lacks a need, a quality, or the wish's very words.
 _WITHOUT_NEED, _WITHOUT_QUALITY, _WITHOUT_WORDS = 0.25, 0.55, 0.85
 _WORD_FLOOR = 0.1  # so that all the words beat much of one
-_SAME_TOPIC, _NEAR_TOPIC = 0.72, 0.5  # cosines between a wish and a topic's phrase
+_SAME_TOPIC, _NEAR_TOPIC = 0.72, 0.55  # cosines between a wish and a topic's phrase
 _BY_MEANING, _MEANING_BESIDE_TOPICS = (0.15, 0.7, 0.75), 0.15
 _UNWANTED = (0.15, 0.6, 0.95)
 _TELLING_WORDS = 2  # a wish with more words than these that belong to no topic is not held to each

@@ -125,7 +125,9 @@ def _meanings() -> dict[Phrase, str]:
 
 @cache
 def _spelt() -> KeysView[str]:
-    return dict.fromkeys(stem(word) for phrase in asked_by() for word in phrase).keys()
+    return dict.fromkeys(
+        stem(word) for phrase in asked_by() for word in phrase if stem(word) not in _empty_words()
+    ).keys()
 
 
 @cache

@@ -19,7 +19,7 @@ _SUITED, _SUITED_KIND = 0.45, 0.3
 _BY_CATEGORY_REVIEWS = 0.3
 _OUT_OF_PLACE, _IN_A_SHOP = 0.3, 0.6  # the Park Hotel is no park, and a shop that sells tea is hardly a tea room
 # The cosines at which meaning begins to count and counts in full, and how much it then counts.
-BY_FIELDS, BY_REVIEWS = (0.2, 0.7, 0.4), (0.1, 0.6, 0.6)
+BY_FIELDS, BY_REVIEWS = (0.2, 0.7, 0.4), (0.07, 0.55, 0.6)
 _IN_OWN_WORDS = (Source.NAME, Source.DESCRIPTION, Source.REVIEWS)
 _KEPT_FLOATS = 8_000_000
 
