@@ -11,6 +11,7 @@ import { calendarDay, CLOCK, count, moment } from "./format.js";
 import { modelsSection } from "./models.js";
 import { moderationTab } from "./moderation.js";
 import { section } from "./parts.js";
+import { rulesTab } from "./rules.js";
 import { updatesSection } from "./updates.js";
 
 const COUNTS = { places: "Places", visits: "Visits", users: "Visitors", ratings: "Ratings", reviews: "Reviews" };
@@ -19,6 +20,7 @@ const COUNTS = { places: "Places", visits: "Visits", users: "Visitors", ratings:
 const TABS = {
   overview: ["Overview", overview],
   places: ["Places", placesSection],
+  rules: ["Rules", rulesTab],
   moderation: ["Moderation", moderationTab],
   data: ["Import", dataTab],
   appearance: ["Appearance", appearanceSection],
