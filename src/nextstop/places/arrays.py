@@ -1,6 +1,6 @@
 """From the places table, which holds what sources state, to the arrays that requests read."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import date
 from functools import reduce
 from operator import add
@@ -85,7 +85,7 @@ def _numbered(values: pl.Series) -> tuple[Texts, np.ndarray]:
 def _with_what_follows(table: pl.DataFrame, kind: pl.Series, has_visits: bool) -> pl.DataFrame:
     """Fill in what a place's kind, category, fame and other attributes tell."""
 
-    def by_kind(values: list[bool | None] | list[str | None]) -> pl.Series:
+    def by_kind(values: Sequence[bool | str | None]) -> pl.Series:
         return pl.Series(values).gather(kind)
 
     def of_food(read: Callable[[str], str | None]) -> pl.Expr:

@@ -63,8 +63,11 @@ class Destination(CallerView):
         kind = self.kinds[place]
         if self.places.traits[place] & Trait.OUTSIDE_ONLY:
             return kind.minutes
-        is_minor = kind.role == Role.SIGHT and kind.has_door and 0 < self.places.importance[place] < _MAJOR
-        factor = _SHORTER_AT_MINOR if is_minor else _LONGER_AT_FOREMOST if place in self._foremost else 1
+        importance = self.places.importance[place]
+        if place in self._foremost:
+            factor = 1 if 0 < importance < _FAMOUS else _LONGER_AT_FOREMOST
+        else:
+            factor = _SHORTER_AT_MINOR if kind.role == Role.SIGHT and kind.has_door and 0 < importance < _MAJOR else 1
         stayed = np.minimum(self._stayed[self.places.category[place]], 2 * kind.minutes)
         return 5 * round(np.fmax(kind.minutes * factor, stayed) / 5)
 
@@ -82,8 +85,7 @@ class Destination(CallerView):
             appeal = self.recommender.crowd.arrays.appeal[among]
             runner_up = np.sort(appeal)[::-1][min(most, len(among) // 5) :][:1]
             foremost.update(among[appeal > runner_up].tolist())
-        importance = self.places.importance
-        return {place for place in foremost if not 0 < importance[place] < _FAMOUS}
+        return foremost
 
     def daylight(self, position: tuple[float, float], day: date) -> list[Span]:
         return spans_on(read_hours("dawn-dusk", self.zone, position), day)

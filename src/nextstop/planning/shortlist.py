@@ -201,7 +201,7 @@ def _roles(
     """The places to be scored for each role: the best known, and of those the nearer."""
     roles = {role: destination.kinds.with_role(role) for role in _SCORED}
     if trip.categories:
-        wanted = destination.recommender.lookup.in_categories(trip.categories)
+        wanted = destination.lookup.in_categories(trip.categories)
         roles = {role: wanted if role == Role.SIGHT else mask & ~wanted for role, mask in roles.items()}
     wished = preferences.asked_for & ~destination.places.serving_food & ~destination.places.everyday
     eligible = eligible & destination.worth.offered(trip.categories, wished)

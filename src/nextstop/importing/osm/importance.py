@@ -36,7 +36,7 @@ def importance(category: Category, tags: Tags, radius_km: float) -> float:
         0.15 * ("wikipedia" in tags)
         + 0.08 * linked
         + 0.12 * seniority
-        + (0.1 + 0.05 * linked + 0.08 * min(seniority, 2)) * is_attraction(tags)
+        + (0.06 + 0.09 * linked + 0.08 * min(seniority, 2)) * is_attraction(tags)
         + {None: 0.0, "1": 0.5}.get(tags.get("heritage"), 0.08)  # 1 is the World Heritage list
         + (0.12 if linked else 0.05) * math.log1p(max(languages - 2, 0))  # a bilingual town names everything twice
         + _for_size(category, tags, radius_km)
