@@ -76,6 +76,7 @@ def test_headers_in_six_languages(imported, headers):
     ("visits", "local"),
     [
         ("UserId,VisitYear,VisitMonth,PlaceId\n8,2025,3,a\n", "2025-03-01 00:00:00"),
+        ("user,year,month,place\n8,2025.0,3.0,a\n", "2025-03-01 00:00:00"),
         ("usuario,año,mes,día,hora,lugar\n8,2025,marzo,14,15:30,a\n", "2025-03-14 15:30:00"),
         ("user,year,month,day,place\n8,2025,3,Friday,a\n", "2025-03-01 00:00:00"),
         ("user,year,month,timestamp,place\n8,2025,3,2025-03-14 10:00,a\n", "2025-03-14 10:00:00"),

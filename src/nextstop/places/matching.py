@@ -13,13 +13,14 @@ from typing import NamedTuple
 import polars as pl
 from rapidfuzz import fuzz
 
-from nextstop.core.kinds import UNKNOWN, Kind
+from nextstop.core.kinds import UNKNOWN, Kind, Role
 from nextstop.geo.distance import in_space
 from nextstop.places import kinds
 from nextstop.places.arrays import place_arrays
 from nextstop.places.lookup import folded
 
-_REACH_KM = 0.6  # nothing farther apart is compared
+_REACH_KM = 0.6  # farther apart, only equal names are compared
+_MISPLACED_KM = 1.5
 _NEAR_KM = 0.15  # a door and the middle of a building, or a position read off a printed map
 _NEXT_DOOR_KM = 0.06
 _SAME_SPOT_KM = 0.025
@@ -114,9 +115,11 @@ class Matcher:
                 continue
             if record.point and other.point:
                 km = math.dist(record.point, other.point)
-                if km > _REACH_KM:
-                    continue
-                verdict, likeness = _judged(record, other, km, is_only=namesakes <= {number})
+                if km <= _REACH_KM:
+                    verdict, likeness = _judged(record, other, km, is_only=namesakes <= {number})
+                else:  # a position may be wrong, but a restaurant's namesake is more likely a branch
+                    may_be = km <= _MISPLACED_KM and namesakes == {number} and other.kind.role != Role.MEAL
+                    verdict, likeness = Verdict.DOUBTFUL if may_be else Verdict.DIFFERENT, 1.0
             else:
                 km, verdict, likeness = 0.0, Verdict.SAME, 1.0
             if verdict:

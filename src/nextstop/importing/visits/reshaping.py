@@ -34,13 +34,20 @@ def _join_date(sheet: Sheet, found: dict[str, str], options: ImportOptions) -> N
     if "time" in found and not cells.as_written(sheet.rows[found["time"]]).str.contains(CLOCK_ALONE).any():
         return
     headers = [found[name] for name in ("year", "month", "day") if name in found]
-    parts = [cells.as_written(cells.present(sheet.rows[header], options)) for header in headers]
+    parts = [_part(cells.present(sheet.rows[header], options)) for header in headers]
     if len(parts) == 3 and not cells.number(parts[2]).count():  # a day of the week
         del parts[2], headers[2]
     clock = {found["time"]: "time"} if "time" in found else {}  # so that `date` is not taken for the time
     sheet.rows = sheet.rows.drop(headers).rename(clock).with_columns(date=pl.concat_str(parts, separator="-"))
     if len(parts) == 2:
         sheet.notes.append(f"{sheet.account.name}: visits are dated by month, so each stands at its first day.")
+
+
+def _part(given: pl.Series) -> pl.Series:
+    """A spreadsheet may show a year as 2,025 or 2025.0."""
+    written = cells.as_written(given).str.replace(r"^([12])[,.\s]([0-9]{3})$", "$1$2")
+    numbers = cells.number(written)
+    return cells.as_written(numbers).fill_null(written)
 
 
 def _unnest(sheet: Sheet, options: ImportOptions) -> None:
@@ -75,4 +82,4 @@ def _objects(sheet: Sheet, header: str) -> pl.Series | None:
     if column.dtype == pl.Struct:
         return column.struct.json_encode()
     are_objects = column.dtype == pl.String and column.drop_nulls().head(1).str.contains(r'^\{\s*"').any()
-    return column if are_objects else None
+    return column.str.replace_all(r"[\x00-\x1f]", " ") if are_objects else None

@@ -37,7 +37,9 @@ def read_json(path: Path, start: bytes, table: Table, options: ImportOptions, wa
     is_geo = re.search(rb'"type"\s*:\s*"Feature(Collection)?"|"geometry"\s*:\s*\{', start) is not None
     goes_on = len(lines) > 1 and not lines[0].rstrip().endswith(b"}") and not lines[1].startswith(b"{")
     keys = keys_of(lines[0])
-    holds_an_array = not any(lines[1:]) and re.search(rb":\s*\[\s*\{", lines[0]) is not None
+    holds_an_array = (
+        not any(line.strip(b"` ") for line in lines[1:]) and re.search(rb":\s*\[\s*\{", lines[0]) is not None
+    )
     is_wrapper = holds_an_array and "place_id" not in match(keys, table, options)
     if is_geo or goes_on or is_wrapper or lines[0].startswith(b"["):
         return read_document(path, table, options, is_geo)

@@ -36,7 +36,7 @@ async function start() {
 /** A key is only ever sent to the server that it was typed for, so it is tried on that server's other guides too. */
 function enter(names, name, key) {
   kept[KEYS + name] = key;
-  if (names.length > 1) history.replaceState(null, "", `?${new URLSearchParams({ guide: name })}`);
+  if (names.length > 1) history.replaceState(null, "", `?${new URLSearchParams({ guide: name })}${location.hash}`);
   document.title = `${name}: nextstop for the operator`;
   const refused = () => {
     if (!shown.isConnected) return;
@@ -54,6 +54,7 @@ const heldKeys = () => Object.keys(kept).filter((stored) => stored.startsWith(KE
 /** It stays for as long as the tab holds any key, also while another guide asks for its own. */
 function drawAccount(names, name) {
   const change = ({ target: { value } }) => {
+    history.replaceState(null, "", location.hash.split("/")[0] || location.href); // the same tab, but not the same place
     enter(names, value, kept[KEYS + value] ?? kept[KEYS + name] ?? kept[heldKeys()[0]]);
     account.querySelector("select").focus(); // arrow keys change it step by step
   };
