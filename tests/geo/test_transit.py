@@ -191,6 +191,16 @@ def test_one_walks_to_a_stop_along_the_streets_and_rides_along_the_shape(travel_
     assert np.unique(ride.path, axis=0) == pytest.approx(np.array([A[:2], B[:2], point(2000, 5000)]), abs=1e-5)
 
 
+def test_an_island_off_the_map_is_reached_by_its_ferry_and_not_on_foot(travel_by, tmp_path):
+    town, feed = Sketch(), FeedSketch()
+    town.street(0, 0, 600)
+    feed.stop("Quay", 0, 0)
+    feed.stop("Island", -2000, 0)
+    feed.trip("F", [("Quay", "10:30"), ("Island", "10:45")])
+    travel = travel_by(feed, read_streets(town.save(tmp_path)))
+    assert rides(travel, A, Position(*point(-2100, 0)), "2030-03-05T10:00") == ["F 05 10:30-10:45"]
+
+
 def test_the_last_journey_that_arrives_in_time(travel_by):
     feed = on_a_line()
     for hour in (9, 10, 11):

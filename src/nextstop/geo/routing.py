@@ -128,9 +128,13 @@ class Travel:
 
     def _earliest(self, origin: Spot, target: Spot, leave: float) -> Found | None:
         way, ends = self._way(origin, target), ((origin.lat, origin.lon), (target.lat, target.lon))
-        # A ferry in the timetable is better than a guess at one on the map.
-        found = self._finder.earliest(*ends, np.inf, ceil(leave)) if way.by_ferry else None
-        return found or self._finder.earliest(*ends, way.minutes, ceil(leave))
+        # A ride in the timetable is better than a guess at a ferry, or a long straight line off the map.
+        is_doubtful = way.estimated and self.streets is not None and way.minutes > _USUAL_WALK
+        if way.by_ferry or is_doubtful:
+            found = self._finder.earliest(*ends, np.inf if way.by_ferry else 2 * way.minutes, ceil(leave))
+            if found and found.rides:
+                return found
+        return self._finder.earliest(*ends, way.minutes, ceil(leave))
 
     def _legs(self, origin: Spot, target: Spot, at: float, found: Found) -> Iterator[Leg]:
         here, previous = origin, None

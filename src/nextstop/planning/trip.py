@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from nextstop.core.arguments import check_number, several
+from nextstop.core.attributes import Trait
 from nextstop.core.errors import RequestError
 from nextstop.core.places import Places
 from nextstop.geo.hours import DAY_MINUTES
@@ -115,9 +117,18 @@ def trip_without_days(request: PlanRequest, destination: Destination) -> Trip:
         if str(text := getattr(request, meal)).lower() not in ("none", "false", "")
     }
     needs = list(map(str, several(request.needs)))
-    hiking = any(is_about_hiking(str(words)) for words in (*several(request.categories), *several(request.like)))
-    travel = destination.travel(request.mode, "wheelchair" in needs, hiking)
+    travel = destination.travel(request.mode, "wheelchair" in needs, _asks_for_hiking(request, destination))
     return Trip([], [], destination.places, travel, PACES[request.pace], meals, needs, request.like or None)
+
+
+def _asks_for_hiking(request: PlanRequest, destination: Destination) -> bool:
+    """In words, or by naming a summit as a must-see."""
+    named = []
+    for each in several(request.must):
+        with suppress(RequestError):  # a saved plan may name a place that has gone since
+            named.append(destination.place(each))
+    in_words = any(is_about_hiking(str(words)) for words in (*several(request.categories), *several(request.like)))
+    return in_words or bool(destination.places.having(Trait.HIKING)[named].any())
 
 
 def bookmarks_in(given: object) -> list[Bookmark | BadRow]:

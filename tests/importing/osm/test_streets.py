@@ -147,3 +147,7 @@ def test_a_newer_map_changes_the_streets_and_the_basemap_of_its_own_area_alone(t
     assert [minutes(500), minutes(2500)] == pytest.approx([4400 / 75, 400 / 75], rel=0.01)
     assert not drawn(500)
     assert drawn(2500)
+    square = Sketch()
+    square.square(0, 1500, 25, {"highway": "pedestrian", "area": "yes", "place": "square", "name": "New Square"})
+    guide.add(square.save(tmp_path))
+    assert minutes(500) == pytest.approx(4400 / 75, rel=0.01)

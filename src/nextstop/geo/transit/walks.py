@@ -91,7 +91,9 @@ def _links(
                 break
         reach = min(longest, max(usual, nearest + _PAST_THE_NEAREST))
         for stop in range(len(row)):
-            if row[stop] <= reach:
+            # Off a map, only the nearest stops: a long straight line may cross water.
+            is_guessed = len(buckets.first) > 0 and NOWHERE in (points.node[point], stops.node[stop])
+            if row[stop] <= (min(reach, nearest + _PAST_THE_NEAREST) if is_guessed else reach):
                 other.append(np.int32(stop))
                 seconds.append(np.int32(np.ceil(60 * row[stop])))
         starts[point + 1] = len(other)

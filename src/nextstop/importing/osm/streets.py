@@ -18,6 +18,7 @@ from nextstop.importing.osm import street_tags
 from nextstop.importing.osm.map_file import STREETS_MARGIN_KM, Around, MapFile, Node, Tags, open_map
 from nextstop.importing.osm.squares import Square, is_square, squares_of_several_ways
 
+_SMALLEST_EXTRACT_DEGREES = 0.005  # round its edge; a smaller file is a square or a path that someone has drawn
 _OPEN_ROAD_KM = 0.5  # between junctions
 # Left out, so that ways which differ only in these share one reading of their tags.
 _NO_BEARING = ("name", "ref", "source", "note", "wiki", "tiger", "addr", "old_", "alt_", "parking", "turn")
@@ -85,6 +86,8 @@ def claimed_area(file: MapFile, segments: Segments) -> shapely.Geometry:
         area: shapely.Geometry = shapely.box(west, south, east, north)
     else:
         area = shapely.convex_hull(shapely.linestrings(segments.lon, segments.lat))
+        if area.length < _SMALLEST_EXTRACT_DEGREES:
+            return shapely.Polygon()
     if file.around:
         lat, lon, km = file.around
         north, angles = np.degrees(km / EARTH_RADIUS_KM), np.linspace(0, 2 * np.pi, 64, endpoint=False)
