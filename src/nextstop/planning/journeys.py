@@ -19,11 +19,17 @@ from nextstop.planning.resuming import VEHICLES
 from nextstop.planning.trip import Trip
 
 NO_WAY = 10_000  # minutes; longer than any day
-EASY_MINUTES = {"walk": 30, "cycle": 35, "drive": 60, "transit": 35}  # a longer leg is a chore
+_HIKERS_EASY_MINUTES = 120
+_EASY_MINUTES = {"walk": 30, "cycle": 35, "drive": 60, "transit": 35}
 _A_LITTLE_LATE, _LONG_AFTER = 10, 60  # minutes
 _FAR = 90  # minutes, there and back
 
 Spot: TypeAlias = Candidate | Point
+
+
+def easy_minutes(trip: Trip) -> int:
+    """A longer leg is a chore."""
+    return _HIKERS_EASY_MINUTES if trip.travel.hiking else _EASY_MINUTES[trip.mode]
 
 
 class Hop(NamedTuple):

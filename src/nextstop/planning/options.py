@@ -9,7 +9,7 @@ import numpy as np
 from nextstop.core.arrays import Ints
 from nextstop.core.kinds import Role
 from nextstop.planning.candidates import BREAK_MINUTES, Candidate, Need, Window, Windows
-from nextstop.planning.journeys import EASY_MINUTES, NO_WAY, Journeys
+from nextstop.planning.journeys import NO_WAY, Journeys, easy_minutes
 from nextstop.planning.shortlist import SETTLING_MINUTES
 from nextstop.planning.solver.problem import ESSENTIAL, Problem
 from nextstop.planning.trip import MOST_MUST, Trip
@@ -127,7 +127,7 @@ def _costs(options: list[Option], travel: Ints, trip: Trip) -> Ints:
     allowance = np.concatenate(([NO_WAY * (each.candidate.need > Need.OFFERED) for each in options], way_in)).astype(
         int
     )
-    slog = travel - (EASY_MINUTES[trip.mode] + allowance[:, None])
+    slog = travel - (easy_minutes(trip) + allowance[:, None])
     slog -= allowance
     costs += round(UNIT * _SLOG) * slog.clip(0, out=slog)
     return costs

@@ -8,7 +8,7 @@ from nextstop.places.caveats import why_shut
 from nextstop.planning.candidates import Candidate, Need, Windows
 from nextstop.planning.days import Outing
 from nextstop.planning.destination import Destination
-from nextstop.planning.journeys import EASY_MINUTES, NO_WAY, Journeys
+from nextstop.planning.journeys import NO_WAY, Journeys, easy_minutes
 from nextstop.planning.trip import Trip
 
 _CROWDED_OUT = {
@@ -37,7 +37,7 @@ class Skipping:
         if candidate.need == Need.OFFERED and of_its_kind >= (candidate.kind.most_a_day or NO_WAY) * len(self._outings):
             reason = say("for_variety", count=of_its_kind, kind=candidate.kind.name)
         elif (
-            candidate.need == Need.OFFERED and (there := self._both_ways(candidate)[0]) > EASY_MINUTES[self._trip.mode]
+            candidate.need == Need.OFFERED and (there := self._both_ways(candidate)[0]) > easy_minutes(self._trip)
         ):
             reason = say("nearer_are_better", minutes=there, mode=self._trip.mode)
         closed = [] if candidate.booked else self._closed_days(candidate)
@@ -74,7 +74,7 @@ class Skipping:
             return say("no_way", mode=mode)
         if candidate.booked:
             return say("booked_too_far", at=candidate.booked.isoformat(), mode=mode)
-        if there <= EASY_MINUTES[mode]:
+        if there <= easy_minutes(self._trip):
             return say("no_time_with_travel", minutes=candidate.minutes)
         return say("days_away", mode=mode) if there > DAY_MINUTES else say("too_far", minutes=there, mode=mode)
 

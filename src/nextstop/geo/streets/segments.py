@@ -91,7 +91,7 @@ def overlaid(old: Segments, new: Segments, area: shapely.Geometry) -> Segments:
         used[each.row[kept[profile]]] = used[each.col[kept[profile]]] = True
     if not used.any():
         return new
-    added = used & ~(replaced & np.isfinite(gaps))
+    added = ~replaced | (used & np.isinf(gaps))
     number, count = np.where(added, len(new.lat) + added.cumsum() - 1, twin), len(new.lat) + int(added.sum())
     graphs = {}
     for profile, each in edges.items():
