@@ -19,6 +19,7 @@ UNIT = 10_000
 _MEAL, _BREAK, _BOOKMARK = 600, 560, 200
 _UNSURE = 0.6  # a restaurant that may be shut, or a museum on a Monday, against one that is known to be open
 _TRAVEL = 1.0  # a minute of it, against one at the least of the sights that the days have room for
+_HIKING = 0.1  # the same, for those to whom the way is the point
 _REPEAT_MINUTES = 4  # the detour that it is worth not to see two of a kind in a row
 _SETTING_OFF_MINUTES = 5  # these count twice, which keeps next-door neighbours on one day
 _SLOG = 2.5  # for each minute by which a leg that nobody asked for is longer than is easy
@@ -118,7 +119,7 @@ def _prize(option: Option) -> int:
 def _costs(options: list[Option], travel: Ints, trip: Trip) -> Ints:
     days, count = len(trip.outings), len(options)
     worths = sorted({each.candidate: each.candidate.worth for each in options if each.candidate.as_sight}.values())
-    per_minute = max(1, round(UNIT * _TRAVEL * min(worths[-8 * days :] or [0.05])))
+    per_minute = max(1, round(UNIT * (_HIKING if trip.travel.hiking else _TRAVEL) * min(worths[-8 * days :] or [0.05])))
     minutes = np.arange(NO_WAY + 1)
     costs = (per_minute * (minutes + minutes.clip(0, _SETTING_OFF_MINUTES))).take(travel)
     costs[:count, :count] += np.int64(per_minute * _REPEAT_MINUTES) * _alike(options)

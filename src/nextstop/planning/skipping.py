@@ -36,9 +36,7 @@ class Skipping:
         reason = say(_CROWDED_OUT[candidate.need])
         if candidate.need == Need.OFFERED and of_its_kind >= (candidate.kind.most_a_day or NO_WAY) * len(self._outings):
             reason = say("for_variety", count=of_its_kind, kind=candidate.kind.name)
-        elif (
-            candidate.need == Need.OFFERED and (there := self._both_ways(candidate)[0]) > easy_minutes(self._trip)
-        ):
+        elif candidate.need == Need.OFFERED and (there := self._both_ways(candidate)[0]) > easy_minutes(self._trip):
             reason = say("nearer_are_better", minutes=there, mode=self._trip.mode)
         closed = [] if candidate.booked else self._closed_days(candidate)
         return say("closed_and", closed=self._closed_on(candidate, closed), otherwise=reason) if closed else reason
