@@ -107,9 +107,13 @@ class OnlineTrainer:
         return lead > PROOF * np.sqrt(variance)
 
     def test(self, examples: OnlineExamples) -> None:
-        """Before learning from examples: add up how much better than the frozen ranker it would have ordered them."""
-        learned, frozen = (_measure(each, examples, self.position_bias)[0] for each in (Actor(self.actor()), None))
-        leads = _worth(examples) * (learned - frozen)
+        """Before learning from examples: add up how much better than the frozen ranker it would have done on them.
+
+        That is in NDCG, which can fall while the likelihood rises. Within a list that was shown, NDCG mostly follows
+        the positions, so there it is in likelihood.
+        """
+        learned, frozen = (_measure(each, examples, self.position_bias) for each in (Actor(self.actor()), None))
+        leads = _worth(examples) * np.where(examples.depths.any(axis=1), *np.subtract(learned, frozen))
         for task in np.unique(examples.tasks):
             own = examples.tasks == task
             by_visitor, kept = np.bincount(examples.visitors[own], leads[own]), _kept(examples.weights[own])
