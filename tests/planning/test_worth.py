@@ -52,7 +52,8 @@ def test_a_quiet_month_ends_a_fair_but_no_lasting_sight(make):
 
 def test_an_empty_day_goes_far_for_lunch_when_the_guide_knows_of_none_near(make):
     guide = make(("Museum", "Museum", 0.1, 0), *((f"Inn {n}", "Restaurant", 3 + 0.1 * n, 0) for n in range(12)))
-    assert len(names(guide.plan("hotel", DAY), meals=True)) == 1
+    plan = guide.plan("hotel", DAY)
+    assert (names(plan), len(names(plan, meals=True))) == ({"Museum"}, 1)
 
 
 def test_needs_bind_every_offered_stop_and_a_diet_only_the_meals(make):

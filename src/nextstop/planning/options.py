@@ -128,6 +128,9 @@ def _costs(options: list[Option], travel: Ints, trip: Trip) -> Ints:
     allowance = np.concatenate(([NO_WAY * (each.candidate.need > Need.OFFERED) for each in options], way_in)).astype(
         int
     )
+    if not any(each.is_break for each in options):  # nor can the way to the only restaurants
+        meals = np.flatnonzero([each.window.meal is not None for each in options])
+        allowance[meals] = np.maximum(allowance[meals], travel[count:, meals].min(initial=NO_WAY))
     slog = travel - (easy_minutes(trip) + allowance[:, None])
     slog -= allowance
     costs += round(UNIT * _SLOG) * slog.clip(0, out=slog)
