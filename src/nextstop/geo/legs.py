@@ -69,7 +69,9 @@ class Leg:
     @classmethod
     def from_dict(cls, plain: Mapping[str, Any], zone: tzinfo) -> Self:
         fields = {"from_" if name == "from" else name: value for name, value in plain.items()}
-        times = {name: datetime.fromisoformat(plain[name]).astimezone(zone) for name in ("depart", "arrive")}
+        times: dict[str, Any] = {
+            name: datetime.fromisoformat(plain[name]).astimezone(zone) for name in ("depart", "arrive")
+        }
         return cls(**fields | times)
 
 

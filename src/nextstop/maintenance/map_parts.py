@@ -30,7 +30,7 @@ def map_parts(
         notes.append(f"Travel times now follow the streets of {path}{where}.")
         if basemap := read_basemap(path, around):
             if area is not None and (older := (stored | parts).get("basemap")):
-                frame = shapely.transform(area, lambda points: projected(points[:, 1], points[:, 0]))
+                frame = shapely.transform(area, lambda points: projected(points[:, 1], points[:, 0]).astype(float))
                 basemap = Basemap(older).overlaid(basemap, frame)
             parts["basemap"] = basemap.bundle
         progress("Drawing the map", 1.0)

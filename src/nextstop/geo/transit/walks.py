@@ -29,7 +29,7 @@ class Doors(NamedTuple):
     @classmethod
     def of(cls, lat: Floats, lon: Floats, streets: Streets | None) -> Self:
         node, minutes = doors(lat, lon, streets) if streets else (np.full(len(lat), NOWHERE), np.zeros(len(lat)))
-        return cls(*map(frozen, (np.ascontiguousarray(in_space(lat, lon).T), node, minutes)))
+        return cls(frozen(np.ascontiguousarray(in_space(lat, lon).T)), frozen(node), frozen(minutes))
 
 
 class StopWalks(NamedTuple):

@@ -85,14 +85,16 @@ def claimed_area(file: MapFile, segments: Segments) -> shapely.Geometry:
         south, west, north, east = stated
         area: shapely.Geometry = shapely.box(west, south, east, north)
     else:
-        area = shapely.convex_hull(shapely.linestrings(segments.lon, segments.lat))
-        if area.length < _SMALLEST_EXTRACT_DEGREES:
+        area = shapely.LineString(np.c_[segments.lon, segments.lat]).convex_hull
+        if shapely.length(area) < _SMALLEST_EXTRACT_DEGREES:
             return shapely.Polygon()
     if file.around:
         lat, lon, km = file.around
         north, angles = np.degrees(km / EARTH_RADIUS_KM), np.linspace(0, 2 * np.pi, 64, endpoint=False)
         east = north / np.cos(np.radians(lat))
-        area = area.intersection(shapely.Polygon(np.c_[lon + east * np.cos(angles), lat + north * np.sin(angles)]))
+        area = shapely.intersection(
+            area, shapely.Polygon(np.c_[lon + east * np.cos(angles), lat + north * np.sin(angles)])
+        )
     return area
 
 
@@ -138,7 +140,7 @@ def _segments(lines: _Lines, file: MapFile) -> Segments:
     line, ends = line_of_point[step], np.array([node[step], node[step + 1]], np.int32)
     km = distance_km(lat[ends[0]], lon[ends[0]], lat[ends[1]], lon[ends[1]]).clip(1e-6).astype(np.float32)
     speeds = np.reshape(lines.speeds, (-1, len(PROFILES) + 1, 2))
-    open_road = _open_roads(speeds[:, _DRIVE].any(axis=1), line, ends, km)
+    open_road = _open_roads(speeds[:, _DRIVE].max(axis=1) > 0, line, ends, km)
     speeds[open_road, _DRIVE] = speeds[open_road, _OPEN_ROAD]
     waits, in_tunnel = np.asarray(lines.waits)[line], np.asarray(lines.in_tunnel, bool)[line]
     ashore, in_daylight = (

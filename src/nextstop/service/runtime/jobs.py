@@ -30,6 +30,8 @@ def warm_planner(settings: ServiceSettings) -> None:
         guide = _opened(folder, settings)
         if centre := guide.loaded_version().directory.overview()["centre"]:
             guide.plan(centre, "today", time_limit=0.1)
+            if guide.loaded_version().destination.transit:
+                guide.plan(centre, "today", mode="transit", time_limit=0.1)
             return
 
 
