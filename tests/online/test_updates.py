@@ -59,31 +59,30 @@ def test_a_rollback_during_a_round_wins_and_only_one_learner_runs(guide, fashion
     assert not any(update["live"] for update in guide.live.updates())
 
 
-def test_a_new_model_starts_afresh_and_erased_visitors_leave_nothing(guide, fashion, underdog):
+def test_a_new_model_starts_afresh_and_an_update_names_no_visitor(guide, fashion, underdog):
     fashion.go(100, underdog)
     guide.record("someone-private", underdog, time=NOON)
     guide.live.learn()
     with guide.log.reading() as connection:
         assert "someone-private" not in repr([tuple(row) for row in connection.execute(select(schema.updates))])
-    guide.forget("someone-private")
+    guide.refresh()
     guide.train("blend", activate=True)
     assert guide.live.recommender(guide.loaded_version()).actor is None
-    assert guide.live.updates() == []
+    assert [(update["model"], update["live"]) for update in guide.live.updates()] == [(1, False)]
     assert guide.live.learn()["verdict"] == "skipped"
 
 
-def test_a_round_whose_update_a_training_has_just_deleted_says_so(guide, fashion, underdog, monkeypatch):
+def test_a_round_whose_update_has_just_gone_with_its_model_says_so(guide, fashion, underdog, monkeypatch):
     def add(*given):
         added = honest(*given)
-        guide.forget("u0")
-        guide.train("blend", activate=True)
+        stored_updates.drop_updates(guide.log, [given[1]])
         return added
 
     honest = updates.Updates.add
     monkeypatch.setattr(updates.Updates, "add", add)
     fashion.go(100, underdog)
     outcome = guide.live.learn()
-    assert (outcome["verdict"], "A training deleted" in outcome["reason"]) == ("skipped", True)
+    assert (outcome["verdict"], "deleted" in outcome["reason"]) == ("skipped", True)
 
 
 def test_a_round_that_fails_costs_no_event_and_the_next_reads_them_all(guide, fashion, underdog, monkeypatch, caplog):

@@ -1,4 +1,4 @@
-"""A short way to `recommend`, past FastAPI's router and its search for arguments, which would add a third to a list."""
+"""A short way to `recommend`, past FastAPI's router and its search for arguments, which add a quarter to a list."""
 
 from collections.abc import Iterable
 from urllib.parse import quote
