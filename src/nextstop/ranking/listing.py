@@ -149,7 +149,7 @@ class Listing:
         known = self.context.history["place"].copy() if self.context.revisits else _NONE.astype(np.int32)
         mixes = float(variety) * (self.wish is None and request.kinds is None and request.categories is None)
         order = varied(order, scores, places, recommender.sorts, recommender.places.chain, exempt, known, mixes)
-        return order[np.argsort(~self.wish.fit.matches[places[order]], kind="stable")] if self.wish else order
+        return order[np.argsort(-self.wish.fit.grades(places[order]), kind="stable")] if self.wish else order
 
     def told(self, chosen: Ints, reasons: list[list[Why]]) -> list[list[Why]]:
         """With what the visitor must know, whatever else there is to say."""

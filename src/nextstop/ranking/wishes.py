@@ -9,6 +9,7 @@ import numpy as np
 from nextstop.core.arrays import Floats, Ints, Mask
 from nextstop.core.attributes import Trait
 from nextstop.core.errors import RequestError
+from nextstop.core.kinds import Role
 from nextstop.core.places import Places
 from nextstop.geo.hours.opening_times import OpeningTimes
 from nextstop.geo.hours.rules import OPEN
@@ -23,7 +24,7 @@ from nextstop.text.words import words_of
 LONGEST_WISH = 1000
 MATCHES = "matches"  # the reason's code
 _BEST_FITTING = 60
-_MAY_SUIT = 0.3  # the least fit of a place that is not marked off as something else
+_LEAST_BEST = 0.15  # a fit below this gives little advantage, even if it is the best
 # Places within this share of the best fit count as fitting alike; and the likeliest candidate may fit this much worse
 # than the least likely, and still come first. Both are wider for a visitor whose position is known.
 _AS_GOOD, _RANKERS_SAY = {False: 0.92, True: 0.75}, {False: 0.15, True: 0.3}
@@ -53,27 +54,29 @@ class Wish(NamedTuple):
 
     def candidates(self, eligible: Mask, k: int, is_placed: bool) -> Mask:
         """The eligible places that fit best, and all that fit alike. If few fit at all, every eligible place."""
-        fits = self.fit.fits + self.fit.matches
+        fits = self.fit.fits + self.fit.grades(slice(None))
         among = fits[eligible]
         count = min(max(k, _BEST_FITTING), len(among))
         among.partition(-count)
         best = among[-count:].max()
-        return eligible & (fits >= min(among[-count], best - (1 - _AS_GOOD[is_placed]) * min(best, 1)))
+        return eligible & (fits >= min(among[-count], best - (1 - _AS_GOOD[is_placed]) * (best % 1)))
 
     def best(self, among: Mask, k: int) -> Ints:
         """Those that must be scored, however unlikely the ranker finds them."""
         places = np.flatnonzero(among)
         return places[
-            np.argsort(-(self.fit.fits[places] + self.fit.matches[places]), kind="stable")[: max(k, _BEST_FITTING)]
+            np.argsort(-(self.fit.fits[places] + self.fit.grades(places)), kind="stable")[: max(k, _BEST_FITTING)]
         ]
 
     def scores(self, places: Ints, likelihood: Floats, is_placed: bool) -> Floats:
-        """Rankers' scores have no common scale, so only their order is used. A match scores over 2."""
+        """Rankers' scores have no common scale, so only their order is used. Grades lie 2 apart."""
         fits, matches = self.fit.fits[places].astype(float), self.fit.matches[places]
         best = fits[matches].max() if matches.any() else fits.max()
         ahead = len(places) - np.sort(likelihood).searchsorted(likelihood, "right")
-        level = np.minimum(fits / max(_AS_GOOD[is_placed] * best, _MAY_SUIT), 1)
-        return 2 * matches + level + _RANKERS_SAY[is_placed] * _HALF_STANDING / (_HALF_STANDING + ahead)
+        level = np.minimum(fits / max(_AS_GOOD[is_placed] * best, _LEAST_BEST), 1)
+        return (
+            2.0 * self.fit.grades(places) + level + _RANKERS_SAY[is_placed] * _HALF_STANDING / (_HALF_STANDING + ahead)
+        )
 
     def reasons(self, places: Ints, others: list[list[Why]]) -> list[list[Why]]:
         """Each begins with how the place stands to the wish."""
@@ -82,7 +85,7 @@ class Wish(NamedTuple):
 
     def verdict(self, place: int) -> list[Why]:
         if not self.fit.matches[place]:
-            return [say("may_suit" if self.fit.fits[place] >= _MAY_SUIT else "no_match", wish=self.text)]
+            return [say("may_suit" if self.fit.suits[place] else "no_match", wish=self.text)]
         evidence = next((why for term in self.fit.terms for why in self._evidence(term, place)), None)
         return [say(MATCHES, wish=self.text), *filter(None, [evidence])]
 
@@ -96,7 +99,7 @@ class Wish(NamedTuple):
             yield say(f"open_{topic.name}")
         sources = postings.sources(TOPIC + topic.name, place) if topic else set()
         literal = postings.sources(words[0], place) if len(words) == 1 else set()
-        if Source.CUISINE in sources | literal:
+        if Source.CUISINE in sources | literal and places.kind_of(place).role == Role.MEAL:
             yield say("serves", cuisines=[each.replace("_", " ") for each in places.attributes(place)["cuisine"][:3]])
         if Source.PRICE in sources:
             yield say("high_price")

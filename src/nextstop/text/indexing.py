@@ -19,7 +19,7 @@ _FIELDS = {
     Source.CUISINE: (0.95, 3, 0.95, 0.8),
     Source.DESCRIPTION: (0.7, 20, 0.45, 0.4),
 }
-_BY_REVIEWS, _BY_PRICE = 0.85, 0.9
+_BY_REVIEWS, _BY_PRICE, _WEAK_SIGN = 0.85, 0.9, 0.45
 _PRIOR_WRITERS, _PRIOR_CATEGORY_WRITERS = 8, 30
 _TOP_SHARE = 0.7  # of the share of writers at the five places where a word is commonest, from which it counts in full
 _DENIALS = ("no", "not", "never", "without", "t", "nao", "sem", "kein", "keine", "nicht", "pas", "sans", "sin")
@@ -69,10 +69,12 @@ def word_index(places: Places, reviews: pl.DataFrame, fewest_visitors: int) -> B
 
 
 def _in_field(texts: list[tuple[int, str]], source: Source) -> pl.DataFrame:
-    strength, sharing, if_is, if_has = _FIELDS[source]
+    strength, sharing, if_is, sign = _FIELDS[source]
     frame = pl.DataFrame([each for each in texts if each[1]], {"place": pl.Int32, "text": pl.String}, orient="row")
     words, phrases, keys = _read(frame["text"], is_prose=source == Source.DESCRIPTION)
     words = words.unique().select("row", "key", strength=strength * (sharing / pl.len().over("row")).clip(0, 1).sqrt())
+    # A dish in a name says what is served, but a singer or a child in one says little.
+    if_has = pl.when("is_food").then(sign).otherwise(min(sign, _WEAK_SIGN) if source == Source.NAME else sign)
     doubt = (1 - pl.when("is").then(if_is).otherwise(if_has)).log().sum().exp()  # different phrases bear each other out
     phrases = phrases.unique().group_by("row", "key").agg(strength=(1 - doubt).clip(0, max(if_is, 0.75)))
     both = pl.concat([words, phrases])
@@ -122,9 +124,13 @@ def _read(texts: pl.Series, is_prose: bool) -> tuple[pl.DataFrame, pl.DataFrame,
             stated[back:] &= ~(denies[:-back] & (row[back:] == row[:-back]))
     numbers = {name: len(stems) + number for number, name in enumerate(topics())}
     spoken_for = [
-        (n, numbers[name], is_) for n, each in enumerate(evidence_of().values()) for name, is_ in each.items()
+        (n, numbers[name], is_, topics()[name].among == "food")
+        for n, each in enumerate(evidence_of().values())
+        for name, is_ in each.items()
     ]
-    meanings = pl.DataFrame(spoken_for, {"phrase": pl.Int64, "key": pl.Int32, "is": pl.Boolean}, orient="row")
+    meanings = pl.DataFrame(
+        spoken_for, {"phrase": pl.Int64, "key": pl.Int32, "is": pl.Boolean, "is_food": pl.Boolean}, orient="row"
+    )
     phrases = pl.DataFrame({"row": row[at], "phrase": phrase}).filter(stated[at]).join(meanings, on="phrase")
     keys = pl.Series([*stems.tolist(), *(TOPIC + name for name in topics())], dtype=pl.String)
     return pl.DataFrame({"row": row[stated], "key": word[stated]}), phrases, keys

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nextstop.core import kinds
-from nextstop.core.arrays import Floats
+from nextstop.core.arrays import Floats, Ints, Mask
 from nextstop.core.attributes import Trait
 from nextstop.core.places import Places
 from nextstop.text.meanings import Meanings
@@ -15,12 +15,14 @@ from nextstop.text.postings import TOPIC, Postings, Source
 from nextstop.text.topics import Topic, topics
 
 _STATED = 0.92  # by a kind, an attribute or the opening hours
-_SUITED, _SUITED_KIND = 0.45, 0.3
+_SUITED, _SUITED_KIND = 0.45, 0.36
+_SOME_FOOD = 0.15  # where no place serves what is wished for, any that serves food is better than a museum
 _BY_CATEGORY_REVIEWS = 0.3
-_OUT_OF_PLACE, _IN_A_SHOP = 0.3, 0.6  # the Park Hotel is no park, and a shop that sells tea is hardly a tea room
+_OUT_OF_PLACE, _IN_A_SHOP = 0.2, 0.6  # the Park Hotel is no park, and a shop that sells tea is hardly a tea room
 # The cosines at which meaning begins to count and counts in full, and how much it then counts.
 BY_FIELDS, BY_REVIEWS = (0.2, 0.7, 0.4), (0.07, 0.55, 0.6)
 _IN_OWN_WORDS = (Source.NAME, Source.DESCRIPTION, Source.REVIEWS)
+_NAME_OF_ANOTHER_KIND = 0.55
 _KEPT_FLOATS = 8_000_000
 
 
@@ -59,6 +61,7 @@ class TermFits:
         topic, known = topics()[name], self.known_of_topic(name)
         guesses = [_SUITED * self.known_of_topic(each).shown * 0.97**n for n, each in enumerate(topic.suits)]
         guesses.append(np.float32(_SUITED_KIND) * self._places.of_kinds(topic.suited_kinds))
+        guesses.append(np.float32(_SOME_FOOD) * self._places.serving_food * (topic.among == "food"))
         likely = either(known.likely, np.max(guesses, axis=0))
         if self._meanings and topic.name != "chain":
             guess = ramp(self._meanings.by_fields(self._meanings.of_topic(topic)), BY_FIELDS)
@@ -82,11 +85,18 @@ class TermFits:
                 of_category[places] = _BY_CATEGORY_REVIEWS * strengths
                 guessed = of_category.take(self._places.category)
             elif source in _IN_OWN_WORDS:
-                worded[places] = either(worded[places], strengths)
+                is_doubted = source == Source.NAME and topic is not None and self._of_another_kind(topic, places)
+                worded[places] = either(worded[places], strengths * np.where(is_doubted, _NAME_OF_ANOTHER_KIND, 1))
             else:
                 stated[places] = np.maximum(stated[places], strengths)
         shown = either(stated, worded if topic is None else worded * self._in_place(topic))
         return TermFit(either(shown, guessed), shown, stated)
+
+    def _of_another_kind(self, topic: Topic, places: Ints) -> Mask:
+        """The Hard Rock Cafe is a restaurant; and a statue's name says what it shows, not what it is."""
+        usual = {*topic.kinds, *topic.suited_kinds}
+        others = set(kinds.KINDS) - {kinds.UNKNOWN} if usual and topic.among == "food" else {kinds.MONUMENT}
+        return self._places.of_kinds(others - usual)[places]
 
     def _in_place(self, topic: Topic) -> Floats:
         """How much words count towards a topic, at each place, for the kind of place that it is."""

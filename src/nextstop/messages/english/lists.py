@@ -8,7 +8,7 @@ TEMPLATES: dict[str, str | tuple[str, str]] = {
     "new_here": "new in this guide",
     "like_place": "like {place}",
     "shares_visitors": "people who go to {place} come here too",
-    "serves": "serves {cuisines}",
+    "serves": "cuisine: {cuisines}",
     "people_mention": 'people mention "{words}"',
     "description_mentions": 'its description mentions "{words}"',
     "reviews_agree": "its reviews say so",
