@@ -102,7 +102,10 @@ class Live(CallerView):
             "history": len(context.history),
         }
         # None of these is logged, so the learner cannot tell why these places were shown.
-        if request.visited or request.like or request.offset or len(listing.promoted):
+        is_promoting = listing.has_promotions and any(
+            why["code"] == "promoted" for each in suggestions for why in each.why
+        )
+        if request.visited or request.like or request.offset or is_promoting:
             situation["partial"] = True
         shown = ShownList(
             secrets.token_hex(12),

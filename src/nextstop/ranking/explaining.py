@@ -61,6 +61,6 @@ def _rules(listing: Listing, place: int) -> list[Why]:
     rules, found = listing.recommender.rules, []
     for rule in rules.all:
         if rule.holds_on(listing.day) and rules.covering(rule)[place]:
-            is_idle = rule.action == "promote" and place not in listing.promoted
+            is_idle = rule.action == "promote" and not listing.promotes(np.array([place]))[0]
             found.append(say("promotion_idle" if is_idle else _VERBS[rule.action], rule=rule.name))
     return found

@@ -48,15 +48,15 @@ class Listing:
         self, recommender: Recommender, context: Context, request: ListRequest, caller: Caller = STRANGER
     ) -> None:
         check_number(request.k, "k", 1, MOST_K, whole=True)
-        if request.offset != 0 or request.offset is False:
-            check_number(request.offset, "offset", 0, MOST_K, whole=True)
+        check_number(request.offset, "offset", 0, MOST_K, whole=True)
         if request.variety is not None:
             check_number(request.variety, "variety", 0, MOST_VARIETY)
         self.recommender, self.context, self.request, self._caller = recommender, context, request, caller
-        if request.like or request.offset:  # its filters may be read twice
+        if request.like:  # its filters may be read twice
             self.request = request.settled()
         self.wish, self.day = recommender.wish(request.like), recommender.day_of(context)
-        self.rules = recommender.rules.on(self.day)
+        self.rules, self._is_placed = recommender.rules.on(self.day), recommender.position(context) is not None
+        self.has_promotions = self.rules is not None and len(self.rules.promoted) > 0
 
     def filters(self) -> Iterator[tuple[str, Mask]]:
         """The name of each, with the places that pass it. `Recommender.eligible` comes before them."""
@@ -92,46 +92,48 @@ class Listing:
     def ranked(self, length: int, spare: int = 0) -> Ranked:
         """The first `length` places and `spare` more, or all if there are fewer."""
         recommender, context, wish, allowed = self.recommender, self.context, self.wish, self.allowed
-        is_placed = recommender.position(context) is not None
         if wish:
-            fitting = wish.candidates(allowed, length, is_placed)
+            fitting = wish.candidates(allowed, length, self._is_placed)
             places = np.union1d(recommender.candidates(context, fitting, length), wish.best(fitting, length))
         else:
             places = recommender.candidates(context, allowed, length)
-        if len(promoted := self.promoted):
-            places = np.union1d(places, self._likeliest(promoted))
+        if self.has_promotions:
+            places = np.array(sorted({*places.tolist(), *self._likeliest_promoted().tolist()}))
         scoring = recommender.score_places(context, places)
-        scores = wish.scores(places, scoring.scores, is_placed) if wish else scoring.scores
-        if self.rules and self.rules.demoted is not None and (demoted := self.rules.demoted[places]).any():
-            gap = _DEMOTED_MATCH if wish else np.ptp(scores[best_first(scores, _DEMOTED_BY)]) + 1e-6
-            scores = scores - gap * demoted
+        scores = wish.scores(places, scoring.scores, self._is_placed) if wish else scoring.scores
+        if self.rules and self.rules.demoted is not None and np.count_nonzero(demoted := self.rules.demoted[places]):
+            top = np.sort(scores)[-_DEMOTED_BY:]
+            scores = scores - demoted * (_DEMOTED_MATCH if wish else top[-1] - top[0] + 1e-6)
         best = best_first(scores, max(POOL, length + spare))
         order = self._varied(best, scores, places, scoring)
-        if len(promoted) and len(lifted := np.flatnonzero(self._is_promoted(places))):
-            lifted = lifted[np.argsort(-scores[lifted], kind="stable")[:_PROMOTED_CANDIDATES]]
+        if self.has_promotions and len(lifted := self.promotes(places).nonzero()[0]):
+            lifted = lifted[(-scores[lifted]).argsort(kind="stable")[:_PROMOTED_CANDIDATES]]
             order = np.array(with_promoted(order.tolist(), lifted.tolist())[: len(best)])
         return Ranked(places, scoring, order, scores[best])
 
-    @cached_property
-    def promoted(self) -> Ints:
-        """Those that a rule promotes, and that are allowed, within reach, and a match for any wish."""
-        if not self.rules or not len(places := self.rules.promoted):
-            return _NONE
-        keep = self.allowed[places] & self.wish.fit.matches[places] if self.wish else self.allowed[places]
-        if self.recommender.position(self.context):
-            keep[keep] = self.recommender.distances(self.context, places[keep]) <= self.rules.reach_km[keep]
-        return places[keep]
+    def promotes(self, places: Ints) -> Mask:
+        """Whether a rule promotes each, and it is allowed, within reach, and a match for any wish."""
+        if not self.rules:
+            return np.zeros(len(places), bool)
+        reach = self.rules.reach_km[places]
+        keep = (reach >= 0) & self.allowed[places]
+        if self.wish:
+            keep &= self.wish.fit.matches[places]
+        if self._is_placed:
+            keep[keep] = self.recommender.distances(self.context, places[keep]) <= reach[keep]
+        return keep
 
-    def _is_promoted(self, places: Ints) -> Mask:
-        return self.promoted.take(self.promoted.searchsorted(places), mode="clip") == places
-
-    def _likeliest(self, places: Ints) -> Ints:
-        if len(places) <= _PROMOTED_CANDIDATES:
-            return places
-        appeal = self.recommender.crowd.arrays.appeal[places]
-        if self.recommender.position(self.context):
-            appeal = appeal / (0.5 + self.recommender.distances(self.context, places))
-        return places[best_first(appeal, _PROMOTED_CANDIDATES)]
+    def _likeliest_promoted(self) -> Ints:
+        """The best known; or for a visitor whose position is known, also the nearest."""
+        promoted = self.rules.promoted if self.rules else _NONE
+        if not self._is_placed:
+            found = (few := promoted[: 4 * _PROMOTED_CANDIDATES])[self.promotes(few)]
+            return (found if len(found) >= _PROMOTED_CANDIDATES else promoted[self.promotes(promoted)])[
+                :_PROMOTED_CANDIDATES
+            ]
+        found = promoted[self.promotes(promoted)]
+        nearest = self.recommender.distances(self.context, found).argsort()[: _PROMOTED_CANDIDATES // 2]
+        return np.concatenate((found[: _PROMOTED_CANDIDATES // 2], found[nearest]))
 
     def _passing(self, context: Context) -> Mask:
         allowed = self.recommender.eligible(context, assume_hours=self.request.only is None)
@@ -157,13 +159,13 @@ class Listing:
             reasons = self.wish.reasons(chosen, reasons)
             if closed := self._closed_match(chosen):
                 reasons[closed[0]].insert(1, closed[1])
-        if len(self.promoted):
-            for at in np.flatnonzero(self._is_promoted(chosen)).tolist():
+        if self.has_promotions:
+            for at in self.promotes(chosen).nonzero()[0].tolist():
                 reasons[at].insert(1 if self.wish else 0, say("promoted"))
         places = self.recommender.places
-        if self.wish or self.rules or (places.traits[chosen] & _OUTSIDE_ONLY).any():
-            warnings = (caveats(places, place) for place in chosen.tolist())
-            return [own[: MOST_REASONS - len(last)] + last for own, last in zip(reasons, warnings, strict=True)]
+        for at, traits in enumerate(places.traits[chosen].tolist()):
+            last = caveats(places, int(chosen[at])) if traits & _OUTSIDE_ONLY else ()
+            reasons[at][MOST_REASONS - len(last) :] = last
         return reasons
 
     def _closed_match(self, chosen: Ints) -> tuple[int, Why] | None:
@@ -176,7 +178,6 @@ class Listing:
             return None
         if not len(closed := np.flatnonzero(missed & self._passing(replace(self.context, at=UNTIMED)))):
             return None
-        name = self.recommender.places.label(
-            int(closed[(fit.fits + 0.1 * self.recommender.places.importance)[closed].argmax()])
-        )
+        places = self.recommender.places
+        name = places.label(int(closed[(fit.fits[closed] + 0.1 * places.importance[closed]).argmax()]))
         return int(fit.matches[chosen].argmin()), say("match_closed", place=name, wish=self.wish.text)

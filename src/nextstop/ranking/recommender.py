@@ -101,7 +101,7 @@ class Recommender:
 
     @cached_property
     def rules(self) -> Rules:
-        return Rules(self.places, self.conditions, self.stored_rules)
+        return Rules(self.places, self.crowd.arrays.appeal, self.conditions, self.stored_rules)
 
     def with_actor(self, actor: Actor | None) -> Self:
         return self.with_ranker(self.ranker, actor)

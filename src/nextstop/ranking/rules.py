@@ -56,32 +56,32 @@ class InForce(NamedTuple):
 
     allowed: Mask | None
     demoted: Mask | None
-    promoted: Ints  # that no rule leaves out or demotes
-    reach_km: Floats  # of each of those
+    promoted: Ints  # that no rule leaves out or demotes, the best known first
+    reach_km: Floats  # for every place; negative where it is not promoted
 
 
 class Rules:
-    def __init__(self, places: Places, conditions: Conditions, rules: tuple[Rule, ...]) -> None:
-        self._places, self.conditions, self.all = places, conditions, rules
+    def __init__(self, places: Places, appeal: Floats, conditions: Conditions, rules: tuple[Rule, ...]) -> None:
+        self._places, self._appeal, self._conditions, self.all = places, appeal, conditions, rules
         self.on: Callable[[date], InForce | None] = lru_cache(8)(self._on)
 
     def covering(self, rule: Rule) -> Mask:
-        return self.conditions.meeting([Condition.of(text) for text in rule.where])
+        return self._conditions.meeting([Condition.of(text) for text in rule.where])
 
     def _on(self, day: date) -> InForce | None:
         if not (rules := [rule for rule in self.all if rule.holds_on(day)]):
             return None
         covered = {action: np.zeros(len(self._places), bool) for action in get_args(Action)}
-        reach = np.zeros(len(self._places))
+        reach = np.full(len(self._places), -1, np.float32)
         for rule in rules:
             covered[rule.action] |= (places := self.covering(rule))
             if rule.action == "promote":
                 reach[places] = np.maximum(reach[places], rule.within_km)
         left_out, demoted = covered["leave_out"], covered["demote"]
-        promoted = np.flatnonzero(covered["promote"] & ~left_out & ~demoted & self._places.public)
-        return InForce(
-            ~left_out if left_out.any() else None, demoted if demoted.any() else None, promoted, reach[promoted]
-        )
+        reach[left_out | demoted | ~self._places.public] = -1
+        promoted = np.flatnonzero(reach >= 0)
+        promoted = promoted[np.argsort(-self._appeal[promoted], kind="stable")]
+        return InForce(~left_out if left_out.any() else None, demoted if demoted.any() else None, promoted, reach)
 
 
 def with_promoted(order: list[int], promoted: list[int]) -> list[int]:
