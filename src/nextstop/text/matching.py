@@ -58,6 +58,8 @@ class WishMatcher:
         if not terms:
             return None
         unwanted = [term for term in terms if not term.wanted]
+        # "No Thai food" is nothing against food.
+        unwanted = [term for term in unwanted if not (term.topic and _topic(term).broad)] or unwanted
         wanted = [term for term in terms if term.wanted] + _implied(terms)
         fit = self._wanted(wanted, " ".join(term.text for term in wanted) if unwanted else wish)
         for term in unwanted:
