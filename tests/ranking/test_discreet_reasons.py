@@ -1,5 +1,6 @@
 """No reason rests on fewer than three visitors besides whoever asks, who may ask under no name."""
 
+import shutil
 from datetime import timedelta
 
 import polars as pl
@@ -87,6 +88,18 @@ def test_a_theme_does_not_tell_what_a_few_people_wrote(tmp_path, tiny_encoder, g
     guide = reviewed(tmp_path, tiny_encoder, [(writer, "espresso") for writer in writers])
     giving(Reason.THEME)
     assert reasons_for_c(guide, visited=[nextstop.Visit("a", text="espresso")]) == expected
+
+
+def test_one_persons_text_moves_nobody_elses_score_or_stars(copy, tmp_path):
+    lone = pl.DataFrame({"place_id": ["lone"], "name": ["Lone"], "category": ["Café"], "lat": [60.17], "lon": [24.94]})
+    copy.add(places=lone)
+    twin, answers = nextstop.Guide.open(shutil.copytree(copy.path, tmp_path / "twin")), []
+    for guide, text in ((copy, "espresso"), (twin, "temple")):
+        guide.record("ann", "lone", rating=4, text=text, time=NOON)
+        guide.refresh()
+        visited = [nextstop.Visit("p1", rating=5, text="espresso")]
+        answers.append([(each.score, each.stars) for each in guide.recommend(visited=visited, at=None, k=300)])
+    assert answers[0] == answers[1]
 
 
 @pytest.mark.parametrize(("writers", "matches"), [(["ann"] * 30, False), ([f"w{n}" for n in range(30)], True)])

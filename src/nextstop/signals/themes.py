@@ -48,13 +48,12 @@ def shared_reviews(text: TextVectors, visits: Visits) -> Mask:
     records = visits.records
     written = np.flatnonzero(text.review_indices(records) != NO_TEXT)
     pairs = records["user"][written].astype(np.int64) << 32 | records["place"][written]
-    firsts = np.zeros(len(visits), bool)
-    firsts[written[np.unique(pairs, return_index=True)[1]]] = True
-    newest_first = visits.latest_by_place(firsts)
-    place = records["place"][newest_first]
-    waiting = steps_in_runs(place) < np.bincount(place)[place] % WRITERS_IN_A_GROUP
-    firsts[newest_first[waiting]] = False
-    return firsts
+    firsts = written[np.unique(pairs, return_index=True)[1]]
+    arrival = text.keys[records["row"][firsts]]  # not their time, by which a backdated review would jump the queue
+    firsts = firsts[np.lexsort((arrival, records["place"][firsts]))]
+    place, shared = records["place"][firsts], np.zeros(len(visits), bool)
+    shared[firsts] = steps_in_runs(place) < np.bincount(place)[place] // WRITERS_IN_A_GROUP * WRITERS_IN_A_GROUP
+    return shared
 
 
 @step

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from nextstop.core.arrays import Floats
+from nextstop.core.arrays import Array
 from nextstop.core.context import Dataset
 from nextstop.evaluation.cases import choose_cases, ranking_rules
 from nextstop.evaluation.ranks import rank_metrics
@@ -60,7 +60,7 @@ def fit_and_check(model: DefaultRanker, data: Dataset, zone: ZoneInfo, run: Run)
     return validation
 
 
-def _winner(gains: dict[str, Floats]) -> str:
+def _winner(gains: dict[str, Array]) -> str:
     """The first contender keeps its place unless the best is ahead by more than chance would put it."""
     holder, best = next(iter(gains)), max(gains, key=lambda name: gains[name].mean())
     lead = gains[best] - gains[holder]

@@ -133,14 +133,15 @@ def _fit_cnn(cnn: ReviewCnn, rows: Ints, pairs: Ints, settings: TraceSettings, r
     def loss(network: ReviewCnn, batch: Ints) -> Tensor:
         features = network(torch.tensor(rows[pairs[batch].ravel()], device=run.device)).unflatten(0, (len(batch), -1))
         visitors, places = (side.amax(dim=1) for side in features.split([_OF_VISITOR, _OF_PLACE], dim=1))
-        logits = (visitors - visitors.mean(dim=0)) @ (places - places.mean(dim=0)).T
-        return nn.functional.cross_entropy(logits, torch.arange(len(batch), device=run.device))
+        if settings.centring:
+            visitors, places = visitors - visitors.mean(dim=0), places - places.mean(dim=0)
+        return nn.functional.cross_entropy(visitors @ places.T, torch.arange(len(batch), device=run.device))
 
     if len(pairs) >= _FEWEST_PAIRS:
         schedule = LoopSettings(
             settings.cnn_epochs,
             batch=128,
-            rate=0.02,
+            rate=0.02 if settings.centring else 0.002,  # in larger steps, raw features all saturate
             decay=0.1,
             held_back=0.15 * settings.cnn_early_stop,
             averaged=settings.averaging,

@@ -1,21 +1,17 @@
 """Learning what the operator's columns add to the network's scores: a conditional logit for each, in turn."""
 
-from typing import Any
-
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 from nextstop.core.arrays import Floats, Ints
 from nextstop.core.visits import Records
-from nextstop.models.rankers.default.columns import RECENT_VISITS, Column
+from nextstop.models.rankers.default.columns import RECENT_VISITS, Column, Values
 
 _PRIOR_SPREAD = 0.5  # of an effect, in log odds
 
 
-def fit_columns(
-    values: dict[str, list[Any]], scores: Floats, places: Ints, histories: Ints, records: Records
-) -> list[Column]:
+def fit_columns(values: Values, scores: Floats, places: Ints, histories: Ints, records: Records) -> list[Column]:
     """The columns that explain more than chance would, by the Bayesian information criterion.
 
     `scores` and `places` are examples × candidates, the place visited first. An example's row of `histories` holds the

@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Sequence
 from difflib import get_close_matches
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 
@@ -14,6 +14,8 @@ from nextstop.core.places import Places
 
 RECENT_VISITS = 20  # from which a visitor's own leaning toward a bin is read
 _MOST_LABELS, _QUANTILES = 30, 6
+
+Values: TypeAlias = dict[str, list[Any]]  # by column, each place's value or None
 
 
 class Column(NamedTuple):
@@ -42,14 +44,13 @@ class Column(NamedTuple):
         number = {label: bin for bin, label in enumerate(self.labels, 1)}
         return np.array([0 if value is None else number.get(_label(value), 0) for value in values], np.int64)
 
-    def scores(self, bins: Ints, recent_visits: Floats) -> Floats:
+    def scores(self, bins: Ints, recent_visits: Array) -> Floats:
         """For places in these bins, to which the visitor has lately made so many visits."""
         return np.take(self.effects, bins) + self.affinity * np.log1p(recent_visits) * (bins > 0)
 
 
-def values_of(places: Places, names: Sequence[str]) -> dict[str, list[Any]]:
-    """By column, each place's value or None."""
-    rows = map(_row, [places] * len(places), range(len(places))) if names else ()
+def values_of(places: Places, names: Sequence[str]) -> Values:
+    rows = (_row(places, place) for place in range(len(places))) if names else ()
     table = [[row.get(name) for name in names] for row in rows]
     return {name: [row[column] for row in table] for column, name in enumerate(names)}
 

@@ -18,8 +18,8 @@ from nextstop.models.base import Run
 from nextstop.models.nn.torch_setup import one_thread_each
 from nextstop.models.rankers.blend import BLEND, blend_weights
 from nextstop.models.rankers.default.column_fitting import fit_columns
-from nextstop.models.rankers.default.columns import Column, values_of
-from nextstop.models.rankers.default.network_fitting import RankingExamples, fit_network, trust_in
+from nextstop.models.rankers.default.columns import Column, Values, values_of
+from nextstop.models.rankers.default.network_fitting import RankingExamples, TorchNetwork, fit_network, trust_in
 from nextstop.models.rankers.signal_ranker import CANDIDATE_FLOORS, REQUEST_FLOORS, SHORTLIST
 from nextstop.signals.aggregator import Aggregator
 from nextstop.signals.catalog import CANDIDATE, OWN
@@ -83,23 +83,30 @@ def fit_networks(data: Dataset, run: Run, held_back_from: float, columns: Sequen
         jobs = {}
         for spec in _SPECS:
             made = filled[spec].offset[:, 0] > -np.inf
-            early = np.count_nonzero(made & (visits.records["instant"][asked[spec]] < held_back_from))
-            examples = _keep(filled[spec], np.flatnonzero(made))
+            early = int(np.count_nonzero(made & (visits.records["instant"][asked[spec]] < held_back_from)))
             if early >= FEWEST_EXAMPLES:
-                earlier, later = examples.part(slice(early)), examples.part(slice(early, None))
+                examples = _keep(filled[spec], np.flatnonzero(made))
+                earlier = examples.part(slice(early))
                 final = pool.submit(fit_network, examples, spec.layers, run, f"Learning {spec.subject}", 1.0)
                 twin = pool.submit(fit_network, earlier, spec.layers, run, f"Trying {spec.subject}", _TRIAL_EFFORT)
-                jobs[spec.revisits] = final, twin, early, later, examples.part(slice(-_COLUMN_EXAMPLES, None))
-        fitted, values = {}, values_of(data.places, columns)
-        for revisits, (final, twin, early, later, latest) in jobs.items():
-            trust, learned = trust_in(twin.result(), early, later), []
-            if values:
-                scores = latest.offset + trust * final.result().corrections(latest)
-                learned = fit_columns(values, scores, latest.places, latest.histories, visits.records)
-            fitted[revisits] = FittedNetwork(
-                final.result().weights(trust), twin.result().weights(trust), trust, learned
-            )
-        return fitted
+                jobs[spec.revisits] = final, twin, examples, early
+        values = values_of(data.places, columns)
+        return {
+            revisits: _finished(final.result(), twin.result(), examples, early, values, visits)
+            for revisits, (final, twin, examples, early) in jobs.items()
+        }
+
+
+def _finished(
+    final: TorchNetwork, twin: TorchNetwork, examples: RankingExamples, early: int, values: Values, visits: Visits
+) -> FittedNetwork:
+    """The twin has learned from the first `early` examples. `values` are those of the operator's columns."""
+    trust, columns = trust_in(twin, early, examples.part(slice(early, None))), []
+    if values:
+        latest = examples.part(slice(-_COLUMN_EXAMPLES, None))
+        scores = latest.offset + trust * final.corrections(latest)
+        columns = fit_columns(values, scores, latest.places, latest.histories, visits.records)
+    return FittedNetwork(final.weights(trust), twin.weights(trust), trust, columns)
 
 
 @contextmanager
@@ -179,4 +186,4 @@ def _keep(filled: RankingExamples, made: Ints) -> RankingExamples:
     for array in filled:
         for at in range(0, len(made), _CHUNK):
             array[at : min(at + _CHUNK, len(made))] = array[made[at : at + _CHUNK]]
-    return RankingExamples(*(array[: len(made)] for array in filled))
+    return filled.part(slice(len(made)))

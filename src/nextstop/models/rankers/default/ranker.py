@@ -118,5 +118,5 @@ class DefaultRanker(Ranker):
         for index, column in enumerate(self.columns.get(context.revisits, ())):
             bins = self._bins[context.revisits][index]
             recent = np.bincount(bins[context.history["place"][-RECENT_VISITS:]], minlength=len(column.effects))
-            scores = scores + column.scores(bins[places], recent[bins[places]])
+            scores = np.add(scores, column.scores(bins[places], recent[bins[places]]))
         return scoring._replace(scores=scores)
