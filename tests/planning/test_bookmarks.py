@@ -127,3 +127,54 @@ def test_bookmarks_are_planned_and_shape_taste(make):
         stops = guide.plan("hotel", "2027-06-08", until="10:10", bookmarks=[f"{kind} 3"]).days[0].stops
         assert [stop.category for stop in stops] == [kind, kind]
         assert {stop.name: stop.reasons for stop in stops}[f"{kind} 3"] == ["bookmarked"]
+
+
+@pytest.mark.parametrize(
+    ("link", "name"),
+    [
+        ("https://maps.example/maps/place/Old+Mill/@60.18,24.92,17z", "Old Mill"),
+        ("https://maps.example/maps/@60.18,24.92,17z", None),
+        ("https://maps.example/maps/search/60.18,+24.92", None),
+        ("https://maps.example/maps/search/?api=1&query=60.18%2C24.92", None),
+        ("https://maps.example/maps/dir/?api=1&destination=60.18,24.92", None),
+        ("https://maps.example/#map=18/60.18/24.92", None),
+        ("https://maps.example/?mlat=60.18&mlon=24.92#map=12/60.1/24.8", None),
+        ("https://maps.example/place?coordinate=60.18,24.92&name=Old%20Mill", "Old Mill"),
+        ("https://maps.example/?ll=60.18,24.92&q=Old+Mill", "Old Mill"),
+        ("https://maps.example/maps?cp=60.18~24.92&lvl=16", None),
+        ("https://yandex.example/maps/?ll=24.92%2C60.18&z=16", None),
+        ("geo:0,0?q=60.18,24.92", None),
+        ("Old Mill - https://maps.example/?q=60.18,24.92", "Old Mill"),
+    ],
+)
+def test_each_kind_of_link_gives_a_position(read, link, name):
+    assert read(link) == [CAFE._replace(name=name)]
+
+
+def test_xml_is_read_in_the_encoding_that_it_declares(read):
+    assert read(KML.replace("UTF-8", "ISO-8859-1").encode("latin-1")) == [CAFE]
+
+
+def test_every_list_of_a_kmz_is_read_and_a_place_in_two_is_planned_once(village, tmp_path):
+    with zipfile.ZipFile(path := tmp_path / "map.kmz", "w") as archive:
+        archive.writestr("doc.kml", "<kml><NetworkLink><Link><href>files/a.kml</href></Link></NetworkLink></kml>")
+        archive.writestr("files/a.kml", KML)
+        archive.writestr("files/b.kml", KML.replace("60.18,", "60.18004,"))
+        archive.writestr("files/c.kml", KML.replace(CAFE.name, "Garden").replace("24.92,60.18", "24.931,60.1727"))
+    plan = village.plan("hotel", "2027-06-08", bookmarks=path, only=True)
+    assert sorted(stop.name for stop in plan.days[0].stops) == [CAFE.name, "Garden"]
+
+
+def test_a_bad_row_is_left_out_with_its_reason_and_the_rest_are_read(village, tmp_path):
+    rows = [
+        "name,lat,lon,url",
+        "Mill,160,24,",
+        "Garden,,,",
+        "Mill, Old,60,24,x",
+        ",,,https://short.example/x",
+        "Tower,,,",
+    ]
+    (path := tmp_path / "saved.csv").write_text("\n".join(rows))
+    plan = village.plan("hotel", "2027-06-08", bookmarks=path, only=True)
+    assert {stop.name for stop in plan.days[0].stops} == {"Garden", "Tower"}
+    assert [each.why["code"] for each in plan.skipped] == ["wrong_position", "row_too_long", "link_without_place"]

@@ -34,7 +34,7 @@ def run(
     database: DatabaseUrl = None,
     json: Json = False,
 ) -> None:
-    """Change a visitor's saved plan, and say what else moved. The exit status is 1 if it could not be done.
+    """Change a visitor's saved plan, and say what else moved.
 
     Args:
         guide: The guide's folder.
@@ -59,9 +59,10 @@ def run(
     arguments |= {"done": done, "here": here, "from": from_, "until": until, "options": options and _object(options)}
     plans = open_guide(guide, None, database).plans
     edited = plans.edit(user, operation, stop, revision=revision, now=now, lang=lang, **arguments)
-    print_saved(edited, json)
+    if edited.applied or json:
+        print_saved(edited, json)
     if not edited.applied:
-        raise SystemExit(1)
+        raise RequestError(edited.problems[0]["text"])
 
 
 def _object(text: str) -> Any:

@@ -64,6 +64,5 @@ def print_saved(saved: SavedPlan, as_json: bool) -> None:
         return
     if told := texts([*saved.problems, *saved.changes]):
         print_text("\n".join([*told, ""]))
-    if saved.applied:
-        print_plan(saved.plan)
+    print_plan(saved.plan)
     print_text(f"Revision {saved.revision}." + (f" Shared by the link {saved.link}" if saved.link else ""))

@@ -26,6 +26,7 @@ _SMALL_DETOUR_KM = {"walk": 0.6, "transit": 1.5, "cycle": 2.0, "drive": 4.0}
 _TRIED_AT_ONCE, _MOST_TRIED = 6, 30  # spare places
 _SHIFT = 0.25  # the cost of moving another stop by a minute, against a minute of travel
 _CROWDING_POSITIONS = 3
+_CUTS, _LEAST_STAY = (5, 10, 15), 0.75  # the minutes that a visit may lose, down to this share of its usual stay
 
 
 class Outcome(NamedTuple):
@@ -143,6 +144,20 @@ class DayEdit:
     def fits(self, order: Sequence[Slot]) -> Schedule | None:
         return timed(self._outing(order), order, self.journeys)
 
+    def squeezed(self, order: list[Slot], spared: Slot | None = None) -> list[Slot] | None:
+        """The order if it fits, as it is or with one visit a few minutes shorter. Full days seldom have any to spare."""
+        if self.fits(order):
+            return order
+        loose = [slot for slot in order if slot.candidate and not slot.is_fixed and slot is not spared]
+        loose.sort(key=lambda slot: (slot.priority[2], -slot.minutes))
+        shortest = {slot: self._shortest(slot) for slot in loose}
+        for cut in _CUTS:
+            for slot in (slot for slot in loose if slot.minutes - cut >= shortest[slot]):
+                shorter = [replace(slot, minutes=slot.minutes - cut) if each is slot else each for each in order]
+                if self.fits(shorter):
+                    return shorter
+        return None
+
     def inserted(self, order: list[Slot], slot: Slot) -> list[Slot] | None:
         """With one more slot, where it costs least in travel and in moving others."""
         schedules = filter(None, (self.fits([*order[:at], slot, *order[at:]]) for at in range(len(order) + 1)))
@@ -159,6 +174,8 @@ class DayEdit:
 
     def with_room_for(self, order: list[Slot], slot: Slot | None) -> Outcome | None:
         """None if more would have to give way than stops that nobody asked for."""
+        if squeezed := self.squeezed(order, slot):
+            return Outcome(squeezed, [])
         essential = {each for each in order if each is slot or not may_go(each)}
         if not self.fits([each for each in order if each in essential]):
             return None
@@ -169,7 +186,7 @@ class DayEdit:
         if self.fits(order):
             return Outcome(order, [])
         order = [self._unpinned(slot) if slot.pinned and not self.fits([slot]) else slot for slot in order]
-        return Outcome(*salvage(order, self.fits, anywhere))
+        return Outcome(*salvage(list(map(self._cut_short, order)), self.fits, anywhere))
 
     def replaced(self, order: list[Slot], old: Slot) -> list[Slot] | None:
         """With the best spare place that fits in the slot of another; if possible, one that moves no other stop."""
@@ -182,6 +199,9 @@ class DayEdit:
             fitting = list(filter(None, tried))
             if fitting:
                 return min(fitting, key=lambda schedule: _shift(schedule, but=at) > 0).slots
+            for slot in batch[:2] if old.candidate else ():
+                if squeezed := self.squeezed([*others[:at], replace(slot, wanted=old.wanted), *others[at:]]):
+                    return squeezed
         return None
 
     def topped_up(self, order: list[Slot]) -> list[Slot]:
@@ -244,6 +264,22 @@ class DayEdit:
         if wanted is not None:
             first, last = min(first, wanted), max(last, wanted)
         return Slot((Opening(max(first, self.now), last),), BREAK_MINUTES, meal=meal, wanted=wanted)
+
+    def _shortest(self, slot: Slot) -> float:
+        place, destination = slot.candidate.place if slot.candidate else None, self.draft.destination
+        if place is None or destination.places.dwell_minutes[place] > 0:  # a tour or a show takes what it takes
+            return slot.minutes
+        return _LEAST_STAY * destination.usual_minutes(place)
+
+    def _cut_short(self, slot: Slot) -> Slot:
+        """Half a visit to a place that the traveller asked for is better than none."""
+        if not slot.candidate or slot.candidate.need == Need.OFFERED or slot.is_fixed or self.fits([slot]):
+            return slot
+        for minutes in range(slot.minutes - 10, int(self._shortest(slot) / _LEAST_STAY / 2) - 1, -10):
+            shorter = replace(slot, minutes=minutes, openings=self.openings(slot.candidate, minutes, slot.meal))
+            if self.fits([shorter]):
+                return shorter
+        return slot
 
     def _unpinned(self, slot: Slot) -> Slot:
         if slot.candidate is None or slot.candidate.need == Need.BOOKED or slot.done:

@@ -1,11 +1,13 @@
 """The operations of a trip that is under way. Only these change the past, and only by the traveller's own word."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from itertools import pairwise
 from time import perf_counter
 from typing import Any
 
 from nextstop.core.arguments import several
+from nextstop.core.errors import RequestError
 from nextstop.core.progress import Progress
 from nextstop.messages import say
 from nextstop.planning.asking import candidate_of_stop
@@ -55,7 +57,13 @@ def go_on(draft: Draft, done: Iterable[str] | None = None, here: Where | None = 
         undone = [stop for stop in day.stops if not stop.done]
         draft.give_up([candidate_of_stop(stop, draft.destination) for stop in undone], say("too_late"))
         return draft.set_day(number, _without(day, undone))
-    ticked = [stop if has_begun(stop, now) else _done_early(stop, draft) for stop in day.stops if stop.done]
+    ticked = []
+    for before, stop in pairwise([None, *day.stops]):
+        if stop and stop.done:  # the way that was planned to it holds only if it was taken
+            way = stop if before is None or before.done else replace(stop, travel_minutes=0, legs=[])
+            ticked.append(
+                way if has_begun(stop, now) else replace(way, arrive=now, leave=now, travel_minutes=0, legs=[])
+            )
     past = moved_on(replace(past_of(day, now), stops=ticked), now)
     if here is None:
         point = after(draft.hours(number), past).start
@@ -68,8 +76,10 @@ def go_on(draft: Draft, done: Iterable[str] | None = None, here: Where | None = 
     return edit.commit(*edit.settled(at_once(edit.slots), anywhere=True), cause="too_late")
 
 
-def replan(draft: Draft, progress: Progress, options: dict[str, Any] | None = None) -> None:
+def replan(draft: Draft, progress: Progress, options: Mapping[str, Any] | None = None) -> None:
     """Plan all that lies ahead afresh, with any `options` of `Guide.plan` changed. Pinned stops stay."""
+    if not isinstance(options, Mapping | None):
+        raise RequestError('`options` maps the options of a plan to their new values, as in {"pace": "relaxed"}.')
     destination, now, changes = draft.destination, draft.now, request_as_json(options or {})
     request = draft.request | {"per_day": _own_hours(draft, changes)} | changes
     request = {name: value for name, value in request.items() if value not in ([], {}, "")}
@@ -113,7 +123,3 @@ def _is_booked(stop: Stop) -> bool:
 
 def _without(day: Day, stops: list[Stop]) -> Day:
     return replace(day, stops=[stop for stop in day.stops if stop not in stops])
-
-
-def _done_early(stop: Stop, draft: Draft) -> Stop:
-    return replace(stop, arrive=draft.now, leave=draft.now, travel_minutes=0, legs=[])

@@ -48,7 +48,7 @@ def swap(draft: Draft, stop: str, place: str | None = None) -> None:
     candidate = _newcomer(draft, place)
     edit.include([candidate])
     new = replace(edit.new_slot(candidate, old.meal if candidate.role == Role.MEAL else None), wanted=old.wanted)
-    if not edit.fits(order := [new if slot is old else slot for slot in edit.slots]):
+    if (order := edit.squeezed([new if slot is old else slot for slot in edit.slots])) is None:
         raise Refusal("does_not_fit" if new.openings else "not_open_then", place=label(candidate))
     return edit.commit(order)
 
@@ -99,8 +99,8 @@ def reorder(draft: Draft, order: Iterable[str]) -> None:
     slots[moved[0] : moved[-1] + 1] = at_once(slots[moved[0] : moved[-1] + 1])
     if moved[0] == 0:  # the day need not set out earlier than it did
         slots[0] = replace(slots[0], wanted=edit.slots[0].wanted)
-    if edit.fits(slots):
-        return edit.commit(slots)
+    if fitting := edit.squeezed(slots):
+        return edit.commit(fitting)
     stops = [slot for slot in slots if slot.spot]  # free time for a meal can go elsewhere
     if not edit.fits(stops) or len(fed := edit.with_meals(stops, out=False)) < len(slots):
         raise Refusal("order_does_not_fit")

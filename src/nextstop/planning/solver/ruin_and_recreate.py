@@ -15,6 +15,7 @@ _LONGEST_CUT = 7  # stops in a row
 _FIRST_HEAT, _LAST_HEAT = 0.5, 0.02  # the loss that is readily accepted, in the mean prize of a stop
 # Some rounds go by the prize nearly alone: where quotas bind before time does, long visits are the better ones.
 _LAVISH_SHARE, _LAVISH_MINUTES = 0.25, 100.0
+_DARING_SHARE = 0.05  # of rounds; several sights far away may pay for the way there, though none does alone
 _kernel = njit(cache=True, nogil=True, error_model="numpy")
 
 
@@ -80,7 +81,7 @@ def _search(problem: Problem, work: _Work, rng: np.random.Generator, rounds: int
     work.cut[:] = True
     _restore(problem, work)
     if rounds == 0:
-        _fill(problem, work, 1.0, 1.0)
+        _fill(problem, work, 1.0, 1.0, False)
         _copy(work.paths, work.accepted)
         _copy(work.paths, work.best)
     accepted, best = _value(problem, work.accepted), _value(problem, work.best)
@@ -91,7 +92,13 @@ def _search(problem: Problem, work: _Work, rng: np.random.Generator, rounds: int
             noise = rng.random()
             for option in range(len(work.whim)):
                 work.whim[option] = 1 - noise * rng.random()
-            _fill(problem, work, rng.random(), _LAVISH_MINUTES if rng.random() < _LAVISH_SHARE else 1.0)
+            _fill(
+                problem,
+                work,
+                rng.random(),
+                _LAVISH_MINUTES if rng.random() < _LAVISH_SHARE else 1.0,
+                rng.random() < _DARING_SHARE,
+            )
             value = _value(problem, work.paths)
             if value > best:
                 best = value
@@ -126,10 +133,11 @@ def _cut(problem: Problem, work: _Work, rng: np.random.Generator) -> bool:
 
 
 @_kernel
-def _fill(problem: Problem, work: _Work, thrift: float, overhead: float) -> None:
+def _fill(problem: Problem, work: _Work, thrift: float, overhead: float, daring: bool) -> None:
     """Insert the offer that gains most for its time until none is left.
 
     With no `thrift`, the time of the visit itself counts least. `overhead` is added to every offer's time.
+    An offer that does not pay may do so beside a later stop. If `daring`, one of those goes in first.
     """
     travel, cost, opens, latest, stay, prize, group, allowed, uses, quota, _, turn = problem
     paths, leave, slack, used, taken = work.paths, work.leave, work.slack, work.used, work.taken
@@ -151,7 +159,7 @@ def _fill(problem: Problem, work: _Work, thrift: float, overhead: float) -> None
                 continue
             in_turn = len(turn) > 0 and turn[option] > 0
             if changed in (-1, day) or in_turn:
-                worth, within_quotas = 0.0, True
+                worth, within_quotas = -np.inf, True
                 for kind in range(uses.shape[1]):
                     within_quotas &= used[day, kind] + uses[option, kind] <= quota[day, kind]
                 first, last = _span_in_turn(problem, work, day, turn[option]) if in_turn else (1, paths[day, 0])
@@ -169,13 +177,20 @@ def _fill(problem: Problem, work: _Work, thrift: float, overhead: float) -> None
                         if ratio > worth:
                             worth, position = ratio, at + 1
                 worth *= whim[option]
-            if worth > 0:
+            if worth > -np.inf:
                 offers[kept, 0], offers[kept, 1], offers[kept, 2], merit[kept] = option, day, position, worth
-                if chosen < 0 or worth > merit[chosen]:
+                if daring:
+                    if worth <= 0 and (chosen < 0 or whim[option] > whim[offers[chosen, 0]]):
+                        chosen = kept
+                elif worth > 0 and (chosen < 0 or worth > merit[chosen]):
                     chosen = kept
                 kept += 1
         if chosen < 0:
-            return
+            if not daring:
+                return
+            count, daring = kept, False
+            continue
+        daring = False
         count, option, changed, position = kept, offers[chosen, 0], offers[chosen, 1], offers[chosen, 2]
         for at in range(paths[changed, 0], position - 1, -1):
             paths[changed, at + 1] = paths[changed, at]
