@@ -38,13 +38,33 @@ class Traveller:
         return answered.value.request.post_data_json, answer
 
     def plan_after(self, action, *arguments):
-        """The same for a plan, of which the first day is shown."""
+        """The same for a new plan, of which the first day is shown."""
         with self.answer_to("/plan") as answered:
             action(*arguments)
         plan = answered.value.json()
-        expect(self.page.locator(".plan [aria-busy]")).to_have_count(0)
-        expect(self.stops.locator("b")).to_have_text(names(plan["days"][0]["stops"]))
+        self.expect_day(plan["days"][0])
         return answered.value.request.post_data_json, plan
+
+    def edit_after(self, action, *arguments, day=0):
+        """The server's answer to the change that an action makes, once the day on the screen shows it."""
+        with self.answer_to("/plan/edit") as answered:
+            action(*arguments)
+        answer = answered.value.json()
+        self.expect_day(answer["plan"]["days"][day])
+        return answer
+
+    def expect_day(self, day):
+        expect(self.page.locator(".plan [aria-busy]")).to_have_count(0)
+        expect(self.stops.locator("b")).to_have_text(names(day["stops"]))
+        expect(self.stops.locator("time")).to_have_text([stop["arrive"][11:16] for stop in day["stops"]])
+
+    def open_stop(self, stop):
+        summary = self.page.locator(f".day.shown .summary[data-key='{stop['place_id']}']")
+        if summary.get_attribute("aria-expanded") == "false":
+            summary.click()
+
+    def answer(self, name):
+        self.dialog.get_by_role("button", name=name).click()
 
     def pick(self, name):
         """In a dialog that searches for a place."""

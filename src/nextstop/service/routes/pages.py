@@ -18,6 +18,7 @@ from nextstop.core.errors import RequestError
 from nextstop.messages.languages import language_of, languages, page_words
 from nextstop.service.http.answers import Json
 from nextstop.service.http.headers import page_headers
+from nextstop.service.routes.installing import add_installing
 from nextstop.service.served import Served
 from nextstop.service.state import Service
 
@@ -36,7 +37,9 @@ def add_pages(app: FastAPI, service: Service) -> None:
         if served:
             frames = served.guide.branding.get().frames
             preview = _preview(served, place, language_of(lang) or "en", urljoin(str(request.url), root))
-        html = _TEMPLATES.get_template("traveller/index.html").render(preview, root=root, languages=languages())
+        html = _TEMPLATES.get_template("traveller/index.html").render(
+            preview, root=root, languages=languages(), guide=served.name if served else ""
+        )
         return HTMLResponse(html, headers=page_headers(service.settings.tile_origin, frames))
 
     @app.get("/operator", include_in_schema=False)
@@ -49,6 +52,7 @@ def add_pages(app: FastAPI, service: Service) -> None:
             raise HTTPException(404, f"There are translations into {', '.join(languages()[1:])}.")
         return Json(page_words(language))
 
+    add_installing(app, service, _WEB, _TEMPLATES)
     for path, folder in (("/static/leaflet", leaflet.BASE_DIR), ("/static", _WEB)):
         app.mount(path, GZipMiddleware(StaticFiles(directory=folder), compresslevel=5), "static")
 

@@ -56,7 +56,7 @@ export const highlight = (id) => map?.highlight(id);
 async function drawRoutes(routes) {
   walk = [];
   const ways = await map?.setRoutes(routes);
-  if (routes[0]?.points.length !== 2) return;
+  if (routes[0]?.points?.length !== 2) return;
   [walk] = ways;
   if (framed(scene) === scene.closeUp) reframe();
 }

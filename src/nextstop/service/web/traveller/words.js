@@ -23,8 +23,6 @@ export function localNameOf(place) {
 /** A category is the source's own word, mostly English, so other languages get the kind. */
 export const sortOf = (place) => (language === "en" ? place.category ?? KINDS[place.kind] : KINDS[place.kind] ?? place.category);
 
-export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-
 const measured = (value, unit, digits = 0) => value.toLocaleString(locale, { style: "unit", unit, maximumFractionDigits: digits });
 
 export function duration(total) {

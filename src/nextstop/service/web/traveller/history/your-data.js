@@ -2,6 +2,7 @@
 import { h } from "../../shared/dom.js";
 import { t } from "../../shared/language.js";
 import { forgetAll } from "../data/memory.js";
+import { dropOffline } from "../data/offline.js";
 import { discardUnsent, send } from "../data/outbox.js";
 import { api, guide } from "../data/session.js";
 import { whenSettled } from "../data/trip.js";
@@ -9,6 +10,7 @@ import { button } from "../parts/controls.js";
 import { confirmLoss } from "../parts/dialog.js";
 import { saveFile } from "../parts/files.js";
 import { toast, toastProblem } from "../parts/toast.js";
+import { askHandover } from "./handover.js";
 
 const JUST_ERASED = "erased";
 
@@ -22,6 +24,7 @@ export function yourData() {
     h("p", { class: "muted" }, t("You have no account. This guide’s server keeps your visits and your plan, and a cookie in this browser finds them again.")),
     h("div", { class: "row" },
       button(t("Export"), exportAll, { icon: "download" }),
+      button(t("Use another device"), askHandover, { icon: "swap", "aria-haspopup": "dialog" }),
       button(t("Erase everything"), erase, { icon: "trash", look: "danger", "aria-haspopup": "dialog" })));
 }
 
@@ -46,6 +49,7 @@ async function erase() {
     return toastProblem(error, erase);
   }
   forgetAll();
+  await dropOffline();
   history.replaceState(JUST_ERASED, "");
   location.reload();
 }

@@ -12,7 +12,7 @@ import { guide } from "../data/session.js";
 import { addVisit } from "../history/view.js";
 import { button, keyed, picker, redraw, reveal } from "../parts/controls.js";
 import { named, unfolding } from "../parts/place.js";
-import { emptyState, hint, loading, problem } from "../parts/states.js";
+import { adviceOn, emptyState, hint, loading, problem } from "../parts/states.js";
 import { toast } from "../parts/toast.js";
 import { markVisited } from "../parts/visit.js";
 import { askWhere } from "../parts/where.js";
@@ -76,17 +76,23 @@ async function refresh() {
   const ruledOut = unsent().filter(({ kind }) => kind !== "click").map(({ place_id }) => place_id);
   const exclude = [...passedOver, ...ruledOut, here?.place].filter(Boolean);
   const question = { near: here?.point, at, ...wish.value(), ...preferences(), exclude, k: LENGTH };
+  const asked = { ...question, near: null, exclude: null };
   try {
     const answer = await latest(suggest(question));
-    list = { ...answer, asked: at === "now" ? now() : at, like: question.like, fetched: Date.now(), clicked: new Set() };
+    list = { ...answer, question: JSON.stringify(asked), asked: at === "now" ? now() : at, like: question.like, fetched: Date.now(), clicked: new Set() };
     outdated = false;
     draw();
     const [first] = list.suggestions;
     announce(first ? tn("{count} place, starting with {place}.", "{count} places, starting with {place}.", list.suggestions.length, { place: nameOf(first) }) : t("No places to suggest."));
   } catch (error) {
-    list = null;
-    redraw(results, problem(error, refresh));
-    stageList();
+    if (error.status === 0 && list?.question === JSON.stringify(asked)) {
+      list.error = error; // with no signal, the last answer is better than none
+      draw();
+    } else {
+      list = null;
+      redraw(results, problem(error, refresh));
+      stageList();
+    }
     if (error.retryAfter) latest(new Promise((waited) => setTimeout(waited, 1000 * error.retryAfter))).then(refresh);
   }
   results.ariaBusy = null;
@@ -190,6 +196,7 @@ function hints() {
   const closed = list.suggestions.flatMap(({ why }) => why).find(({ code }) => code === "match_closed");
   const morning = button(t("Show {time}", { time: clockTime(nextMorning()) }), () => setTime(nextMorning()), { "data-key": "morning" });
   return [
+    list.error && h("div", { role: "alert" }, hint("alert", adviceOn(list.error), button(t("Try again"), refresh, { "data-key": "retry" }))),
     closed && hint("clock", capitalised(closed.text)),
     list.like && !matched && !closed && hint("search", t("Nothing fits “{wish}” well. Try other words or a category, or one of these.", { wish: isolated(list.like) })),
     at === "now" && isNight() && hint("moon", t("It is {time} in {guide}, and most places are closed.", { time: clockTime(now()), guide: guide.title }), morning),

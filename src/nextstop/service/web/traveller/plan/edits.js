@@ -1,98 +1,73 @@
-// Changing a plan. Each change plans again, says what came of it, and can be undone.
-import { h } from "../../shared/dom.js";
-import { minutesBetween, now } from "../clock.js";
-import { emit } from "../data/changes.js";
-import { record } from "../data/outbox.js";
-import { pointOf, suggest } from "../data/places.js";
-import { here } from "../data/position.js";
-import { avoiding, freeing, keepingTheRest, pinning, planTrip, stopsOf, trip, want } from "../data/trip.js";
-import { option } from "../parts/controls.js";
-import { ask } from "../parts/dialog.js";
-import { kindsLike, tile } from "../parts/kinds.js";
-import { categoryOf, expectedStars, named, wayTo } from "../parts/place.js";
+// Changing the plan. Each change says what else moved, or why it could not be made, and can be undone.
+import { t, tn } from "../../shared/language.js";
+import { today } from "../clock.js";
+import { emit, on } from "../data/changes.js";
+import { editTrip, loadTrip, tick, trip } from "../data/trip.js";
+import { named } from "../parts/place.js";
 import { toast, toastProblem } from "../parts/toast.js";
-import { counted } from "../words.js";
+import { draft, keepDraft } from "./draft.js";
 
-const ALTERNATIVES = 6;
+const FIELDS = { from: t("Set out"), until: t("Back by"), first_day: t("First day"), days: t("Days"), at: t("Time"), minutes: t("Minutes") };
 
-/** Settles with whether there is a new plan. `outcome(before)` words what happened. */
-export async function replan(revise, outcome) {
-  const before = { ...trip };
-  emit("planning", true);
+/** What the last change came to, for as long as the plan stays at its revision. */
+export let outcome = null;
+let isBusy = false;
+
+/** Runs one piece of work on the plan at a time. Settles with what it gave, or with undefined if it failed. */
+export async function working(work, retry) {
+  if (isBusy) return undefined;
+  emit("planning", (isBusy = true));
   try {
-    await planTrip(revise);
+    return await work();
   } catch (error) {
-    toastProblem(error, () => replan(revise, outcome));
-    return false;
+    // The server names a field as a program would.
+    error.message = error.message.replace(/`(\w+)`/g, (_, name) => `“${FIELDS[name] ?? name}”`);
+    return toastProblem(error, retry);
   } finally {
-    emit("planning", false);
+    emit("planning", (isBusy = false));
   }
-  if (outcome) toast(outcome(before.plan), ["Undo", () => replan(() => before.request)]);
-  return true;
 }
 
-/** A change to one stop. `words()` say what came of it, and any other stop that had to go is named too. */
-function change(revise, words) {
-  return replan((request) => keepingTheRest(revise(request)), (before) => [words(), losses(before)]);
+/** Settles with whether it was made. */
+export async function change(operation, fields = {}) {
+  const answer = await working(() => editTrip(operation, fields), () => change(operation, fields));
+  if (!answer) return false;
+  const { applied, changes, problems, revision } = (outcome = answer);
+  emit("outcome", problems.length > 0);
+  const reverse = operation === "undo" ? [t("Redo"), "redo"] : [t("Undo"), "undo"];
+  const takeBack = () => (trip.revision === revision ? change(reverse[1]) : toast(t("The plan has changed since.")));
+  toast(summary(operation, answer), applied && changes.length + problems.length > 0 && [reverse[0], takeBack]);
+  return applied;
 }
 
-export const pin = (place) => change((request) => pinning(request, place.place_id), () => fateOf(place, " is pinned, and will stay in the plan."));
-export const release = (place) => change((request) => freeing(request, place.place_id), () => [named(place), " is no longer pinned."]);
-export const remove = (place) => change((request) => avoiding(request, place.place_id), () => [named(place), " is out of the plan."]);
-export const planAgain = () => replan((request) => ({ ...request, keep: undefined, seed: (request.seed ?? 0) + 1 }), difference);
+export const changeStop = (operation, stop, fields) => change(operation, { stop: stop.place_id, ...fields });
 
-export function isUnderWay({ stops, back }) {
-  return stops.length > 0 && minutesBetween(stops[0].arrive, now()) > 0 && minutesBetween(now(), back) > 0;
-}
-
-export function goOnFromHere() {
-  return replan((request) => ({ ...request, keep: undefined, previous: trip.plan, now: now(), here: here.place ?? here.point }), difference);
+export function setDone(stop, done) {
+  tick(stop.place_id, done);
+  if (done) toast(t("{place} is done, and in your history.", { place: named(stop) }), [t("Undo"), () => tick(stop.place_id, false)]);
 }
 
 export async function addToPlan(place) {
-  let before;
-  try {
-    before = await want(place.place_id);
-  } catch (error) {
-    return toastProblem(error, () => addToPlan(place));
-  }
-  const words = trip.plan ? [fateOf(place, " is in your plan."), losses(before)] : [named(place), " will be in your plan."];
-  toast(words, [trip.plan ? "View" : "Make it", () => (location.hash = "#plan")]);
+  await loadTrip().catch(() => {}); // a failure shows when the change is tried
+  const isOver = trip.plan?.days.at(-1).date < today();
+  if (trip.plan && !isOver) return change("add", { place: place.place_id });
+  keepDraft({ must: [...new Set([...(draft().must ?? []), place.place_id])] });
+  toast(t("{place} will be in your plan.", { place: named(place) }), [t("Make it"), () => (location.hash = "#plan")]);
 }
 
-export async function swap(stop) {
-  const exclude = [...stopsOf(trip.plan).map(({ place_id }) => place_id), ...(trip.request.avoid ?? [])];
-  const question = { near: pointOf(stop), at: stop.arrive, kinds: kindsLike(stop), exclude, k: ALTERNATIVES };
-  const answer = await suggest(question).catch((error) => toastProblem(error, () => swap(stop)));
-  if (!answer || document.querySelector("dialog")) return;
-  const others = answer.suggestions.filter(pointOf);
-  const other = await ask(["Instead of ", named(stop)], (close) => {
-    const facts = (place) => h("span", { class: "facts" }, categoryOf(place), wayTo(place), expectedStars(place));
-    if (!others.length) return h("p", {}, "Nothing like it is open then. You can remove it instead.");
-    return [
-      h("p", { class: "caption" }, "With the walk from there"),
-      h("ul", { class: "options" }, others.map((place) => option(tile(place), named(place), facts(place), () => close(place)))),
-    ];
-  });
-  if (!other) return;
-  record({ kind: "click", place_id: other.place_id, list_id: answer.list_id });
-  change((request) => pinning(avoiding(request, stop.place_id), other.place_id), () => fateOf(other, [" replaces ", named(stop), "."]));
-}
+// "Been here" in a list ticks the stop off too.
+on("ruled-out", (id) => {
+  const isDue = ({ date, stops }) => date <= today() && stops.some(({ place_id, done }) => place_id === id && !done);
+  if (trip.plan?.days.some(isDue)) tick(id, true, { isRecorded: true });
+});
 
-/** Even a pinned place is left out if it cannot be fitted in. */
-function fateOf(place, ifPlanned) {
-  const skipped = trip.plan.skipped.find(({ place_id }) => place_id === place.place_id);
-  return [named(place), skipped ? ` does not fit: ${skipped.reason}.` : ifPlanned];
-}
-
-function losses(before) {
-  const accountedFor = new Set([...stopsOf(trip.plan).map(({ place_id }) => place_id), ...(trip.request.avoid ?? [])]);
-  const [first, ...others] = stopsOf(before).filter(({ place_id }) => !accountedFor.has(place_id));
-  return first && [" ", named(first), others.length > 0 && ` and ${counted(others.length, "other stop")}`, " had to go."];
-}
-
-function difference(before) {
-  const known = new Set(stopsOf(before).map(({ place_id }) => place_id));
-  const added = stopsOf(trip.plan).filter(({ place_id }) => !known.has(place_id)).length;
-  return added ? `Planned again, with ${counted(added, "new stop")}.` : "Planned again, with no new stops. For others, swap or remove one.";
+function summary(operation, { changes, problems }) {
+  const all = [...problems, ...changes];
+  if (!all.length) return t("Nothing had to change.");
+  const heading = { undo: t("Undone."), redo: t("Redone."), replan: t("Planned again."), go_on: t("The rest of today is planned.") }[operation];
+  const added = changes.filter(({ code }) => code === "now_in").slice(0, 1);
+  const told = heading ? problems.slice(0, 1) : [...new Set([...problems.slice(0, 1), ...(problems.length ? [] : changes.slice(0, 1)), ...added])];
+  const others = all.length - told.length;
+  const more = !heading && others > 0 && tn("{count} more change.", "{count} more changes.", others);
+  return [heading, ...told.map(({ text }) => text), more].filter(Boolean).join(" ");
 }
