@@ -145,7 +145,7 @@ class DayEdit:
         return timed(self._outing(order), order, self.journeys)
 
     def squeezed(self, order: list[Slot], spared: Slot | None = None) -> list[Slot] | None:
-        """The order if it fits, as it is or with one visit a few minutes shorter. Full days seldom have any to spare."""
+        """The order if it fits, as it is or with one visit a few minutes shorter. Full days have none to spare."""
         if self.fits(order):
             return order
         loose = [slot for slot in order if slot.candidate and not slot.is_fixed and slot is not spared]
