@@ -73,6 +73,12 @@ def test_a_day_does_not_hang_on_just_catching_the_last_bus(valley, minutes, kept
     assert bool(plan.days[0].stops) == kept
 
 
+@pytest.mark.parametrize(("free_from", "leaving"), [("09:06", "09:10"), ("09:07", "10:10")])
+def test_a_plan_reaches_its_stop_a_minute_before_the_bus(valley, free_from, leaving):
+    plan = valley[0].plan("Home 150", DAY, mode="transit", from_=free_from, must=["Abbey 150"], only=True, lunch=None)
+    assert f"{rides(plan)[0].depart:%H:%M}" == leaving
+
+
 def test_edits_keep_to_the_timetable(valley):
     guide, checker = valley
     guide.plan(point(0, 0), DAY, mode="transit", lunch=None, must=["Abbey 150", "Mill 300"], user="ann", save=True)

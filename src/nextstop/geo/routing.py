@@ -48,6 +48,7 @@ class Travel:
     mode: TravelMode = "walk"
     wheelchair: bool = False
     hiking: bool = False  # mountain paths may be taken
+    spare_seconds: int = 0  # by which a walk must reach the first stop before its ride leaves
 
     @property
     def timetabled(self) -> bool:
@@ -140,6 +141,7 @@ class Travel:
         here, previous = origin, None
         for leg, boarding, leaving, seconds in self._finder.rides((origin.lat, origin.lon), found):
             if previous is None and seconds:
+                seconds -= self.spare_seconds
                 at = max(at, 60 * ((leg.depart.timestamp() - _EARLY_SECONDS - seconds) // 60))
                 yield self._leg(here, boarding, at, at + seconds)
             elif previous and (previous.feed, previous.to_stop_id) != (leg.feed, leg.from_stop_id):
@@ -180,7 +182,7 @@ class Travel:
     @cached_property
     def _finder(self) -> RideFinder:
         assert self.transit is not None
-        return RideFinder(self.transit, self._usable_streets, self._variant, self.zone)
+        return RideFinder(self.transit, self._usable_streets, self._variant, self.zone, self.spare_seconds)
 
     @property
     def _street_mode(self) -> Mode:

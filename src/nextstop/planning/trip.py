@@ -28,6 +28,7 @@ from nextstop.planning.request import BookedJourney, Booking, PlanRequest
 from nextstop.planning.resuming import SoFar, resume, so_far_of
 from nextstop.ranking.request import checked_time
 
+_SECONDS_AT_A_STOP = 60  # at the least, before a ride
 MOST_DAYS, MOST_MUST, MOST_BOOKINGS, MOST_AVOIDED, MOST_SECONDS = 14, 100, 50, 5_000, 60
 
 
@@ -118,6 +119,7 @@ def trip_without_days(request: PlanRequest, destination: Destination) -> Trip:
     }
     needs = list(map(str, several(request.needs)))
     travel = destination.travel(request.mode, "wheelchair" in needs, _asks_for_hiking(request, destination))
+    travel = replace(travel, spare_seconds=_SECONDS_AT_A_STOP)
     return Trip([], [], destination.places, travel, PACES[request.pace], meals, needs, request.like or None)
 
 

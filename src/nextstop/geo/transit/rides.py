@@ -26,7 +26,7 @@ class Ride(NamedTuple):
     leg: Leg
     origin: Position
     target: Position
-    walk_before: int  # seconds: to the first stop, or the most that a change may take
+    walk_before: int  # seconds: to the first stop, with those to spare; or the most that a change may take
 
 
 class Found(NamedTuple):
@@ -37,9 +37,11 @@ class Found(NamedTuple):
 
 
 class RideFinder:
-    def __init__(self, transit: Transit, streets: Streets | None, variant: Variant | None, zone: tzinfo) -> None:
-        """`streets` are those of the `variant`."""
-        self._transit, self._streets, self._zone = transit, streets, zone
+    def __init__(
+        self, transit: Transit, streets: Streets | None, variant: Variant | None, zone: tzinfo, spare_seconds: int
+    ) -> None:
+        """`streets` are those of the `variant`. A walk to the first stop takes `spare_seconds` more."""
+        self._transit, self._streets, self._zone, self._spare_seconds = transit, streets, zone, spare_seconds
         self._wheelchair = variant == "wheelchair"
         self._network = transit.network(self._wheelchair)
         self._walks, self._changes = transit.on_foot(variant)
@@ -93,7 +95,9 @@ class RideFinder:
         return self._transit.day(datetime.fromtimestamp(leave, self._zone).date(), self._zone, self._wheelchair)
 
     def _to_stops(self, lat: Floats, lon: Floats, walk: int = LONGEST_WALK) -> Links:
-        return self._walks.links(Doors.of(lat, lon, self._streets), OUT, self._streets, walk, LONGEST_WALK)
+        links = self._walks.links(Doors.of(lat, lon, self._streets), OUT, self._streets, walk, LONGEST_WALK)
+        links.seconds[links.seconds > 0] += self._spare_seconds
+        return links
 
     def _from_stops(self, lat: Floats, lon: Floats, walk: int = LONGEST_WALK) -> Links:
         links = self._walks.links(Doors.of(lat, lon, self._streets), IN, self._streets, walk, LONGEST_WALK)
