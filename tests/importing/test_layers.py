@@ -71,7 +71,9 @@ def test_a_map_of_one_kind_of_place_is_not_taken_for_mass_closure(imported, osm)
 def test_a_redrawn_place_keeps_its_visits_edits_and_dismissals(osm, tmp_path):
     visits = pl.DataFrame({"user": ["ann"], "place": ["n3"], "time": ["2025-05-01"]})
     guide = nextstop.Guide.create(tmp_path / "guide", osm(BEFORE), visits)
-    guide.update_place("n3", description="Ours", opening_hours="Mon-Fri 9am-5pm")
+    guide.update_place(
+        "n3", name="Stadtmuseum", lat=60.006, lon=25.0, description="Ours", opening_hours="Mon-Fri 9am-5pm"
+    )
     guide.record("bo", "n3", "dismiss")
     redrawn = osm({number: each for number, each in BEFORE.items() if number != 3} | {9: (60.0021, MUSEUM)})
 
@@ -80,7 +82,7 @@ def test_a_redrawn_place_keeps_its_visits_edits_and_dismissals(osm, tmp_path):
         guide.place("n9")
     guide.add(redrawn, visits.with_columns(place=pl.lit("n9"), user=pl.lit("cy")))
 
-    [museum] = guide.places("Town Museum")
+    [museum] = guide.places("museum")
     assert (museum.description, museum.opening_hours, museum.closed) == ("Ours", "Mo-Fr 09:00-17:00", False)
     assert guide.place("n9") == museum
     assert [guide.history(user)["visits"][0]["place_id"] for user in ("ann", "cy")] == [museum.place_id] * 2
@@ -165,3 +167,10 @@ def test_a_guide_made_from_an_export_still_follows_its_map(osm, tmp_path):
     guide = nextstop.Guide.create(tmp_path / "new", places)
     guide.add(osm(BEFORE | {3: (60.002, MUSEUM | {"opening_hours": "24/7"})}))
     assert guide.place("n3").opening_hours == "24/7"
+
+
+def test_a_sight_that_one_source_has_twice_is_planned_once(tmp_path):
+    names = ["St. Olaf's Museum", "The Saint Olafs Museum"]
+    twice = pl.DataFrame({"id": ["a", "b"], "name": names, "category": "Museum", "lat": [60.17, 60.1702], "lon": 24.94})
+    [day] = nextstop.Guide.create(tmp_path / "guide", twice).plan((60.171, 24.94), "2027-06-08").days
+    assert len([stop for stop in day.stops if stop.name in names]) == 1

@@ -201,3 +201,13 @@ def test_a_change_of_a_place_in_format_1_becomes_an_edit(tmp_path):
     assert [(each["time"], each["changes"]) for each in guide.editor.history()] == [(None, {"closed": True})]
     guide.revert_place("p9", "closed")
     assert not guide.place("p9").closed
+
+
+def test_the_places_of_format_1_are_sorted_into_their_sources(tmp_path):
+    shutil.unpack_archive(ARCHIVE.with_name("format-1-in-use.zip"), tmp_path)
+    guide = nextstop.Guide.open(tmp_path / "town")
+    [museum] = guide.places("Sea Museum", limit=1)
+    assert guide.editor.details(museum.place_id)["fields"]["name"]["origin"] == "map"
+    assert (guide.place("p9").opening_hours, guide.place("p9").price) == ("Mo-Su 10:00-12:00", 3)
+    guide.revert_place("p9", "price")
+    assert (guide.place("p9").price, "price" in guide.place("p9").extra) == (None, False)

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property, lru_cache
@@ -17,18 +17,13 @@ from nextstop.core.kinds import UNKNOWN, Kind, Role
 from nextstop.geo.distance import in_space
 from nextstop.places import kinds
 from nextstop.places.arrays import place_arrays
-from nextstop.places.lookup import folded
+from nextstop.places.spelling import telling_words
 
 _REACH_KM = 0.6  # farther apart, only equal names are compared
 _MISPLACED_KM = 1.5
 _NEAR_KM = 0.15  # a door and the middle of a building, or a position read off a printed map
 _NEXT_DOOR_KM = 0.06
 _SAME_SPOT_KM = 0.025
-_ARTICLES = re.compile("the|of|and|at|a|s|l[aeo]s?|l|de[sl]?|du|d[aio]?|el|y|il|della|der|die|das|und|o|e")
-_NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
-_SPELLINGS = {"saint": "st", "sankt": "st", "theater": "theatre", "centre": "center", "caffe": "cafe"} | {
-    word: str(number) for number, word in enumerate(_NUMBERS, 1)
-}
 
 _kind_of = lru_cache(maxsize=50_000)(kinds.kind_of)
 
@@ -55,6 +50,10 @@ class Record:
         return _sorts_in(word for name in self.names for word in name)
 
     @cached_property
+    def spellings(self) -> set[str]:
+        return {"".join(words) for name in self.names for words in (name, sorted(name))}
+
+    @cached_property
     def keys(self) -> set[str]:
         """Records that share none of these are not compared."""
         words = {word[:4] for name in self.names for word in (*name, "".join(name))}
@@ -67,14 +66,14 @@ class Match(NamedTuple):
     other: int
 
 
-def records_of(table: pl.DataFrame) -> list[Record]:
+def records_of(table: pl.DataFrame, more_names: Sequence[list[str]] = ()) -> list[Record]:
     """From rows with the columns of the places table."""
     places = place_arrays(table)
     stated = table.select("category", "kind", "wikidata", "website", "phone")
     points = in_space(places.lat, places.lon).T.tolist()
     return [
         Record(
-            _variants([places.names[row], *places.other_names(row)]),
+            _variants([places.names[row], *places.other_names(row), *(more_names[row] if more_names else ())]),
             None if math.isnan(points[row][0]) else tuple(points[row]),
             places.kind_of(row),
             bool(category or kind),
@@ -128,12 +127,14 @@ class Matcher:
 
 def _judged(one: Record, other: Record, km: float, is_only: bool) -> tuple[Verdict, float]:
     """`is_only`: no third place has the first one's name, as a chain's other branches would."""
+    if one.wikidata and one.wikidata == other.wikidata:
+        return Verdict.SAME, 1.5
+    if km > _NEAR_KM and not any(fuzz.ratio(*pair) >= 84 for pair in product(one.spellings, other.spellings)):
+        return Verdict.DIFFERENT, 0.0  # as most pairs are, and this is quick
     likeness, clashes = max(
         (_likeness(mine, theirs, one, other) for mine, theirs in product(one.names, other.names)), default=(0.0, False)
     )
     if one.wikidata and other.wikidata:
-        if one.wikidata == other.wikidata:
-            return Verdict.SAME, 1.5
         return Verdict.DOUBTFUL if likeness == 1 and km <= _NEXT_DOOR_KM else Verdict.DIFFERENT, likeness
     if likeness >= 0.95 or (one.is_categorised and other.is_categorised):
         clashes |= _differ(one.sorts, other.sorts)
@@ -213,13 +214,7 @@ def _variants(names: Iterable[str]) -> list[tuple[str, ...]]:
     texts = (
         part for name in names for part in (name, re.sub(r"\(.*?\)", " ", name), *re.findall(r"\((.{3,}?)\)", name))
     )
-    variants = []
-    for text in texts:
-        words = re.findall(r"\w+", re.sub(r"(?<=\w)['.](?=\w\b)", "", folded(text[:200])))
-        variants.append(
-            tuple(_SPELLINGS.get(word, word) for word in words if not _ARTICLES.fullmatch(word)) or tuple(words)
-        )
-    return list(dict.fromkeys(filter(None, variants)))
+    return list(dict.fromkeys(filter(None, map(telling_words, texts))))
 
 
 def _site(address: str | None) -> str | None:

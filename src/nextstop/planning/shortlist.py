@@ -15,7 +15,7 @@ from nextstop.geo.travel import CYCLING_KMH, WALKING_KMH
 from nextstop.messages import Why, say
 from nextstop.models.base import Evidence
 from nextstop.places.caveats import caveats
-from nextstop.places.lookup import folded
+from nextstop.places.spelling import telling_words
 from nextstop.planning.asking import candidate_for
 from nextstop.planning.candidates import Candidate, Need, Windows
 from nextstop.planning.destination import Destination
@@ -255,11 +255,11 @@ def _unlike(candidates: Iterable[Candidate]) -> Iterable[Candidate]:
 
 def _without_twins(sights: Iterable[Candidate], asked: list[Candidate]) -> Iterable[Candidate]:
     """A source may hold one sight twice."""
-    by_name: dict[str, list[Candidate]] = defaultdict(list)
+    by_name: dict[tuple[str, ...], list[Candidate]] = defaultdict(list)
     for candidate in asked:
-        by_name[folded(candidate.name or candidate.place_id)].append(candidate)
+        by_name[telling_words(candidate.name or candidate.place_id)].append(candidate)
     for sight in sights:
-        namesakes = by_name[folded(sight.place_id if sight.name in (None, sight.category) else str(sight.name))]
+        namesakes = by_name[telling_words(sight.place_id if sight.name in (None, sight.category) else str(sight.name))]
         if all(distance_km(sight.lat, sight.lon, each.lat, each.lon) > _SAME_PLACE_KM for each in namesakes):
             namesakes.append(sight)
             yield sight

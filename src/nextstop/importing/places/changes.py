@@ -13,7 +13,9 @@ from nextstop.places.edits import by_place, in_force
 from nextstop.places.layers import FIELDS, retired
 from nextstop.storage.tables import CHANGES, Tables
 
-_TOLD = [name for name in FIELDS if name not in ("importance", "fame", "extra", "featured")]  # the others drift
+# The others drift with every import, or follow from these.
+_TOLD = [name for name in FIELDS if name not in ("importance", "fame", "extra", "featured", "kind")]
+_NO_BY_DEFAULT = ("outside_only", "hiking", "temporarily_closed", "closed", "chain")
 
 
 def with_changes(before: Tables, after: Tables, found: Identities, source: str, sheet: Sheet) -> Tables:
@@ -78,6 +80,7 @@ def _overruled(old: pl.DataFrame, new: pl.DataFrame, tables: Tables) -> Iterator
 def _differing(old: pl.DataFrame, new: pl.DataFrame) -> dict[int, list[str]]:
     fields: dict[int, list[str]] = {}
     for name in _TOLD:
-        for place in old[name].ne_missing(new[name]).arg_true():
+        was, now = (each[name].fill_null(False) if name in _NO_BY_DEFAULT else each[name] for each in (old, new))
+        for place in was.ne_missing(now).arg_true():
             fields.setdefault(place, []).append(name)
     return dict(sorted(fields.items()))

@@ -9,7 +9,7 @@ from rapidfuzz import fuzz
 from nextstop.geo.distance import distance_km
 from nextstop.places.layers import aliases
 from nextstop.places.lookup import folded
-from nextstop.places.matching import Match, Matcher, Verdict, records_of
+from nextstop.places.matching import Match, Matcher, Record, Verdict, records_of
 from nextstop.storage.tables import IS_HOME, PLACES, Tables
 
 _ELSEWHERE_KM = 0.5
@@ -30,7 +30,7 @@ def identify(tables: Tables, rows: pl.DataFrame, source: str, form: str) -> Iden
     candidates = _candidates(tables, found.places, source, form)
     if not len(unknown) or not len(candidates) or "name" not in rows.columns or form == "visits":
         return found
-    matcher = Matcher(records_of(tables.places[candidates]))
+    matcher = Matcher(_records(tables, candidates, form))
     records = records_of(pl.concat([PLACES.to_frame(), rows[unknown]], how="diagonal_relaxed"))
     best: list[tuple[Match, int]] = []
     for row, record in zip(unknown, records, strict=True):
@@ -48,6 +48,17 @@ def identify(tables: Tables, rows: pl.DataFrame, source: str, form: str) -> Iden
     if taken:
         found.places.scatter(list(taken.values()), list(taken))
     return found
+
+
+def _records(tables: Tables, places: pl.Series, form: str) -> list[Record]:
+    """A place that was renamed or moved here is still, to a source, called and placed as that source had it."""
+    said = tables.sources.filter(pl.col("place").is_in(places.implode()))
+    rows = tables.places[places].with_columns(place=places)
+    if form == "map":
+        mapped = said.filter(form="map").unique("place", keep="last").select("place", "lat", "lon", "category", "kind")
+        rows = rows.update(mapped, on="place")
+    names = dict(said.group_by("place").agg(pl.col("name").drop_nulls()).iter_rows())
+    return records_of(rows.drop("place"), [names.get(place, []) for place in places])
 
 
 def _by_id(tables: Tables, rows: pl.DataFrame, source: str, form: str) -> pl.Series:

@@ -62,7 +62,7 @@ def _cleaned(sheet: Sheet, options: ImportOptions) -> pl.DataFrame:
     places = with_osm_hours(sheet, places)
     if (headers := _extra_headers(sheet, options)) or "extra" in sheet.columns:
         extras = extras_of(sheet, headers, options)
-        texts = [to_json(extras[row], with_nulls=not sheet.map_file) for row in places["row"]]
+        texts = [to_json(extras[row], with_nulls=True) for row in places["row"]]
         places = places.with_columns(extra=pl.Series(texts, dtype=pl.String))
         places = with_attributes_from_extra(places) if "extra" in sheet.columns else places
     return places.drop(LINE, "row")

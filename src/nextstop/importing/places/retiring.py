@@ -71,7 +71,7 @@ def _km_outside(present: pl.DataFrame, lat: Floats, lon: Floats) -> Floats:
     def flat(lats: Floats, lons: Floats) -> Floats:
         return _KM_PER_DEGREE * np.column_stack([beside(lons, middle[1]) * np.cos(np.radians(middle[0])), lats])
 
-    hull = shapely.multipoints(flat(present["lat"].to_numpy(), present["lon"].to_numpy())).convex_hull
+    hull = shapely.convex_hull(shapely.multipoints(flat(present["lat"].to_numpy(), present["lon"].to_numpy())))
     return np.asarray(shapely.distance(hull, shapely.points(flat(lat, lon))))
 
 

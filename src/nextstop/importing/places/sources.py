@@ -34,8 +34,7 @@ def put_source(tables: Tables, rows: pl.DataFrame, source: str, form: str = TABL
         is_followed = pl.col("place").is_in(rows["place"][found.matched].implode())
         is_earlier = (pl.col("source") == source) & (pl.col("form") == form) & is_followed
         sources = sources.with_columns(state=pl.when(is_earlier).then(pl.lit("replaced")).otherwise("state"))
-    if form != MAP:  # a map says all that it knows of a place each time
-        rows = _with_earlier_extras(rows, sources.filter(source=source))
+    rows = _with_earlier_extras(rows, sources.filter(source=source))
     new = rows.join(sources, keys, "anti", maintain_order="left")
     if form == VISITS:
         stated = sources.select(*keys, *(name for name in FIELDS if name in rows.columns))
@@ -56,13 +55,6 @@ def made_up_id(name: str, lat: float | None, lon: float | None) -> str:
     """The same for the same row, so that it finds its place again at the next import."""
     words = "-".join(re.findall(r"\w+", folded(name[:60]).replace("'", "")))
     return f"{words or 'place'}-{crc32(f'{folded(name)} {lat or 0:.4f} {lon or 0:.4f}'.encode()):08x}"
-
-
-def as_layers(tables: Tables) -> Tables:
-    """For places whose sources were not kept apart. Those that came from a map are still known by their ids."""
-    form = pl.when(IS_MAPPED).then(pl.lit(MAP)).otherwise(pl.lit(TABLE))
-    rows = tables.places.with_columns(place=pl.int_range(pl.len()), source=form, form=form, state=None, doubt=None)
-    return replace(tables, sources=rows.select(SOURCES.names()).cast(SOURCES))
 
 
 def _with_new_ids(tables: Tables, rows: pl.DataFrame, found: Identities, source: str, form: str) -> pl.Series:

@@ -8,7 +8,7 @@ from nextstop.importing.sheet import Sheet
 from nextstop.importing.times import CLOCK_ALONE
 
 SOLE_VISITOR = "me"
-_INNER = {
+_INNER: dict[str, dict[str, tuple[str, ...]]] = {
     "place_id": {
         "place_id": ("$.id", "$.fsq_id"),
         "place_name": ("$.name",),

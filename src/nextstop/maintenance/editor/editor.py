@@ -113,8 +113,9 @@ class Editor:
             return self._edit(view.ids[place], self._cleaned(view, fields))
         if len(called := view.tables.places.filter(name=place_id)):
             raise RequestError(f"{place_id!r} is a place's name. Give its id: {some(called['place_id'].to_list())}.")
-        located = view.tables.places.drop_nulls("lat")["place_id"] if len(place_id) > 4 and "lat" not in fields else []
-        is_slip = any(DamerauLevenshtein.distance(place_id, each, score_cutoff=1) == 1 for each in located)
+        located = view.tables.places.drop_nulls("lat")["place_id"]
+        near_misses = (DamerauLevenshtein.distance(place_id, each, score_cutoff=1) == 1 for each in located)
+        is_slip = len(place_id) > 4 and "lat" not in fields and any(near_misses)
         if is_slip or not fields.get("name"):
             guess = view.did_you_mean(place_id) or "Check its spelling."
             raise RequestError(f"This guide has no place {place_id!r}. {guess} A new one needs a name, and a position.")
