@@ -165,6 +165,7 @@ def main():
             totals.update(f"kills during {played.live(life, rng)}" for life in lives)
             assert not was_killed(forked(played.audit))
             totals.update(played.notes()[-1][1])
+        print(f"After {first + len(lives)} kills: {dict(totals)}", file=sys.stderr, flush=True)
     for name, figure in sorted(totals.items()):
         print(f"{name}: {figure:,}")
     sys.exit(any(totals[name] for name in ("lost", "doubled", "left behind")))

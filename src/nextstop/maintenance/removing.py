@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable
 
+from nextstop.core.arrays import within
 from nextstop.core.feedback import Event
+from nextstop.core.ids import Texts
 from nextstop.core.voices import is_anonymous
 from nextstop.ranking.history import Changes
 from nextstop.storage.log.event_log import EventLog
@@ -25,18 +27,20 @@ def _scrub(log: EventLog, snapshot: Snapshot, user: str) -> int:
     """Returns how many things went."""
     from nextstop.storage.log import removals
 
-    manifest, gone = snapshot.manifest, 0
+    manifest, gone, stored_ids = snapshot.manifest, 0, within("visit_id", snapshot.rows)
     with log.writing() as connection:
         news = log.news(user, manifest.folded, insist=True, after=manifest.folded_for(is_anonymous(user)))
-        for event, instant, twins in Changes.of(
-            snapshot, None if news.erased else snapshot.users.find(user), news.visits
-        ).targets:
-            if event.kind != "retract":
-                gone += removals.remove_earlier_texts(connection, event, instant) if twins and _is_rewrite(event) else 0
-            elif twins:
+        changes = Changes.of(snapshot, None if news.erased else snapshot.users.find(user), news.visits)
+        for event, instant, twins, made_by in changes.targets:
+            if not twins:
+                if event.kind == "retract":
+                    removals.blank_retraction(connection, event)
+                continue
+            visit_id = made_by if isinstance(made_by, str) else Texts(stored_ids)[made_by] if stored_ids else ""
+            if event.kind == "retract":
                 name = visit_name(manifest.identity, user, event.place_id, instant)
-                removals.remove_visit(connection, event, instant, f"{name} {twins}")
+                removals.remove_visit(connection, event, visit_id, f"{name} {twins}")
                 gone += 1
-            else:
-                removals.blank_retraction(connection, event)
+            elif _is_rewrite(event):
+                gone += removals.remove_earlier_texts(connection, event, visit_id)
     return gone

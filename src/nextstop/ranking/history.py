@@ -62,6 +62,7 @@ class Target(NamedTuple):
     event: Event
     instant: float = 0
     twins: int = 0  # how many visits the visitor had there in that second; 0 if there was no visit
+    made_by: str | int = -1  # the id of the event that added it, or else its row in the visits table
 
 
 @dataclass
@@ -144,13 +145,16 @@ class Changes:
         stored = [at for at in np.flatnonzero(self.stored["place"] == place).tolist() if at not in self.retracted]
         instants = [*self.stored["instant"][stored].tolist(), *(instant for instant, _ in added[-_MOST_TWINS:])]
         latest = max(instants, default=0)
-        self.targets.append(Target(event, latest, sum(round(each) == round(latest) for each in instants)))
+        target = Target(event, latest, sum(round(each) == round(latest) for each in instants))
         if added and (not stored or added[-1][0] >= self.stored["instant"][stored[-1]]):
             at = (added.pop() if event.kind == "retract" else added[-1])[1]
+            self.targets.append(target._replace(made_by=self.added[at][1].event_id))
             self.added[at] = place, _with_opinion(self.added[at][1], event)
-        elif not stored:
+            return True
+        self.targets.append(target._replace(made_by=int(self.stored["row"][stored[-1]])) if stored else target)
+        if not stored:
             return False
-        elif event.kind == "retract":
+        if event.kind == "retract":
             self.retracted.add(stored[-1])
         else:
             self.amended[stored[-1]] = _with_opinion(self.amended.get(stored[-1], event), event)

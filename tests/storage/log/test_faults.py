@@ -174,7 +174,8 @@ def test_an_outage_refuses_writes_while_lists_go_on_and_erasures_hold(replicas, 
         assert ids(guide.live.offer("u1").suggestions)
         if state == "down":
             assert not opened(guide.path, relay.url).knows(regular)
-            for needs_the_log in (guide.train, guide.info, lambda: guide.forget("u1"), lambda: guide.history("u1")):
+            assert (guide.info()["log"], guide.info()["events"]) == ("unavailable", None)
+            for needs_the_log in (guide.train, lambda: guide.forget("u1"), lambda: guide.history("u1")):
                 with pytest.raises(UnavailableError):
                     needs_the_log()
 

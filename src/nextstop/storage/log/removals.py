@@ -4,7 +4,7 @@ A removed visit's events keep their rows without a place, a time or an opinion, 
 them again changes nothing. The retraction keeps a hash of the visit, for replicas and imports that still hold it.
 """
 
-from sqlalchemy import ColumnElement, Connection, and_, func, select, text, update
+from sqlalchemy import ColumnElement, Connection, and_, select, text, update
 
 from nextstop.core.feedback import REMOVED, Event
 from nextstop.storage.log.event_log import TELLS_OF_A_VISIT
@@ -12,12 +12,11 @@ from nextstop.storage.log.link import Link
 from nextstop.storage.log.schema import events, place_changes
 
 _BLANK = {"kind": REMOVED, "place_id": "", "instant": 0, "rating": None, "text": None, "list_id": None}
-_SAME_INSTANT = 1e-5  # the tables keep microseconds
 
 
-def remove_visit(connection: Connection, retraction: Event, instant: float, name: str) -> None:
-    """Of the visit that began at `instant`, and is known from now on by `name`."""
-    connection.execute(update(events).where(_of_visit(connection, retraction, instant)[1]).values(_BLANK))
+def remove_visit(connection: Connection, retraction: Event, visit_id: str, name: str) -> None:
+    """From now on the visit is known by `name`."""
+    connection.execute(update(events).where(_of_visit(connection, retraction, visit_id)[1]).values(_BLANK))
     blank_retraction(connection, retraction, name)
 
 
@@ -25,9 +24,9 @@ def blank_retraction(connection: Connection, retraction: Event, name: str = "") 
     connection.execute(update(events).where(_row_of(retraction)).values(_BLANK | {"text": name or None}))
 
 
-def remove_earlier_texts(connection: Connection, opinion: Event, instant: float) -> int:
-    """Of the visit that began at `instant`, whose text the opinion replaces. Returns how many there were."""
-    first, earlier = _of_visit(connection, opinion, instant)
+def remove_earlier_texts(connection: Connection, opinion: Event, visit_id: str) -> int:
+    """Of the visit whose text the opinion replaces. Returns how many there were."""
+    first, earlier = _of_visit(connection, opinion, visit_id)
     written = update(events).where(earlier, events.c.text != "")
     # An opinion that made the visit would tell of none without its text.
     return sum(
@@ -64,15 +63,9 @@ def _row_of(event: Event) -> ColumnElement[bool]:
     return and_(events.c.user == event.user, events.c.event_id == event.event_id)
 
 
-def _of_visit(connection: Connection, later: Event, instant: float) -> tuple[int, ColumnElement[bool]]:
+def _of_visit(connection: Connection, later: Event, visit_id: str) -> tuple[int, ColumnElement[bool]]:
     """The id of the event that made the visit, or 0 if it was imported; and it with its opinions before `later`."""
     before = events.c.id < connection.scalar(select(events.c.id).where(_row_of(later)))
     there = and_(events.c.user == later.user, events.c.place_id == later.place_id, before, text(TELLS_OF_A_VISIT))
-    made = select(events.c.id).where(there, func.abs(events.c.instant - instant) < _SAME_INSTANT)
-    is_visit = events.c.kind == "visit"
-    first = (
-        connection.scalar(made.where(is_visit).order_by(events.c.id.desc()).limit(1))
-        or connection.scalar(made.order_by(events.c.id).limit(1))
-        or 0
-    )
-    return first, there & ((events.c.id == first) | ((events.c.id > first) & ~is_visit & (events.c.kind != "retract")))
+    first = connection.scalar(select(events.c.id).where(there, events.c.event_id == visit_id)) or 0
+    return first, there & ((events.c.id == first) | ((events.c.id > first) & (events.c.kind == "click")))
