@@ -34,7 +34,7 @@ def as_peer(name: str, size: str) -> None:
     from sentence_transformers import SentenceTransformer
 
     torch.set_num_threads(1)
-    model = SentenceTransformer(name, device="cpu")
+    model = SentenceTransformer(name, device="cpu", model_kwargs={"use_kernels": False})  # which it would download
     places = np.random.default_rng(0).normal(size=(int(size), len(model.encode("a")))).astype(np.float32)  # any will do
     print(json.dumps(timed(lambda wish: np.argpartition(-(places @ model.encode(wish)), 10)[:10])))
 
