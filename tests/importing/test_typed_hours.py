@@ -47,6 +47,10 @@ from nextstop.importing.places.typed_hours import to_osm
         ("Di–So 10–18 Uhr, Do 10–20 Uhr, montags geschlossen", "Tu-We 10:00-18:00; Th 10:00-20:00; Fr-Su 10:00-18:00"),
         ("Mo-Do 9-16 Uhr", "Mo-Th 09:00-16:00"),
         ("Su 9AM-6PM (Oct-May), 9AM-1PM (Jun-Sep)", "Oct-May Su 09:00-18:00; Jun-Sep Su 09:00-13:00"),
+        ("Di-So 10-18 Uhr, Do bis 20 Uhr", "Tu-We 10:00-18:00; Th 10:00-20:00; Fr-Su 10:00-18:00"),
+        ("Sábados de 10 a 14 h y de 16 a 20 h", "Sa 10:00-14:00,16:00-20:00"),
+        ("Sábado, das 9h às 12h e das 14h às 17h", "Sa 09:00-12:00,14:00-17:00"),
+        ("Samedi de 9 h à 12 h 30", "Sa 09:00-12:30"),
         ("Täglich von 7 bis 11 Uhr, Mittwoch Ruhetag", "Mo-Tu 07:00-11:00; Th-Su 07:00-11:00"),
         ("Sonn- und Feiertage 11.00-16.00 Uhr", "Su 11:00-16:00; PH 11:00-16:00"),
         ("Dal martedì alla domenica dalle 9.00 alle 19.30. Chiuso il lunedì", "Tu-Su 09:00-19:30"),
@@ -74,6 +78,8 @@ def test_typed_hours_become_osm(typed, osm):
         "Daily 10-18 (closed in winter)",
         "Do 10-18",  # Thursday in German, Sunday in Spanish
         "Sa Su noon",
+        "Daily 10-18, Fri till 2",
+        "Tue-Sun 10-18, Mon until 9pm",
         "Daily 10-18, closed 30 February",
     ],
 )

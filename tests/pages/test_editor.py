@@ -132,4 +132,8 @@ def test_adding_an_event_at_a_point_on_the_map(page, server, size):
         asked = server.client(guide=size).post("recommend", json={"at": f"{day}T12:00"}).json()
         return "Herring Fair" in [each["name"] for each in asked["suggestions"]]
 
+    page.get_by_role("link", name="All places").click()
+    page.get_by_label("Search places").fill("corner")
+    page.get_by_role("group", name="Map").get_by_role("button", name="1. Corner Café").click()
+    expect(page.get_by_role("heading", name="Corner Café")).to_be_visible()
     assert [offered(day) for day in ("2027-10-02", "2027-10-03", "2027-10-10")] == [False, True, False]

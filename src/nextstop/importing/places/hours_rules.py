@@ -73,6 +73,8 @@ def _week(rules: list[Rule], adding: bool) -> Week:
             if rule.until is not None:
                 if usual := earlier or week.get(day[:2]):
                     week[day] = [*usual[:-1], span(usual[-1][0], rule.until)]
+                elif week:
+                    raise ValueError("a closing time on a day that has no opening")
             elif rule.spans and adding:
                 week[day] = _united([*earlier, *rule.spans])
             elif rule.spans:  # "Mon 9-12, Mon 14-18" adds hours; "daily 9-18, Sun 10-14" replaces them

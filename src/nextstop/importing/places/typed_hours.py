@@ -10,17 +10,15 @@ from typing import Any
 from opening_hours import validate
 
 from nextstop.importing.calendar_names import LANGUAGES
-from nextstop.importing.places.hours_rules import MIDNIGHT, WEEKDAYS, Rule, Season, Span, season, span, weekly, written
+from nextstop.importing.places.hours_rules import MIDNIGHT, WEEKDAYS, Rule, Season, Span, season, span, written
 from nextstop.importing.places.hours_words import DAY_CODES, MONTH_CODES, translated
 
-__all__ = ["DAYS", "span", "to_osm", "weekly"]
-
-DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _LONGEST = 1_000  # characters; OpenStreetMap itself allows 255
 _TWELVE_HOUR_CLOCK = re.compile(r"\b(?:[7-9]|1[0-2]):\d\d ?- ?[3-9]:")  # 9:00-5:00 is valid OSM, for 20 hours
 _ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "last": -1}
 _DAY, _MONTH = (f"({'|'.join(codes)})" for codes in (DAY_CODES, MONTH_CODES))
 _TIME = r"(\d\d?)(?:(?:[:.]| ?h ?)?(\d\d))? ?(?:([ap])m?|h)?"
+_CLOSING = _TIME.replace(" ?h ?", r" ?h(?: (?!\d\d(?: ?h)? ?-))?")  # in "10-14 h 16-20 h", 16 is no minute
 _DATE = r"(\d\d?)(?![\d:h]|\.\d| ?[aph]m?\b)"
 _TOKENS = {
     kind: re.compile(pattern)
@@ -33,9 +31,9 @@ _TOKENS = {
         "days": rf"{_DAY}(?: ?- ?{_DAY})?\b",
         "nth day": rf"({'|'.join(_ORDINALS)}) {_DAY}\b",
         "holidays": r"ph\b",
-        "hours": rf"{_TIME} ?- ?{_TIME}(?![\w]|:\d)",
+        "hours": rf"{_TIME} ?- ?{_CLOSING}(?![\w]|:\d)",
         "all day": r"(?:allday|24 ?/ ?7|24 ?h)\b",
-        "until": rf"until {_TIME}(?![\w:])",
+        "until": rf"(?:until|-) ?{_TIME}(?![\w:]|\.\d| ?h? ?-)",
         "word": r"(closed|except|also|meal)\b",
         "gap": r"[\s,;:&/|.()+]+|-(?= ?(?:closed|\d))",
     }.items()
@@ -113,6 +111,8 @@ def _meaning(kind: str, found: re.Match[str]) -> tuple[str, Any]:
         case "all day":
             return "hours", [(0, MIDNIGHT)]
         case "until":
+            if not parts[2] and int(parts[0]) < 13:
+                raise ValueError("morning or evening")
             return "until", _span("11", None, "a", *parts)[1]
         case "word":
             return parts[0], None
@@ -149,6 +149,8 @@ def _rules(runs: list[_Run]) -> list[Rule]:
         if run.kind == "season":
             ends_the_rule = is_told and run.gap < _SEMICOLON and not _phrase(later)
             if rules and (ends_the_rule or (rule.spans == [] and rule.days is None and run.gap == _NO_GAP)):
+                if rule.season and rule.spans:
+                    raise ValueError("a season within a season")
                 rule.season = run.value
             elif _phrase(later) == ["closed"]:
                 rules.append(Rule(season=run.value))

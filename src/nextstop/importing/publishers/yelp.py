@@ -8,9 +8,9 @@ import polars as pl
 
 from nextstop.core import kinds
 from nextstop.core.kinds import Kind, Role
+from nextstop.importing.calendar_names import day_names
 from nextstop.importing.cells import mapped
-from nextstop.importing.places.hours_rules import WEEKDAYS
-from nextstop.importing.places.typed_hours import DAYS, span, weekly
+from nextstop.importing.places.hours_rules import WEEKDAYS, span, weekly
 from nextstop.importing.publishers.hierarchies import Hierarchy
 from nextstop.importing.sheet import Sheet
 from nextstop.places.cuisines import cuisines_in, diets_in
@@ -133,7 +133,8 @@ def _hours(cell: str) -> str | None:
         return day.split("-") if isinstance(day, str) else [day["open"], day["close"]]
 
     try:
-        week = {DAYS.index(name.lower()): [span(*map(minutes, hours(day)))] for name, day in json.loads(cell).items()}
+        days = json.loads(cell).items()
+        week = {day_names("en")[name.lower()]: [span(*map(minutes, hours(day)))] for name, day in days}
     except (ValueError, TypeError, KeyError, AttributeError):
         return cell  # to be read as typed hours, or listed as not understood
     whole_days = [day for day, spans in week.items() if spans == [span(0, 0)]]

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from nextstop.core.errors import NextstopError
 from nextstop.service.runtime.processes import leave, log_fault, logger, settle
 from nextstop.service.settings import ServiceSettings
+from nextstop.storage.manifest import Manifest
 
 if TYPE_CHECKING:
     from nextstop.guide import Guide
@@ -38,7 +39,21 @@ def run(settings: ServiceSettings) -> None:
             warned = began
             warn_of_timetables(guides)
         keep_up(guides, complaints)
-        sleep(min(max(_EVERY_SECONDS, _RESTING * (monotonic() - began)), _MOST_SECONDS))
+        sound = [guide for name, guide in guides.items() if name not in complaints]
+        rest(sound, min(_RESTING * (monotonic() - began), _MOST_SECONDS))
+
+
+def rest(guides: "list[Guide]", seconds: float) -> None:
+    """An edit of a place on another replica ends the rest. Only the operator can make one."""
+    from nextstop.storage.log.places import has_new_edits
+
+    until = monotonic() + seconds
+    sleep(_EVERY_SECONDS)
+    while monotonic() < until:
+        with suppress(NextstopError):  # the next round reports it
+            if any(has_new_edits(guide.log, Manifest.read(guide.path).folded) for guide in guides):
+                return
+        sleep(_EVERY_SECONDS)
 
 
 def stop(guides: "Iterable[Guide]") -> None:

@@ -15,6 +15,10 @@ def edits_through(log: EventLog, last: int) -> list[tuple[str, dict[str, Any]]]:
         return [(place, fields) for place, fields in connection.execute(wanted.order_by(place_changes.c.id))]
 
 
+def has_new_edits(log: EventLog, folded: int) -> bool:
+    return bool(log.query("SELECT 1 FROM {log}place_changes WHERE id > ? LIMIT 1", (folded,)))
+
+
 def keep_photo(log: EventLog, name: str, data: bytes) -> None:
     """The name follows from the content."""
     with log.writing() as connection:
