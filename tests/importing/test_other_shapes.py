@@ -2,7 +2,9 @@
 
 import json
 
+import polars as pl
 import pytest
+from xlsxwriter import Workbook
 
 from nextstop import InputError
 
@@ -85,3 +87,15 @@ def test_headers_in_six_languages(imported, headers):
 )
 def test_a_date_in_several_columns(imported, visits, local):
     assert imported(visits=visits)["local"] == [local]
+
+
+def test_ids_under_an_unknown_header_are_pointed_out(imported):
+    with pytest.raises(InputError, match=r"--column places\.place_id=Ref"):
+        imported("Ref,Name\nA.7,Mill\n", "user,place,time\nu,A.7,2025-01-02\nv,A.7,2025-01-03\n")
+
+
+def test_a_workbooks_sheet_of_people_is_not_read_as_places(imported, tmp_path):
+    with Workbook(tmp_path / "office.xlsx") as book:
+        pl.DataFrame({"Name": ["Aino"], "Phone": ["1"]}).write_excel(book, "Staff")
+        pl.DataFrame({"Name": ["Mill"], "Lat": [60.1], "Lon": [24.9]}).write_excel(book, "Sights")
+    assert [place["name"] for place in imported(tmp_path / "office.xlsx").places.values()] == ["Mill"]

@@ -30,8 +30,8 @@ def test_an_unknown_place_is_explained(imported, given, mend):
 
 
 def test_names_can_be_the_ids(imported):
-    with pytest.raises(NextstopError, match=r"--column places\.place_id=Name"):
-        imported("Name\nKiasma\n")
+    with pytest.raises(NextstopError, match=r"--column places\.place_id=HEADER"):
+        imported("Name\nKiasma\n", "user,place,time\nu,Kiasma,2025-01-02\nv,Kiasma,2025-01-02\n")
     assert imported("Name\nKiasma\n", columns={"places.place_id": "Name"}).places["Kiasma"]["name"] == "Kiasma"
 
 

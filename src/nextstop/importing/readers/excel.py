@@ -51,6 +51,11 @@ def read_workbook(path: Path, table: Table, options: ImportOptions) -> list[Shee
     fitting = [name for name, sheet in sheets.items() if holds(sheet, table)]
     if table == "places":
         fitting = [name for name in fitting if not holds(sheets[name], "visits")] or fitting
+        # Any sheet may have a column of names. Those with ids count first, then those that say most of a place.
+        told = {name: match(sheets[name].headers, table, options) for name in fitting}
+        with_ids = [name for name in fitting if "place_id" in told[name]]
+        most = max(map(len, told.values()), default=0)
+        fitting = with_ids or [name for name in fitting if "lat" in told[name] or len(told[name]) == most]
     chosen = [sheets[name] for name in fitting or list(sheets)[:1]]
     if others := [name for name in sheets if name not in fitting]:
         chosen[0].notes.append(f"{path}: no {table} were read from {some(others)}.")

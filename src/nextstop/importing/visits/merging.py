@@ -73,6 +73,9 @@ def _mend_of_unknown(unknown: str, places: pl.DataFrame) -> str:
         )
     if (places["name"] == unknown).any():
         return "It is a place's name. Give its id, or make names the ids with --column places.place_id=HEADER."
+    holding = rf'"([^"]+)": "?{pl.escape_regex(unknown[:200])}"?[,}}]'
+    for header in places["extra"].str.extract(holding).drop_nulls().head(1):
+        return f"A place has it under {header!r}. If those are the ids, give --column places.place_id={header}."
     return "Import the places first or alongside, and check that both files spell the id alike."
 
 
