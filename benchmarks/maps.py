@@ -1,5 +1,7 @@
 """Time reading a map, its tiles, and travel-time matrices beside SciPy's Dijkstra on the same streets.
 
+Times are in processor seconds.
+
 python benchmarks/maps.py FILE.osm.pbf      a real map
 python benchmarks/maps.py --blocks 300      a generated city of 300 by 300 blocks of 90 m
 """
@@ -45,36 +47,40 @@ def write_city(path: Path, blocks: int) -> None:
 
 
 def measure(path: Path) -> None:
-    start, used = time.perf_counter(), time.process_time()
+    start = time.process_time()
     streets = read_streets(path)
-    print(f"{time.process_time() - used:.1f} processor seconds; peak {getrusage(RUSAGE_SELF).ru_maxrss / 1e3:.0f} MB")
     megabytes = sum(array.nbytes for array in streets.bundle.values()) / 1e6
-    print(f"{len(streets.lat):,} nodes read and prepared in {time.perf_counter() - start:.1f} s; {megabytes:.0f} MB")
+    print(f"{len(streets.lat):,} nodes read and prepared in {time.process_time() - start:.1f} s; {megabytes:.0f} MB")
+    print(f"Peak memory so far: {getrusage(RUSAGE_SELF).ru_maxrss / 1e3:.0f} MB")
     nodes = np.random.default_rng(0).choice(len(streets.lat), PLACES)
     lat, lon = streets.lat[nodes], streets.lon[nodes]
     travel_times(lat[:2], lon[:2], "walk", streets)  # loads the compiled kernels
     for mode in MODES:
-        start = time.perf_counter()
+        start = time.process_time()
         travel_times(lat, lon, mode, streets)
-        print(f"{PLACES} by {PLACES} places, {mode}: {time.perf_counter() - start:.3f} s")
-    graph, start = streets.networks["walk"].paths.graph(), time.perf_counter()
+        print(f"{PLACES} by {PLACES} places, {mode}: {time.process_time() - start:.3f} s")
+    near = np.argsort(np.hypot(streets.lat - streets.lat.mean(), streets.lon - streets.lon.mean()))[: 20 * PLACES : 20]
+    start = time.process_time()
+    travel_times(streets.lat[near], streets.lon[near], "walk", streets)
+    print(f"{PLACES} by {PLACES} places in the centre, walk: {time.process_time() - start:.3f} s")
+    graph, start = streets.networks["walk"].paths.graph(), time.process_time()
     dijkstra(graph, indices=nodes[:DIJKSTRA_SOURCES])
-    seconds = (time.perf_counter() - start) * PLACES / DIJKSTRA_SOURCES
+    seconds = (time.process_time() - start) * PLACES / DIJKSTRA_SOURCES
     print(f"SciPy's Dijkstra, walk, scaled from {DIJKSTRA_SOURCES} places: {seconds:.2f} s")
     measure_scenery(path, projected(lat[:20], lon[:20]))
 
 
 def measure_scenery(path: Path, points: np.ndarray) -> None:
-    start = time.perf_counter()
+    start = time.process_time()
     scenery = read_basemap(path)
     megabytes = sum(array.nbytes for array in scenery.bundle.values()) / 1e6
-    print(f"Scenery read in {time.perf_counter() - start:.1f} s; {megabytes:.0f} MB")
+    print(f"Scenery read in {time.process_time() - start:.1f} s; {megabytes:.0f} MB")
     tiles = {Tile(zoom, *at) for zoom in range(8, DEEPEST + 1) for at in (points * 2**zoom).astype(int).tolist()}
     costs = []
     for tile in tiles:
-        start = time.perf_counter()
+        start = time.process_time()
         size = len(gzip.compress(orjson.dumps(scenery.tile(tile)), 4))
-        costs.append((1000 * (time.perf_counter() - start), size / 1000))
+        costs.append((1000 * (time.process_time() - start), size / 1000))
     for name, (millis, kilobytes) in {"median": np.median(costs, axis=0), "worst": np.max(costs, axis=0)}.items():
         print(f"The {name} of {len(tiles)} tiles: {millis:.1f} ms, {kilobytes:.0f} kB")
 
