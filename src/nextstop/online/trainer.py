@@ -32,7 +32,9 @@ POSITION_BIAS = 0.5  # attention falls with this power of the position in a list
 PRIOR_STRENGTHS = 15, 300  # about the signals, for visitors who are unlike those of its training, and like them
 LEAST_PRIOR_STRENGTH = 3.0  # about a place
 MEMORY = 20_000  # choices, after which what they taught has faded to 1/e
-PROOF = 1.0  # standard errors by which a task's lists must have beaten the frozen ranker's
+# Standard errors by which the learner must have beaten the frozen ranker. Visits made without a list are like those
+# that the ranker was trained on, so a lead there is more often luck.
+PROOF_ON_LISTS, PROOF_WITHOUT = 1.0, 2.0
 
 
 def learn_round(recommender: Recommender, reactions: Sequence[Reaction], state: Bundle) -> Round | None:
@@ -70,7 +72,7 @@ class OnlineTrainer:
         self._scale = state.get("scales.actions", scale_of(examples.actions[:, 0]))
         self._curvatures = np.array(state.get("curvatures", np.zeros((tasks, width, width))))
         self._gradients = np.array(state.get("gradients", np.zeros((tasks, width))))
-        self._leads = np.array(state.get("leads", np.zeros((tasks, 2))))  # over the frozen ranker, and its variance
+        self._leads = np.array(state.get("leads", np.zeros((tasks, 2))))  # over the frozen ranker; see `proven`
         # For each place: the reward earned, what was expected, and its variance.
         self._counts = np.zeros((tasks, 3, places + 1), np.float32)
         if "counts" in state:
@@ -103,8 +105,8 @@ class OnlineTrainer:
     @property
     def proven(self) -> Mask:
         """The tasks to serve. In the others the frozen ranker's order stands, while learning goes on."""
-        lead, variance = self._leads.T
-        return lead > PROOF * np.sqrt(variance)
+        lead, needed_squared = self._leads.T
+        return lead > np.sqrt(needed_squared)
 
     def test(self, examples: OnlineExamples) -> None:
         """Before learning from examples: add up how much better than the frozen ranker it would have done on them.
@@ -113,11 +115,13 @@ class OnlineTrainer:
         the positions, so there it is in likelihood.
         """
         learned, frozen = (_measure(each, examples, self.position_bias) for each in (Actor(self.actor()), None))
-        leads = _worth(examples) * np.where(examples.depths.any(axis=1), *np.subtract(learned, frozen))
+        listed = examples.depths.any(axis=1)
+        leads = _worth(examples) * np.where(listed, *np.subtract(learned, frozen))
+        scaled = leads * np.where(listed, PROOF_ON_LISTS, PROOF_WITHOUT)
         for task in np.unique(examples.tasks):
             own = examples.tasks == task
-            by_visitor, kept = np.bincount(examples.visitors[own], leads[own]), _kept(examples.weights[own])
-            self._leads[task] = self._leads[task] * [kept, kept**2] + [by_visitor.sum(), (by_visitor**2).sum()]
+            by_visitor, kept = np.bincount(examples.visitors[own], scaled[own]), _kept(examples.weights[own])
+            self._leads[task] = self._leads[task] * [kept, kept**2] + [leads[own].sum(), (by_visitor**2).sum()]
 
     def learn(self, examples: OnlineExamples) -> None:
         """The biases come last, so that the rest learns beside biases that know nothing of these examples."""
