@@ -23,7 +23,7 @@ def several(given: object) -> list[Any]:
 
 
 def check_number(value: Any, name: str, least: float, most: float, whole: bool = False) -> None:
-    is_number: bool = isinstance(value, Integral if whole else Real) and not isinstance(value, bool)
+    is_number = type(value) is int or (isinstance(value, Integral if whole else Real) and not isinstance(value, bool))
     if not is_number or not least <= value <= most:
         raise RequestError(f"`{name}` must be a {'whole ' * whole}number from {least} to {most:,}, not {value!r}.")
 

@@ -17,6 +17,7 @@ class CallerView:
     """An object whose answers depend on who is asking: a stranger, unless it is told otherwise."""
 
     __slots__ = ("__dict__", "__weakref__", "_caller")
+    _caller: Caller
 
     @property
     def caller(self) -> Caller:

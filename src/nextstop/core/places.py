@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+import orjson
 
 from nextstop.core.arrays import Bundle, Floats, Ints, Mask, nested, within
 from nextstop.core.attributes import DIETS, NEEDS, Trait
@@ -63,7 +64,7 @@ class Places:
 
     def attributes(self, place: int) -> dict[str, Any]:
         """The fields of Attributes that are known."""
-        return json.loads(text) if (text := self.attribute_texts[place]) else {}
+        return orjson.loads(text) if (text := self.attribute_texts[place]) else {}
 
     def kind_of(self, place: int) -> Kind:
         return KINDS[self.kind[place]]

@@ -1,6 +1,7 @@
 """From a code and its parameters to words."""
 
 from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
 from string import Formatter
 from typing import Any, TypeAlias
 
@@ -56,7 +57,17 @@ ENGLISH = Catalogue(TEMPLATES, Formats(), lambda count: count != 1)
 
 def say(code: str, **params: Any) -> Why:
     """In English. Parameters are JSON values, and never English words."""
-    return {"code": code, "params": params, "text": ENGLISH.text(code, params)}
+    try:
+        text = _said_before(code, **params)
+    except TypeError:  # a list or a sentence among them
+        text = ENGLISH.text(code, params)
+    return {"code": code, "params": params, "text": text}
+
+
+@lru_cache(maxsize=4096, typed=True)
+def _said_before(code: str, /, **params: Any) -> str:
+    """Lists give the same few reasons again and again."""
+    return ENGLISH.text(code, params)
 
 
 def verbatim(text: str) -> Why:

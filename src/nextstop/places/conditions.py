@@ -51,7 +51,7 @@ class Condition(NamedTuple):
         if self.relation is None:
             return lambda value: _plain(value) not in (False, 0, "")
         if self.relation in _ORDERS:
-            bound, compare = _number(self.values[0]), _ORDERS[self.relation]
+            bound, compare = float(self.values[0]), _ORDERS[self.relation]
             return lambda value: (number := _number(value)) is not None and compare(number, bound)
         wanted = set(map(_plain, self.values))
         return lambda value: _plain(value) in wanted

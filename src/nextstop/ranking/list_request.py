@@ -80,7 +80,9 @@ class ListRequest:
 
     def settled(self) -> Self:
         """With lists for the values that can be read only once, such as generators."""
-        given = {name: several(value) for name in _REPEATED if (value := getattr(self, name)) is not None}
+        given: dict[str, Any] = {
+            name: several(value) for name in _REPEATED if (value := getattr(self, name)) is not None
+        }
         return replace(self, **given) if given else self
 
 

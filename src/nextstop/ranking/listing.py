@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -57,6 +56,7 @@ class Listing:
         self.wish, self.day = recommender.wish(request.like), recommender.day_of(context)
         self.rules, self._is_placed = recommender.rules.on(self.day), recommender.position(context) is not None
         self.has_promotions = self.rules is not None and len(self.rules.promoted) > 0
+        self.allowed = self._passing(context)
 
     def filters(self) -> Iterator[tuple[str, Mask]]:
         """The name of each, with the places that pass it. `Recommender.eligible` comes before them."""
@@ -70,10 +70,6 @@ class Listing:
             yield "where", conditions.meeting(conditions.checked(request.where, self._caller))
         if request.within_km is not None:
             yield "within_km", recommender.within(self.context, request.within_km)
-
-    @cached_property
-    def allowed(self) -> Mask:
-        return self._passing(self.context)
 
     def suggestions(self, choose: Choice | None = None) -> list[Suggestion]:
         """`choose` may put a runner-up in the list."""

@@ -42,11 +42,14 @@ from nextstop.text.matching import WishMatcher
 
 _EPOCH = date(1970, 1, 1).toordinal()
 _SHARED = ("lookup", "opening_times", "conditions", "rules")  # slow to fill, and the same for a recommender's twins
+_FEW_SCORES = 300  # are sorted sooner than the best of them are picked out
 _SOUGHT = 40  # places of the kinds that a visitor loves, beside the shortlist
 
 
 def best_first(scores: Floats, k: int) -> Ints:
     """Positions of the k highest scores. The earlier position wins a tie, so a longer list extends a shorter one."""
+    if len(scores) <= _FEW_SCORES:
+        return (-scores).argsort(kind="stable")[:k]
     sample = scores[:: max(1, isqrt(len(scores) // max(k, 1)) // 4)]  # its k-th best is a floor, and quicker found
     contenders = np.flatnonzero(scores >= np.partition(sample, -k)[-k]) if k < len(scores) else np.arange(len(scores))
     return contenders[np.argsort(-scores[contenders], kind="stable")[:k]]
