@@ -156,7 +156,7 @@ class Live(CallerView):
         outcome = self._learn(asked=True)
         if isinstance(outcome, str):
             return {"verdict": "skipped", "reason": outcome}
-        dropped = {"verdict": "skipped", "reason": "A training deleted the update at once, since a visitor was erased."}
+        dropped = {"verdict": "skipped", "reason": "The update was deleted at once, together with its model."}
         return next((update for update in self.updates() if update["id"] == outcome), dropped)
 
     def updates(self) -> list[dict[str, Any]]:
