@@ -97,6 +97,8 @@ def test_a_season_an_event_and_hiding(guide):
     assert {"museum-1", "castle", fair} & offered(guide, "2027-07-06 12:00") == {"museum-1", fair}
     assert "castle" not in offered(guide, "2028-01-11 03:00")  # its hours are still those that a castle has
     assert guide.editor.details("museum-1")["fields"]["opening_hours"]["value"] == "Tu-Su 10:00-17:00"
+    week = guide.editor.check_hours("Daily 10-17", "2028-03-14", "museum-1")["week"]
+    assert [len(day["spans"]) for day in week[:3]] == [0, 0, 1]
     guide.editor.hide("cafe")
     assert "cafe" not in offered(guide)
     assert guide.editor.search("corner")[0]["state"] == "hidden"

@@ -108,7 +108,9 @@ def run(
     if json:
         return print_json(details)
     print_details(details)
-    if (stored := details["fields"]["opening_hours"]["value"]) and (week := editor.check_hours(stored))["week"]:
+    if (stored := details["fields"]["opening_hours"]["value"]) and (
+        week := editor.check_hours(stored, place=details["place_id"])
+    )["week"]:
         print_text("")
         print_week(week)
     return None

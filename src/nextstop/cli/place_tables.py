@@ -15,9 +15,9 @@ def print_details(details: Row) -> None:
         f"{part}.{key}": each for part in ("names", "extra") for key, each in details[part].items()
     }
     print_table(
-        ["field", "value", "from", "beneath the edit"],
+        ["field", "from", "value", "beneath the edit"],
         (
-            [name, field["value"], field["origin"], field["beneath"]]
+            [name, field["origin"], field["value"], field["beneath"]]
             for name, field in fields.items()
             if field["value"] is not None or field["origin"] == "edit"
         ),

@@ -69,12 +69,13 @@ class Editor:
         view = self._view()
         return view.edits_of(None if place is None else view.place(place, follow=False), limit)
 
-    def check_hours(self, text: str, first_day: date | str | None = None) -> dict[str, Any]:
-        """How typed hours are understood, and the seven days from today or `first_day`. Nothing is stored."""
+    def check_hours(self, text: str, first_day: date | str | None = None, place: str | None = None) -> dict[str, Any]:
+        """How typed hours are understood, and seven days from today or `first_day`, less any closures of `place`."""
         loaded = self._loaded_version()
         zone, centre = loaded.snapshot.zone, loaded.directory.overview()["centre"]
         first = _date(first_day, "first_day") if first_day else datetime.now(zone).date()
-        return week_of(str(text), first, zone, centre and tuple(centre))
+        closures = self.details(place)["closures"] if place else []
+        return week_of(str(text), closures, first, zone, centre and tuple(centre))
 
     def todo(self, limit: int = 50) -> list[Task]:
         """What most needs attention, weightiest first. Each has a `task`, a `text`, and the places concerned."""

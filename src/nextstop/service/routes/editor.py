@@ -98,10 +98,13 @@ async def field_choices(call: Operating) -> dict[str, list[str]]:
 
 @router.get("/editor/hours")
 async def check_hours(
-    call: Operating, text: Annotated[str, Query(max_length=1_000)], first_day: Annotated[str, Query(max_length=10)] = ""
+    call: Operating,
+    text: Annotated[str, Query(max_length=1_000)],
+    first_day: Annotated[str, Query(max_length=10)] = "",
+    place: Named = "",
 ) -> Details:
     """How typed hours are understood, with a week of them. Nothing is stored."""
-    return await call.elsewhere(edit, "check_hours", text, first_day)
+    return await call.elsewhere(edit, "check_hours", text, first_day, place)
 
 
 @router.post("/editor/change")

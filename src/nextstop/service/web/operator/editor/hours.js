@@ -6,10 +6,12 @@ import { whileTyping } from "./pieces.js";
 
 const minutes = (clock) => 60 * clock.slice(0, 2) + Number(clock.slice(3));
 
-export function hoursField(editor, form) {
+export function hoursField(editor, form, place) {
   const [field, week] = [form.field("opening_hours", { wide: true }), h("div", { id: "week", class: "editor-week", "aria-live": "polite" })];
   const control = form.controls.opening_hours;
-  const ask = () => (control.value.trim() ? editor.api.get("editor/hours", { text: control.value, first_day: form.controls.opening_date?.value }) : Promise.resolve(null));
+  // An event's week begins when it does.
+  const firstDay = () => (Date.parse(form.controls.opening_date?.value) > Date.now() ? form.controls.opening_date.value : null);
+  const ask = () => (control.value.trim() ? editor.api.get("editor/hours", { text: control.value, first_day: firstDay(), place: place?.place_id }) : Promise.resolve(null));
   const check = whileTyping(ask, (checked, error) => {
     const problem = checked?.problem ?? error?.message;
     control.ariaInvalid = checked?.problem ? "true" : null;

@@ -74,7 +74,7 @@ export function placeView(editor, first) {
       banners(editor, place, act),
       !isGone && [
         group("About", form.grid("name*", "category", "kind", "description*", "dwell_minutes", "featured")),
-        group("When", hoursField(editor, form), closuresPart(place, act), form.grid("temporarily_closed", "closed", "opening_date", "end_date")),
+        group("When", hoursField(editor, form, place), closuresPart(place, act), form.grid("temporarily_closed", "closed", "opening_date", "end_date")),
         group("Photo", photoPart(editor, place, form, act)),
         group("Where", positionPart(editor, form, place), form.grid("website", "phone")),
         group("Access and food", form.grid("wheelchair", "kids", "free", "indoor", "price", "outdoor_seating", "cuisine*", "diet*")),
