@@ -29,6 +29,7 @@ def faults(folder, operations, seed):
     towns, counts = [(town, guide_of(town, folder)) for town in map(Town, SETTINGS)], Counter()
     while counts.total() < operations:
         counts += run_edits(towns, 20, seed := seed + 1)
+        print(f"{counts.total():,} so far", file=sys.stderr)
     print("operation  applied  refused")
     for name in sorted({name for name, _ in counts}):
         print(f"{name:9} {counts[name, True]:8,} {counts[name, False]:8,}")

@@ -4,7 +4,7 @@ from datetime import date
 
 import pytest
 
-from nextstop import BookedJourney, Booking, RequestError
+from nextstop import BookedJourney, Booking, RequestError, Visit
 
 pytestmark = pytest.mark.usefixtures("hasty")
 DAY = "2031-06-04"
@@ -92,3 +92,10 @@ def test_a_date_in_the_past_is_remarked_on(village):
 def test_a_must_see_that_is_left_out_is_printed_first(village, cli):
     printed = cli("plan", village.path, "--start", "hotel", "--date", "2031-06-02", "--must", "Museum").out
     assert printed.startswith("Museum is not in the plan: closed on Mondays.")
+
+
+@pytest.mark.parametrize(("loved", "hated"), [("Museum", "Park"), ("Park", "Museum")])
+def test_a_plan_follows_the_travellers_stars(make, loved, hated):
+    guide = make(*((f"{kind} {n}", kind, 0.05 * n, 0) for kind in ("Museum", "Park") for n in range(8)))
+    rated = [Visit(f"{kind} {n}", rating=stars) for kind, stars in ((loved, 5), (hated, 1)) for n in range(2)]
+    assert {stop.category for stop in guide.plan("hotel", DAY, visited=rated).days[0].stops} == {loved}

@@ -1,10 +1,11 @@
 """From a request to an itinerary."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
+from statistics import mean
 from time import perf_counter
 from typing import NamedTuple
 
@@ -12,6 +13,8 @@ import numpy as np
 
 from nextstop.core.arguments import several
 from nextstop.core.arrays import Mask
+from nextstop.core.context import Context
+from nextstop.core.kinds import SIGHT, Role
 from nextstop.core.progress import Progress, silent
 from nextstop.messages import say
 from nextstop.planning.asking import asked_for, candidate_of_stop
@@ -36,6 +39,7 @@ from nextstop.planning.steadying import steadied
 from nextstop.planning.timing import Opening, Slot, salvage, slot_of_passage, timed, timed_anyway, without_morning_wait
 from nextstop.planning.trip import Trip, trip_of
 
+_POOR_STARS = 2
 _SOLVING_SHARE = 0.97  # of a time limit; the rest is for writing the plan
 
 
@@ -72,7 +76,8 @@ def plan(
     liked = [ids[place] for place in asked.bookmarked]
     context = destination.context(request.user, visited + liked, revisits=request.revisits)
     windows = Windows(trip, destination)
-    offered = draw_shortlist(trip, destination, context, windows, wanted, _barred(trip, destination, done))
+    barred = _barred(trip, destination, done) | _disliked(trip, destination, context)
+    offered = draw_shortlist(trip, destination, context, windows, wanted, barred)
     journeys = Journeys([*wanted, *offered.candidates, *offered.top], trip)
     deadline = None if request.time_limit is None else began + _SOLVING_SHARE * request.time_limit
     options = options_of(wanted + offered.candidates, offered.anchors, windows, journeys)
@@ -110,6 +115,16 @@ def _barred(trip: Trip, destination: Destination, done: set[str]) -> Mask:
     barred[trip.avoid] = True
     barred[[place for place in map(destination.places.ids.find, done) if place is not None]] = True
     return barred
+
+
+def _disliked(trip: Trip, destination: Destination, context: Context) -> Mask:
+    """Sights of a kind that the visitor keeps rating poorly. A low score would not do, as a day with room takes any."""
+    stars = defaultdict(list)
+    for place, rating in zip(context.history["place"].tolist(), context.history["rating"].tolist(), strict=True):
+        if rating > 0 and (kind := destination.kinds[place]).role == Role.SIGHT and kind != SIGHT:
+            stars[kind].append(rating)
+    kinds = [kind for kind, given in stars.items() if len(given) > 1 and mean(given) <= _POOR_STARS]
+    return destination.places.of_kinds([] if trip.categories or trip.like else kinds)
 
 
 def _in_turn(asked: list[Candidate], trip: Trip) -> list[Candidate]:

@@ -71,4 +71,5 @@ class PlanRequest:
     def of(cls, options: Mapping[str, Any]) -> Self:
         options = {"from_" if name == "from" else name: value for name, value in options.items()}
         check_options(options, cls, "A plan")
-        return cls(**{name: list(value) if isinstance(value, Iterator) else value for name, value in options.items()})
+        options = {name: list(value) if isinstance(value, Iterator) else value for name, value in options.items()}
+        return cls(**options)

@@ -80,7 +80,9 @@ def day_of(
         notes.append(say("nothing_left"))
     eaten = {slot.meal for slot in schedule.slots}
     notes += [say("no_meal", meal=meal) for meal in meals if meal not in eaten and stops]
-    legs = [leg for each in (*stops, *passages) for leg in each.legs] + legs_back
+    legs = [
+        leg for way in (*(each.legs for each in stops), *(each.legs for each in passages), legs_back) for leg in way
+    ]
     notes += trip.travel.notes(legs) if legs else []
     depart = min([*beginnings, moment(schedule.free)], key=lambda each: each.timestamp())
     day = Day(

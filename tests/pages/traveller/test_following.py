@@ -90,6 +90,7 @@ def test_a_two_day_trip_is_followed_late_and_partly_offline(traveller):
     page.on("response", lambda answer: "/map/scenery/" in answer.url and tiles.append(answer.ok))
     page.goto(page.url.partition("#")[0])
     me.expect_day(tomorrow)
+    assert page.evaluate("fetch('/healthz').then(() => 'answered', () => 'failed')") == "failed"
     expect(page.get_by_text("No signal.")).to_be_visible()
     expect(page.locator(".map-route").first).to_be_visible()
     me.open_stop(tomorrow["stops"][0])
@@ -101,8 +102,11 @@ def test_a_two_day_trip_is_followed_late_and_partly_offline(traveller):
     page.reload()
     expect(me.button("Done").first).to_have_attribute("aria-pressed", "true")
 
+    expect(page.get_by_text("No signal.")).to_be_visible()
+    expect(page.get_by_text("1 change not sent yet")).to_be_visible()
     with me.answer_to("/plan/edit"):
         page.context.set_offline(False)
+        let_time_pass(page)
     visited = sorted([lunch["place_id"], tomorrow["stops"][0]["place_id"]])
     eventually(lambda: sorted(ids(me.stored()["visits"])) == visited)
     expect(page.get_by_text("No signal.")).to_have_count(0)

@@ -14,6 +14,7 @@ from nextstop.messages import Why, say
 from nextstop.planning.asking import candidate_of_stop
 from nextstop.planning.candidates import BREAK_MINUTES, Candidate, Need, Windows
 from nextstop.planning.days import Outing
+from nextstop.planning.editing.document import Spare
 from nextstop.planning.editing.draft import Draft, label
 from nextstop.planning.itinerary import Day, Resumed, Stop
 from nextstop.planning.journeys import Journeys
@@ -194,7 +195,8 @@ class DayEdit:
         others = [*order[:at], *order[at + 1 :]]
         is_treat = old.candidate and old.candidate.role == Role.TREAT
         role = Role.MEAL if old.meal else Role.TREAT if is_treat else Role.SIGHT
-        for batch in self._spares(role, old.meal, others, at):
+        offers = self.draft.spare_places(role), self.draft.lesser_places(role, self.number) if old.candidate else []
+        for batch in (batch for each in offers for batch in self._spares(each, old.meal, others, at)):
             tried = (self.fits([*others[:at], replace(slot, wanted=old.wanted), *others[at:]]) for slot in batch)
             fitting = list(filter(None, tried))
             if fitting:
@@ -207,7 +209,7 @@ class DayEdit:
     def topped_up(self, order: list[Slot]) -> list[Slot]:
         """With spare sights after the last stop, for as long as they fit."""
         while sum(slot.meal is None for slot in order) + len(self.past.stops) < self._most_stops():
-            batch = next(self._spares(Role.SIGHT, None, order, len(order)), [])
+            batch = next(self._spares(self.draft.spare_places(Role.SIGHT), None, order, len(order)), [])
             longer = next((each for slot in batch if (each := self.fits([*order, slot])) and not _shift(each)), None)
             if longer is None:
                 break
@@ -305,13 +307,15 @@ class DayEdit:
         legs += [each.legs for each in day.booked_journeys[len(self.past.booked_journeys) :][:1]]
         return min([self.slots[0].wanted or 0, *(int(self.clock.minute(each[0].depart)) for each in legs if each)])
 
-    def _spares(self, role: Role, meal: str | None, order: list[Slot], at: int) -> Iterator[list[Slot]]:
+    def _spares(
+        self, offers: Iterable[tuple[int, Spare]], meal: str | None, order: list[Slot], at: int
+    ) -> Iterator[list[Slot]]:
         """A few at a time, the best for their detour first. None is of a kind that the day has enough of."""
         draft, places = self.draft, self.draft.destination.places
         own = [slot.candidate for slot in order if slot.candidate]
         behind = map(places.ids.find, (stop.place_id for stop in self.past.stops))
         kinds = Counter([each.kind for each in own] + [draft.destination.kinds[at] for at in behind if at is not None])
-        spares = [each for each in draft.spare_places(role) if all(each[0] != mine.place for mine in own)]
+        spares = [each for each in offers if all(each[0] != mine.place for mine in own)]
         before, later = self._neighbours(order[:at], order[at:])
         indices = [place for place, _ in spares]
         lat, lon = places.lat[indices], places.lon[indices]

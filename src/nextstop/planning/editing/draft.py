@@ -7,10 +7,15 @@ from functools import cached_property
 from time import perf_counter
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from nextstop.core.arguments import several
+from nextstop.core.arrays import Mask
 from nextstop.core.errors import RequestError
 from nextstop.core.kinds import Role
+from nextstop.geo.distance import distance_km
 from nextstop.messages import Why, say
+from nextstop.places.caveats import caveats
 from nextstop.planning.asking import candidate_for
 from nextstop.planning.candidates import Candidate, Need
 from nextstop.planning.days import END_OF_NIGHT, Clock, Outing
@@ -22,7 +27,10 @@ from nextstop.planning.planner import plan
 from nextstop.planning.reading import day_from
 from nextstop.planning.request import PlanRequest
 from nextstop.planning.trip import MOST_AVOIDED, MOST_MUST, Trip, trip_without_days
+from nextstop.ranking.preferences import Preferences
+from nextstop.ranking.recommender import best_first
 
+_MOST_LESSER = 100
 _NOT_FOR_SPARES = ("end", "per_day", "must", "avoid", "bookings", "booked_journeys", "bookmarks", "visited")
 
 
@@ -172,15 +180,29 @@ class Draft:
 
     def spare_places(self, role: Role) -> Iterator[tuple[int, Spare]]:
         """The places for a role that the plan was chosen from, and that the traveller may still be offered."""
-        destination, taken = self.destination, self.planned() | set(map(str, several(self.request.get("avoid"))))
-        context = destination.context(self.user, None, revisits=self.settings.revisits)
-        eligible = destination.recommender.eligible(context) & destination.places.public & destination.places.located
+        destination, free = self.destination, self._free()
         for spare in self._all_spares():
-            place = None if spare.place_id in taken else destination.places.ids.find(spare.place_id)
-            if place is None or not eligible[place]:
+            if (place := destination.places.ids.find(spare.place_id)) is None or not free[place]:
                 continue
             if (Role.SIGHT if spare.as_sight else destination.kinds[place].role) == role:
                 yield place, spare
+
+    def lesser_places(self, role: Role, number: int) -> Iterator[tuple[int, Spare]]:
+        """Places that were not worth planning, for a traveller who wants something else on a day and has no spare."""
+        destination, places, trip = self.destination, self.destination.places, self.trip
+        if self.settings.only or self.settings.categories:
+            return
+        day = self.day(number)
+        preferences = Preferences(destination.recommender, trip.like, trip.needs, {day.date})
+        offered = destination.worth.offered(None, np.zeros(len(places), bool)) & ~destination.over
+        among = np.flatnonzero(
+            self._free() & offered & preferences.allowed_on(day.date) & destination.kinds.with_role(role)
+        )
+        km = distance_km(*day.start[:2], places.lat[among], places.lon[among])
+        worth = destination.recommender.crowd.arrays.appeal[among] * preferences.weights[among]
+        for at in best_first(worth / (1 + km), _MOST_LESSER).tolist():
+            place = int(among[at])
+            yield place, Spare(places.ids[place], float(worth[at]), role == Role.SIGHT, None, caveats(places, place))
 
     def candidate_of(self, place: int, spare: Spare) -> Candidate:
         candidate = candidate_for(place, self.destination)
@@ -195,6 +217,24 @@ class Draft:
     def _worths(self) -> dict[str, float]:
         return {spare.place_id: spare.worth for spare in self._all_spares()}
 
+    def _free(self) -> Mask:
+        """The places that are not planned, avoided, visited or dismissed."""
+        destination, places = self.destination, self.destination.places
+        visited = [
+            each for each in several(self.settings.visited) if self._place(getattr(each, "place_id", each)) is not None
+        ]
+        context = destination.context(self.user, visited, revisits=self.settings.revisits)
+        free = destination.recommender.eligible(context) & places.public & places.located
+        taken = [*self.planned(), *several(self.request.get("avoid"))]
+        free[[place for place in map(self._place, taken) if place is not None]] = False
+        return free
+
+    def _place(self, id_or_name: object) -> int | None:
+        """None for a bookmark, or a place that has left the guide."""
+        with suppress(RequestError):
+            return None if str(id_or_name).startswith("bookmark:") else self.destination.place(id_or_name)
+        return None
+
     def _all_spares(self) -> list[Spare]:
         if self.spares is None:  # the plan was made elsewhere: by a companion, or by an earlier release
             request = {name: value for name, value in self.request.items() if name not in _NOT_FOR_SPARES}
@@ -206,11 +246,10 @@ class Draft:
     def _drop_from(self, name: str, place_id: str) -> None:
         def is_it(given: Any) -> bool:
             given = given["place"] if isinstance(given, dict) else given[0] if isinstance(given, list) else given
-            with suppress(RequestError):  # it may have left the guide since
-                return given == place_id or self.destination.places.ids[self.destination.place(given)] == place_id
-            return False
+            return given == place_id or (place is not None and self._place(given) == place)
 
         if name in self.request:
+            place = self._place(place_id)
             self.request[name] = [each for each in several(self.request[name]) if not is_it(each)]
 
 

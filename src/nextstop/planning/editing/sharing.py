@@ -41,8 +41,9 @@ def _day(day: Day, places: Places) -> Day:
     shown = [start, end, *(stop.point for stop in stops), *(at for each in passages for at in (each.start, each.end))]
 
     def legs(way: list[Leg]) -> list[Leg]:
-        """A way that begins or ends anywhere else would give that spot away."""
-        ends = [way[0].path[0], way[-1].path[-1]] if way else []
+        """A way that begins or ends anywhere else would give that spot away, as would a car left there."""
+        ends = [path[at] for path in (leg.path for leg in way) for at in (0, -1)]
+        ends = [ends[0], ends[-1]] if any(leg.is_ride for leg in way) else ends
         return way if all(any(_is_at(end, point) for point in shown) for end in ends) else []
 
     return replace(

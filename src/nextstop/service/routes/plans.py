@@ -9,7 +9,7 @@ from starlette.concurrency import run_in_threadpool
 from nextstop.service.http.access import Call, Calling
 from nextstop.service.http.answers import Json
 from nextstop.service.http.limits import PLAN_SECONDS
-from nextstop.service.http.plans import AdoptBody, EditBody, Plan, PlanBody, SavedPlan, SharedBy, TripBody
+from nextstop.service.http.plans import AdoptBody, EditBody, Plan, PlanBody, SavedPlan, SharedBy
 from nextstop.service.routes.ids import PathId
 from nextstop.service.runtime import plan_jobs
 
@@ -23,7 +23,7 @@ _OR_A_FILE: dict[int | str, dict[str, Any]] = {200: {"content": {media: {} for m
 async def plan(call: Calling, body: PlanBody) -> Json:
     """Days out within opening hours: by default on foot, from 09:00 to 18:00, and back to the start."""
     user = call.visitor(body.user) if body.save else call.acting_for(body.user)
-    _spend_a_plan(call, body)
+    _spend_a_plan(call, body.time_limit)
     return Json(await call.elsewhere(plan_jobs.plan, body.options() | {"user": user}, by=call.service.plans))
 
 
@@ -42,7 +42,7 @@ async def edit_plan(call: Calling, user: PathId, body: EditBody) -> Json:
     """One operation on the visitor's plan. 409 if it names a `revision` that is no longer the latest."""
     visitor = call.visitor(user)
     if body.operation == "replan":
-        _spend_a_plan(call, body.options or TripBody())
+        _spend_a_plan(call, body.options.time_limit if body.options else None)
     call.spend("writes")
     return Json(await call.elsewhere(plan_jobs.edit, visitor, body.arguments(), by=call.service.plans))
 
@@ -81,8 +81,8 @@ async def shared_plan(call: Calling, link: str, format: Format | None = None, la
     return Json(shown) if format is None else _file(shown, format)
 
 
-def _spend_a_plan(call: Call, trip: TripBody) -> None:
-    if not call.operator and (trip.time_limit or 0) > PLAN_SECONDS:
+def _spend_a_plan(call: Call, time_limit: float | None) -> None:
+    if not call.operator and (time_limit or 0) > PLAN_SECONDS:
         raise HTTPException(422, f"`time_limit` may be {PLAN_SECONDS} seconds at most, without the operator's key.")
     call.spend("plans")
 

@@ -26,7 +26,7 @@ export function keepOffline() {
   };
   if (!isPossible()) return;
   on("trip", () => trip.stale || soon());
-  if (trip.plan) soon();
+  soon();
 }
 
 /** Where the plan goes is private too. */

@@ -6,12 +6,14 @@ import { recall, recallPlan, remember, rememberPlan } from "./memory.js";
 import { record, send } from "./outbox.js";
 import { api } from "./session.js";
 
+const RETRY_MS = 15_000;
 const NO_PLAN = { request: null, plan: null, revision: null, link: null, can_undo: false, can_redo: false };
 
 /** `loaded` tells whether it is known if there is a plan, and `stale` whether the server was out of reach when last asked. */
 export const trip = { ...NO_PLAN, loaded: false, stale: false };
 
 let lastChange = Promise.resolve();
+let retry;
 
 /** Changes take turns, so that the plan on the screen is the one that the server saved last. */
 function inTurn(change) {
@@ -38,11 +40,10 @@ function take(saved) {
 export function restoreTrip() {
   if (recallPlan()) show(recallPlan());
   on("plan-elsewhere", () => show(recallPlan()));
-  on("new-visitor", () => trip.plan && loadTrip().catch(() => {}));
+  on("new-visitor", catchUp);
   for (const [target, event] of [[window, "online"], [document, "visibilitychange"]]) {
-    target.addEventListener(event, () => trip.plan && !document.hidden && loadTrip().catch(() => {}));
+    target.addEventListener(event, () => document.hidden || catchUp());
   }
-  on("history", () => Object.keys(unsentTicks()).length && loadTrip().catch(() => {})); // feedback got through
 }
 
 export const whenSettled = () => lastChange;
@@ -58,8 +59,11 @@ export function loadTrip() {
       const version = ({ revision, link, plan }) => [revision, link, plan?.language].join();
       if (trip.stale || !trip.loaded || version(saved) !== version(trip)) take(saved);
     } catch (error) {
+      clearTimeout(retry);
+      retry = setTimeout(catchUp, RETRY_MS); // a browser often takes itself for online when nothing gets through
+      const isNews = !trip.stale;
       trip.stale = true;
-      emit("trip");
+      if (isNews) emit("trip");
       throw error;
     }
   });
@@ -97,7 +101,7 @@ export function tick(id, done, { isRecorded = false } = {}) {
   remember("ticks", { ...unsentTicks(), [id]: done });
   if (!isRecorded) noteVisit(id, done);
   rememberPlan(show(trip));
-  return inTurn(sendTicks).catch(() => {});
+  catchUp();
 }
 
 export const deleteTrip = () => inTurn(() => api.delete("me/plan").then(() => take(null)));
@@ -111,6 +115,7 @@ export function shareTrip(isShared) {
   });
 }
 
+const catchUp = () => trip.plan && loadTrip().catch(() => {});
 const fetchTrip = () => api.get("me/plan", { lang: language });
 const post = (operation, fields) => api.post("me/plan/edit", { operation, lang: language, now: new Date().toISOString(), ...fields });
 const unsentTicks = () => recall("ticks") ?? {};

@@ -40,7 +40,7 @@ let phase;
 export function planView() {
   restoreTrip();
   keepOffline();
-  if (trip.plan && !navigator.onLine && !location.hash) history.replaceState(null, "", "#plan");
+  if (trip.plan && !location.hash && (!navigator.onLine || trip.plan.days.some(isToday))) history.replaceState(null, "", "#plan");
   const refresh = () => element.hidden || link || (isAsking() && content.querySelector("form")) || (trip.loaded && draw());
   on("trip", refresh);
   on("outcome", (hasProblems) => {
