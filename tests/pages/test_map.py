@@ -74,7 +74,9 @@ def test_a_tap_gives_a_position_unless_it_is_on_a_place_s_name(open_page, server
     open_map(page, server)
     look_at(page, point(350, 0), 17)
     page.mouse.click(*on_screen(page, point(300, -300)))
+    page.wait_for_function("taps.length")
     page.mouse.click(*on_screen(page, point(650, 100)))
+    page.wait_for_function("chosen.length")
     assert page.evaluate("taps") == [pytest.approx(point(300, -300), abs=2e-5)]
     assert page.evaluate("chosen") == ["金閣寺"]
 

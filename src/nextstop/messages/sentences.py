@@ -35,7 +35,7 @@ class Catalogue:
         template = self._templates[code]
         if not isinstance(template, str):
             template = template[self._plural(params["count"])]
-        if not params:
+        if "{" not in template:
             return template
         if (parts := self._parsed.get(template)) is None:
             parts = self._parsed[template] = list(Formatter().parse(template))
