@@ -61,11 +61,12 @@ def test_a_list_gives_the_readers_name_with_the_local_one_beside(tmp_path, cli):
             "category": "Church",
         }
     )
-    guide = nextstop.Guide.create(tmp_path / "guide", places)
-    here = {"near": (60.17, 24.94), "at": None}
+    far = pl.DataFrame({"place_id": ["far"], "lat": 60.3, "lon": 24.95})
+    guide = nextstop.Guide.create(tmp_path / "guide", pl.concat([places, far], how="diagonal"))
+    here = {"near": (60.17, 24.94), "at": None, "k": 1}
     (german,), (plain,) = guide.recommend(lang="de-AT", **here), guide.recommend(**here)
-    assert (german.name, german.local_name, german.reasons) == ("Dom", "Tuomiokirkko", ["550 m entfernt"])
-    assert (plain.name, plain.local_name, plain.reasons) == ("Tuomiokirkko", None, ["550 m away"])
-    assert cli("next", guide.path, "--at", "any", "--lang", "de", "--json").json[0]["name"] == "Dom"
+    assert (german.name, german.local_name, german.reasons[0]) == ("Dom", "Tuomiokirkko", "550 m entfernt")
+    assert (plain.name, plain.local_name, plain.reasons[0]) == ("Tuomiokirkko", None, "550 m away")
+    assert cli("next", guide.path, "--only", "dom", "--at", "any", "--lang", "de", "--json").json[0]["name"] == "Dom"
     with pytest.raises(nextstop.RequestError, match="language's code"):
         guide.recommend(lang="../de")

@@ -1,5 +1,7 @@
 """A sheet's places, cleaned."""
 
+import re
+
 import polars as pl
 
 from nextstop.core.wording import counted, some
@@ -15,6 +17,8 @@ DETAILS = (*BASICS, *ATTRIBUTE_HEADERS)
 MISSING = "A word that means missing can be declared with --missing."
 _LONGEST_STAY = 7 * 24 * 60
 
+_NAME_IN_A_LANGUAGE = re.compile(r"name[:_ ](?!id$|nr$|no$)([a-z]{2})", re.IGNORECASE)
+
 
 def details(sheet: Sheet, options: ImportOptions) -> pl.DataFrame:
     """LINE and those of the DETAILS that the sheet has, for the rows in which they can be read."""
@@ -28,7 +32,7 @@ def details(sheet: Sheet, options: ImportOptions) -> pl.DataFrame:
         "listed": cells.truth,
         "closed": cells.truth,
     }
-    attributes = _attributes(sheet, options)
+    attributes = [*_attributes(sheet, options), *_names_by_language(sheet, options)]
     rows = sheet.rows.select(LINE, *attributes)
     for name, column in raw.items():
         given = cells.stated(column) if name in readers else column
@@ -69,6 +73,15 @@ def _attributes(sheet: Sheet, options: ImportOptions) -> list[pl.Series]:
                 f"It takes {accepted(name)}."
             )
     return columns
+
+
+def _names_by_language(sheet: Sheet, options: ImportOptions) -> list[pl.Series]:
+    """From columns such as name:de and name_fr, unless there is a column `names`."""
+    found = {named[1].lower(): header for header in sheet.headers if (named := _NAME_IN_A_LANGUAGE.fullmatch(header))}
+    if not found or "names" in sheet.columns:
+        return []
+    names = {language: cells.text(cells.present(sheet.rows[header], options)) for language, header in found.items()}
+    return [read_attribute("names", pl.DataFrame(names).to_struct("names").struct.json_encode())]
 
 
 def _degrees(given: pl.Series) -> pl.Series:
