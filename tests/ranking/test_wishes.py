@@ -35,6 +35,7 @@ def matches(guide, like, **request):
         ("lunch near the church", MEALS),
         ("I have never been to a zoo", {"zoo"}),
         ("musuem", {"art", "history"}),
+        ("piza", {"pizza"}),
         ("Sproutt", {"green"}),
         ("Kunstmuseum", {"art"}),
         ("eine Dorfkirche", {"church"}),

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, KeysView
 from functools import cache
 from typing import NamedTuple
 
-from rapidfuzz import process
+from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
 
 from nextstop.text.postings import Postings, Source
@@ -113,8 +113,10 @@ def _mended(word: str, is_short: bool, postings: Postings) -> str:
 
 
 def _nearest(root: str, words: Collection[str], most_slips: int) -> str | None:
-    near = process.extract(root, words, scorer=OSA.distance, score_cutoff=most_slips)
-    return next((word for word, _, _ in near if word[0] == root[0] and len(word) > 3), None)
+    """Of those equally near, the one with most letters in common: "piza" is "pizza" rather than "pita"."""
+    near = process.extract(root, words, scorer=OSA.distance, score_cutoff=most_slips, limit=None)
+    likely = ((slips, -fuzz.ratio(root, word), word) for word, slips, _ in near if word[0] == root[0] and len(word) > 3)
+    return min(likely, default=(0, 0, None))[2]
 
 
 @cache
