@@ -60,6 +60,19 @@ def test_a_map_of_a_part_or_of_elsewhere_retires_nothing_outside_itself(imported
     assert not closed(imported(osm(street(range(1, 61))), into=whole, around=(60.03, 25.0, 1.0)))
 
 
+def test_an_extract_that_follows_a_border_retires_nothing_along_it(imported, tmp_path):
+    def grid(name, cells):
+        tags = '<tag k="amenity" v="cafe"/><tag k="name" v="House {0}"/>'
+        node = '<node id="{0}" lat="{1}" lon="{2}">' + tags + "</node>"
+        nodes = (node.format(100 * x + y + 1, 60 + y / 2000, 25 + x / 1000) for x, y in cells)
+        (tmp_path / name).write_text(f'<osm version="0.6">{"".join(nodes)}</osm>')
+        return tmp_path / name
+
+    town = [(x, y) for x in range(14) for y in range(14)]
+    this_side = [(x, y) for x, y in town if (x < 8 or y < 8) and (x, y) != (2, 3)]
+    assert closed(imported(grid("part.osm", this_side), into=imported(grid("town.osm", town)))) == {"n204"}
+
+
 def test_a_map_of_one_kind_of_place_is_not_taken_for_mass_closure(imported, osm):
     whole, cafes = imported(osm(street(range(1, 61)))), osm(street(range(1, 61, 2)))
     careful = imported(cafes, into=whole)

@@ -40,11 +40,10 @@ def lost(path: Path, earlier: pl.DataFrame, present: pl.DataFrame, options: Impo
         is_cut_out = (missing & (km > _EDGE_KM) & (km < _BEYOND_KM)).any()
         inside = km <= (0 if is_cut_out else _EDGE_KM)
     deleted = missing & ~changed & inside
-    deleted[deleted] = _among_survivors(lat, lon, ~missing | changed, deleted)
-    unexplained = int((missing & ~changed & inside).sum())
+    unexplained = int(deleted.sum())
     if unexplained > max(_FEW, _MOST_SHARE * inside.sum()):
         return (missing & (changed | inside), 0) if options.force else (changed, unexplained)
-    return changed | deleted, 0
+    return changed | _well_within(lat, lon, deleted, missing & ~changed & ~inside, box is not None), 0
 
 
 def _still_drawn(path: Path, places: pl.DataFrame) -> tuple[list[str], tuple[float, ...] | None]:
@@ -75,10 +74,19 @@ def _km_outside(present: pl.DataFrame, lat: Floats, lon: Floats) -> Floats:
     return np.asarray(shapely.distance(hull, shapely.points(flat(lat, lon))))
 
 
-def _among_survivors(lat: Floats, lon: Floats, survives: Mask, asked: Mask) -> Mask:
-    """An extract follows a border, so its bounds and its hull both take in land that it does not cover."""
-    points, count = in_space(lat, lon).T, min(_NEIGHBOURS, len(lat) - 1)
-    if not count or not asked.any():
-        return np.ones(asked.sum(), bool)
-    _, near = KDTree(points).query(points[asked], range(2, count + 2))
-    return survives[near].mean(axis=1) >= (0.5 if count == _NEIGHBOURS else 0.1)
+def _well_within(lat: Floats, lon: Floats, deleted: Mask, beyond: Mask, has_bounds: bool) -> Mask:
+    """Of the `deleted`, those that cannot merely lie past the file's edge, as the places `beyond` it do.
+
+    An extract follows a border, so its bounds and its hull both take in land that it does not cover. There most
+    places are missing, and the edge runs somewhere among their neighbours.
+    """
+    if len(lat) <= _NEIGHBOURS or not deleted.any():
+        return deleted
+    points = in_space(lat, lon).T
+    km, near = KDTree(points).query(points[deleted], range(2, _NEIGHBOURS + 2))
+    is_close = km <= _BEYOND_KM
+    uncovered = np.zeros(len(lat), bool) if has_bounds else beyond.copy()
+    uncovered[deleted] = (deleted[near] | (uncovered[near] & is_close)).mean(axis=1) > 0.5
+    within = deleted & ~uncovered
+    within[deleted] &= ~(uncovered[near] & is_close).any(axis=1)
+    return within
