@@ -17,7 +17,8 @@ from nextstop.places.caveats import caveats
 from nextstop.planning.asking import candidate_for, candidate_of_stop, unfit
 from nextstop.planning.candidates import Candidate, Need
 from nextstop.planning.days import END_OF_NIGHT, wall_minutes
-from nextstop.planning.editing.day_edit import LATE_MEAL_MINUTES, DayEdit
+from nextstop.planning.editing.day_edit import DayEdit
+from nextstop.planning.editing.day_left import LATE_MEAL_MINUTES
 from nextstop.planning.editing.draft import Draft, Refusal, label
 from nextstop.planning.itinerary import Stop
 from nextstop.planning.resuming import has_begun
