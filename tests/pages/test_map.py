@@ -150,7 +150,9 @@ def test_a_route_follows_the_streets(open_page, server):
 
 def test_a_card_s_walk_follows_the_streets(open_page, server):
     page = open_page(
-        geolocation=dict(zip(["latitude", "longitude"], point(500, 30), strict=True)), permissions=["geolocation"]
+        geolocation=dict(zip(["latitude", "longitude"], point(500, 30), strict=True)),
+        permissions=["geolocation"],
+        now="2031-06-04T10:00Z",
     )
     page.goto(f"{server.url}/?guide=harbour")
     page.get_by_role("button", name="Use my position").click()
