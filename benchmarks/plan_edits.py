@@ -42,9 +42,10 @@ def timed(work, *arguments, **options):
     return result, (1000 * (perf_counter() - wall), 1000 * (process_time() - processor))
 
 
-def edits_of(plan, first_day):
+def edits_of(guide, plan, first_day):
     """Each is made to the same plan, and undone."""
-    spare = [each.place_id for each in plan.skipped]
+    planned = [stop.place_id for day in plan.days for stop in day.stops]
+    spare = [each.place_id for each in guide.recommend(at=None, kinds=["monument"], exclude=planned)]
     for number, day in enumerate(plan.days[:3], 1):
         if len(sights := [stop for stop in day.stops if not stop.meal]) < 3:
             continue
@@ -66,7 +67,7 @@ def speed(folder, map_file):
         plan = guide.plan(start, first_day, days, user="ann", save=True)
         afresh = [timed(guide.plan, start, first_day, days, user="ann")[1] for _ in range(3)]
         times = defaultdict(list)
-        for edit in edits_of(plan, first_day):
+        for edit in edits_of(guide, plan, first_day):
             edited, took = timed(guide.plans.edit, "ann", **edit)
             times[edit["operation"]].append(took)
             if edited.changes or (edited.applied and edited.problems):

@@ -10,11 +10,12 @@ from nextstop.core.kinds import Role
 from nextstop.planning.candidates import Need
 from nextstop.planning.options import Option
 from nextstop.planning.shortlist import SETTLING_MINUTES
-from nextstop.planning.solver.problem import Problem, Tours
+from nextstop.planning.solver.problem import ESSENTIAL, Problem, Tours
 from nextstop.planning.trip import Trip
 
 _FULL = 0.8  # of a day's minutes
 _UNEVEN = 1.25  # times its share, which a day may hold
+_NEARLY_ALL = 0.9  # of what the best day has open; any such day is as good, and the earlier goes first
 _LEAST_KEPT = 0.97  # of the sights' prizes
 
 
@@ -66,12 +67,14 @@ class Pacing:
         """Those with something booked or done, then those on which the most is open, then the earlier."""
         problem = self._problem
 
-        def promise(day: int) -> tuple[bool, float]:
+        def on_offer(day: int) -> int:
             possible = np.flatnonzero(problem.allowed[day] & (self._length > 0))
             once = possible[np.unique(problem.group[possible], return_index=True)[1]]
-            return self._is_taken(day), problem.prize[once].sum()
+            return int((problem.prize[once] % ESSENTIAL).sum())
 
-        return sorted(np.flatnonzero(self._minutes).tolist(), key=promise, reverse=True)
+        prizes = {day: on_offer(day) for day in np.flatnonzero(self._minutes).tolist()}
+        nearly_all = _NEARLY_ALL * max(prizes.values())
+        return sorted(prizes, key=lambda day: (self._is_taken(day), min(prizes[day], nearly_all)), reverse=True)
 
     def _is_taken(self, day: int) -> bool:
         booked = (self._options[number].candidate.booked for number in np.flatnonzero(self._problem.allowed[day]))

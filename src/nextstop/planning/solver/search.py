@@ -28,7 +28,7 @@ def solve(problem: Problem, seed: int = 0, deadline: float | None = None, progre
         searches = list(pool.map(partial(RuinAndRecreate, problem), range(_SEARCHES * seed, _SEARCHES * (seed + 1))))
         began = perf_counter()  # only now, since the first start may have had to compile
         end = began + BACKSTOP_SECONDS if deadline is None else deadline
-        steps = STEPS_PER_DAY * (1 + len(problem.hours))
+        steps = STEPS_PER_DAY * (1 + int(problem.allowed.any(axis=1).sum()))
 
         def run(search: RuinAndRecreate) -> Tours:
             step = 0
