@@ -8,6 +8,7 @@ import numpy as np
 
 from nextstop.core.arrays import Ints
 from nextstop.core.kinds import Role
+from nextstop.geo.distance import distance_km
 from nextstop.planning.candidates import BREAK_MINUTES, Candidate, Need, Window, Windows
 from nextstop.planning.journeys import NO_WAY, Journeys, easy_minutes
 from nextstop.planning.shortlist import SETTLING_MINUTES
@@ -21,7 +22,9 @@ _UNSURE = 0.6  # a restaurant that may be shut, or a museum on a Monday, against
 _TRAVEL = 1.0  # a minute of it, against one at the least of the sights that the days have room for
 _HIKING = 0.1  # the same, for those to whom the way is the point
 _REPEAT_MINUTES = 4  # the detour that it is worth not to see two of a kind in a row
-_SETTING_OFF_MINUTES = 5  # these count twice, which keeps next-door neighbours on one day
+_SETTING_OFF_MINUTES = 5  # these count twice, so that a day lingers in one quarter
+_NEIGHBOURS, _NEXT_DOOR_KM, _NEXT_DOOR_MINUTES = 4, 0.8, 12
+_PARTED = 0.25  # of the lesser prize: what each of two adjoining sights loses if they fall on different days
 _SLOG = 2.5  # for each minute by which a leg that nobody asked for is longer than is easy
 _FIRST = {Need.MUST: ESSENTIAL, Need.BOOKED: (MOST_MUST + 1) * ESSENTIAL}
 _SIGHTS = "sights"
@@ -64,18 +67,21 @@ def problem_of(options: dict[Option, list[int]], trip: Trip, journeys: Journeys)
     # A day that has no time even to reach its end is planned empty, and must not count as a broken rule.
     direct = travel[count::2, count + 1 :: 2].diagonal()
     hours = [(each.first, max(each.last, each.first + leg)) for each, leg in zip(trip.outings, direct, strict=True)]
+    prize = _column([_prize(option) for option in options])
+    group = _numbered([option if option.is_break else option.candidate for option in options])
     return Problem(
         travel=travel,
         cost=_costs(list(options), travel, trip),
         opens=_column([option.window.opens for option in options]),
         latest=_column([option.window.latest for option in options]),
         stay=_column([option.stay(trip) for option in options]),
-        prize=_column([_prize(option) for option in options]),
-        group=_numbered([option if option.is_break else option.candidate for option in options]),
+        prize=prize,
+        group=group,
         allowed=allowed,
         uses=_column(uses).reshape(count, len(quotas)),
         quota=_column(list(zip(*quotas.values(), strict=True))).reshape(days, len(quotas)),
         hours=_column(hours),
+        apart=_apart(list(options), prize, group, travel, _NEIGHBOURS if days > 1 else 0),
     )
 
 
@@ -135,6 +141,21 @@ def _costs(options: list[Option], travel: Ints, trip: Trip) -> Ints:
     slog -= allowance
     costs += round(UNIT * _SLOG) * slog.clip(0, out=slog)
     return costs
+
+
+def _apart(options: list[Option], prize: Ints, group: Ints, travel: Ints, most: int) -> Ints:
+    """For each sight, the neighbours that it would be the greatest pity to see on another day, and how great."""
+    apart = np.zeros((len(options), most, 2), np.int64)
+    sights = np.flatnonzero([each.candidate.role == Role.SIGHT and not each.is_break for each in options])
+    others = sights[np.unique(group[sights], return_index=True)[1]]
+    lat, lon = np.array([(each.candidate.lat, each.candidate.lon) for each in options]).reshape(-1, 2).T
+    km = distance_km(lat[sights, None], lon[sights, None], lat[others], lon[others])
+    adjoins = (travel[np.ix_(sights, others)] <= _NEXT_DOOR_MINUTES) & (group[sights, None] != group[others])
+    stake = prize.clip(max=UNIT * _BOOKMARK)
+    pity = _PARTED * np.minimum(stake[sights, None], stake[others]) * adjoins * (1 - km / _NEXT_DOOR_KM).clip(0)
+    greatest = np.argsort(-pity, axis=1, kind="stable")[:, :most]
+    apart[sights, : len(others)] = np.stack((group[others][greatest], np.take_along_axis(pity, greatest, 1)), axis=2)
+    return apart
 
 
 def _alike(options: list[Option]) -> Ints:

@@ -28,12 +28,16 @@ class Problem(NamedTuple):
     quota: Ints  # days × quotas
     hours: Ints  # days × (first moment, last moment)
     turn: Ints = np.zeros(0, np.int64)  # if given, options with a turn above 0 come in rising order, across the days
+    # If given, options × a few × (group, cost): what an option costs when that group is taken on another day.
+    apart: Ints = np.zeros((0, 0, 2), np.int64)
 
 
 def value_of(problem: Problem, tours: Tours) -> int:
     """Prizes less costs."""
-    value = 0
+    value, day_of = 0, {problem.group[option]: day for day, tour in enumerate(tours) for option in tour}
     for day, tour in enumerate(tours):
         start = len(problem.prize) + 2 * day
         value += int(problem.prize[tour].sum() - problem.cost[[start, *tour], [*tour, start + 1]].sum())
+        for group, cost in problem.apart[tour].reshape(-1, 2).tolist() if problem.apart.size else ():
+            value -= cost * (day_of.get(group, day) != day)
     return value

@@ -29,10 +29,10 @@ class _Work(NamedTuple):
     slack: Ints  # and the latest time of reaching it
     used: Ints  # days × quotas
     turns: Ints  # days × (lowest, highest) turn of their stops
-    taken: Mask  # by group
+    day_of: Ints  # by group; -1 unless it is taken
     freed: Mask  # by group: taken out in this round
     cut: Mask  # by day: changed in this round
-    offers: Ints  # rows of option, day and position
+    offers: Ints  # rows of option, day, position, and the cost of parting it from others
     merit: Floats  # of each offer
     whim: Floats  # by option: this round's random factor
 
@@ -52,10 +52,10 @@ class RuinAndRecreate:
             slack=np.zeros_like(paths),
             used=np.zeros_like(problem.quota),
             turns=np.zeros((days, 2), np.int64),
-            taken=np.zeros(groups, bool),
+            day_of=np.full(groups, -1, np.int64),
             freed=np.zeros(groups, bool),
             cut=np.zeros(days, bool),
-            offers=np.zeros((days * options, 3), np.int64),
+            offers=np.zeros((days * options, 4), np.int64),
             merit=np.zeros(days * options),
             whim=np.ones(options),
         )
@@ -122,7 +122,7 @@ def _cut(problem: Problem, work: _Work, rng: np.random.Generator) -> bool:
         for position in range(first, path[0] + 1):
             if position < first + length:
                 group = problem.group[path[position]]
-                work.taken[group], work.freed[group] = False, True
+                work.day_of[group], work.freed[group] = -1, True
             else:
                 path[position - length] = path[position]
         path[0] -= length
@@ -139,15 +139,15 @@ def _fill(problem: Problem, work: _Work, thrift: float, overhead: float, daring:
     With no `thrift`, the time of the visit itself counts least. `overhead` is added to every offer's time.
     An offer that does not pay may do so beside a later stop. If `daring`, one of those goes in first.
     """
-    travel, cost, opens, latest, stay, prize, group, allowed, uses, quota, _, turn = problem
-    paths, leave, slack, used, taken = work.paths, work.leave, work.slack, work.used, work.taken
+    travel, cost, opens, latest, stay, prize, group, allowed, uses, quota, _, turn, apart = problem
+    paths, leave, slack, used, day_of = work.paths, work.leave, work.slack, work.used, work.day_of
     offers, merit, whim = work.offers, work.merit, work.whim
     count = 0
     for day in range(len(paths)):
         for option in range(len(prize)):
             # What did not fit into a day before fits now only if the day has changed.
             may_fit = work.cut[day] or work.freed[group[option]] or (len(turn) > 0 and turn[option] > 0)
-            if may_fit and allowed[day, option] and not taken[group[option]]:
+            if may_fit and allowed[day, option] and day_of[group[option]] < 0:
                 offers[count, 0], offers[count, 1] = option, day
                 count += 1
     changed = -1
@@ -155,10 +155,14 @@ def _fill(problem: Problem, work: _Work, thrift: float, overhead: float, daring:
         kept, chosen = 0, -1
         for offer in range(count):
             option, day, position, worth = offers[offer, 0], offers[offer, 1], offers[offer, 2], merit[offer]
-            if taken[group[option]]:
+            if day_of[group[option]] >= 0:
                 continue
             in_turn = len(turn) > 0 and turn[option] > 0
-            if changed in (-1, day) or in_turn:
+            parting = 0
+            for near in range(apart.shape[1]):
+                other_day = day_of[apart[option, near, 0]]
+                parting += 2 * apart[option, near, 1] * (0 <= other_day != day)  # the other mostly pays as much
+            if changed in (-1, day) or in_turn or parting != offers[offer, 3]:
                 worth, within_quotas = -np.inf, True
                 for kind in range(uses.shape[1]):
                     within_quotas &= used[day, kind] + uses[option, kind] <= quota[day, kind]
@@ -173,12 +177,14 @@ def _fill(problem: Problem, work: _Work, thrift: float, overhead: float, daring:
                         gain = prize[option] - cost[before, option] - cost[option, after] + cost[before, after]
                         detour = travel[before, option] + travel[option, after] - travel[before, after]
                         delay = onward - leave[day, at] - travel[before, after]
-                        ratio = gain / (overhead + max(0, detour + 0.2 * stay[option] + thrift * (delay - detour)))
+                        spent = overhead + max(0, detour + 0.2 * stay[option] + thrift * (delay - detour))
+                        ratio = (gain - parting) / spent
                         if ratio > worth:
                             worth, position = ratio, at + 1
                 worth *= whim[option]
             if worth > -np.inf:
-                offers[kept, 0], offers[kept, 1], offers[kept, 2], merit[kept] = option, day, position, worth
+                offers[kept, 0], offers[kept, 1], offers[kept, 2], offers[kept, 3] = option, day, position, parting
+                merit[kept] = worth
                 if daring:
                     if worth <= 0 and (chosen < 0 or whim[option] > whim[offers[chosen, 0]]):
                         chosen = kept
@@ -196,7 +202,7 @@ def _fill(problem: Problem, work: _Work, thrift: float, overhead: float, daring:
             paths[changed, at + 1] = paths[changed, at]
         paths[changed, position] = option
         paths[changed, 0] += 1
-        work.cut[changed] = taken[group[option]] = True
+        work.cut[changed], day_of[group[option]] = True, changed
         _schedule(problem, work, changed)
 
 
@@ -249,10 +255,10 @@ def _schedule(problem: Problem, work: _Work, day: int) -> bool:
 @_kernel
 def _restore(problem: Problem, work: _Work) -> None:
     _copy(work.accepted, work.paths)
-    work.taken[:] = False
+    work.day_of[:] = -1
     for day in range(len(work.paths)):
         for at in range(2, work.paths[day, 0]):
-            work.taken[problem.group[work.paths[day, at]]] = True
+            work.day_of[problem.group[work.paths[day, at]]] = day
         if work.cut[day]:
             _schedule(problem, work, day)
 
@@ -270,7 +276,20 @@ def _value(problem: Problem, paths: Ints) -> int:
     for day in range(len(paths)):
         for at in range(1, paths[day, 0]):
             value += (problem.prize[paths[day, at]] if at > 1 else 0) - problem.cost[paths[day, at], paths[day, at + 1]]
-    return value
+    return value - (_cost_of_parting(problem, paths) if problem.apart.size else 0)
+
+
+@_kernel
+def _cost_of_parting(problem: Problem, paths: Ints) -> int:
+    cost, apart, day_of = 0, problem.apart, np.full(len(problem.group), -1)
+    for day in range(len(paths)):
+        for at in range(2, paths[day, 0]):
+            day_of[problem.group[paths[day, at]]] = day
+    for day in range(len(paths)):
+        for at in range(2, paths[day, 0]):
+            for near in range(apart.shape[1]):
+                cost += apart[paths[day, at], near, 1] * (0 <= day_of[apart[paths[day, at], near, 0]] != day)
+    return cost
 
 
 @_kernel
