@@ -54,6 +54,17 @@ def best_by_trying_all(problem):
 @pytest.mark.parametrize("seed", range(10))
 def test_small_problems_are_solved_to_the_optimum(seed):
     problem = small_problem(seed)
+    if seed % 2:
+        pairs = [(1, 90), (1, 90), (0, 90), (3, 40), (2, 40), (0, 0)]
+        problem = problem._replace(apart=np.array(pairs)[:, None])
     tours = solve(problem).tours
     assert keeps_the_rules(problem, tours)
     assert value_of(problem, tours) == best_by_trying_all(problem)
+
+
+def test_parting_an_option_from_its_neighbour_costs_only_across_days():
+    apart = np.zeros((6, 1, 2), np.int64)
+    apart[2, 0] = 2, 70  # option 3 is of group 2
+    plain = small_problem(0)
+    tours = [[[2, 3], []], [[2], [3]], [[2], []]]
+    assert [value_of(plain, each) - value_of(plain._replace(apart=apart), each) for each in tours] == [0, 70, 0]

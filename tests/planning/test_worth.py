@@ -85,3 +85,35 @@ def test_a_wish_outweighs_fame_and_brings_what_no_plan_would_offer(make):
 def test_one_sight_listed_twice_is_planned_once_but_a_far_namesake_is_another(make):
     rows = [("Fountain", "Monument", north, 0, {"place_id": f"f{north}"}) for north in (0.1, 0.15, 0.6)]
     assert len(make(*rows).plan("hotel", DAY).days[0].stops) == 2
+
+
+def test_next_door_sights_share_a_day_and_the_day_is_one_on_which_both_are_open(make):
+    def quarter(name, north):
+        kinds = ("Castle", "Museum", "Church", "Park")
+        stay = {"dwell_minutes": 80, "importance": 0.6, "opening_hours": "09:00-18:00"}
+        return [(f"{name} {kind}", kind, north, 0.1 * n, dict(stay)) for n, kind in enumerate(kinds)]
+
+    rock = quarter("Rock", 0.45)
+    rock[1][4]["opening_hours"] = "We 09:00-18:00"
+    plan = make(*rock, *quarter("Bay", -0.45)).plan("hotel", DAY, days=2)
+    assert [[stop.name.split()[0] for stop in day.stops] for day in plan.days] == [["Bay"] * 4, ["Rock"] * 4]
+
+
+def test_a_rule_for_one_day_leaves_the_place_to_the_others(make):
+    guide = make(("Museum", "Museum", 0.1, 0), ("Park", "Park", 0.2, 0))
+    guide.rules.set("works", "leave_out", "kind=museum", first_day=DAY, last_day=DAY)
+    plan = guide.plan("hotel", DAY, days=2)
+    assert ["Museum" in {stop.name for stop in day.stops} for day in plan.days] == [False, True]
+
+
+def test_nobody_is_sent_to_a_chain_for_coffee_unasked(make):
+    guide = make(("Park", "Park", 0.1, 0), ("Branch", "Café", 0.1, 0.02, {"chain": True}))
+    assert names(guide.plan("hotel", DAY)) == {"Park"}
+    assert "Branch" in names(guide.plan("hotel", DAY, categories="Café"))
+
+
+def test_a_long_walk_is_worth_it_only_where_there_is_little_else_to_see(make):
+    far, park = ("Far", "Museum", 2.6, 0), ("Park", "Park", 0.1, 0)
+    near = [(kind, kind, 0, 0.1 * n) for n, kind in enumerate(["Church", "Square", "Viewpoint", "Market"], 1)]
+    assert "Far" in names(make(far, park).plan("hotel", DAY, days=2))
+    assert "Far" not in names(make(far, park, *near).plan("hotel", DAY))

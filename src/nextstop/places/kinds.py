@@ -63,7 +63,8 @@ BY_CATEGORY = (
     _ANY_SIGHT,
     _ANY_FOOD,
 )
-BY_NAME = (*FOOD_RULES, *SIGHT_RULES, *_NO_SIGHTS, _ANY_SIGHT)  # "Old College" and "City Walls" are no errands
+# "Old College" and "City Walls" are no errands.
+BY_NAME = (*FOOD_RULES, _MISLEADING[-1], *SIGHT_RULES, *_NO_SIGHTS, _ANY_SIGHT)
 # "Attraction" says less than "Igreja de São Francisco" or "Balmoral Hotel" does.
 CLOSER_BY_NAME: dict[Rule, tuple[Rule, ...]] = {
     **dict.fromkeys((_ANY_SIGHT, _LANDMARK), ((kinds.ERRAND, words.HOUSING), *SIGHT_RULES, *_NO_SIGHTS)),

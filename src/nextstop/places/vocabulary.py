@@ -17,7 +17,7 @@ MISLEADING_LEISURE = """
     movie cinema multiplex skate_park other_great_outdoors playground trampoline hookah traveler_resources
     food_&_drink golf* ski winery wineries
 """
-MISLEADING_SHOP = "gift_shop souvenir specialty_food gourmet_shop wine_shop candy_store tobacco chocolatier"
+MISLEADING_SHOP = "gift_shop souvenir specialty_food gourmet_shop wine_shop candy_store tobacco chocolatier framing"
 FAST_FOOD = """
     fast_food food_truck food_stand food_court street_food sandwich* deli bodega hot_dog burrito wings
     fried_chicken kebab falafel snack takeaway takeout salad soup lanchonete imbiss comida_rapida burger_king
@@ -60,7 +60,7 @@ WORSHIP = """
     kostel crkva biserica *kirke munster klaster klasztor wat церковь собор храм مسجد 寺 神社 教会 教堂 사찰
 """
 NATURE = """
-    nature national_park beach forest lake waterfall trail hill mountain cave canyon island plage playa praia
+    nature national_park beach forest lake waterfall falls trail hill mountain cave canyon island plage playa praia
     spiaggia strand cachoeira cascada gruta grotte peak summit glacier volcano hiking gipfel wasserfall cascade
 """
 PARK = """

@@ -40,6 +40,7 @@ class Candidate:
     why: list[Why] = field(default_factory=list)
     booked: datetime | None = None
     as_sight: bool = False  # whatever its kind, as its category was asked for
+    ruled_out: frozenset[date] = frozenset()  # days on which the operator does not have it offered
 
     @property
     def role(self) -> Role:
@@ -84,6 +85,8 @@ class Windows:
 
     def is_shut(self, candidate: Candidate, day: date) -> bool:
         """On one of the trip's days, whatever its hours. A booking is the visitor's word that it is not."""
+        if day in candidate.ruled_out:
+            return True
         return candidate.place is not None and not candidate.booked and bool(self._shut[day][candidate.place])
 
     def opening(self, candidate: Candidate, outing: Outing) -> list[tuple[int, int, bool]]:

@@ -20,6 +20,7 @@ UNIT = 10_000
 _MEAL, _BREAK, _BOOKMARK = 600, 560, 200
 _UNSURE = 0.6  # a restaurant that may be shut, or a museum on a Monday, against one that is known to be open
 _TRAVEL = 1.0  # a minute of it, against one at the least of the sights that the days have room for
+_ENOUGH_A_DAY = 4  # sights; with fewer there is time to spare, so travel costs less and longer legs are easy
 _HIKING = 0.1  # the same, for those to whom the way is the point
 _REPEAT_MINUTES = 4  # the detour that it is worth not to see two of a kind in a row
 _SETTING_OFF_MINUTES = 5  # these count twice, so that a day lingers in one quarter
@@ -125,7 +126,9 @@ def _prize(option: Option) -> int:
 def _costs(options: list[Option], travel: Ints, trip: Trip) -> Ints:
     days, count = len(trip.outings), len(options)
     worths = sorted({each.candidate: each.candidate.worth for each in options if each.candidate.as_sight}.values())
-    per_minute = max(1, round(UNIT * (_HIKING if trip.travel.hiking else _TRAVEL) * min(worths[-8 * days :] or [0.05])))
+    plenty = min(1, len(worths) / (_ENOUGH_A_DAY * days) or 1)
+    least = min(worths[-2 * _ENOUGH_A_DAY * days :] or [0.05])
+    per_minute = max(1, round(UNIT * (_HIKING if trip.travel.hiking else _TRAVEL * plenty) * least))
     minutes = np.arange(NO_WAY + 1)
     costs = (per_minute * (minutes + minutes.clip(0, _SETTING_OFF_MINUTES))).take(travel)
     costs[:count, :count] += np.int64(per_minute * _REPEAT_MINUTES) * _alike(options)
@@ -137,7 +140,7 @@ def _costs(options: list[Option], travel: Ints, trip: Trip) -> Ints:
     if not any(each.is_break for each in options):  # nor can the way to the only restaurants
         meals = np.flatnonzero([each.window.meal is not None for each in options])
         allowance[meals] = np.maximum(allowance[meals], travel[count:, meals].min(initial=NO_WAY))
-    slog = travel - (easy_minutes(trip) + allowance[:, None])
+    slog = travel - (round(easy_minutes(trip) * (2 - plenty)) + allowance[:, None])
     slog -= allowance
     costs += round(UNIT * _SLOG) * slog.clip(0, out=slog)
     return costs

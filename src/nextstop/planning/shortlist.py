@@ -8,6 +8,7 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from nextstop.core.arrays import Floats, Ints, Mask
+from nextstop.core.attributes import Trait
 from nextstop.core.context import Context
 from nextstop.core.kinds import VENUE, Role
 from nextstop.geo.distance import distance_km
@@ -54,8 +55,9 @@ def draw_shortlist(
     share = _share_of_a_day(trip, places.lat, places.lon)
     dates = {outing.clock.date for outing in trip.outings if outing.minutes}
     preferences = Preferences(destination.recommender, trip.like, trip.needs, dates)
-    allowed = [~barred, destination.recommender.eligible(context), *map(preferences.allowed_on, dates)]
-    roles = _roles(trip, destination, np.all(allowed, axis=0), share, preferences)
+    allowed = {day: preferences.allowed_on(day) for day in dates}
+    offered = ~barred & destination.recommender.eligible(context) & np.any(list(allowed.values()), axis=0)
+    roles = _roles(trip, destination, offered, share, preferences)
     own = [candidate.place for candidate in asked if candidate.place is not None]
     for mask in roles.values():
         mask[own] = False
@@ -81,6 +83,7 @@ def draw_shortlist(
         for place in order:
             candidate = candidate_for(place, destination)
             candidate.worth, candidate.as_sight = worth[place] * candidate.kind.weight, as_sight
+            candidate.ruled_out = frozenset(day for day in dates if not allowed[day][place])
             yield candidate
 
     sights = np.flatnonzero(roles[Role.SIGHT])
@@ -91,7 +94,7 @@ def draw_shortlist(
     _vary(chosen, days)
     by_place = {candidate.place: candidate for candidate in chosen}
     best = sights[best_first(worth[sights], 3 + 2 * days)].tolist() if days else []
-    top = [by_place.get(candidate.place, candidate) for candidate in candidates(best, True)]
+    top = [by_place.get(each.place, each) for each in candidates(best, True) if not each.ruled_out]
     anchors = [*asked, *chosen][: 10 + 10 * days]
     spots = [(candidate.lat, candidate.lon) for candidate in anchors] + [outing.end[:2] for outing in trip.outings]
     for role, wanted in ((Role.MEAL, 10 + 8 * sum(map(len, windows.meals))), (Role.TREAT, 6 + 5 * days)):
@@ -205,6 +208,7 @@ def _roles(
         roles = {role: wanted if role == Role.SIGHT else mask & ~wanted for role, mask in roles.items()}
     wished = preferences.asked_for & ~destination.places.serving_food & ~destination.places.everyday
     eligible = eligible & destination.worth.offered(trip.categories, wished)
+    roles[Role.TREAT] &= preferences.asked_for | ~destination.places.having(Trait.CHAIN)  # nobody needs that break
     if not trip.categories:
         sights, near, keep = roles[Role.SIGHT] & eligible, share < 1, destination.worth.without_filler
         days = len(trip.outings)

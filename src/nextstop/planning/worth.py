@@ -16,7 +16,7 @@ from nextstop.ranking.recommender import Recommender
 
 _LANDMARK = 0.5  # the importance that a mall or a theatre needs
 _SLIGHT, _FEWEST_A_DAY = 0.2, 5  # a sight under this importance is dropped while so many better ones are left
-_MODEST, _PLENTY_A_DAY = (0.3, 0.4), 10  # the same in a town that has plenty above the first, up to the second
+_MODEST, _PLENTY_A_DAY = (0.3, 0.4), 8  # the same in a town that has plenty above the first, up to the second
 _WITNESSES = 5  # visitors, whose coming counts for more than what a source says
 _EVENT_DAYS = 45
 _LOCAL, _FOREIGN, _CHAIN, _DEAREST = 1.8, 0.7, 0.25, 0.4

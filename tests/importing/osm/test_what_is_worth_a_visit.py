@@ -24,6 +24,8 @@ def stops(guide, day=TUESDAY, **options):
         ({"amenity": "restaurant", "disused": "yes", "historic": "building"}, "closed for good"),
         ({"amenity": "restaurant", "disused:amenity": "restaurant"}, "closed for good"),
         ({"amenity": "cafe", "end_date": "2019"}, "closed for good"),
+        ({"amenity": "restaurant", "access": "employees"}, "private"),
+        ({"historic": "memorial", "removed:tourism": "artwork"} | FAMOUS, "demolished or not built"),
         ({"natural": "beach", "access": "customers"}, "private"),
         ({"leisure": "garden", "access": "private"} | FAMOUS, "private"),
         ({"tourism": "attraction", "place": "quarter"}, "a whole town or district"),
@@ -159,3 +161,50 @@ def test_a_terrace_on_a_summit_is_no_street(tmp_path):
     town.street(-3000, 0, 50, highway="footway")
     town.node(-3005, 5, {"amenity": "restaurant", "name": "Shore"})
     assert {name for name, place in by_name(town, tmp_path).items() if place["hiking"]} == {"Top", "Horn"}
+
+
+ALL_WEEK = "Tu,Th,Fr 10:00-18:00; We 10:00-20:00; Sa,Su 11:00-17:00"
+SHIP = {"historic": "ship", "tourism": "attraction"} | FAMOUS
+
+
+@pytest.mark.parametrize(
+    ("lesser", "greater"),
+    [
+        (SHIP, {"leisure": "park"} | FAMOUS),
+        ({"leisure": "park"} | FAMOUS, SHIP | {"fee": "yes"}),
+        (
+            {"tourism": "museum", "wikipedia": "de:Werkmuseum", "wikidata": "Q9000000"},
+            {"tourism": "museum", "opening_hours": ALL_WEEK},
+        ),
+        ({"amenity": "restaurant", "opening_hours": "Mo-Fr 11:00-15:00"}, {"amenity": "restaurant"}),
+        ({"amenity": "cafe", "level": "2"}, {"amenity": "cafe", "level": "0"}),
+        ({"tourism": "museum", "opening_hours": '"by appointment"'}, {"tourism": "museum", "museum": "local"}),
+    ],
+)
+def test_tags_tell_which_of_two_places_matters_more(tmp_path, lesser, greater):
+    town = Sketch()
+    town.node(0, 0, lesser | {"name": "Lesser"})
+    town.node(0, 500, greater | {"name": "Greater"})
+    places = by_name(town, tmp_path)
+    assert places["Lesser"]["importance"] < places["Greater"]["importance"]
+
+
+@pytest.mark.parametrize(
+    ("tags", "column", "value"),
+    [
+        ({"historic": "castle", "amenity": "school"} | FAMOUS, "outside_only", True),
+        ({"historic": "castle", "office": "government", "fee": "yes"} | FAMOUS, "outside_only", False),
+        ({"historic": "building", "building": "yes"} | FAMOUS, "outside_only", True),
+        ({"historic": "building", "building": "yes", "opening_hours": ALL_WEEK} | FAMOUS, "outside_only", False),
+        ({"amenity": "place_of_worship", "religion": "jewish"}, "outside_only", True),
+        ({"historic": "church", "tourism": "attraction"}, "kind", "worship"),
+        ({"tourism": "museum", "start_date": "2097-06-01"}, "opening_date", "2097-06-01"),
+        ({"tourism": "museum", "start_date": "1897"}, "opening_date", None),
+        ({"tourism": "viewpoint", "ele": "3100"}, "hiking", True),
+        ({"tourism": "viewpoint", "ele": "310"}, "hiking", False),
+    ],
+)
+def test_tags_tell_how_a_place_is_offered(tmp_path, tags, column, value):
+    town = Sketch()
+    town.node(0, 0, tags | {"name": "It"})
+    assert by_name(town, tmp_path)["It"][column] == value

@@ -2,9 +2,12 @@
 
 import math
 import re
+from datetime import date, timedelta
+from zoneinfo import ZoneInfo
 
 from nextstop.core import kinds
 from nextstop.core.kinds import Role
+from nextstop.geo.hours import OPEN, Span, read_hours, spans_on
 from nextstop.importing.osm.attributes import is_chain
 from nextstop.importing.osm.map_file import Tags
 from nextstop.importing.osm.tags import (
@@ -13,6 +16,7 @@ from nextstop.importing.osm.tags import (
     is_attraction,
     is_linked,
     is_notable,
+    is_relic,
     is_vague,
     names_by_language,
     names_of,
@@ -23,6 +27,8 @@ _BUILDING_KM, _OPEN_SPACE_KM = 0.035, 0.12  # radii at which size starts to coun
 _SLIGHT_MEMORIALS = {"plaque", "blue_plaque", "stolperstein", "stone", "grave", "bust", "bench", "ghost_bike"}
 _CARE = {"website", "contact:website", "opening_hours", "image", "wikimedia_commons", "architect", "cuisine", "fee"}
 _LATE_ITEM = 2e7
+_SUMMER_WEEK = [date(2027, 7, 5) + timedelta(days=day) for day in range(7)]  # from a Monday
+_FULL_WEEK_HOURS = 40
 
 
 def importance(category: Category, tags: Tags, radius_km: float) -> float:
@@ -40,15 +46,19 @@ def importance(category: Category, tags: Tags, radius_km: float) -> float:
         + {None: 0.0, "1": 0.5}.get(tags.get("heritage"), 0.08)  # 1 is the World Heritage list
         + (0.12 if linked else 0.05) * math.log1p(max(languages - 2, 0))  # a bilingual town names everything twice
         + _for_size(category, tags, radius_km)
+        + 0.25 * _is_busy_museum(category, tags)
         + 0.03 * len(tags.keys() & _CARE)
     )
-    points = category.points + _reach(category, tags) * fame
+    points = category.points + _reach(category, tags, radius_km, seniority) * fame
     return round(-math.expm1(-1.4 * points * (0.4 if _is_slight(category, tags) else 1)), 3)
 
 
-def _reach(category: Category, tags: Tags) -> float:
+def _reach(category: Category, tags: Tags, radius_km: float, seniority: float) -> float:
     if is_linked(tags) and is_attraction(tags) and category.kind.role == Role.SIGHT:
         return max(category.reach, 0.85)
+    is_in_passing = not radius_km and "opening_hours" not in tags and tags.get("fee") != "yes"
+    if category.kind == kinds.MUSEUM and is_linked(tags) and is_in_passing and seniority < 1:
+        return 0.5  # a few rooms of a firm or a society, which an encyclopedia describes as it does any museum
     is_admired = tags.keys() & {"heritage", "architect", "building:architecture", "tourism", "historic"}
     return category.reach * (0.6 if category == LANDMARK and not is_admired else 1)
 
@@ -70,14 +80,44 @@ def _for_size(category: Category, tags: Tags, radius_km: float) -> float:
     return weight * is_linked(tags) * math.log1p(min(radius_km / _BUILDING_KM, 2.5) ** 2)
 
 
+def _is_busy_museum(category: Category, tags: Tags) -> bool:
+    """Only a museum with a public opens all week and into an evening. That tells where a new one has no links yet."""
+    if category.kind != kinds.MUSEUM or is_linked(tags):
+        return False
+    spans = [span for day in _week(tags) for span in day]
+    is_late = any(19 * 60 < span.end < 23 * 60 for span in spans) and any(span.end <= 18 * 60 for span in spans)
+    return is_late and sum(span.end - span.start for span in spans) >= 60 * _FULL_WEEK_HOURS
+
+
+def _is_canteen(category: Category, tags: Tags) -> bool:
+    """It feeds those who work nearby, and so is shut in the evening and at the weekend."""
+    if category.kind.role != Role.MEAL:
+        return False
+    week = _week(tags)
+    ends = [span.end for day in week for span in day]
+    return tags.get("fast_food") == "cafeteria" or (0 < max(ends, default=0) <= 18 * 60 and not any(week[5:]))
+
+
+def _week(tags: Tags) -> list[list[Span]]:
+    """When it is known to be open on each day of a week."""
+    hours = read_hours(tags["opening_hours"], ZoneInfo("UTC"), None) if "opening_hours" in tags else None
+    return [[span for span in spans_on(hours, day) if span.state == OPEN] for day in _SUMMER_WEEK]
+
+
 def _is_slight(category: Category, tags: Tags) -> bool:
-    """A plaque, a statue in a lobby, a part of a building, or what is not for everyone."""
+    """A plaque, a statue in a lobby, a relic, a canteen, a part of a building, or what is not for everyone."""
     is_upstairs = category.kind == kinds.MONUMENT and bool(tags.keys() & {"level", "indoor"})
+    is_in_a_mall = category.kind == kinds.CAFE and tags.get("level", "0") != "0"
+    is_by_request = tags.get("reservation") == "required" or "appointment" in tags.get("opening_hours", "")[:20]
     is_aloft = "min_height" in tags and is_vague(category)
     hidden = tags.get("tunnel") == "yes" or tags.get("nudism") in ("yes", "obligatory", "designated")
     return (
         tags.get("memorial") in _SLIGHT_MEMORIALS
         or is_upstairs
+        or is_in_a_mall
+        or (is_by_request and not is_linked(tags))
+        or is_relic(tags)
+        or _is_canteen(category, tags)
         or is_aloft
         or hidden
         or "min_age" in tags

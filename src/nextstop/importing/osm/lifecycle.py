@@ -13,7 +13,7 @@ _NOT_BUILT = ("proposed", "planned")
 _FABRIC = ("building", "man_made", "historic")
 _USES = ("amenity", "tourism", "shop", "leisure", "railway")
 _REMAINS = ("ruins", "archaeological_site", "memorial", "tomb", "monument")  # these outlast what they stand for
-_BARRED = ("private", "no", "military", "members")
+_BARRED = ("private", "no", "military", "members", "employees", "students", "residents")
 _ALWAYS_CLOSED = re.compile(r'(?i)(?:(?:24/7|Mo-Su)\s+)?(?:closed|off)\s*(".*")?')
 
 
@@ -29,12 +29,13 @@ class State(Enum):
 
 def state_of(tags: Tags) -> State:
     is_remains = tags.get("historic") in _REMAINS or ("historic" in tags and tags.get("ruins") == "yes")
-    if not is_remains and _is_gone(tags):
+    was_moved_away = any(key.partition(":")[0] == "removed" and value != "no" for key, value in tags.items())
+    if _is_gone(tags) if not is_remains else was_moved_away:
         return State.GONE
     closed = _ALWAYS_CLOSED.fullmatch(tags.get("opening_hours", "").strip())
     if _is_paused(tags) or (closed and closed[1]):
         # An `opening_date` keeps it out of lists and plans until then, and no longer.
-        return State.OPEN if iso_day(tags.get("opening_date", "")) and not closed else State.PAUSED
+        return State.OPEN if iso_day(first_day(tags) or "") and not closed else State.PAUSED
     if closed or (_is_disused(tags) and not (is_remains and "amenity" not in tags)):
         return State.DISUSED
     is_private = tags.get("foot", tags.get("access")) in _BARRED or tags.get("garden:type") in (
@@ -47,6 +48,12 @@ def state_of(tags: Tags) -> State:
         and "fee" not in tags
     )
     return State.PRIVATE if is_private or for_guests or tags.get("landuse") == "military" else State.OPEN
+
+
+def first_day(tags: Tags) -> str | None:
+    """`start_date` counts only while it lies ahead."""
+    begins = iso_day(tags.get("start_date", "")) or ""
+    return tags.get("opening_date") or (begins if begins > date.today().isoformat() else None)
 
 
 def last_day(tags: Tags) -> str | None:

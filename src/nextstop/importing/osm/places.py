@@ -14,7 +14,7 @@ from nextstop.importing.osm import tags as osm_tags
 from nextstop.importing.osm.attributes import attributes_of
 from nextstop.importing.osm.features import Feature, feature_of, merged, outlines
 from nextstop.importing.osm.insides import wholes_of
-from nextstop.importing.osm.lifecycle import State, last_day
+from nextstop.importing.osm.lifecycle import State, first_day, last_day
 from nextstop.importing.osm.map_file import Around, MapFile, Tags, open_map
 from nextstop.importing.osm.wilds import for_hikers
 from nextstop.storage.tables import PLACES
@@ -27,6 +27,11 @@ _DISTRICT_KM = 0.8  # the radius from which an attraction with no closer descrip
 _LONG = ("citywalls", "aqueduct", "bridge")
 _WORTH_A_LOOK = 0.3  # importance
 _NOT_ENTERED = {"office", "apartments", "house", "residential", "commercial", "government", "hotel", "university"}
+_DWELLINGS = ("building", "house", "manor")
+_AT_WORK = {
+    "school", "college", "university", "kindergarten", "hospital", "nursing_home", "prison", "police", "courthouse",
+    "embassy", "bank", "restaurant",
+}  # fmt: skip
 _SMALL_ZOO_KM, _SMALL_ZOO_MINUTES = 0.15, 60
 _NAMED = 12
 
@@ -109,11 +114,18 @@ def _is_worth_a_look(feature: Feature) -> bool:
 
 
 def _is_seen_from_outside(place: Feature) -> bool:
-    """Also a notable office block or house, unless it has hours or a fee, which tell that it takes visitors."""
+    """Also a notable building that people live or work in, unless its tags tell that it takes visitors."""
     if place.state != State.OPEN:
         return _is_worth_a_look(place)
     tags = place.tags
-    is_plain = place.category.name == osm_tags.LANDMARK.name or tags.get("building") in _NOT_ENTERED
+    if not osm_tags.is_attraction(tags) and "fee" not in tags:
+        is_in_use = "office" in tags or tags.get("amenity") in _AT_WORK
+        if is_in_use and place.category.kind in (kinds.CASTLE, kinds.SIGHT):
+            return True
+        if place.category.name == "Synagogue":  # most are locked between services
+            return "opening_hours" not in tags
+    is_listed = place.category == osm_tags.HISTORIC_SITE and tags.get("historic") in _DWELLINGS
+    is_plain = is_listed or place.category.name == osm_tags.LANDMARK.name or tags.get("building") in _NOT_ENTERED
     takes_visitors = tags.keys() & {"opening_hours", "fee"} and tags.get("amenity") != "townhall"
     return is_plain and osm_tags.is_vague(place.category) and place.category.kind == kinds.SIGHT and not takes_visitors
 
@@ -145,6 +157,6 @@ def _row(place: Feature, whole: Feature | None, hiking: bool) -> dict[str, Any]:
         "hiking": hiking,
         "part_of": whole and whole.id,
         "temporarily_closed": place.state == State.PAUSED,
-        "opening_date": tags.get("opening_date"),
+        "opening_date": first_day(tags),
         "end_date": None if place.state == State.DISUSED else last_day(tags),
     }

@@ -114,6 +114,10 @@ _OTHER_NAME = re.compile(r"(alt|int|loc|short|official)_name(:.+)?")
 _FOR_SPORT = {"swimming_pool", "sports_centre", "sports_hall", "water_park", "fitness_centre", "ice_rink", "sauna"}
 _NO_LANDMARKS = {"school", "hospital", "industrial", "warehouse", "parking", "dormitory"}
 _FOR_EVENTS = {"conference_centre", "events_venue", "exhibition_centre", "cinema", "music_venue"}
+_RELICS = {
+    "ship", "aircraft", "locomotive", "railway_car", "vehicle", "tank", "cannon", "anchor", "boundary_stone",
+    "milestone", "stone", "wayside_cross", "wayside_shrine", "pillory",
+}  # fmt: skip
 _TOLD_BY_NAME = [rule for rule in SIGHT_RULES if rule[0] in (kinds.MUSEUM, kinds.MARKET, kinds.PARK, kinds.SQUARE)]
 
 KEYS = sorted(
@@ -132,6 +136,11 @@ def is_attraction(tags: Tags) -> bool:
 
 def is_notable(tags: Tags) -> bool:
     return is_linked(tags) or "heritage" in tags or is_attraction(tags)
+
+
+def is_relic(tags: Tags) -> bool:
+    """An old ship, engine or roadside stone that is only looked at: it has no hours and no fee."""
+    return tags.get("historic") in _RELICS and "opening_hours" not in tags and tags.get("fee", "no") == "no"
 
 
 def category_of(tags: Tags) -> Category | None:
@@ -154,7 +163,7 @@ def _tagged(tags: Tags) -> Category | None:
         category = _CATEGORIES[tag]
         if not category.only_if_notable or is_notable(tags) or (category == _PEAK and "tourism" in tags):
             return category
-    if tags.keys() & {"highway", "railway", "boundary"}:
+    if tags.keys() & {"highway", "railway", "boundary", "information"} or tags.get("historic") == "wreck":
         return None
     if is_notable(tags) and tags.get("historic", "no") != "no":
         return HISTORIC_SITE
@@ -172,6 +181,10 @@ def _closer(vague: Category, tags: Tags) -> Category:
         )
     if tags.get("amenity") in _FOR_EVENTS:
         return _of(vague, kinds.VENUE)
+    if is_relic(tags):
+        return _of(vague, kinds.MONUMENT)
+    if tags.get("historic") in ("church", "chapel", "monastery") and is_attraction(tags):
+        return _of(vague, kinds.WORSHIP)
     if "natural" in tags or "waterway" in tags:
         return _of(vague, kinds.MONUMENT if tags.get("natural") in ("tree", "stone") else kinds.NATURE)
     if "highway" in tags:

@@ -7,6 +7,7 @@ import osmium
 import shapely
 from scipy.spatial import KDTree
 
+from nextstop.core.kinds import VIEWPOINT
 from nextstop.geo.distance import in_space
 from nextstop.importing.osm.features import Feature
 from nextstop.importing.osm.map_file import STREETS_MARGIN_KM, MapFile
@@ -23,6 +24,7 @@ _ALPINE_METRES, _ALPINE_KM = (
     1_500,
     1.5,
 )  # so near such a height, a footway is a station's terrace and leads from no town
+_SNOW_METRES = 2_500
 _STEP_DEGREES = 0.002
 
 
@@ -31,6 +33,7 @@ def for_hikers(file: MapFile, features: list[Feature]) -> set[Feature]:
     points = in_space([feature.lat for feature in features], [feature.lon for feature in features]).T
     houses = KDTree(points[[feature.sort != "sight" for feature in features]])
     lonely = np.flatnonzero(houses.query_ball_point(points, _TOWN_KM, return_length=True) < _TOWN_HOUSES)
+    wild |= {features[index] for index in lonely if _is_high_lookout(features[index])}
     if not len(lonely):
         return wild
     to_road, to_footway = (_km_to(file, highways, points[lonely]) for highways in (_ROADS, ("footway",)))
@@ -50,10 +53,15 @@ def _is_wild(feature: Feature) -> bool:
         tags.get("natural") in _WILD
         or tags.get("sac_scale", "hiking") != "hiking"
         or tags.get("highway") == "via_ferrata"
-        or tags.get("tourism") == "alpine_hut"
+        or tags.get("tourism") in ("alpine_hut", "wilderness_hut")
         or "summit:cross" in tags
         or (is_reserve and feature.radius_km > _WILD_LAND_KM and tags.get("leisure") != "park")
     )
+
+
+def _is_high_lookout(feature: Feature) -> bool:
+    """The road to it serves a ski lift, and lies under snow for half the year."""
+    return feature.category.kind == VIEWPOINT and _metres_up(feature) >= _SNOW_METRES
 
 
 def _metres_up(feature: Feature) -> int:

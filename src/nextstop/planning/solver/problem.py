@@ -29,6 +29,7 @@ class Problem(NamedTuple):
     hours: Ints  # days × (first moment, last moment)
     turn: Ints = np.zeros(0, np.int64)  # if given, options with a turn above 0 come in rising order, across the days
     # If given, options × a few × (group, cost): what an option costs when that group is taken on another day.
+    # The search expects most of these to be mutual.
     apart: Ints = np.zeros((0, 0, 2), np.int64)
 
 

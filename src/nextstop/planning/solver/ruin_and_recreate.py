@@ -16,6 +16,7 @@ _FIRST_HEAT, _LAST_HEAT = 0.5, 0.02  # the loss that is readily accepted, in the
 # Some rounds go by the prize nearly alone: where quotas bind before time does, long visits are the better ones.
 _LAVISH_SHARE, _LAVISH_MINUTES = 0.25, 100.0
 _DARING_SHARE = 0.05  # of rounds; several sights far away may pay for the way there, though none does alone
+_SWAPPING_SHARE = 0.03  # of rounds; neighbours that hold together can change their day only all at once
 _kernel = njit(cache=True, nogil=True, error_model="numpy")
 
 
@@ -88,7 +89,8 @@ def _search(problem: Problem, work: _Work, rng: np.random.Generator, rounds: int
     heat *= _mean_prize(problem, work.best)
     for _ in range(rounds):
         work.cut[:], work.freed[:] = False, False
-        if _cut(problem, work, rng):
+        swaps = problem.apart.size > 0 and len(problem.turn) == 0 and rng.random() < _SWAPPING_SHARE
+        if _swap_days(problem, work, rng) if swaps else _cut(problem, work, rng):
             noise = rng.random()
             for option in range(len(work.whim)):
                 work.whim[option] = 1 - noise * rng.random()
@@ -130,6 +132,28 @@ def _cut(problem: Problem, work: _Work, rng: np.random.Generator) -> bool:
         if not _schedule(problem, work, day):
             return False
     return True
+
+
+@_kernel
+def _swap_days(problem: Problem, work: _Work, rng: np.random.Generator) -> bool:
+    """Give each of two days the other's stops, as far as they fit there."""
+    days = len(work.paths)
+    one = int(rng.random() * days)
+    other = (one + 1 + int(rng.random() * (days - 1))) % days
+    for day, source in ((one, work.accepted[other]), (other, work.accepted[one])):
+        path, end = work.paths[day], len(problem.prize) + 2 * day + 1
+        path[0], path[2], work.cut[day] = 2, end, True
+        for option in source[2 : source[0]]:
+            path[path[0]], path[path[0] + 1] = option, end
+            path[0] += 1
+            fits = problem.allowed[day, option] and _schedule(problem, work, day)
+            for kind in range(problem.quota.shape[1]):
+                fits &= work.used[day, kind] <= problem.quota[day, kind]
+            work.day_of[problem.group[option]], work.freed[problem.group[option]] = day if fits else -1, not fits
+            if not fits:
+                path[0] -= 1
+                path[path[0]] = end
+    return _schedule(problem, work, one) and _schedule(problem, work, other)
 
 
 @_kernel
