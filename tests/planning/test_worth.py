@@ -117,3 +117,17 @@ def test_a_long_walk_is_worth_it_only_where_there_is_little_else_to_see(make):
     near = [(kind, kind, 0, 0.1 * n) for n, kind in enumerate(["Church", "Square", "Viewpoint", "Market"], 1)]
     assert "Far" in names(make(far, park).plan("hotel", DAY, days=2))
     assert "Far" not in names(make(far, park, *near).plan("hotel", DAY))
+
+
+def test_a_quarter_too_rich_for_one_day_is_seen_in_two(make):
+    stay = {"dwell_minutes": 90, "importance": 0.6}
+    guide = make(*((f"S{n}", "Attraction", 0.2, 0.01 * n, stay) for n in range(8)))
+    assert len(names(guide.plan("hotel", DAY, days=2))) == 8
+
+
+def test_a_famous_palace_is_seen_from_outside_out_of_season_but_not_on_its_day_off(make):
+    hours = {"opening_hours": "Apr-Oct We-Su 10:00-17:00"}
+    guide = make(("Palace", "Palace", 0.1, 0, hours | {"importance": 0.8}), ("Fort", "Fort", 0.2, 0, hours))
+    [stop] = guide.plan("hotel", "2027-01-16").days[0].stops
+    assert (stop.name, stop.minutes, stop.open, stop.why[-1]["code"]) == ("Palace", 15, None, "closed_outside_only")
+    assert names(guide.plan("hotel", DAY)) == set()

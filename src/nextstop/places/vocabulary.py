@@ -122,6 +122,8 @@ HOUSING = "apartment apts condo* residences lofts townhomes"
 # Worldwide, and so known without a `brand` tag.
 CHAINS = """
     mcdonald* burger_king kfc subway starbucks hard_rock_cafe pizza_hut domino's taco_bell dunkin* costa_coffee
-    pret_a_manger vapiano tgi_friday* planet_hollywood ben_&_jerry's haagen-dazs
+    pret_a_manger vapiano tgi_friday* planet_hollywood ben_&_jerry's haagen-dazs five_guys steak_'n_shake shake_shack
+    wendy's popeyes chipotle nando's wagamama hooters applebee's papa_john* tim_hortons caffe_nero espresso_house
+    joe_&_the_juice krispy_kreme baskin-robbins nordsee
 """
 CATHEDRAL = "cathedral* catedral cattedrale kathedra* katedra* duomo dom minster basilica basilika basilique"

@@ -46,6 +46,11 @@ class Candidate:
     def role(self) -> Role:
         return Role.SIGHT if self.as_sight else self.kind.role
 
+    @property
+    def is_passed_while_shut(self) -> bool:
+        """It is only looked at, so the hours of its doors do not matter."""
+        return any(each["code"] == "closed_outside_only" for each in self.why)
+
 
 class Window(NamedTuple):
     opens: int  # the first and the last minute, on the day's clock, at which the visit may begin
@@ -76,6 +81,7 @@ class Windows:
             candidate.minutes,
             candidate.need,
             candidate.as_sight,
+            candidate.is_passed_while_shut,
             candidate.booked and candidate.booked.timestamp(),
         )
         if alike not in self._known:
@@ -96,9 +102,8 @@ class Windows:
             return []
         for later in (0, 1) if outing.last > clock.latest(DAY_MINUTES) else (0,):
             day = clock.date + timedelta(days=later)
-            spans = (
-                UNKNOWN_DAY if candidate.place is None else self._destination.opening_times.spans(candidate.place, day)
-            )
+            place = None if candidate.is_passed_while_shut else candidate.place
+            spans = UNKNOWN_DAY if place is None else self._destination.opening_times.spans(place, day)
             for start, end, state in spans if candidate.booked else assumed(spans, candidate.kind.hours):
                 opens, closes = clock.earliest(start + later * DAY_MINUTES), clock.latest(end + later * DAY_MINUTES)
                 if stretches and stretches[-1][1] >= opens and stretches[-1][2] == (state == OPEN):

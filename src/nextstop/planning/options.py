@@ -8,9 +8,9 @@ import numpy as np
 
 from nextstop.core.arrays import Ints
 from nextstop.core.kinds import Role
-from nextstop.geo.distance import distance_km
 from nextstop.planning.candidates import BREAK_MINUTES, Candidate, Need, Window, Windows
 from nextstop.planning.journeys import NO_WAY, Journeys, easy_minutes
+from nextstop.planning.neighbours import costs_of_parting
 from nextstop.planning.shortlist import SETTLING_MINUTES
 from nextstop.planning.solver.problem import ESSENTIAL, Problem
 from nextstop.planning.trip import MOST_MUST, Trip
@@ -24,8 +24,6 @@ _ENOUGH_A_DAY = 4  # sights; with fewer there is time to spare, so travel costs 
 _HIKING = 0.1  # the same, for those to whom the way is the point
 _REPEAT_MINUTES = 4  # the detour that it is worth not to see two of a kind in a row
 _SETTING_OFF_MINUTES = 5  # these count twice, so that a day lingers in one quarter
-_NEIGHBOURS, _NEXT_DOOR_KM, _NEXT_DOOR_MINUTES = 4, 0.8, 12
-_PARTED = 0.25  # of the lesser prize: what each of two adjoining sights loses if they fall on different days
 _SLOG = 2.5  # for each minute by which a leg that nobody asked for is longer than is easy
 _FIRST = {Need.MUST: ESSENTIAL, Need.BOOKED: (MOST_MUST + 1) * ESSENTIAL}
 _SIGHTS = "sights"
@@ -70,6 +68,7 @@ def problem_of(options: dict[Option, list[int]], trip: Trip, journeys: Journeys)
     hours = [(each.first, max(each.last, each.first + leg)) for each, leg in zip(trip.outings, direct, strict=True)]
     prize = _column([_prize(option) for option in options])
     group = _numbered([option if option.is_break else option.candidate for option in options])
+    sights = [None if each.is_break or each.candidate.role != Role.SIGHT else each.candidate for each in options]
     return Problem(
         travel=travel,
         cost=_costs(list(options), travel, trip),
@@ -82,7 +81,7 @@ def problem_of(options: dict[Option, list[int]], trip: Trip, journeys: Journeys)
         uses=_column(uses).reshape(count, len(quotas)),
         quota=_column(list(zip(*quotas.values(), strict=True))).reshape(days, len(quotas)),
         hours=_column(hours),
-        apart=_apart(list(options), prize, group, travel, _NEIGHBOURS if days > 1 else 0),
+        apart=costs_of_parting(sights, prize.clip(max=UNIT * _BOOKMARK), group, travel, days),
     )
 
 
@@ -144,21 +143,6 @@ def _costs(options: list[Option], travel: Ints, trip: Trip) -> Ints:
     slog -= allowance
     costs += round(UNIT * _SLOG) * slog.clip(0, out=slog)
     return costs
-
-
-def _apart(options: list[Option], prize: Ints, group: Ints, travel: Ints, most: int) -> Ints:
-    """For each sight, the neighbours that it would be the greatest pity to see on another day, and how great."""
-    apart = np.zeros((len(options), most, 2), np.int64)
-    sights = np.flatnonzero([each.candidate.role == Role.SIGHT and not each.is_break for each in options])
-    others = sights[np.unique(group[sights], return_index=True)[1]]
-    lat, lon = np.array([(each.candidate.lat, each.candidate.lon) for each in options]).reshape(-1, 2).T
-    km = distance_km(lat[sights, None], lon[sights, None], lat[others], lon[others])
-    adjoins = (travel[np.ix_(sights, others)] <= _NEXT_DOOR_MINUTES) & (group[sights, None] != group[others])
-    stake = prize.clip(max=UNIT * _BOOKMARK)
-    pity = _PARTED * np.minimum(stake[sights, None], stake[others]) * adjoins * (1 - km / _NEXT_DOOR_KM).clip(0)
-    greatest = np.argsort(-pity, axis=1, kind="stable")[:, :most]
-    apart[sights, : len(others)] = np.stack((group[others][greatest], np.take_along_axis(pity, greatest, 1)), axis=2)
-    return apart
 
 
 def _alike(options: list[Option]) -> Ints:

@@ -16,7 +16,7 @@ _ERRAND_VISITS = 2.5  # a visitor's mean visits to one place of a category; peop
 _MANY_FIRMS = 0.2  # of a guide's places; with more, it is a directory of firms and not a choice of places to go
 
 
-def _from_outside(kind: Kind) -> Kind:
+def from_outside(kind: Kind) -> Kind:
     return MONUMENT._replace(name=kind.name, group=kind.group, role=kind.role, minutes=15, most_a_day=kind.most_a_day)
 
 
@@ -26,7 +26,7 @@ class Kinds:
 
     def __getitem__(self, place: int) -> Kind:
         kind = KINDS[self._numbers[place]]
-        return _from_outside(kind) if self._places.traits[place] & Trait.OUTSIDE_ONLY else kind
+        return from_outside(kind) if self._places.traits[place] & Trait.OUTSIDE_ONLY else kind
 
     def with_role(self, role: Role) -> Mask:
         return np.array([kind.role == role for kind in KINDS])[self._numbers]

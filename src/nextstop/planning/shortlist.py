@@ -20,6 +20,7 @@ from nextstop.places.spelling import telling_words
 from nextstop.planning.asking import candidate_for
 from nextstop.planning.candidates import Candidate, Need, Windows
 from nextstop.planning.destination import Destination
+from nextstop.planning.roles import from_outside
 from nextstop.planning.trip import Trip
 from nextstop.ranking.preferences import Preferences
 from nextstop.ranking.reasons import explain
@@ -84,6 +85,9 @@ def draw_shortlist(
             candidate = candidate_for(place, destination)
             candidate.worth, candidate.as_sight = worth[place] * candidate.kind.weight, as_sight
             candidate.ruled_out = frozenset(day for day in dates if not allowed[day][place])
+            if destination.worth.is_landmark_out_of_season(place, dates):
+                candidate.kind, candidate.why = from_outside(candidate.kind), [say("closed_outside_only")]
+                candidate.minutes = candidate.kind.minutes
             yield candidate
 
     sights = np.flatnonzero(roles[Role.SIGHT])

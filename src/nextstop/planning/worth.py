@@ -1,5 +1,7 @@
 """What a local would leave out of a plan, or put first, whatever the ranker says."""
 
+from collections.abc import Collection
+from datetime import date, timedelta
 from functools import cached_property
 
 import numpy as np
@@ -7,14 +9,14 @@ import numpy as np
 from nextstop.core.arguments import several
 from nextstop.core.arrays import Floats, Ints, Mask
 from nextstop.core.attributes import Trait
-from nextstop.core.kinds import KINDS, MALL, MARKET, SIGHT, VENUE, Role
+from nextstop.core.kinds import CASTLE, KINDS, MALL, MARKET, SIGHT, VENUE, WORSHIP, Role
 from nextstop.core.places import NO_PLACE
 from nextstop.geo.hours.holidays import Holidays
 from nextstop.places.cuisines import local_cuisines
 from nextstop.places.kinds import is_about_hiking
 from nextstop.ranking.recommender import Recommender
 
-_LANDMARK = 0.5  # the importance that a mall or a theatre needs
+_LANDMARK = 0.5  # the importance that a mall, a theatre or a shut palace needs
 _SLIGHT, _FEWEST_A_DAY = 0.2, 5  # a sight under this importance is dropped while so many better ones are left
 _MODEST, _PLENTY_A_DAY = (0.3, 0.4), 8  # the same in a town that has plenty above the first, up to the second
 _WITNESSES = 5  # visitors, whose coming counts for more than what a source says
@@ -25,6 +27,7 @@ _LOCAL, _FOREIGN, _CHAIN, _DEAREST = 1.8, 0.7, 0.25, 0.4
 class Worth:
     def __init__(self, recommender: Recommender) -> None:
         self._places, self._facts, self._zone = recommender.places, recommender.crowd.facts, recommender.zone
+        self._opening_times = recommender.opening_times
 
     def offered(self, categories: object, wished: Mask) -> Mask:
         """Not what is seen with another place, nor summits and wild land unless a category or a wish asks for them."""
@@ -44,6 +47,13 @@ class Worth:
         if floor < _MODEST[0]:
             floor = best[: _FEWEST_A_DAY * days].min(initial=_SLIGHT)
         return sights & ~(is_judged & (places.importance < floor))
+
+    def is_landmark_out_of_season(self, place: int, dates: Collection[date]) -> bool:
+        """A well-known building that is shut on all these days and for a week around them is still worth a look."""
+        if self._places.importance[place] < _LANDMARK or KINDS[self._places.kind[place]] not in (CASTLE, WORSHIP):
+            return False
+        days = {day + timedelta(days=later) for day in dates for later in range(-3, 4)}
+        return not any(self._opening_times.spans(place, day) for day in days)
 
     def of_meals(self, among: Ints) -> Floats:
         """Factors that favour the country's own cooking over chains."""

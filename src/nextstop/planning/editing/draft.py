@@ -207,6 +207,9 @@ class Draft:
     def candidate_of(self, place: int, spare: Spare) -> Candidate:
         candidate = candidate_for(place, self.destination)
         _, candidate.worth, candidate.as_sight, candidate.stars, candidate.why = spare
+        rules = {day: self.destination.recommender.rules.on(day) for day in self.dates}
+        allowed = {day: each.allowed[place] for day, each in rules.items() if each and each.allowed is not None}
+        candidate.ruled_out = frozenset(day for day in allowed if not allowed[day])
         return candidate
 
     @cached_property
