@@ -71,7 +71,7 @@ def test_an_unknown_encoder_is_refused_without_asking_the_hub(village, offline, 
     assert offline == []
 
 
-@pytest.mark.parametrize("name", ["static", "multilingual", "minilm"])
+@pytest.mark.parametrize("name", ["static", "multilingual", "minilm", "sentences"])
 def test_real_encoders_tell_meanings_apart_whatever_shares_the_batch(name):
     texts = ["a peaceful garden", "quiet park with flowers", "noisy nightclub", "", "😀😀", "long " * 10_000]
     vectors = real(name).encode(texts)
@@ -91,3 +91,11 @@ def test_the_default_becomes_multilingual_when_the_reviews_do(village):
     village.train()
     assert village.info()["encoder"] == "multilingual"
     assert village.recommend(like="church", k=1)[0].place_id == "bare"
+
+
+def test_by_default_a_wish_in_a_language_that_no_topic_has_is_understood(places_only):
+    real("static"), real("sentences")
+    assert places_only.recommend(like="박물관", at=None)[0].why[0]["code"] == "no_match"
+    places_only.train("blend", encoder="auto")
+    best = places_only.recommend(like="박물관", at=None)[0]
+    assert (best.place_id, best.why[0]["code"]) == ("art", "matches")
