@@ -32,7 +32,7 @@ class _Profiles(NamedTuple):
 class Likeness:
     def __init__(self, places: Places, crowd: Crowd) -> None:
         columns = (frozen(column.view()) for column in (places.kind, places.category, places.cuisine, places.traits))
-        self._profiles, self._crowd = _Profiles(*columns, crowd.arrays.themes), crowd  # type: ignore[call-arg]
+        self._profiles, self._crowd = _Profiles._make([*columns, crowd.arrays.themes]), crowd
 
     def between(self, some: Ints, others: Ints) -> Floats:
         """A row for each of `some`, by what the places are: kind, category, cuisine, attributes and text."""

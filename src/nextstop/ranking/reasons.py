@@ -156,8 +156,8 @@ def _choose(credit: Floats, strengths: Floats, leads_category: Array, sharing: i
 def _fill_gaps(given: Ints, credit: Floats, strengths: Floats, most: int) -> None:
     """A place without a reason gets its best that fewer than `most` places give, or its distance, which is its own."""
     counts = np.zeros(_REASONS + 1, np.int64)  # the last for empty slots
-    for reason in given.reshape(-1):
-        counts[reason] += 1
+    for stated in given.reshape(-1):
+        counts[stated] += 1
     for position in range(len(given)):
         if given[position, 0] < 0:
             best = _LEAST_CREDIT

@@ -58,14 +58,15 @@ class Branding:
         """Change fields of `Brand`; None or "" removes one. `logo` is a picture's path or its bytes."""
         check_options(changes, Brand, "A brand")
         values = {name: _checked_text(name, changes[name]) for name in changes.keys() & _LONGEST}
-        brand, stored = (stored_branding(self._log, "brand") or asdict(Brand())) | values, {}
+        brand: dict[str, Any] = (stored_branding(self._log, "brand") or asdict(Brand())) | values
+        stored: dict[str, str | None] = {}
         if "frames" in changes:
             brand["frames"] = list(dict.fromkeys(map(checked_origin, filter(None, several(changes["frames"])))))
             if len(brand["frames"]) > _MOST_FRAMES:
                 raise RequestError(f"Name at most {_MOST_FRAMES} sites that may frame the page.")
         if "logo" in changes:
             picture = _as_png(changes["logo"]) if changes["logo"] else None
-            stored["logo"] = picture and b64encode(picture).decode()
+            stored["logo"] = b64encode(picture).decode() if picture else None
             brand["logo"] = picture and blake2b(picture, digest_size=8).hexdigest()
         store_branding(self._log, stored | {"brand": brand})
         return self.get()

@@ -37,7 +37,7 @@ _OUTING = 3 * HOUR  # visits closer in time than this are taken to be made on on
 class Examples(NamedTuple):
     candidates: Floats  # examples × width × CANDIDATE; the place visited comes first
     request: Floats  # examples × REQUEST
-    inclusion: Floats  # examples × width: each candidate's chance of being drawn as a rival; 0 for padding
+    inclusion: Floats  # examples × width: each candidate's chance of being drawn as a negative; 0 for padding
     places: Ints  # examples × width
     histories: Ints  # examples × 2: the start and the end of each one's history in the records
 
@@ -84,7 +84,7 @@ def make_examples(crowd: Crowd, data: Dataset, queries: Array, revisits: bool, s
     made = _fill(
         *examples, crowd.arrays, crowd.regions, records, crowd.as_themes(written), spans, queries, revisits, shortlist
     )
-    return Examples(*(array[:made] for array in examples))
+    return Examples._make(array[:made] for array in examples)
 
 
 @kernel

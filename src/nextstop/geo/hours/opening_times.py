@@ -139,7 +139,7 @@ class OpeningTimes:
             text = places.opening_hours[place]
             region = (_region_of(places.extras[place]) or self._usual_region) if "H" in text else None  # PH, SH
             wording_of[place] = numbers.setdefault((text, position if located else None, region), len(numbers))
-        return wording_of, [read_hours(text, self._zone, *where) if text else None for text, *where in numbers]
+        return wording_of, [read_hours(text, self._zone, at, region) if text else None for text, at, region in numbers]
 
     @cached_property
     def _usual_region(self) -> str | None:

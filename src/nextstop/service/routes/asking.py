@@ -1,6 +1,6 @@
 """Lists, stars and routes."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter
 from pydantic import Field
@@ -27,7 +27,7 @@ class SimilarBody(Body):
 @router.post("/recommend", response_model=OfferAnswer)
 async def recommend(call: Calling, body: RecommendBody = _DEFAULTS) -> Json:
     """Where to go next, best first. The list is logged: give its `list_id` with any feedback on it."""
-    arguments = vars(body) | {"user": call.acting_for(body.user), "visited": body.visits()}
+    arguments: dict[str, Any] = vars(body) | {"user": call.acting_for(body.user), "visited": body.visits()}
 
     def answer() -> Json:
         offer = call.guide.live.offer(**arguments)

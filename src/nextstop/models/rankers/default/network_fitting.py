@@ -30,7 +30,7 @@ class RankingExamples(NamedTuple):
     histories: Ints
 
     def part(self, rows: slice) -> "RankingExamples":
-        return self._make(array[rows] for array in self)
+        return RankingExamples._make(array[rows] for array in self)
 
 
 class Scale(nn.Module):
