@@ -14,6 +14,9 @@ BY_CATEGORY = {
     "Beer Garden": "bar", "Garden Center": "errand", "Gas Station": "errand",
     "Train Station": "transport", "Bed & Breakfast": "lodging", "Law Firm": "office", "Bookstore": "shop",
     "Landmark and Historical Building": "sight", "Hiking Trail": "nature", "Zzz": None,
+    "Park & Ride": "transport", "Museum Shop": "shop", "Castle Hotel": "lodging", "Hôtel de Ville": "sight",
+    "Salon de thé": "café", "Tankstelle": "errand", "Gasolinera": "errand", "Supermarché": "errand",
+    "Parcheggio": "transport", "Zahnarzt": "errand", "Abbazia": "worship", "Sitio arqueológico": "sight",
 }  # fmt: skip
 
 
@@ -38,6 +41,8 @@ def test_a_stated_kind_comes_first_then_the_category_then_the_name():
         (None, "Attraction", "Igreja do Carmo", "worship"),
         (None, "see", "Old Gate", "sight"),
         (None, None, "City Park", "park"),
+        (None, None, "Palace Hotel", "lodging"),
+        (None, None, "Hill Framing & Gallery", "shop"),
         (None, "Surveyor", "Park & Sons", None),
     ]
     stated, category, name, expected = map(list, zip(*rows, strict=True))
@@ -76,3 +81,13 @@ def test_a_publishers_review_totals_count_only_while_there_are_no_visits():
     many, few = place_arrays(table).importance
     assert many > few > 0
     assert not place_arrays(table, has_visits=True).importance.any()
+
+
+def test_adding_visits_gives_the_places_that_a_fresh_import_does(tmp_path):
+    places = pl.DataFrame({"place_id": ["a", "b"], "category": "Museum", "review_count": [900, 3]})
+    visits = pl.DataFrame({"user_id": ["u", "v"], "place_id": ["a", "b"], "time": "2026-05-01 10:00"})
+    guide = nextstop.Guide.create(tmp_path / "guide", places)
+    for row in range(2):
+        guide.add(visits=visits[row])
+    fresh = nextstop.Guide.create(tmp_path / "fresh", places, visits)
+    assert guide.recommend(at=None) == fresh.recommend(at=None)

@@ -5,7 +5,6 @@ from typing import Any
 
 import polars as pl
 
-from nextstop.core.places import Places
 from nextstop.importing.zones import local_times
 from nextstop.places.arrays import place_arrays
 from nextstop.serving.stored_text import stored_text
@@ -22,13 +21,20 @@ def rebuild_crowd(draft: Draft) -> None:
     save_bundle(draft.replace_part("crowd"), crowd.to_bundle())
 
 
-def store_tables(draft: Draft, tables: Tables, places: Places | None = None) -> None:
-    """The draft then needs a new crowd. `places` are the arrays of its places, if the caller has them."""
-    if places is None:
-        places = place_arrays(tables.places, has_visits=len(tables.visits) > 0)
+def store_tables(draft: Draft, tables: Tables, stored: Tables | None = None) -> None:
+    """The draft then needs a new crowd. Given the tables that it has `stored`, unchanged places keep their arrays."""
+    has_visits = len(tables.visits) > 0
+    if stored and draft.manifest.parts and same_places(tables, stored) and has_visits == (len(stored.visits) > 0):
+        places = Snapshot.load(draft.guide, draft.manifest).places
+    else:
+        places = place_arrays(tables.places, has_visits)
         places = replace(places, ids=tables.with_aliases(places.ids))
     tables.write(draft.replace_part("tables"), places)
     draft.manifest.timezone, draft.manifest.summary = tables.timezone, summary_of(tables)
+
+
+def same_places(one: Tables, other: Tables) -> bool:
+    return one.places.equals(other.places) and one.aliases.equals(other.aliases)
 
 
 def summary_of(tables: Tables) -> dict[str, Any]:

@@ -17,7 +17,7 @@ from nextstop.core.voices import SMALLEST_GROUP, is_anonymous, voice_of
 from nextstop.core.wording import counted
 from nextstop.importing.rejects import scrub_rejects
 from nextstop.importing.zones import offsets
-from nextstop.maintenance.crowds import rebuild_crowd, store_tables
+from nextstop.maintenance.crowds import rebuild_crowd, same_places, store_tables
 from nextstop.maintenance.encoding import CHECKPOINTS, refresh_draft
 from nextstop.maintenance.homes import without_homes
 from nextstop.maintenance.removing import scrub_after
@@ -75,12 +75,9 @@ def fold_into(
         scrub_rejects(draft.guide, lambda user: tombstone_name(manifest.identity, user) in backlog.erased)
         shutil.rmtree(draft.guide / CHECKPOINTS, ignore_errors=True)
     if erased or backlog.visits or backlog.places or not after.visits.equals(before.visits):
-        same_places = after.places.equals(before.places) and after.aliases.equals(before.aliases)
-        store_tables(
-            draft, after, snapshot.places if same_places and len(before.visits) and len(after.visits) else None
-        )
+        store_tables(draft, after, before)
         crowd = manifest.parts["crowd"]
-        same_text = same_places and after.reviews().equals(before.reviews())
+        same_text = same_places(after, before) and after.reviews().equals(before.reviews())
         if not same_text:
             refresh_draft(draft, progress)
         if manifest.parts["crowd"] == crowd:

@@ -47,9 +47,10 @@ def ingest(
     with writing(guide) as draft:
         forgotten = _forgotten(log)
         if (draft.manifest.parts.get("tables"), forgotten) != (version, forgotten_before):  # another writer came first
-            tables, account = import_into(_stored_tables(guide)[1], places, visits, options, progress, forgotten)
+            stored = _stored_tables(guide)[1]
+            tables, account = import_into(stored, places, visits, options, progress, forgotten)
         progress("Writing the guide", 0.0)
-        store_tables(draft, tables)
+        store_tables(draft, tables, stored)
         rebuild_crowd(draft)
         travel.store(draft)
         account.notes += travel.notes

@@ -14,13 +14,16 @@ Rule = tuple[Kind, str]
 
 LONGEST = 200  # characters that are read
 
+_ODD_SHOP, _HOTEL = (kinds.SHOP, words.MISLEADING_SHOP), (kinds.LODGING, words.HOTEL)
 _MISLEADING = (
     (kinds.ERRAND, words.MISLEADING_ERRAND),
     (kinds.OFFICE, words.MISLEADING_OFFICE),
     (kinds.TRANSPORT, words.MISLEADING_TRANSPORT),
     (kinds.LODGING, words.MISLEADING_LODGING),
     (kinds.LEISURE, words.MISLEADING_LEISURE),
-    (kinds.SHOP, words.MISLEADING_SHOP),
+    (kinds.SIGHT, words.MISLEADING_SIGHT),
+    (kinds.CAFE, words.MISLEADING_CAFE),
+    _ODD_SHOP,
 )
 FOOD_RULES = (
     (kinds.FAST_FOOD, words.FAST_FOOD),
@@ -43,6 +46,7 @@ SIGHT_RULES = (
     (kinds.VENUE, words.VENUE),
     (kinds.MALL, words.MALL),
 )
+_SIGHTS_BUT_HOTELS = (*_DAYS_OUT, _HOTEL, *SIGHT_RULES[len(_DAYS_OUT) :])
 _NO_SIGHTS = ((kinds.LODGING, words.LODGING), (kinds.TRANSPORT, words.TRANSPORT), (kinds.OFFICE, words.OFFICE))
 _NIGHT_OUT, _ANY_SIGHT = (kinds.BAR, words.NIGHT_OUT), (kinds.SIGHT, words.ANY_SIGHT)
 _SHOP, _ANY_FOOD = (kinds.SHOP, words.SHOP), (kinds.RESTAURANT, "food")
@@ -51,7 +55,7 @@ _DRINK, _LANDMARK = (kinds.BAR, "drink"), (kinds.SIGHT, words.LANDMARK)
 BY_CATEGORY = (
     *_MISLEADING,
     *FOOD_RULES,
-    *SIGHT_RULES,
+    *_SIGHTS_BUT_HOTELS,
     _NIGHT_OUT,
     *_NO_SIGHTS,
     (kinds.LEISURE, words.LEISURE),
@@ -64,7 +68,7 @@ BY_CATEGORY = (
     _ANY_FOOD,
 )
 # "Old College" and "City Walls" are no errands.
-BY_NAME = (*FOOD_RULES, _MISLEADING[-1], *SIGHT_RULES, *_NO_SIGHTS, _ANY_SIGHT)
+BY_NAME = (*FOOD_RULES, _ODD_SHOP, *_SIGHTS_BUT_HOTELS, *_NO_SIGHTS, _ANY_SIGHT)
 # "Attraction" says less than "Igreja de São Francisco" or "Balmoral Hotel" does.
 CLOSER_BY_NAME: dict[Rule, tuple[Rule, ...]] = {
     **dict.fromkeys((_ANY_SIGHT, _LANDMARK), ((kinds.ERRAND, words.HOUSING), *SIGHT_RULES, *_NO_SIGHTS)),
