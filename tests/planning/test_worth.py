@@ -131,3 +131,11 @@ def test_a_famous_palace_is_seen_from_outside_out_of_season_but_not_on_its_day_o
     [stop] = guide.plan("hotel", "2027-01-16").days[0].stops
     assert (stop.name, stop.minutes, stop.open, stop.why[-1]["code"]) == ("Palace", 15, None, "closed_outside_only")
     assert names(guide.plan("hotel", DAY)) == set()
+
+
+def test_an_odd_category_in_a_guide_to_food_is_no_sight_however_many_go_there(make):
+    odd = [("Free From", "Gluten-Free", 0.1, 0), ("Odd", "Qqq", 0.2, 0), ("Museum", "Museum", 0.3, 0)]
+    rows = [(f"u{n}", place, datetime(2026, 1, 1 + n)) for n in range(6) for place in ("free from", "odd")]
+    visits = pl.DataFrame(rows, ["user_id", "place_id", "time"], orient="row")
+    guide = make(*odd, *((f"Inn {n}", "Restaurant", 0, 0.02 * n) for n in range(15)), visits=visits)
+    assert (names(guide.plan("hotel", DAY)), guide.place("free from").kind) == ({"Museum"}, "restaurant")

@@ -7,7 +7,7 @@ import polars as pl
 
 from nextstop.core.arrays import Ints
 from nextstop.core.kinds import KINDS, NAMED, NUMBERS, RESTAURANT, UNKNOWN, Role
-from nextstop.places.cuisines import cuisines_in
+from nextstop.places.cuisines import cuisines_in, diets_in
 from nextstop.places.kinds import BY_CATEGORY, BY_NAME, CLOSER_BY_NAME, FOOD_RULES, LONGEST, SECTIONS, Rule, pattern_of
 
 _FEW_SIGHTS = 0.05  # of the places whose kind is told; below this the guide is one of places to eat
@@ -37,7 +37,7 @@ def _by_category(table: pl.DataFrame) -> Ints:
     positions = categories.cast(pl.Enum(distinct)).to_physical().to_numpy()
     found = zip(_folded(distinct), _first_rules(distinct, BY_CATEGORY).tolist(), strict=True)
     rules = [SECTIONS.get(text) or (BY_CATEGORY[at] if at >= 0 else None) for text, at in found]
-    cuisines = [at for at, rule in enumerate(rules) if not rule and cuisines_in(distinct[at])]
+    cuisines = [at for at, text in enumerate(distinct) if not rules[at] and (cuisines_in(text) or diets_in(text))]
     if len(cuisines) >= _FIRST_NAMED or FOOD_RULES[1] in rules:
         rules = [FOOD_RULES[1] if at in cuisines else rule for at, rule in enumerate(rules)]
     numbers = np.array([NUMBERS[rule[0] if rule else UNKNOWN] for rule in rules], np.int8)[positions]

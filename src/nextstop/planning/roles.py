@@ -14,6 +14,7 @@ _KNOWN, _FAMOUS = 0.3, 0.72  # importance; at the second, even baths or a fairgr
 _SIGHTSEERS = 5
 _ERRAND_VISITS = 2.5  # a visitor's mean visits to one place of a category; people do not return so often to sights
 _MANY_FIRMS = 0.2  # of a guide's places; with more, it is a directory of firms and not a choice of places to go
+_MOSTLY_FOOD = 0.8  # of a guide's places; with more, an odd category is likelier a kind of food than a sight
 
 
 def from_outside(kind: Kind) -> Kind:
@@ -37,7 +38,8 @@ class Kinds:
         is_sight = (places.importance >= _KNOWN) | places.having(Trait.FEATURED)
         if places.of_kinds([ERRAND, OFFICE, SHOP]).mean() <= _MANY_FIRMS:
             is_sight |= places.category == NO_CATEGORY
-            is_sight |= (facts["visitors"] >= _SIGHTSEERS) & (facts["category_loyalty"] <= _ERRAND_VISITS)
+            is_visited_once = (facts["visitors"] >= _SIGHTSEERS) & (facts["category_loyalty"] <= _ERRAND_VISITS)
+            is_sight |= is_visited_once & (places.serving_food.mean() <= _MOSTLY_FOOD)
             is_sight |= not places.with_role(Role.SIGHT).any()  # its categories are in a language that is not known
         is_famous = places.of_kinds([LEISURE]) & (places.importance >= _FAMOUS)
         return np.where(places.of_kinds([UNKNOWN]) & is_sight | is_famous, NUMBERS[SIGHT], places.kind)

@@ -208,3 +208,14 @@ def test_tags_tell_how_a_place_is_offered(tmp_path, tags, column, value):
     town = Sketch()
     town.node(0, 0, tags | {"name": "It"})
     assert by_name(town, tmp_path)["It"][column] == value
+
+
+@pytest.mark.parametrize("link", ["de:Liste der Baudenkmäler in Altdorf", "en:Oldtown#Churches", "es:Anexo:Iglesias"])
+def test_a_link_to_a_list_is_no_fame_and_joins_no_neighbours(tmp_path, link):
+    town = Sketch()
+    for north, name in ((0, "St Anne"), (50, "St Bride")):
+        town.node(north, 0, {"amenity": "place_of_worship", "name": name, "wikipedia": link})
+    town.node(900, 0, {"amenity": "place_of_worship", "name": "St Clare"})
+    town.node(-900, 0, {"amenity": "library", "name": "Branch", "wikipedia": link})
+    importance = {name: place["importance"] for name, place in by_name(town, tmp_path).items()}
+    assert importance == dict.fromkeys(["St Anne", "St Bride", "St Clare"], importance["St Clare"])

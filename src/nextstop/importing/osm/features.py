@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import osmium
@@ -61,19 +62,23 @@ def outlines(file: MapFile) -> Iterator[tuple[str, Tags, list[Line]]]:
     wanted = osmium.filter.KeyFilter(*osm_tags.KEYS)
     for node in file.nodes(wanted):
         if (at := node.location).valid() and file.covers(at.lat, at.lon):
-            yield f"n{node.id}", dict(node.tags), [[(at.lat, at.lon)]]
+            yield f"n{node.id}", _tags_of(node), [[(at.lat, at.lon)]]
     for way, nodes in file.ways(wanted, _LARGEST_PLACE_KM):
-        yield f"w{way.id}", dict(way.tags), [[node[1:] for node in nodes if node]]
+        yield f"w{way.id}", _tags_of(way), [[node[1:] for node in nodes if node]]
 
     areas = [
         (f"r{relation.id}", tags, [way.ref for way in relation.members if way.type == "w" and way.role != "inner"])
         for relation in file.relations(wanted)
-        if osm_tags.category_of(tags := dict(relation.tags)) and tags.get("type") not in ("route", "network")
+        if osm_tags.category_of(tags := _tags_of(relation)) and tags.get("type") not in ("route", "network")
     ]
     members = osmium.filter.IdFilter(way for _, _, ways in areas for way in ways if way > 0)
     edges = {way.id: [node[1:] for node in nodes if node] for way, nodes in file.ways(members, _LARGEST_PLACE_KM)}
     for id_, tags, ways in areas:
         yield id_, tags, [edges[way] for way in ways if way in edges]
+
+
+def _tags_of(mapped: osmium.osm.OSMObject[Any]) -> Tags:
+    return osm_tags.without_borrowed_link(dict(mapped.tags))
 
 
 def feature_of(id_: str, tags: Tags, category: Category, lines: list[Line]) -> Feature:

@@ -59,7 +59,8 @@ def _reach(category: Category, tags: Tags, radius_km: float, seniority: float) -
     is_in_passing = not radius_km and "opening_hours" not in tags and tags.get("fee") != "yes"
     if category.kind == kinds.MUSEUM and is_linked(tags) and is_in_passing and seniority < 1:
         return 0.5  # a few rooms of a firm or a society, which an encyclopedia describes as it does any museum
-    is_admired = tags.keys() & {"heritage", "architect", "building:architecture", "tourism", "historic"}
+    is_designed = "architect" in tags and tags.get("building") != "office"  # every tower names its architect
+    is_admired = is_designed or tags.keys() & {"heritage", "building:architecture", "tourism", "historic"}
     return category.reach * (0.6 if category == LANDMARK and not is_admired else 1)
 
 

@@ -111,6 +111,7 @@ _HOUSES_OF_WORSHIP = {
 }  # fmt: skip
 _NAME_IN_A_LANGUAGE = re.compile(r"name:[a-z]{2,3}([-_][A-Za-z]+)*")
 _OTHER_NAME = re.compile(r"(alt|int|loc|short|official)_name(:.+)?")
+_BORROWED = re.compile(r"#|^[\w-]+:(List[ae]?|Lijst|Luettelo|Seznam|Elenco|Список)[ _]|:Anexo:")
 _FOR_SPORT = {"swimming_pool", "sports_centre", "sports_hall", "water_park", "fitness_centre", "ice_rink", "sauna"}
 _NO_LANDMARKS = {"school", "hospital", "industrial", "warehouse", "parking", "dormitory"}
 _FOR_EVENTS = {"conference_centre", "events_venue", "exhibition_centre", "cinema", "music_venue"}
@@ -124,6 +125,13 @@ KEYS = sorted(
     {tag.partition("=")[0] for tag in _CATEGORIES} - {"building", "landuse"} | {"wikipedia", "wikidata", "heritage"}
 )
 """Objects with none of these keys are not looked at. `building` and `landuse` are too common to sift by."""
+
+
+def without_borrowed_link(tags: Tags) -> Tags:
+    """A link to a list of listed houses, or to a section of the town's article, tells nothing of this place."""
+    if _BORROWED.search(tags.get("wikipedia", "")):
+        del tags["wikipedia"]
+    return tags
 
 
 def is_linked(tags: Tags) -> bool:
