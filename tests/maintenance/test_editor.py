@@ -80,6 +80,9 @@ def test_each_field_tells_its_origin_and_the_edits_have_a_history(guide):
         (lambda guide: guide.editor.close("castle", "02-30", "03-15"), "cannot be '02-30'"),
         (lambda guide: guide.editor.set_photo("castle", b"<svg/>", "Ann"), "no whole JPEG"),
         (lambda guide: guide.editor.set_photo("castle", b"", ""), "needs its credit"),
+        (lambda guide: guide.editor.change("castle", lat=24.945, lon=60.172), "swapped"),
+        (lambda guide: guide.editor.change("castle", deleted=True), "`delete`"),
+        (lambda guide: guide.editor.change("castle", place_id="fort"), "id cannot change"),
     ],
 )
 def test_a_slip_is_refused_and_changes_nothing(unchanged, act, message):
@@ -99,6 +102,9 @@ def test_a_season_an_event_and_hiding(guide):
     assert guide.editor.details("museum-1")["fields"]["opening_hours"]["value"] == "Tu-Su 10:00-17:00"
     week = guide.editor.check_hours("Daily 10-17", "2028-03-14", "museum-1")["week"]
     assert [len(day["spans"]) for day in week[:3]] == [0, 0, 1]
+    assert (guide.place(fair).opening_date, guide.place(fair).end_date) == ("2027-07-05", "2027-07-07")
+    with pytest.raises(RequestError, match="before `opening_date`"):
+        guide.editor.change(fair, end_date="2026-07-07")
     guide.editor.hide("cafe")
     assert "cafe" not in offered(guide)
     assert guide.editor.search("corner")[0]["state"] == "hidden"
@@ -140,6 +146,18 @@ def test_a_photo_is_stored_upright_smaller_and_without_metadata(guide, tmp_path)
     data = stored_photo(guide.log, castle.image.removeprefix("photos/"))
     assert (Image.open(BytesIO(data)).size, castle.image_credit) == ((800, 1600), "Ann, CC BY 4.0")
     assert not any(mark in data for mark in (b"Exif", b"Ann Private", b"at home"))
+
+
+def test_a_photo_is_kept_until_the_last_place_that_has_it_gives_it_up(guide):
+    Image.new("RGB", (40, 30), "teal").save(photo := BytesIO(), "PNG")
+    for place in ("castle", "museum-2"):
+        guide.editor.set_photo(place, photo.getvalue(), "Ann")
+    name = guide.place("castle").image.removeprefix("photos/")
+    guide.editor.merge("museum-2", "museum-1")
+    guide.editor.change("castle", image=None)
+    assert (guide.place("castle").image_credit, bool(stored_photo(guide.log, name))) == (None, True)
+    guide.editor.revert("museum-2")
+    assert stored_photo(guide.log, name) is None
 
 
 def test_the_to_do_list_empties_as_it_is_worked_through(guide):

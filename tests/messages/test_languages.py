@@ -70,3 +70,10 @@ def test_a_list_gives_the_readers_name_with_the_local_one_beside(tmp_path, cli):
     assert cli("next", guide.path, "--only", "dom", "--at", "any", "--lang", "de", "--json").json[0]["name"] == "Dom"
     with pytest.raises(nextstop.RequestError, match="language's code"):
         guide.recommend(lang="../de")
+
+
+def test_a_name_in_a_script_that_the_reader_may_not_know_gives_way_to_the_english_one(tmp_path):
+    places = pl.DataFrame({"place_id": ["a", "b"], "name": ["金閣寺", "Café Kō"], "name:en": ["Kinkaku-ji", "Ko's"]})
+    guide = nextstop.Guide.create(tmp_path / "guide", places)
+    names = {lang: {each.name for each in guide.recommend(at=None, lang=lang)} for lang in ("de", "ja")}
+    assert names == {"de": {"Kinkaku-ji", "Café Kō"}, "ja": {"金閣寺", "Café Kō"}}

@@ -1,12 +1,13 @@
 """A tourist office's first day on the operator's page: from a map file to a guide with its name and its rules."""
 
+import re
 from io import BytesIO
 
 from PIL import Image
 from playwright.sync_api import expect
 from support.browsing import faint_text, overflows, unnamed_controls
 from support.map_files import Sketch
-from support.servers import KEY, serving
+from support.servers import KEY, eventually, serving
 
 PARTNER = '<img src=x onerror="alert(1)"> Café'
 
@@ -53,6 +54,10 @@ def test_from_an_empty_folder_to_a_published_guide(open_page, size, tmp_path):
         assert_finished(page)
         page.get_by_role("button", name="Save rule").click()
         expect(page.get_by_text("Leave out 12 places where category is Museum")).to_be_visible()
+        page.get_by_label("Name", exact=True).fill(PARTNER)
+        page.get_by_label("Value").fill("Museum")
+        page.keyboard.press("Enter")
+        expect(page.get_by_text("Another rule has that name")).to_be_visible()
         page.get_by_label("Why is this place in the list").fill("Musem 3")
         page.get_by_role("button", name="Explain").click()
         expect(page.get_by_text("Did you mean 'Museum 3'")).to_be_visible()
@@ -74,6 +79,13 @@ def test_from_an_empty_folder_to_a_published_guide(open_page, size, tmp_path):
         expect(page.get_by_text("Travellers see it")).to_be_visible()
         assert_finished(page)
 
+        for operation, body in {
+            "change": {"fields": {"opening_date": "2020-03-01", "end_date": "2099-05-02"}},
+            "close": {"first_day": "2021-11-01", "last_day": "2021-12-15"},
+        }.items():
+            server.operator.post(f"editor/{operation}", json={"place": PARTNER} | body).raise_for_status()
+        eventually(lambda: "Dec 15 off" in server.operator.get("places", params={"q": "Café"}).text)
+
         page.get_by_role("link", name="Traveller's page").click()
         expect(page.get_by_role("heading", level=1)).to_have_text(PARTNER)
         expect(page.get_by_text("Welcome to the <b>valley</b>")).to_be_visible()
@@ -82,6 +94,7 @@ def test_from_an_empty_folder_to_a_published_guide(open_page, size, tmp_path):
         expect(cards).to_have_count(1)
         cards.get_by_role("button").first.click()
         expect(page.get_by_role("link", name="Website")).to_have_attribute("href", "https://cafe.test")
+        expect(cards).to_contain_text(re.compile(r"1 Mar 2020\W+2 May 2099.*1 Nov 2021\W15 Dec 2021 closed"))
         assert_finished(page)
         page.get_by_role("link", name="Link to this place").click()
         expect(page.get_by_role("dialog").get_by_role("heading")).to_have_text(PARTNER)

@@ -3,12 +3,14 @@
 import os
 import shutil
 import time
+from contextlib import ExitStack
 
 import pytest
 from support.servers import eventually, serving
 
 import nextstop
-from nextstop.maintenance.uploads import KEPT_SECONDS, MOST_BYTES, Uploads
+from nextstop.core.errors import ConflictError
+from nextstop.maintenance.uploads import KEPT_SECONDS, MOST_BYTES, MOST_FILES, Uploads
 from nextstop.storage.manifest import Manifest
 from nextstop.training.retraining import has_outgrown_its_models
 
@@ -44,6 +46,10 @@ def test_an_empty_folder_takes_files_from_the_operator_alone(tmp_path):
         assert eventually(lambda: len(visitor.post("recommend", json={"at": None}).json()["suggestions"]) == 2)
         assert operator.get("info").json()["timezone"] == "Europe/Helsinki"
 
+        rows = b"place_id,name,lat,lon\nc,Pier,n.k.,n.k.\n"
+        operator.put("uploads/places/more.csv", content=rows).raise_for_status()
+        assert "The guide has 3 places" in finished(operator, train=False, missing=["n.k."], force=True)["account"]
+
 
 def test_uploads_are_bounded_and_neither_copied_nor_kept(copy, tmp_path):
     uploads = Uploads(copy.path)
@@ -58,7 +64,21 @@ def test_uploads_are_bounded_and_neither_copied_nor_kept(copy, tmp_path):
     assert len(uploads.files()) == 1
     os.utime(uploads.folder / "visits" / "log.csv", (0, time.time() - KEPT_SECONDS - 1))
     uploads.expire()
-    assert [file for file in uploads.folder.rglob("*") if file.is_file()] == []
+    assert [file for file in uploads.folder.rglob("*") if file.is_file() and file.stat().st_size] == []
+
+
+def test_uploads_at_once_keep_to_the_limit_and_stay_out_of_an_import_that_has_begun(copy):
+    uploads, at_once = Uploads(copy.path), ExitStack()
+    for number in range(MOST_FILES + 1):
+        at_once.enter_context(uploads.receiving("places", f"{number}.csv"))
+    with pytest.raises(nextstop.RequestError, match="the limit"):
+        at_once.close()
+    assert len(uploads.files()) == MOST_FILES
+
+    uploads.remove("places", "1.csv")
+    with pytest.raises(ConflictError, match="being imported"), uploads.receiving("visits", "late.csv"):
+        uploads.ask(automatic=False)
+    assert uploads.job()["files"] == uploads.files()
 
 
 def test_a_guide_that_has_grown_trains_again_unless_the_operator_chose_its_model(trained, town, tmp_path):

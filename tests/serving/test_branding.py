@@ -8,7 +8,7 @@ from io import BytesIO
 import polars as pl
 import pytest
 from PIL import Image, PngImagePlugin
-from support.servers import serving
+from support.servers import eventually, serving
 from support.tables import street
 
 import nextstop
@@ -95,6 +95,10 @@ def test_below_a_path_with_previews_and_frames(folder, tmp_path):
         assert head.scripts == ["/visit/guide/static/traveller/main.js"]
         assert stranger.get(head.previews["og:image"]).headers["content-type"] == "image/png"
         assert stranger.get(f"{server.url}/?place=h").text == stranger.get(f"{server.url}/?place=none").text
+
+        server.operator.put("places/a", json={"description": "寺" * 300, "image": "http://[x"}).raise_for_status()
+        unspaced = "寺" * 199 + "…"
+        assert eventually(lambda: Head(stranger.get(page.url).text).previews["og:description"] == unspaced)
 
         assert page.headers["content-security-policy"].endswith("frame-ancestors https://lane.test")
         assert "x-frame-options" not in page.headers

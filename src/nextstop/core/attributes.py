@@ -48,6 +48,8 @@ class Attributes:
     phone: str | None = None
     address: str | None = None
     wikidata: str | None = None
+    opening_date: str | None = None  # ISO 8601, like the next: the first and the last day of an event
+    end_date: str | None = None
     outside_only: bool = False
     temporarily_closed: bool = False
 

@@ -18,6 +18,7 @@ from nextstop.storage.manifest import PARTS, UPLOADS
 
 Role: TypeAlias = Literal["places", "visits", "transit"]
 MOST_BYTES, MOST_FILES = 4 * 2**30, 30  # of all uploads together
+TOO_LARGE = f"Uploads may be {MOST_BYTES // 2**30} GB together. Cut the file down, or import it on the command line."
 KEPT_SECONDS = 6 * 3600  # they may hold visits, which must not outlast an erasure by a day
 _UNSAFE = re.compile(r'[\x00-\x1f<>:"/\\|?*\ud800-\udfff]|^[. ]+')
 _UNDER_WAY = ("waiting", "running")
@@ -45,14 +46,20 @@ class Uploads:
 
     @contextmanager
     def receiving(self, role: Role, name: str) -> Iterator[IO[bytes]]:
-        """The file appears once it is whole."""
+        """The file appears once it is whole. It is checked again then, since others may have arrived meanwhile."""
         self._refuse_while_importing()
-        with self._replacing(self.folder / role / _safe(name)) as file:
+        with self._scratch() as file:
             yield file
+            with self._locked():
+                self._refuse_while_importing()
+                if file.tell() > self.room(role, name):
+                    raise RequestError(TOO_LARGE)
+                _move(file, self.folder / role / _safe(name))
 
     def remove(self, role: Role, name: str) -> None:
-        self._refuse_while_importing()
-        (self.folder / role / _safe(name)).unlink(missing_ok=True)
+        with self._locked():
+            self._refuse_while_importing()
+            (self.folder / role / _safe(name)).unlink(missing_ok=True)
 
     def clear(self) -> None:
         for role in get_args(Role):
@@ -63,7 +70,8 @@ class Uploads:
         if not self.is_busy():
             for file in self.folder.rglob("*"):
                 with suppress(FileNotFoundError):
-                    if file.is_file() and file.suffix != ".lock" and file.stat().st_mtime < time.time() - KEPT_SECONDS:
+                    is_lock = file.parent == self.folder and file.suffix == ".lock"
+                    if file.is_file() and not is_lock and file.stat().st_mtime < time.time() - KEPT_SECONDS:
                         file.unlink()
 
     def job(self) -> dict[str, Any] | None:
@@ -76,17 +84,19 @@ class Uploads:
     def is_busy(self) -> bool:
         return (job := self.job()) is not None and job["state"] in _UNDER_WAY
 
-    def ask(self, **request: Any) -> dict[str, Any]:
-        """Begin a job, unless one is under way."""
-        with self._writable(), FileLock(self.folder / "asking.lock"):
+    def ask(self, automatic: bool, **request: Any) -> dict[str, Any]:
+        """Begin a job, unless one is under way. It takes the files that wait, unless it is `automatic`."""
+        with self._locked():
             if self.is_busy():
                 raise ConflictError("An import or a training is under way. Wait until it has ended.")
             job = {"id": secrets.token_hex(8), "state": "waiting", **request, "stage": None, "done": 0.0}
+            job |= {"automatic": automatic, "files": [] if automatic else self.files()}
             return self.note(job | {"account": None, "trained": False, "error": None})
 
     def note(self, job: dict[str, Any]) -> dict[str, Any]:
-        with self._replacing(self._job) as file:
+        with self._scratch() as file:
             file.write(json.dumps(job).encode())
+            _move(file, self._job)
         return job
 
     def _refuse_while_importing(self) -> None:
@@ -94,13 +104,15 @@ class Uploads:
             raise ConflictError("The uploaded files are being imported. Wait until that has ended.")
 
     @contextmanager
-    def _replacing(self, target: Path) -> Iterator[IO[bytes]]:
+    def _locked(self) -> Iterator[None]:
+        with self._writable(), FileLock(self.folder / "asking.lock"):
+            yield
+
+    @contextmanager
+    def _scratch(self) -> Iterator[IO[bytes]]:
         with self._writable(), NamedTemporaryFile(dir=self.folder, delete=False) as file:
             try:
                 yield file
-                file.close()
-                target.parent.mkdir(exist_ok=True)
-                Path(file.name).replace(target)
             finally:
                 Path(file.name).unlink(missing_ok=True)
 
@@ -111,6 +123,12 @@ class Uploads:
             yield
         except OSError as error:
             raise UnavailableError(f"The guide's folder cannot be written to: {error.strerror}.") from error
+
+
+def _move(file: IO[bytes], target: Path) -> None:
+    file.close()
+    target.parent.mkdir(exist_ok=True)
+    Path(file.name).replace(target)
 
 
 def _safe(name: str) -> str:

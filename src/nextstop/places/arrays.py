@@ -31,6 +31,8 @@ _AS_STATED = (
     "phone",
     "address",
     "wikidata",
+    "opening_date",
+    "end_date",
 )
 
 

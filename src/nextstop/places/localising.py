@@ -1,7 +1,8 @@
 """An answer in the reader's language: its sentences, and the names of its places."""
 
+import re
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, cast
 
 import numpy as np
@@ -14,6 +15,7 @@ from nextstop.messages.languages import language_of, translated
 
 _NAMING = ("place", "places")  # the parameters of a sentence that hold names of places
 _WORDS_OF_WHY = ("reasons", "notes", "reason")
+_LATIN = re.compile("[A-Za-z]")
 
 
 def checked_language(lang: object) -> str | None:
@@ -21,6 +23,13 @@ def checked_language(lang: object) -> str | None:
     if (language := language_of(lang)) is None and lang is not None:
         raise RequestError(f"`lang` is a language's code, such as de or pt-BR, not {repr(lang)[:80]}.")
     return language
+
+
+def name_in(language: str, local: str | None, names: dict[str, str]) -> str | None:
+    """Without one in their language, readers of Latin script get the English name in place of one such as 金閣寺."""
+    if language in names:
+        return names[language]
+    return names["en"] if "en" in names and not _LATIN.search(local or "") and _is_in_latin_script(language) else local
 
 
 class Localiser:
@@ -59,7 +68,7 @@ class Localiser:
     def _name(self, name: Any, language: str) -> Any:
         if isinstance(name, list):
             return [self._name(each, language) for each in name]
-        return self._names.get(name, {}).get(language, name) if isinstance(name, str) else name
+        return name_in(language, name, self._names.get(name, {})) if isinstance(name, str) else name
 
     def _why(self, why: Why, language: str) -> Why:
         """Parameters keep the local names, so that the sentence can be put into a further language."""
@@ -76,5 +85,12 @@ class Localiser:
 
 
 def _named(local: str | None, names: dict[str, str], language: str) -> dict[str, Any]:
-    name = names.get(language, local)
+    name = name_in(language, local, names)
     return {"name": name, "local_name": None if name == local else local}
+
+
+@cache
+def _is_in_latin_script(language: str) -> bool:
+    from babel.core import get_global
+
+    return "_Latn" in get_global("likely_subtags").get(language, "")

@@ -87,7 +87,7 @@ def _checked_text(name: str, value: object) -> str | None:
 
 def _as_png(logo: bytes | str | os.PathLike[str]) -> bytes:
     """Drawn afresh, so that nothing of the file but its pixels is served."""
-    from PIL import Image
+    from PIL import Image, ImageOps
 
     try:
         if not isinstance(logo, bytes):
@@ -98,8 +98,8 @@ def _as_png(logo: bytes | str | os.PathLike[str]) -> bytes:
         picture = Image.open(BytesIO(logo), formats=("PNG", "JPEG", "WEBP", "GIF"))
         if picture.width * picture.height > _MOST_LOGO_PIXELS:
             raise Image.DecompressionBombError(f"it has over {_MOST_LOGO_PIXELS:,} pixels")
-        pixels = picture.convert("RGBA")
-    except (OSError, Image.DecompressionBombError) as error:
+        pixels = ImageOps.exif_transpose(picture).convert("RGBA")
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
         raise RequestError("The logo cannot be read, or is too large. Give a PNG, JPEG, WebP or GIF file.") from error
     pixels.thumbnail(_LOGO_SIZE)
     pixels.info.clear()

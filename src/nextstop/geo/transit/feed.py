@@ -138,7 +138,7 @@ class Feed:
         if self.dates is None or (left := (self.dates[1] - datetime.now(self.zone).date()).days) > _WARNING_DAYS:
             return None
         ending = "ran out after" if left < 0 else "runs out after"
-        return f"The timetable of {self.name} {ending} {self.dates[1]}. Import a newer feed with --transit."
+        return f"The timetable of {self.name} {ending} {self.dates[1]}. Import a newer feed."
 
     def stand_in(self, day: date) -> date | None:
         """The day itself if it is covered. Or else the nearest same weekday that has the usual service, if any."""

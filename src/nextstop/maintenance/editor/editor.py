@@ -15,8 +15,9 @@ from rapidfuzz.distance import DamerauLevenshtein
 from nextstop.core.arguments import check_number, checked_path
 from nextstop.core.errors import RequestError
 from nextstop.core.wording import counted, some
-from nextstop.importing.places.editing import likely_field, read_edit
+from nextstop.importing.places.editing import likely_field
 from nextstop.importing.places.sources import made_up_id
+from nextstop.maintenance.editor.checking import checked_edit
 from nextstop.maintenance.editor.todo import Task, place_tasks
 from nextstop.maintenance.editor.view import PlacesView
 from nextstop.maintenance.editor.week import week_of
@@ -29,6 +30,7 @@ from nextstop.serving.loaded_version import LoadedVersion
 from nextstop.serving.unmet import Unmet
 from nextstop.signals.crowd import Crowd
 from nextstop.storage.log.event_log import EventLog
+from nextstop.storage.log.places import drop_photo, keep_photo
 from nextstop.storage.snapshot import Snapshot, read_latest
 
 PHOTOS = "photos/"  # an uploaded photo's `image` is this and its name, relative to the guide's address
@@ -92,12 +94,15 @@ class Editor:
     def change(self, place: str, /, **fields: Any) -> Details:
         """Set fields, or empty them with None. A field that is no column goes into `extra`."""
         view = self._view()
-        return self._edit(view.ids[view.place(place)], self._cleaned(view, fields))
+        row = view.place(place)
+        if fields.get("place_id", view.ids[row]) != view.ids[row]:
+            raise RequestError("A place's id cannot change. Add a place with the new id, and merge this one into it.")
+        return self._edit(view.ids[row], checked_edit(view, fields, row))
 
     def add(self, name: str, /, *, place_id: str | None = None, **fields: Any) -> Details:
         """A new place. With `opening_date` and `end_date`, an event that is offered only on those days."""
         view = self._view()
-        edit = self._cleaned(view, fields | {"name": name})
+        edit = checked_edit(view, fields | {"name": name})
         if not edit["name"]:
             raise RequestError("A new place needs a name.")
         place_id = made_up_id(edit["name"], edit.get("lat"), edit.get("lon")) if place_id is None else place_id
@@ -111,7 +116,7 @@ class Editor:
         """What `guide.update_place` does: change the place with this id, or add it if it comes with a name."""
         view, place_id = self._view(), checked_id(place_id, "place_id")
         if (place := view.find(place_id)) is not None:
-            return self._edit(view.ids[place], self._cleaned(view, fields))
+            return self._edit(view.ids[place], checked_edit(view, fields, place))
         if len(called := view.tables.places.filter(name=place_id)):
             raise RequestError(f"{place_id!r} is a place's name. Give its id: {some(called['place_id'].to_list())}.")
         located = view.tables.places.drop_nulls("lat")["place_id"]
@@ -120,7 +125,7 @@ class Editor:
         if is_slip or not fields.get("name"):
             guess = view.did_you_mean(place_id) or "Check its spelling."
             raise RequestError(f"This guide has no place {place_id!r}. {guess} A new one needs a name, and a position.")
-        return self._edit(place_id, self._cleaned(view, fields))
+        return self._edit(place_id, checked_edit(view, fields))
 
     def close(self, place: str, first_day: date | str, last_day: date | str) -> Details:
         """Close it between two days, both included: as 2026-11-01, or as 11-01 for every year."""
@@ -187,10 +192,9 @@ class Editor:
     def set_photo(self, place: str, photo: bytes | str | os.PathLike[str], credit: str) -> Details:
         """Store a JPEG, PNG or WebP file, smaller and without its metadata. `credit` is shown beside it."""
         from nextstop.maintenance.editor.photos import MOST_BYTES, reencoded
-        from nextstop.storage.log.places import keep_photo
 
         view = self._view()
-        row, edit = view.place(place), self._cleaned(view, {"image_credit": credit})
+        row, edit = view.place(place), checked_edit(view, {"image_credit": credit})
         if not edit["image_credit"]:
             raise RequestError("A photo needs its credit: who took it, and its licence if it has one.")
         if not isinstance(photo, bytes):
@@ -230,20 +234,13 @@ class Editor:
             )
         return kept[1]
 
-    @staticmethod
-    def _cleaned(view: PlacesView, fields: dict[str, Any]) -> Edit:
-        edit = read_edit(fields, view.own_columns if fields.keys() - {*FIELDS} else ())
-        if "name" in edit and not edit["name"]:
-            raise RequestError("A place needs a name. To go back to its source's, revert `name`.")
-        if edit.get("opening_date") and edit.get("end_date") and edit["end_date"] < edit["opening_date"]:
-            raise RequestError(f"`end_date` is {edit['end_date']}, before `opening_date`, {edit['opening_date']}.")
-        if edit.get("part_of"):
-            edit["part_of"] = view.ids[view.place(edit["part_of"])]
-        return edit
-
     def _edit(self, place_id: str, edit: Edit, shown: str | None = None) -> Details:
         if edit:
+            in_use = self._view().images
             self._log.change_place(place_id, edit | {keys.TIME: time.time()})
+            for image in in_use - self._view().images:  # or one that was taken down could still be fetched
+                if image.startswith(PHOTOS):
+                    drop_photo(self._log, image.removeprefix(PHOTOS))
         return self.details(shown or place_id)
 
 

@@ -119,6 +119,12 @@ class PlacesView:
         return open_doubts(self.tables.sources.filter(pl.col("state").is_null()), self.edits, self.ids)
 
     @cached_property
+    def images(self) -> set[str]:
+        """With those of merged places, which come back when the merge is reverted."""
+        edited = (edit["image"] for edit in self.edits.values() if edit.get("image"))
+        return {*edited, *self.tables.places["image"].drop_nulls()}
+
+    @cached_property
     def own_columns(self) -> set[str]:
         extras = self.tables.places["extra"].drop_nulls()
         return set(extras.str.extract_all(r'"[^"\\]+": ').explode().drop_nulls().unique().str.slice(1).str.head(-3))

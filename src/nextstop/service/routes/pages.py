@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from pathlib import Path
-from textwrap import shorten
 from typing import Any
 from urllib.parse import quote, urljoin
 
@@ -16,12 +15,14 @@ from xstatic.pkg import leaflet
 from nextstop.core.caller import STRANGER
 from nextstop.core.errors import RequestError
 from nextstop.messages.languages import language_of, languages, page_words
+from nextstop.places.localising import name_in
 from nextstop.service.http.answers import Json
 from nextstop.service.http.headers import page_headers
 from nextstop.service.routes.installing import add_installing
 from nextstop.service.served import Served
 from nextstop.service.state import Service
 
+_LONGEST_PREVIEW = 200
 _WEB = Path(__file__).parents[1] / "web"
 _TEMPLATES = Environment(loader=FileSystemLoader(_WEB), autoescape=True, trim_blocks=True, lstrip_blocks=True)
 
@@ -64,12 +65,10 @@ def _preview(served: Served, place_id: str, language: str, address: str) -> dict
     with suppress(RequestError):
         if place_id:
             place = served.guide.seen_by(STRANGER).place(place_id[:500])
-            name = place.names.get(language) or place.name or site
-            description = (
-                shorten(place.description, 200, placeholder="…")
-                if place.description
-                else place.address or place.category
-            )
-            preview |= {"title": f"{name} · {site}", "description": description}
-            preview["image"] = urljoin(api, place.image) if place.image else preview["image"]
+            name = name_in(language, place.name, place.names) or site
+            text = " ".join((place.description or place.address or place.category or "").split())
+            text = text if len(text) <= _LONGEST_PREVIEW else f"{text[: _LONGEST_PREVIEW - 1].rstrip()}…"
+            preview |= {"title": f"{name} · {site}", "description": text}
+            if place.image:
+                preview["image"] = place.image if "://" in place.image else api + place.image
     return preview

@@ -39,7 +39,7 @@ def watch(guides: "dict[str, Guide]", settings: ServiceSettings) -> None:
                     is_due = settings.retrains and has_outgrown_its_models(manifest, tried[name])
                     if is_due and not uploads.is_busy() and not running_experiment(guide.log):
                         tried[name] = manifest.summary["visits"]
-                        uploads.ask(files=[], options={}, dry_run=False, train=True, automatic=True)
+                        uploads.ask(options={}, dry_run=False, train=True, automatic=True)
                 if uploads.is_busy():
                     _see_through(guide.path, settings)
         sleep(_LOOK_SECONDS)
@@ -96,6 +96,7 @@ def _build(folder: Path, settings: ServiceSettings, uploads: Uploads, job: dict[
         job["account"] = _without_paths(str(account), folder)
         if not job["dry_run"]:
             uploads.clear()
+            uploads.note(job)  # a training that is killed must not make it seem that nothing was imported
     if job["train"] and not job["dry_run"]:
         guide.train(progress=progress)
         job["trained"] = True
@@ -105,4 +106,4 @@ def _build(folder: Path, settings: ServiceSettings, uploads: Uploads, job: dict[
 def _without_paths(text: str, guide: Path) -> str:
     for role in ("places", "visits", "transit"):
         text = text.replace(f"{Uploads(guide).folder / role}{os.sep}", "")
-    return text.replace(f"{guide.parent}{os.sep}", "")
+    return text.replace(str(guide), guide.name)

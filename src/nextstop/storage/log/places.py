@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import insert, select
+from sqlalchemy import delete, insert, select
 
 from nextstop.storage.log.event_log import EventLog
 from nextstop.storage.log.schema import photos, place_changes
@@ -24,6 +24,11 @@ def keep_photo(log: EventLog, name: str, data: bytes) -> None:
     with log.writing() as connection:
         if connection.scalar(select(photos.c.name).where(photos.c.name == name)) is None:
             connection.execute(insert(photos), {"name": name, "data": data})
+
+
+def drop_photo(log: EventLog, name: str) -> None:
+    with log.writing() as connection:
+        connection.execute(delete(photos).where(photos.c.name == name))
 
 
 def stored_photo(log: EventLog, name: str) -> bytes | None:

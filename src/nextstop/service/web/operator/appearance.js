@@ -30,6 +30,7 @@ function form(api, brand) {
     } catch {
       fill(said, "That file is no picture that this browser can read. Choose a PNG, JPEG or WebP file.");
     }
+    target.value = ""; // or the same file could not be chosen again
   }
 
   async function save(event) {
@@ -51,7 +52,7 @@ function form(api, brand) {
     field("Title", input("title", { maxlength: 60 }), "In place of the folder's name."),
     field("Colour", input("colour", { type: "color", value: brand.colour ?? USUAL_COLOUR }), "Darkened or lightened until text can be read."),
     h("div", { class: "whole" }, field("A line of welcome", input("welcome", { maxlength: 200 }))),
-    field("Logo", h("input", { class: "input", type: "file", accept: "image/png,image/jpeg,image/webp", onchange: takeLogo })),
+    field("Logo", h("span", { class: "button editor-file" }, "Choose a picture", h("input", { class: "visually-hidden", type: "file", accept: "image/png,image/jpeg,image/webp", onchange: takeLogo }))),
     shown,
     field("Privacy notice", input("privacy", { type: "url", placeholder: "https://" })),
     field("Contact", input("contact"), "An email address, or the address of a page."),

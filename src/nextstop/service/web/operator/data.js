@@ -56,6 +56,7 @@ export function dataTab(api, name) {
     submit.disabled = busy || !(files.length || places);
     check.disabled = busy || !files.length;
     fill(outcome, job && jobCard(job, name));
+    if (job?.error?.includes(" --")) element.querySelector("details").open = true;
   }
 
   async function attempt(action) {
@@ -94,17 +95,23 @@ export function dataTab(api, name) {
 
   function begin(event) {
     event.preventDefault();
-    const { day_first, columns, around, ...texts } = Object.fromEntries([...new FormData(event.target)].filter(([, value]) => value));
+    const { day_first, columns, around, rating_scale, missing, force, ...texts } = Object.fromEntries([...new FormData(event.target)].filter(([, value]) => value));
     attempt(() => api.post("build", {
       ...texts,
       dry_run: event.submitter === check,
       day_first: day_first && day_first === "day",
-      columns: columns && Object.fromEntries(columns.split(";").map((pair) => pair.split("=").map((side) => side.trim()))),
+      columns: columns && Object.fromEntries(columns.split(";").map((pair) => pair.split("=").map((side) => side.trim())).filter(([name]) => name)),
       around: around?.split(",").map(Number),
+      rating_scale: rating_scale?.split(",").map(Number),
+      missing: missing?.split(";").map((word) => word.trim()),
+      force: force && true,
     }));
+    if (event.submitter !== check) event.target.elements.force.checked = false; // it must not outlast the files that it was meant for
   }
 
-  const field = (label, name, placeholder) => h("label", { class: "field" }, h("span", {}, label), h("input", { class: "input", name, placeholder }));
+  // An import's messages name the command line's options, so each label shows its own.
+  const titled = (label, option) => h("span", {}, label, " ", h("code", {}, `--${option}`));
+  const field = (label, name, placeholder, option = name.replace("_", "-")) => h("label", { class: "field" }, titled(label, option), h("input", { class: "input", name, placeholder }));
   const element = h("form", { class: "building", onsubmit: begin },
     intro,
     h("div", { class: "zones" }, Object.entries(ROLES).map(zone)),
@@ -112,11 +119,17 @@ export function dataTab(api, name) {
       h("div", { class: "zones" },
         field("Time zone", "timezone", "Europe/Vaduz"),
         field("Encoding of CSV files", "encoding", "cp1252"),
-        h("label", { class: "field" }, h("span", {}, "01/02/2024 means"),
+        h("label", { class: "field" }, titled("01/02/2024 means", "day-first"),
           h("select", { class: "input", name: "day_first" }, [["", "What the column shows"], ["day", "1 February"], ["month", "2 January"]].map(([value, words]) => h("option", { value }, words)))),
-        field("Columns, as field=header", "columns", "name=Titel; lat=Breite"),
-        field("Only within: latitude, longitude, km", "around", "47.14, 9.52, 15"),
-        field("A name for this source of places", "source", "editors"))),
+        field("Columns, as field=header", "columns", "name=Titel; lat=Breite", "column"),
+        field("Words for an empty cell", "missing", "n/a; unknown"),
+        field("Sheet of a workbook", "sheet", "Places"),
+        field("Within latitude, longitude, km", "around", "47.14, 9.52, 15"),
+        field("Only this city", "city", "Vaduz"),
+        field("A name for this source", "source", "editors"),
+        field("Lowest and highest rating", "rating_scale", "1, 10"),
+        field("The visitor, if no column says", "user", "ann"),
+        h("label", { class: "editor-check" }, h("input", { type: "checkbox", name: "force" }), titled("Import in spite of a refusal", "force")))),
     said,
     h("div", { class: "actions" }, submit, check, h("span", { class: "note" }, "The first training downloads a text model. Your data stays on this server.")),
     outcome);

@@ -103,7 +103,7 @@ function askForKey(names, name, complaint) {
       "form",
       { class: "card sign-in", onsubmit: signIn },
       h("h1", {}, "Sign in", !choosing && [" to ", isolated(name)]),
-      h("p", { class: "muted" }, "See how the guide is doing, compare models, and roll one back."),
+      h("p", { class: "muted" }, "Import data, edit places, set rules, and see how the guide is doing."),
       choosing && h("label", { class: "field" }, h("span", {}, "Guide"), guide),
       h("label", { class: "field" }, h("span", {}, "Operator's key"), key),
       said,

@@ -9,6 +9,8 @@ const ACTIONS = { promote: "Promote", demote: "Demote", leave_out: "Leave out" }
 const RELATIONS = { "=": "is", "!=": "is not", ">=": "is at least", "<=": "is at most", ">": "is over", "<": "is under", "": "is set" };
 const BLANK = { name: "", action: "promote", where: ["category="] };
 const LISTED = 8;
+const USUAL_REACH_KM = 3;
+let rowsMade = 0;
 
 const field = (label, control) => h("label", { class: "field" }, h("span", {}, label), control);
 const input = (attributes) => h("input", { class: "input", dir: "auto", ...attributes });
@@ -23,11 +25,11 @@ function partsOf(condition) {
 export function rulesTab(api) {
   const editing = h("div", {});
   const trial = trialPart(api);
-  let fields = [];
+  const known = {}; // the guide's rules, its fields, and the values of some
 
-  const edit = (rule) => fill(editing, ruleForm(api, rule, fields, trial, () => shown.reload().then(() => edit(BLANK))));
-  const shown = section("Rules", () => api.get("rules"), (answer) => {
-    fields = answer.fields;
+  const edit = (rule) => fill(editing, ruleForm(api, rule, known, trial, () => shown.reload().then(() => edit(BLANK))));
+  const shown = section("Rules", () => Promise.all([api.get("rules"), api.get("")]), ([answer, { categories, kinds }]) => {
+    Object.assign(known, answer, { values: { category: categories.map(({ name }) => name), kind: Object.keys(kinds) } });
     if (!editing.firstChild) edit(BLANK);
     if (!answer.rules.length) return empty("No rules yet", "A rule promotes, demotes or leaves out places, in every list and plan.");
     return h("div", { class: "card padded" }, h("div", { class: "others" }, h("ul", {}, answer.rules.map(entry))));
@@ -41,7 +43,7 @@ export function rulesTab(api) {
     });
     return h("li", {},
       h("div", {},
-        h("b", {}, isolated(rule.name)), " ", rule.in_force ? badge("In force", "good") : badge("Not today"),
+        h("b", {}, isolated(rule.name)), " ", rule.in_force ? badge("In force", "good") : badge("Not today"), " ", !rule.places && badge("Covers no place", "warn"),
         h("p", { class: "note", dir: "auto" }, inWords(rule))),
       h("div", { class: "actions" },
         h("button", { class: "button", onclick: () => edit(rule).querySelector("select").focus() }, "Edit", about),
@@ -57,14 +59,14 @@ function inWords({ action, where, places, first_day, last_day }) {
   return `${ACTIONS[action]} ${several(places, "place")} where ${conditions.join(" and ")}${dates}`;
 }
 
-function ruleForm(api, rule, fields, trial, saved) {
+function ruleForm(api, rule, known, trial, saved) {
   const said = complaint();
   const name = input({ value: rule.name, maxlength: 100, readonly: Boolean(rule.name) });
   const action = select(Object.entries(ACTIONS), rule.action, { onchange: () => (reachField.hidden = action.value !== "promote") });
   const [first, last] = [rule.first_day, rule.last_day].map((value) => input({ type: "date", value }));
-  const reach = input({ type: "number", min: 0.1, step: "any", value: rule.within_km });
-  const reachField = Object.assign(field("Only to travellers within, in km (optional)", reach), { hidden: rule.action !== "promote" });
-  const conditions = h("div", { class: "conditions" }, rule.where.map((each) => conditionRow(each, fields)));
+  const reach = input({ type: "number", min: 0.1, step: "any", value: rule.within_km ?? USUAL_REACH_KM });
+  const reachField = Object.assign(field("Only to travellers within, in km", reach), { hidden: rule.action !== "promote" });
+  const conditions = h("div", { class: "conditions" }, rule.where.map((each) => conditionRow(each, known)));
   const body = () => ({
     action: action.value,
     where: [...conditions.children].map((row) => row.written()),
@@ -75,6 +77,7 @@ function ruleForm(api, rule, fields, trial, saved) {
 
   async function save() {
     if (!name.value.trim()) throw new Error("Give the rule a name.");
+    if (!rule.name && known.rules.some((each) => each.name === name.value.trim())) throw new Error("Another rule has that name. Edit that one, or choose another name.");
     await api.put(`rules/${encodeURIComponent(name.value.trim())}`, body());
     announce("The rule is saved.");
     await saved();
@@ -85,23 +88,35 @@ function ruleForm(api, rule, fields, trial, saved) {
     h("div", { class: "pair" }, field("Name", name), field("What it does", action)),
     h("fieldset", {}, h("legend", {}, "To places where"), conditions,
       h("p", { class: "note" }, "Put | between values of which any will do, as in Bar|Pub."),
-      h("button", { type: "button", class: "button quiet", onclick: () => conditions.append(conditionRow("kind=", fields)) }, "Add a condition")),
+      h("button", { type: "button", class: "button quiet", onclick: () => conditions.append(conditionRow("kind=", known)) }, "Add a condition")),
     h("div", { class: "pair" }, field("From (optional)", first), field("Until (optional)", last)),
     reachField,
     said,
     h("div", { class: "actions" },
-      actionButton("Save rule", said, save, { class: "button primary" }),
+      actionButton("Save rule", said, save, { class: "button primary", type: "submit" }),
       actionButton("Preview", said, () => trial.preview({ name: name.value.trim() || undefined, ...body() })),
       rule.name && h("button", { type: "button", class: "button quiet", onclick: saved }, "Cancel")));
 }
 
-function conditionRow(condition, fields) {
+function conditionRow(condition, { fields, values }) {
   const parts = partsOf(condition);
-  const name = select([...new Set([...fields, parts.name])].map((each) => [each, each]), parts.name, { "aria-label": "Field" });
-  const value = input({ value: parts.value, "aria-label": "Value", disabled: !parts.relation });
+  const name = select([...new Set([...fields, parts.name])].map((each) => [each, each]), parts.name, { "aria-label": "Field", onchange: suggest });
+  const suggestions = h("datalist", { id: `values-${++rowsMade}` });
+  const value = input({ value: parts.value, list: suggestions.id, "aria-label": "Value", disabled: !parts.relation });
   const relation = select(Object.entries(RELATIONS), parts.relation, { "aria-label": "Relation", onchange: () => (value.disabled = !relation.value) });
-  const row = h("div", {}, name, relation, value, h("button", { type: "button", class: "button quiet", "aria-label": "Remove this condition", onclick: () => row.remove() }, "×"));
-  return Object.assign(row, { written: () => name.value + relation.value + (relation.value && value.value) });
+  const row = h("div", {}, name, relation, value, suggestions, h("button", { type: "button", class: "button quiet", "aria-label": "Remove this condition", onclick: () => row.remove() }, "×"));
+
+  function suggest() {
+    fill(suggestions, (values[name.value] ?? []).map((each) => h("option", { value: each })));
+  }
+
+  function written() {
+    if (relation.value && !value.value.trim()) throw new Error(`Give a value for ${name.value}, or remove that condition.`);
+    return name.value + relation.value + (relation.value && value.value);
+  }
+
+  suggest();
+  return Object.assign(row, { written });
 }
 
 /** The traveller whose list is tried, and what comes of it. */
@@ -125,6 +140,7 @@ function trialPart(api) {
   }
 
   async function explain() {
+    if (!place.value.trim()) throw new Error("Write a place's name or id first.");
     const found = await api.post("explain", { place: place.value.trim(), request: await request() });
     fill(outcome, h("div", { class: "card padded column" },
       h("h3", {}, nameOf(found), found.in_list ? ` is number ${found.rank} in this list` : " is not in this list"),
@@ -139,7 +155,7 @@ function trialPart(api) {
       h("div", { class: "pair" }, field("Where: a place, or latitude, longitude", near), field("When (empty for any time)", at)),
       field("Why is this place in the list, or not?", place),
       said,
-      h("div", { class: "actions" }, actionButton("Explain", said, explain))),
+      h("div", { class: "actions" }, actionButton("Explain", said, explain, { type: "submit" }))),
     outcome);
   return { element, preview };
 }

@@ -22,6 +22,9 @@ export const longDate = formatter({ weekday: "long", day: "numeric", month: "lon
 
 export const weekday = formatter({ weekday: "short" });
 export const month = formatter({ month: "short" });
+export const dayOfYear = formatter({ day: "numeric", month: "short" });
+export const fullDate = formatter({ dateStyle: "medium" });
+export const dateRange = (first, last) => new Intl.DateTimeFormat(locale, { dateStyle: "medium", timeZone: "UTC" }).formatRange(wall(first), wall(last));
 
 export function dayName(iso) {
   return { [today()]: t("Today"), [tomorrow()]: t("Tomorrow") }[dateOf(iso)] ?? shortDate(iso);

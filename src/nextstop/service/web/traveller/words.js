@@ -12,7 +12,11 @@ export function titleOf(name) {
 
 export const capitalised = (text) => text.replace(/^./u, (first) => first.toUpperCase());
 
-export const nameOf = (place) => shortened(place.names?.[language] ?? place.name ?? sortOf(place) ?? t("Unnamed place"), LONGEST_NAME);
+const READS_LATIN = new Intl.Locale(language).maximize().script === "Latn";
+
+/** Without one in their language, readers of Latin script get the English name in place of one such as 金閣寺. */
+const translatedName = ({ name, names }) => names?.[language] ?? (READS_LATIN && !/[a-z]/i.test(name ?? "") ? names?.en : null);
+export const nameOf = (place) => shortened(translatedName(place) ?? place.name ?? sortOf(place) ?? t("Unnamed place"), LONGEST_NAME);
 
 /** What its signs say, where that is not the reader's name for it. */
 export function localNameOf(place) {

@@ -27,7 +27,7 @@ export function addingView(editor, isEvent) {
     h("header", { class: "editor-head" }, backLink(), h("h2", { tabindex: -1 }, isEvent ? "A new event" : "A new place"), h("p", { class: "note" }, isEvent ? "Travellers are offered it only on its days." : "A photo and the other details can follow once it is added.")),
     group("About", form.grid("name*", "category", "kind", "description*")),
     group("When", isEvent && form.grid("opening_date", "end_date"), hoursField(editor, form)),
-    group("Where", positionPart(editor, form, { place_id: "", name: "" })),
+    group("Where", positionPart(editor, form, { place_id: "", name: isEvent ? "The new event" : "The new place" })),
     h("div", { class: "card editor-save" }, said, h("a", { class: "button", href: "#places", onclick: () => editor.drafts.delete(key) }, "Cancel"), actionButton(isEvent ? "Add the event" : "Add the place", said, add, { class: "button primary", type: "submit" })),
   );
   return { element, shown: () => editor.show([], { move: false }) };

@@ -1,7 +1,7 @@
 // What is known of a place beyond its name: photo, description, access, price, address, hours and links.
 import { h, isolated } from "../../shared/dom.js";
 import { t } from "../../shared/language.js";
-import { month, weekday } from "../clock.js";
+import { dateRange, dayOfYear, fullDate, month, today, weekday } from "../clock.js";
 import { api, guide } from "../data/session.js";
 import { NEEDS } from "../words.js";
 import { icon } from "./icons.js";
@@ -18,6 +18,8 @@ const HOURS_WORDS = new Map([
     sunrise: t("sunrise"), dawn: t("sunrise"), sunset: t("sunset"), dusk: t("sunset"),
   }),
 ]);
+// A date such as "2027 Nov 01", unless it is one of "Dec 24-26" or "Dec 24,26"; a comment; a word; a separator.
+const HOURS_PARTS = new RegExp(String.raw`(?:(\d{4}) )?(${MONTHS.join("|")}) (0[1-9]|[12]\d|3[01])(?![:\d]|[-,]\d\d?\b)|"[^"]*"|[A-Za-z]+|-|,(?! )`, "g");
 
 const home = () => new URL(api.url("places"), location);
 
@@ -43,6 +45,7 @@ export function about(place) {
 
 function labelsOf(place) {
   return [
+    daysOf(place),
     place.temporarily_closed && t("Closed for now"),
     place.outside_only && t("Seen from outside"),
     place.wheelchair === false && t("Limited or no wheelchair access"),
@@ -53,8 +56,17 @@ function labelsOf(place) {
   ].filter(Boolean);
 }
 
+/** Those of an event, or of a place that has yet to open. */
+function daysOf({ opening_date: first, end_date: last }) {
+  if (last) return first && first <= last ? dateRange(first, last) : t("Last day: {date}", { date: fullDate(last) });
+  return first > today() && t("Opens on {date}", { date: fullDate(first) });
+}
+
 function ruleInWords(rule) {
-  const words = rule.replace(/"[^"]*"|[A-Za-z]+|-|,(?! )/g, (part) => HOURS_WORDS.get(part) ?? { "-": "–", ",": ", " }[part] ?? part);
+  const words = rule.replace(HOURS_PARTS, (part, year, monthName, day) => {
+    if (!day) return HOURS_WORDS.get(part) ?? { "-": "–", ",": ", " }[part] ?? part;
+    return (year ? fullDate : dayOfYear)(`${year ?? 2024}-${twoDigits(MONTHS.indexOf(monthName))}-${day}`);
+  });
   return isolated(rule === "24/7" ? t("Open 24 hours") : words);
 }
 
