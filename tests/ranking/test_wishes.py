@@ -100,13 +100,15 @@ def test_a_wish_that_finds_nothing_is_kept_only_once_several_have_made_it(own_qu
 
     for _ in range(5):
         own_quay.live.offer("ann", like="I want sushi")
+    for session in range(20):  # of one address
+        own_quay.live.offer(f"anon-abcdef{session:026x}", like="sushi")
     assert stored()[0] == []
     assert "sushi" not in stored()[1]
     for number in range(30):
         own_quay.live.offer(f"visitor{number}", like="Sushi!")
         own_quay.live.offer(f"visitor{number}", like="pizza")
     listed, rows = stored()
-    assert [(each["wish"], each["times"]) for each in listed] == [("sushi", 35)]
+    assert [(each["wish"], each["times"]) for each in listed] == [("sushi", 55)]
     assert not any(word in rows for word in ("ann", "visitor", "pizza"))
     own_quay.update_place("green", cuisine="sushi")
     assert own_quay.live.unmet_wishes() == []

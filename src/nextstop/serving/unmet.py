@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import date, timedelta
 from typing import Any
 
+from nextstop.core.voices import voice_of
 from nextstop.ranking.recommender import Recommender
 from nextstop.ranking.wishes import Wish
 from nextstop.storage.log.batching import WriteBehind
@@ -20,7 +21,7 @@ class Unmet:
     def note(self, wish: Wish, user: str | None) -> None:
         """Of a wish that nothing in the guide matches, only the words that it turns on are kept."""
         if _is_unmet(wish) and 0 < len(words := " ".join(dict.fromkeys(wish.fit.words))) <= _LONGEST:
-            self._waiting.add((words, user))
+            self._waiting.add((words, user and voice_of(user)))
 
     def commonest(self, recommender: Recommender) -> list[dict[str, Any]]:
         """Those that still find nothing."""
