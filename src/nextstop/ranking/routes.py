@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from itertools import combinations, permutations
+from typing import Any
 
 import numpy as np
 
@@ -118,7 +119,9 @@ def _costs(km: Floats) -> Floats:
 
 
 def _bare(stop: Suggestion) -> Suggestion:
-    return replace(stop, name=None, category=None, lat=None, lon=None, stars=None, open=None, open_until=None, extra={})
+    """Built anew, so that no field that a suggestion gains can tell of the place."""
+    unknown: dict[str, Any] = dict.fromkeys(("name", "category", "lat", "lon", "distance_km", "stars", "open"))
+    return Suggestion(place_id=stop.place_id, score=stop.score, why=stop.why, extra={}, **unknown)
 
 
 def _explained(grounds: list[tuple[Reason, float]]) -> list[Why]:

@@ -82,11 +82,13 @@ def test_places_alone_give_a_route_along_the_way_that_bends_for_a_major_sight(tm
 def test_closed_places_and_homes_are_never_between_and_a_strangers_home_stays_unknown(tmp_path):
     columns = {"closed": [place == "c" for place in "abcdefgh"], "listed": [place != "d" for place in "abcdefgh"]}
     guide = guide_of(tmp_path, visits_of(*["acdb"] * 9), LEARNED, **ROW, **columns, name=list("ABCDEFGH"))
+    guide.update_place("d", address="1 Secret Lane", phone="555 0100", names={"de": "Secret"})
     assert sorted(ids(guide.route("a", "b", stops=6))) == list("abefgh")
     with pytest.raises(nextstop.NextstopError, match="6 stops at most"):
         guide.route("a", "b", stops=7)
     home, after = guide.route("d", "b", stops=2)
     assert (home.place_id, home.name, home.lat, after.distance_km) == ("d", None, None, None)
+    assert (home.address, home.phone, home.names) == (None, None, {})
     assert guide.route("d", "b", stops=2, user="u1")[0].name == "D"
 
 
