@@ -181,7 +181,11 @@ def test_a_model_and_an_update_are_rolled_back(open_page, server, guides):
     page, guide = open_page(failures="422"), guides[2]
     guide.train("popular", activate=True)
     guide.live.start_experiment(["live", "nearest"])
+    with writing(guide.path) as draft:
+        note = {"id": 99, "name": "trace", "job": "ranker", "time": "2026-04-03T10:00:00+00:00"}
+        draft.manifest.dropped.append(note | {"why": "it held an erased visitor", "stopped_experiment": 7})
     sign_in(page, server, "spare")
+    expect(region(page, "Models")).to_contain_text("it held an erased visitor. That ended experiment 7.")
     press(page, "Roll back to model 1")
     expect(page.get_by_role("dialog")).to_contain_text(re.compile("It replaces popular.*until you stop experiment 1"))
     press(page.get_by_role("dialog"), "Roll back")

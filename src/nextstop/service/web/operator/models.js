@@ -11,15 +11,21 @@ const AT_FIRST = 2;
 const METRIC = "ndcg@10";
 
 export function modelsSection(api, changed) {
-  return section("Models", () => Promise.all([api.get("info"), api.get("experiments")]), ([{ models }, [latest]]) => {
-    if (!models.length) return empty("Not trained yet", "The guide suggests by fixed rules. Run ", h("code", {}, "nextstop train"), " on it, then refresh: no restart is needed.");
+  return section("Models", () => Promise.all([api.get("info"), api.get("experiments")]), ([{ models, dropped }, [latest]]) => {
+    if (!models.length) return [empty("Not trained yet", "The guide suggests by fixed rules. Run ", h("code", {}, "nextstop train"), " on it, then refresh: no restart is needed."), dropped.length > 0 && h("div", { class: "card rows" }, deleted(dropped))];
     const jobs = Object.keys(JOBS).map((job) => models.filter((model) => model.job === job).toReversed());
-    return h("div", { class: "card rows" }, jobs.filter((own) => own.length).map((own) => job(own, latest?.stopped === null && latest, api, changed)));
+    return h("div", { class: "card rows" }, jobs.filter((own) => own.length).map((own) => job(own, latest?.stopped === null && latest, api, changed)), dropped.length > 0 && deleted(dropped));
   });
 }
 
 const named = (model) => [isolated(model.name), ` (model ${model.id})`];
 const origin = (model) => h("p", { class: "note" }, `Trained ${moment(model.trained)} on ${several(model.visits, "visit")}`);
+
+function deleted(dropped) {
+  const note = (model) => [`Deleted ${moment(model.time)}: ${model.why}.`, model.stopped_experiment && ` That ended experiment ${model.stopped_experiment}.`];
+  const row = (model) => h("li", {}, h("div", {}, h("b", {}, named(model)), h("p", { class: "note" }, note(model))));
+  return h("div", { class: "job" }, h("h3", { class: "eyebrow" }, "Deleted"), h("div", { class: "others" }, folded(dropped.toReversed().map(row), AT_FIRST, "earlier deletion")));
+}
 
 function job(models, running, api, changed) {
   const active = models.find((model) => model.active);
