@@ -7,11 +7,14 @@ from datetime import datetime, timedelta
 
 import polars as pl
 import pytest
+from PIL import Image
 from support.tables import ids, street, walks
 from support.traces import traces
 
 import nextstop
 from nextstop.importing.account import RejectedRowsWarning
+from nextstop.maintenance.uploads import KEPT_SECONDS, Uploads
+from nextstop.storage.log.places import stored_photo
 from nextstop.training import plan
 
 USER, SECRET = "zelda-7f3a", "quixotic"
@@ -164,3 +167,33 @@ def test_a_home_goes_with_its_only_visitor_and_no_import_brings_it_back(tmp_path
         assert ids(guide.recommend("u1", at=None))
         assert "1 row skipped, of homes erased since" in str(guide.add(places, visits))
     guide.train()
+
+
+def test_a_home_goes_with_its_photo_though_the_visit_to_it_was_never_folded(tmp_path, database):
+    guide = nextstop.Guide.create(tmp_path / "g", street(), walks("ab"), database=database)
+    photos = {}
+    for place, colour in (("zelda-home", "red"), ("zelda-home", "blue"), ("a", "blue"), ("flat", "green")):
+        if place != "a":
+            guide.update_place(place, name=place, category="Home (private)", listed=False)
+        Image.new("RGB", (8, 8), colour).save(tmp_path / "photo.png")
+        guide.editor.set_photo(place, tmp_path / "photo.png", "The office")
+        photos[colour] = guide.place(place).image.rpartition("/")[2]
+    for user, place in (("leaver", "zelda-home"), ("leaver", "flat"), ("anon-guest", "flat")):
+        guide.record(user, place)
+
+    guide.forget("leaver")
+
+    assert traces(guide, "zelda") == set()
+    assert [colour for colour, name in photos.items() if stored_photo(guide.log, name)] == ["blue", "green"]
+    guide.forget("anon-guest")
+    assert guide.info()["places"] == len(street())
+
+
+def test_an_erasure_clears_the_uploads_that_a_stopped_service_has_left(guide):
+    with Uploads(guide.path).receiving("visits", "log.csv") as file:
+        file.write(USER.encode())
+    for path in guide.path.rglob("log.csv"):
+        os.utime(path, (0, time.time() - KEPT_SECONDS - 1))
+    assert traces(guide, USER)
+    guide.forget(USER)
+    assert traces(guide, USER) == set()

@@ -39,6 +39,19 @@ def test_an_outsider_reads_nobody_and_rewrites_nothing(served):
     server, guide = served
     for check in (_private_columns_stay_private, _many_events_go_in_one_request, _nobody_is_read_off_the_numbers):
         check(server, guide)
+    _another_device_restores_nothing(server, guide)
+
+
+def _another_device_restores_nothing(server, guide):
+    phone, laptop = server.visitor(), server.client()
+    laptop.post("session/takeover", json={"code": phone.post("session/handover").json()["code"]}).raise_for_status()
+    assert phone.post("feedback", json=events(["p1"], waited=1e12)[0]).json() == {"recorded": True}
+    laptop.delete(f"users/{phone.user}").raise_for_status()
+    old, new = events(["p2", "p3"], waited=3600), events(["p4"], time="2020-05-05T12:00")
+    assert phone.post("feedback", json=old[0]).json() == {"recorded": False}
+    assert phone.post("feedback", json=old).json() == {"recorded": [False, False]}
+    assert phone.post("feedback", json=[old[1], *new]).json() == {"recorded": [False, True]}
+    assert [visit["place_id"] for visit in guide.history(phone.user)["visits"]] == ["p4"]
 
 
 def _private_columns_stay_private(server, guide):

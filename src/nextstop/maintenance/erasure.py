@@ -2,11 +2,14 @@
 
 import time
 from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from nextstop.core.visits import Records
+from nextstop.maintenance.uploads import Uploads
 from nextstop.storage.log.event_log import EventLog
-from nextstop.storage.log.polling import newest_tombstone
+from nextstop.storage.log.polling import events_of, newest_tombstone
 from nextstop.storage.manifest import Manifest
 from nextstop.storage.snapshot import Snapshot, read_latest
 from nextstop.storage.writer import writing
@@ -17,8 +20,17 @@ if TYPE_CHECKING:
 
 def erase_from_log(guide: Path, log: EventLog, user: str) -> dict[str, int]:
     """Returns how many visits and events they had. It leaves a tombstone, so a kill cannot undo it."""
-    stored = read_latest(guide, lambda snapshot: snapshot.histories.history(snapshot.users.find(user)))
-    return {"stored_visits": len(stored), "events": log.erase(user, max(time.time(), stored["instant"].max(initial=0)))}
+    logged = {event.place_id for event in events_of(log, user) if event.kind == "visit" or event.rating or event.text}
+
+    def read(snapshot: Snapshot) -> tuple[Records, list[str]]:
+        places = snapshot.places
+        found = (place for place in map(places.ids.find, logged) if place is not None)
+        unlisted = [places.ids[place] for place in found if not places.listed[place]]
+        return snapshot.histories.history(snapshot.users.find(user)), unlisted
+
+    stored, unlisted = read_latest(guide, read)
+    until = max(time.time(), stored["instant"].max(initial=0))
+    return {"stored_visits": len(stored), "events": log.erase(user, until, unlisted)}
 
 
 def erase_from_folder(guide: Path, log: EventLog, users: Collection[str]) -> None:
@@ -59,3 +71,5 @@ def _rewrite(guide: Path, log: EventLog, users: Collection[str], up_to: int = 0)
             fold_into(draft, log, leavers=leavers)
         elif users:
             scrub_rejects(guide, set(users).__contains__)
+    with suppress(OSError):  # they are the service's, which may run as someone else
+        Uploads(guide).expire()  # it does this too, but may have been stopped since

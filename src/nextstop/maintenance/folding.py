@@ -59,8 +59,8 @@ def fold_into(
     if not (backlog.visits or backlog.erased or backlog.places or backlog.decided):
         return False
     before = snapshot.tables()
-    after, erased = _folded(snapshot, before, backlog, decisions, leavers)
-    after = without_homes(snapshot, log, after, erased)
+    folded, erased = _folded(snapshot, before, backlog, decisions, leavers)
+    after = without_homes(snapshot, log, folded, erased, backlog.erased)
     manifest.folded, manifest.held = backlog.through, held
     manifest.note_erasures(erased)
     manifest.public_columns, manifest.rules = decisions.public_columns, decisions.rules
@@ -74,7 +74,7 @@ def fold_into(
     if backlog.erased:
         scrub_rejects(draft.guide, lambda user: tombstone_name(manifest.identity, user) in backlog.erased)
         shutil.rmtree(draft.guide / CHECKPOINTS, ignore_errors=True)
-    if erased or backlog.visits or backlog.places or not after.visits.equals(before.visits):
+    if erased or backlog.visits or backlog.places or after is not folded or not after.visits.equals(before.visits):
         store_tables(draft, after, before)
         crowd = manifest.parts["crowd"]
         same_text = same_places(after, before) and after.reviews().equals(before.reviews())

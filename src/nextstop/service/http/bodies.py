@@ -135,6 +135,8 @@ class FeedbackBody(Body):
     time: Short | None = None
     list_id: Id | None = None
     """The list in which the place was offered."""
+    waited: Annotated[Number, Field(ge=0)] | None = None
+    """Seconds for which a device has held it back. If the visitor was erased meanwhile, it is not recorded."""
 
 
 _MANY = Field(min_length=1, max_length=1000, fail_fast=True)

@@ -1,12 +1,13 @@
 """Identities, feedback, and a visitor's own data."""
 
 from datetime import UTC, datetime, timedelta
-from functools import partial
+from functools import cache, partial
 from time import time
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Body, HTTPException
 
+from nextstop.guide import Guide
 from nextstop.maintenance.erasure import erase_from_log
 from nextstop.ranking.feedback import checked_id
 from nextstop.service.http.access import Call, Calling, Operating
@@ -14,6 +15,7 @@ from nextstop.service.http.answers import History, Json, Recorded, Session, Toke
 from nextstop.service.http.bodies import FeedbackBodies, TokenBody
 from nextstop.service.http.limits import network_of
 from nextstop.service.routes.ids import PathId
+from nextstop.storage.log.polling import erased_at
 
 router = APIRouter(tags=["visitors"])
 _SESSION_SECONDS = 365 * 86_400
@@ -66,10 +68,18 @@ async def feedback(call: Calling, body: Annotated[FeedbackBodies, Body()]) -> Js
         raise HTTPException(422, f"Without the operator's key, send {_MOST_OF_A_VISITOR} events at most at once.")
     for _ in events:
         call.spend("writes")
-    write = (
-        partial(call.guide.record_all, events) if isinstance(body, list) else partial(call.guide.record, **events[0])
-    )
-    return Json(Recorded(await call.service.writing(write)))
+    return Json(Recorded(await call.service.writing(partial(_record, call.guide, events, isinstance(body, list)))))
+
+
+def _record(guide: Guide, events: list[dict[str, Any]], as_array: bool) -> bool | list[bool]:
+    """Another device or tab may still hold events from before an erasure, and must not bring them back."""
+    now, last_erasure = time(), cache(partial(erased_at, guide.log))
+    waits = [(each["user"], each.pop("waited")) for each in events]
+    stale = [bool(waited) and last_erasure(user) > max(now - waited, 0) for user, waited in waits]
+    if not as_array:
+        return not stale[0] and guide.record(**events[0])
+    recorded = iter(guide.record_all(each for each, is_stale in zip(events, stale, strict=True) if not is_stale))
+    return [not is_stale and next(recorded) for is_stale in stale]
 
 
 @router.get("/users/{user:id}", response_model=History)

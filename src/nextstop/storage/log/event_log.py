@@ -3,7 +3,7 @@
 import os
 import secrets
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from threading import Lock
@@ -121,13 +121,16 @@ class EventLog(Link):
             return True
         return not urgent and bool(self.query(_ANY_VISIT, (folded if after is None else after,), insist=True))
 
-    def erase(self, user: str, until: float) -> int:
-        """Delete all that the log holds of a visitor, and leave a tombstone. Returns the number of their events."""
+    def erase(self, user: str, until: float, homes: Collection[str] = ()) -> int:
+        """Delete all that the log holds of a visitor, and leave a tombstone. Returns the number of their events.
+
+        Each of the `homes` gets a tombstone too, for the fold that must see whether anyone else was there.
+        """
         from nextstop.storage.log.statements import erase
 
         with self.writing() as connection:
             self.database.allow_time(connection)
-            return erase(connection, self.identity, user, until)
+            return erase(connection, self.identity, user, until, homes)
 
     def change_place(self, place_id: str, fields: dict[str, Any]) -> None:
         from nextstop.storage.log.statements import change_place

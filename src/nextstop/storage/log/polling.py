@@ -1,7 +1,8 @@
 """What every serving process keeps asking the log. These reads are quick, and do without SQLAlchemy."""
 
-from nextstop.core.feedback import REMOVED, Event
+from nextstop.core.feedback import MICROS, REMOVED, Event
 from nextstop.storage.log.link import Link
+from nextstop.storage.log.tombstones import tombstone_name
 
 ACCEPTED, REJECTED, ROLLED_BACK, ROLLBACK, DISCARDED = "accepted", "rejected", "rolled back", "rollback", "discarded"
 _NEWER = """
@@ -57,3 +58,9 @@ def events_of(log: Link, user: str) -> list[Event]:
 
 def newest_tombstone(log: Link) -> int:
     return next((id or 0 for (id,) in log.query("SELECT max(id) FROM {log}tombstones", insist=True)), 0)
+
+
+def erased_at(log: Link, user: str) -> float:
+    """The Unix time of the visitor's latest erasure, or 0."""
+    sql, name = "SELECT max(id) FROM {log}tombstones WHERE visitor = ?", tombstone_name(log.identity, user)
+    return next((id or 0 for (id,) in log.query(sql, (name,), insist=True)), 0) / MICROS

@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Connection, and_, select, text, update
 from nextstop.core.feedback import REMOVED, Event
 from nextstop.storage.log.event_log import TELLS_OF_A_VISIT
 from nextstop.storage.log.link import Link
-from nextstop.storage.log.schema import events, place_changes
+from nextstop.storage.log.schema import events, photos, place_changes
 
 _BLANK = {"kind": REMOVED, "place_id": "", "instant": 0, "rating": None, "text": None, "list_id": None}
 
@@ -55,8 +55,18 @@ def visited_by_anyone(log: Link, place_ids: list[str]) -> set[str]:
 
 
 def remove_place_changes(log: Link, place_ids: list[str]) -> None:
+    """With the photos that only these changes name."""
+    theirs = place_changes.c.place_id.in_(place_ids)
     with log.writing() as connection:
-        connection.execute(place_changes.delete().where(place_changes.c.place_id.in_(place_ids)))
+        if own := _images(connection, theirs):
+            connection.execute(photos.delete().where(photos.c.name.in_(own - _images(connection, ~theirs))))
+        connection.execute(place_changes.delete().where(theirs))
+
+
+def _images(connection: Connection, which: ColumnElement[bool]) -> set[str]:
+    """The last part of each address, which for an uploaded photo is its name."""
+    changes = connection.scalars(select(place_changes.c.fields).where(which))
+    return {fields["image"].rpartition("/")[2] for fields in changes if fields.get("image")}
 
 
 def _row_of(event: Event) -> ColumnElement[bool]:

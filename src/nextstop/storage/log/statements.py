@@ -1,7 +1,7 @@
 """The log's writes. Each runs in a transaction that has taken its turn."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Table, bindparam, delete, func, insert, select, update
@@ -18,7 +18,7 @@ from nextstop.storage.log.schema import (
     place_changes,
     tombstones,
 )
-from nextstop.storage.log.tombstones import tombstone_name
+from nextstop.storage.log.tombstones import home_name, tombstone_name
 
 _TAKE_TURN = update(clock).values(id=clock.c.id).returning(clock.c.id)
 _READ_CLOCK, _SET_CLOCK = select(clock), update(clock).values(id=bindparam("last"))
@@ -88,12 +88,14 @@ def expire_lists(
             connection.execute(delete(lists).where(lists.c.id.in_(ids)))
 
 
-def erase(connection: Connection, identity: str, user: str, until: float) -> int:
+def erase(connection: Connection, identity: str, user: str, until: float, homes: Collection[str]) -> int:
     """Returns the number of events that were deleted."""
     until = max(until, connection.scalar(select(func.max(events.c.instant)).where(events.c.user == user)) or until)
     deleted = {table: connection.execute(delete(table).where(table.c.user == user)).rowcount for table in PERSONAL}
-    row = {"id": take_ids(connection, 1)[0], "visitor": tombstone_name(identity, user), "until": until}
-    connection.execute(insert(tombstones), row)
+    names = [*(home_name(identity, place) for place in homes), tombstone_name(identity, user)]
+    ids = take_ids(connection, len(names))
+    rows = [{"id": id, "visitor": name, "until": until} for id, name in zip(ids, names, strict=True)]
+    connection.execute(insert(tombstones), rows)
     return deleted[events]
 
 

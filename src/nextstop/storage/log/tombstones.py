@@ -11,3 +11,8 @@ def tombstone_name(identity: str, user: str) -> str:
 def visit_name(identity: str, user: str, place_id: str, instant: float) -> str:
     """Likewise, of a visit that its visitor has removed."""
     return tombstone_name(identity, f"{user}\0{place_id}\0{round(instant)}")
+
+
+def home_name(identity: str, place_id: str) -> str:
+    """Likewise, of an unlisted place at which an erased visitor had events. No visitor's id holds a null."""
+    return tombstone_name(identity, f"\0{place_id}")

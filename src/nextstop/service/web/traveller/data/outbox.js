@@ -40,8 +40,9 @@ async function sendAll() {
   while (queued().length) {
     const [{ event, made }] = queued();
     const time = Date.now() - made > LATE_MS ? new Date(made).toISOString() : undefined;
+    const waited = Math.max(0, Math.floor((Date.now() - made) / 1000)) || undefined; // an erasure on another device covers it
     try {
-      await api.post("feedback", { time, ...event });
+      await api.post("feedback", { time, waited, ...event });
     } catch (error) {
       if (error.passing) {
         timer = setTimeout(send, 1000 * (error.retryAfter ?? Math.min(2 ** failures++, LONGEST_WAIT_S)));
