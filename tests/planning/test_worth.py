@@ -139,3 +139,17 @@ def test_an_odd_category_in_a_guide_to_food_is_no_sight_however_many_go_there(ma
     visits = pl.DataFrame(rows, ["user_id", "place_id", "time"], orient="row")
     guide = make(*odd, *((f"Inn {n}", "Restaurant", 0, 0.02 * n) for n in range(15)), visits=visits)
     assert (names(guide.plan("hotel", DAY)), guide.place("free from").kind) == ({"Museum"}, "restaurant")
+
+
+def test_an_edit_keeps_the_shut_palace_and_offers_nothing_that_a_rule_leaves_out(make):
+    palace = {"opening_hours": "Apr-Oct 10:00-17:00", "importance": 0.8}
+    parks = ((f"Park {n}", "Park", 0, 0.1 * n, {"importance": 0.7 - 0.1 * n, "dwell_minutes": 45}) for n in (1, 2))
+    guide = make(("Palace", "Palace", 0.1, 0, palace), *parks)
+    guide.rules.set("works", "leave_out", "place_id=park 2", first_day="2097-01-15", last_day="2097-01-15")
+    hours = {"from_": "09:00", "until": "10:30", "per_day": {2: {"from": "10:00", "until": "10:05"}}}
+    assert names(guide.plan("hotel", "2097-01-15", days=2, user="ann", save=True, **hours)) == {"Palace", "Park 1"}
+    guide.plans.edit("ann", "swap", "Park 1")
+    assert names(guide.plans.get("ann").plan) == {"Palace", "Park 1"}
+    guide.rules.set("works", "leave_out", "place_id=park 2", first_day="2097-01-16", last_day="2097-01-16")
+    guide.plans.edit("ann", "swap", "Park 1")
+    assert names(guide.plans.get("ann").plan) == {"Palace", "Park 2"}

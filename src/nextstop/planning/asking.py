@@ -7,9 +7,10 @@ from nextstop.geo.distance import distance_km
 from nextstop.messages import say
 from nextstop.places.kinds import kind_of
 from nextstop.planning.bookmarks.bookmark import BadRow
-from nextstop.planning.candidates import Candidate, Need
+from nextstop.planning.candidates import Candidate, Need, tells_of_passing
 from nextstop.planning.destination import Destination
 from nextstop.planning.itinerary import Skipped, Stop
+from nextstop.planning.roles import from_outside
 from nextstop.planning.trip import Trip
 
 _REASON = {Need.BOOKED: "booked", Need.MUST: "must_see", Need.BOOKMARKED: "bookmarked"}
@@ -38,6 +39,7 @@ def candidate_of_stop(stop: Stop, destination: Destination) -> Candidate:
     need = max((_NEED.get(each["code"], Need.OFFERED) for each in why), default=Need.OFFERED)
     as_sight = need == Need.OFFERED and not stop.meal and kind.role != Role.TREAT
     details = stop.place_id, stop.name, stop.category, stop.lat, stop.lon
+    kind = from_outside(kind) if tells_of_passing(why) else kind
     return Candidate(place, *details, kind, stop.minutes, need, stars=stop.stars, why=why, as_sight=as_sight)
 
 

@@ -46,10 +46,10 @@ class Candidate:
     def role(self) -> Role:
         return Role.SIGHT if self.as_sight else self.kind.role
 
-    @property
-    def is_passed_while_shut(self) -> bool:
-        """It is only looked at, so the hours of its doors do not matter."""
-        return any(each["code"] == "closed_outside_only" for each in self.why)
+
+def tells_of_passing(why: list[Why]) -> bool:
+    """Whether a stop with these reasons is shut and only looked at, so that the hours of its doors do not matter."""
+    return any(each["code"] == "closed_outside_only" for each in why)
 
 
 class Window(NamedTuple):
@@ -81,7 +81,7 @@ class Windows:
             candidate.minutes,
             candidate.need,
             candidate.as_sight,
-            candidate.is_passed_while_shut,
+            tells_of_passing(candidate.why),
             candidate.booked and candidate.booked.timestamp(),
         )
         if alike not in self._known:
@@ -102,7 +102,7 @@ class Windows:
             return []
         for later in (0, 1) if outing.last > clock.latest(DAY_MINUTES) else (0,):
             day = clock.date + timedelta(days=later)
-            place = None if candidate.is_passed_while_shut else candidate.place
+            place = None if tells_of_passing(candidate.why) else candidate.place
             spans = UNKNOWN_DAY if place is None else self._destination.opening_times.spans(place, day)
             for start, end, state in spans if candidate.booked else assumed(spans, candidate.kind.hours):
                 opens, closes = clock.earliest(start + later * DAY_MINUTES), clock.latest(end + later * DAY_MINUTES)

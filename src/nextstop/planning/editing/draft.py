@@ -17,7 +17,7 @@ from nextstop.geo.distance import distance_km
 from nextstop.messages import Why, say
 from nextstop.places.caveats import caveats
 from nextstop.planning.asking import candidate_for
-from nextstop.planning.candidates import Candidate, Need
+from nextstop.planning.candidates import Candidate, Need, tells_of_passing
 from nextstop.planning.days import END_OF_NIGHT, Clock, Outing
 from nextstop.planning.destination import Destination
 from nextstop.planning.editing.document import Document, Spare, request_from, spares_of
@@ -26,6 +26,7 @@ from nextstop.planning.outings import day_number, hours_of
 from nextstop.planning.planner import plan
 from nextstop.planning.reading import day_from
 from nextstop.planning.request import PlanRequest
+from nextstop.planning.roles import from_outside
 from nextstop.planning.trip import MOST_AVOIDED, MOST_MUST, Trip, trip_without_days
 from nextstop.ranking.preferences import Preferences
 from nextstop.ranking.recommender import best_first
@@ -207,6 +208,9 @@ class Draft:
     def candidate_of(self, place: int, spare: Spare) -> Candidate:
         candidate = candidate_for(place, self.destination)
         _, candidate.worth, candidate.as_sight, candidate.stars, candidate.why = spare
+        if tells_of_passing(candidate.why):
+            candidate.kind = from_outside(candidate.kind)
+            candidate.minutes = candidate.kind.minutes
         rules = {day: self.destination.recommender.rules.on(day) for day in self.dates}
         allowed = {day: each.allowed[place] for day, each in rules.items() if each and each.allowed is not None}
         candidate.ruled_out = frozenset(day for day in allowed if not allowed[day])
