@@ -2,8 +2,10 @@
 
 import time
 
+import numpy as np
 import polars as pl
 import pytest
+from support.traces import traces
 
 PLACES = [f"p{number}" for number in range(8)]
 
@@ -109,3 +111,30 @@ def test_one_persons_text_shapes_nobody_elses_score(guide, copy, town, regular):
         each.record_all({"user": "ann", "place_id": place, "rating": 4, "text": text} for place in places)
         assert each.refresh()
     assert scores(guide) == scores(copy)
+
+
+@pytest.mark.parametrize(
+    ("change", "left"),
+    [
+        ({"kind": "retract"}, []),
+        ({"kind": "click", "text": ""}, [None]),
+        ({"kind": "click", "text": "Fine."}, ["Fine."]),
+    ],
+)
+def test_a_text_that_is_taken_back_does_not_wait_for_a_group_though_its_stars_do(guide, monkeypatch, change, left):
+    guide.record(session(0), "p0", rating=1, text="So quixotic.")
+    rate(guide, map(session, range(1, 10)), places=["p1"])
+    guide.refresh()
+    guide.moderation.approve(guide.moderation.texts()[0]["id"])
+    stored = guide.loaded_version().snapshot.visits.records["rating"].copy()
+
+    guide.record(session(0), "p0", **change)
+    keep_up_later(guide, monkeypatch)
+
+    assert traces(guide, "quixotic") == set()
+    np.testing.assert_array_equal(guide.loaded_version().snapshot.visits.records["rating"], stored)
+    assert not guide.refresh()
+    assert [visit["text"] for visit in guide.history(session(0))["visits"]] == left
+    rate(guide, map(session, range(1, 10)), places=["p2"])
+    assert guide.refresh()
+    assert [visit["text"] for visit in guide.history(session(0))["visits"]] == left

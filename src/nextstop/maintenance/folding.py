@@ -20,7 +20,7 @@ from nextstop.importing.zones import offsets
 from nextstop.maintenance.crowds import rebuild_crowd, same_places, store_tables
 from nextstop.maintenance.encoding import CHECKPOINTS, refresh_draft
 from nextstop.maintenance.homes import without_homes
-from nextstop.maintenance.removing import scrub_after
+from nextstop.maintenance.removing import scrub_after, withdrawn_texts
 from nextstop.places.layers import with_edits
 from nextstop.ranking.history import Changes
 from nextstop.storage.log.backlog import Backlog
@@ -50,16 +50,21 @@ def fold_into(
     """`leavers` are stored visitors who may have been erased. Naming them only saves looking for them.
 
     Whoever compares answers before and after a fold sees what it brought. So feedback stays in the log until it is
-    that of a group: anonymous visitors' always, and the others' with `named_wait`.
+    that of a group: anonymous visitors' always, and the others' with `named_wait`. Only a text that its author
+    has taken back goes without waiting, since a small guide may never see another group.
     """
     manifest = draft.manifest
     snapshot, backlog, decisions = Snapshot.load(draft.guide, manifest), Backlog.of(log, manifest), Decisions.of(log)
     scrub_after(log, snapshot, chain(*backlog.visits.values()))
+    logged = backlog.visits
     backlog, held = _in_a_group(snapshot, decisions, backlog, named_wait)
-    if not (backlog.visits or backlog.erased or backlog.places or backlog.decided):
+    withdrawn = withdrawn_texts(
+        snapshot, {user: own for user, own in logged.items() if own != backlog.visits.get(user)}
+    )
+    if not (backlog.visits or backlog.erased or backlog.places or backlog.decided or withdrawn):
         return False
     before = snapshot.tables()
-    folded, erased = _folded(snapshot, before, backlog, decisions, leavers)
+    folded, erased = _folded(snapshot, _without_texts(before, withdrawn), backlog, decisions, leavers)
     after = without_homes(snapshot, log, folded, erased, backlog.erased)
     manifest.folded, manifest.held = backlog.through, held
     manifest.note_erasures(erased)
@@ -123,6 +128,14 @@ def _in_a_group(
     if named_wait and "named" in waiting:
         return backlog.holding_back(lambda _: True), held
     return backlog.holding_back(is_anonymous), {kind: held[kind] for kind in waiting - {"named"}}
+
+
+def _without_texts(tables: Tables, keys: list[int]) -> Tables:
+    if not keys:
+        return tables
+    is_withdrawn = pl.col("key").is_in(keys)
+    text, amended = pl.when(~is_withdrawn).then("text"), pl.when(is_withdrawn).then(True).otherwise("amended")
+    return replace(tables, visits=tables.visits.with_columns(text=text, amended=amended))
 
 
 def _with_decisions(tables: Tables, decisions: Decisions, identity: str) -> Tables:

@@ -1,6 +1,6 @@
 """A visit that its visitor removes leaves the log, and so does a text that they replace."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 
 from nextstop.core.arrays import within
 from nextstop.core.feedback import Event
@@ -17,6 +17,19 @@ def scrub_after(log: EventLog, snapshot: Snapshot, events: Iterable[Event]) -> N
     users = {event.user for event in events if event.kind == "retract" or _is_rewrite(event)}
     if sum(_scrub(log, snapshot, user) for user in users):
         log.database.shred_later()
+
+
+def withdrawn_texts(snapshot: Snapshot, waiting: Mapping[str, Sequence[Event]]) -> list[int]:
+    """The keys of the stored visits whose text these events, by visitor, remove or replace."""
+    if "has_text" not in snapshot.rows:
+        return []
+    rows: list[int] = []
+    for name, events in waiting.items():
+        if (user := snapshot.users.find(name)) is not None:
+            changes = Changes.of(snapshot, user, events)
+            rewritten = (at for at, opinion in changes.amended.items() if opinion.text is not None)
+            rows += changes.stored["row"][[*changes.retracted, *rewritten]].tolist()
+    return snapshot.visit_keys()[[row for row in rows if snapshot.rows["has_text"][row]]].tolist()
 
 
 def _is_rewrite(event: Event) -> bool:
