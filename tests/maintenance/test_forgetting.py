@@ -189,7 +189,9 @@ def test_a_home_goes_with_its_photo_though_the_visit_to_it_was_never_folded(tmp_
     assert guide.info()["places"] == len(street())
 
 
-def test_an_erasure_clears_the_uploads_that_a_stopped_service_has_left(guide):
+def test_an_erasure_clears_old_uploads_and_an_account_that_may_quote_the_visitor(guide):
+    settle_in(guide)
+    Uploads(guide.path).note({"state": "done", "files": [], "account": f"line 2: '{USER}' is no date"})
     with Uploads(guide.path).receiving("visits", "log.csv") as file:
         file.write(USER.encode())
     for path in guide.path.rglob("log.csv"):

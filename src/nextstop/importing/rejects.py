@@ -30,13 +30,16 @@ def write_rejects(account: ImportAccount, path: Path) -> None:
         account.rejects_file = str(path)
 
 
-def scrub_rejects(guide: Path, is_erased: Callable[[str], bool]) -> None:
-    """A rejected row's columns may be out of place, so it goes if any of its cells is an erased visitor's id."""
+def scrub_rejects(guide: Path, is_erased: Callable[[str], bool]) -> bool:
+    """Whether any row went. Its columns may be out of place, so it goes if any cell is an erased visitor's id."""
+    scrubbed = False
     for path in (guide / REJECTED).glob("*.csv"):
         rows = unescaped(pl.read_csv(path, infer_schema=False, glob=False))
         named = pl.Series([any(map(is_erased, _cells(row or ""))) for row in rows["row"]], dtype=pl.Boolean)
         if named.any():
             write_table(rows.filter(~named), path)
+            scrubbed = True
+    return scrubbed
 
 
 def _cells(row: str) -> Iterator[str]:

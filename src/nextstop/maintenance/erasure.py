@@ -69,7 +69,7 @@ def _rewrite(guide: Path, log: EventLog, users: Collection[str], up_to: int = 0)
         leavers = [row for user in users if (row := stored.find(user)) is not None]
         if leavers or up_to > draft.manifest.folded:
             fold_into(draft, log, leavers=leavers)
-        elif users:
-            scrub_rejects(guide, set(users).__contains__)
+        elif users and scrub_rejects(guide, set(users).__contains__):
+            Uploads(guide).drop_account()
     with suppress(OSError):  # they are the service's, which may run as someone else
         Uploads(guide).expire()  # it does this too, but may have been stopped since

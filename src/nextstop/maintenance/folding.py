@@ -21,6 +21,7 @@ from nextstop.maintenance.crowds import rebuild_crowd, same_places, store_tables
 from nextstop.maintenance.encoding import CHECKPOINTS, refresh_draft
 from nextstop.maintenance.homes import without_homes
 from nextstop.maintenance.removing import scrub_after, withdrawn_texts
+from nextstop.maintenance.uploads import Uploads
 from nextstop.places.layers import with_edits
 from nextstop.ranking.history import Changes
 from nextstop.storage.log.backlog import Backlog
@@ -77,7 +78,8 @@ def fold_into(
             counted(len(manifest.lacking), "unknown place"),
         )
     if backlog.erased:
-        scrub_rejects(draft.guide, lambda user: tombstone_name(manifest.identity, user) in backlog.erased)
+        if scrub_rejects(draft.guide, lambda user: tombstone_name(manifest.identity, user) in backlog.erased):
+            Uploads(draft.guide).drop_account()
         shutil.rmtree(draft.guide / CHECKPOINTS, ignore_errors=True)
     if erased or backlog.visits or backlog.places or after is not folded or not after.visits.equals(before.visits):
         store_tables(draft, after, before)

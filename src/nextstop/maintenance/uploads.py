@@ -74,6 +74,13 @@ class Uploads:
                     if file.is_file() and not is_lock and file.stat().st_mtime < time.time() - KEPT_SECONDS:
                         file.unlink()
 
+    def drop_account(self) -> None:
+        """It quotes a cell of the first row that was rejected for each reason."""
+        if self.job():
+            with self._locked():
+                if (job := self.job()) and not self.is_busy():
+                    self.note(job | {"account": None})
+
     def job(self) -> dict[str, Any] | None:
         """The latest."""
         try:
