@@ -15,7 +15,7 @@ import nextstop
 from nextstop.core.feedback import Event
 from nextstop.maintenance import retiring
 from nextstop.maintenance.erasure import erase_from_log
-from nextstop.service.runtime.erasures import Erasures
+from nextstop.service.runtime.erasures import ErasureQueue
 from nextstop.serving.loaded_version import load_model
 from nextstop.storage.log.updates import StoredUpdate, add_update
 from nextstop.storage.manifest import Manifest
@@ -179,7 +179,7 @@ def test_erasures_that_arrive_during_a_rewrite_share_the_next():
         rewrites.append(sorted(users))
 
     async def erase_all():
-        erasures = Erasures(rewrite)
+        erasures = ErasureQueue(rewrite)
         await asyncio.gather(*map(erasures.rewritten_without, "abcde"))
         await erasures.rewritten_without("f")
 

@@ -99,7 +99,7 @@ def test_a_choice_is_set_against_places_on_its_own_side_of_the_list(guide, named
     assert without_a_list & set(shown)
 
 
-def test_of_two_lists_the_older_one_s_lesson_leaves_out_the_places_of_the_newer(guide):
+def test_of_two_lists_the_older_one_s_example_leaves_out_the_places_of_the_newer(guide):
     longer, shorter = (ids(guide.live.offer("ann", at=NOON, k=k).suggestions) for k in (8, 3))
     guide.record("ann", longer[5], time=NOON)
     examples, names = examples_of(*feedback(guide)), guide.loaded_version().snapshot.places.ids
@@ -108,7 +108,7 @@ def test_of_two_lists_the_older_one_s_lesson_leaves_out_the_places_of_the_newer(
 
 
 @pytest.mark.parametrize("position", [0, 120])
-def test_the_rivals_in_a_long_list_stand_for_all_of_it(guide, position):
+def test_the_negatives_in_a_long_list_stand_for_all_of_it(guide, position):
     """Or its far end could only ever win, and the learner would turn lists upside down."""
     offer = guide.live.offer("ann", at=NOON, k=150)
     shown, names = ids(offer.suggestions), guide.loaded_version().snapshot.places.ids
@@ -129,7 +129,7 @@ def test_the_rivals_in_a_long_list_stand_for_all_of_it(guide, position):
         ({"categories": ["Museum"]}, True, 1),
     ],
 )
-def test_a_list_that_followed_more_than_the_log_holds_is_no_lesson(guide, asked, named, examples):
+def test_a_list_that_followed_more_than_the_log_holds_is_no_example(guide, asked, named, examples):
     """Whoever looks for one place by its name passes over the ranker's favourites, and that says nothing of them."""
     offer = guide.live.offer("ann", at=NOON, **asked)
     guide.record("ann", offer.suggestions[0].place_id, "click", list_id=offer.list_id if named else None)
@@ -143,7 +143,7 @@ def test_past_visits_typed_in_one_after_another_are_no_examples(guide, apart, la
     assert len(feedback(guide).reactions) == examples
 
 
-def test_no_lesson_sees_its_own_visit(guide, fashion, underdog):
+def test_no_example_sees_its_own_visit(guide, fashion, underdog):
     """Neither in the history, nor in a crowd that has counted it already."""
     fashion.go(30, underdog)
     guide.record("newcomer", "p1", time=NOON.date())

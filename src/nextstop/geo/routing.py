@@ -15,7 +15,7 @@ from nextstop.core.arrays import Floats
 from nextstop.geo.distance import distance_km
 from nextstop.geo.legs import Journey, Leg
 from nextstop.geo.streets.network import Mode, Streets, Variant
-from nextstop.geo.transit.rides import Found, RideFinder
+from nextstop.geo.transit.rides import EarliestArrival, RideFinder
 from nextstop.geo.transit.timetable import Transit
 from nextstop.geo.travel import Point, TravelTimes, Way, estimated_minutes, travel_times_between, travel_way
 from nextstop.messages import Why, say
@@ -127,7 +127,7 @@ class Travel:
                 first, last = (each.isoformat() for each in feed.dates)
                 yield say("timetable_assumed", agency=feed.name, first=first, last=last)
 
-    def _earliest(self, origin: Spot, target: Spot, leave: float) -> Found | None:
+    def _earliest(self, origin: Spot, target: Spot, leave: float) -> EarliestArrival | None:
         way, ends = self._way(origin, target), ((origin.lat, origin.lon), (target.lat, target.lon))
         # A ride in the timetable is better than a guess at a ferry, or a long straight line off the map.
         is_doubtful = way.estimated and self.streets is not None and way.minutes > _USUAL_WALK
@@ -137,7 +137,7 @@ class Travel:
                 return found
         return self._finder.earliest(*ends, way.minutes, ceil(leave))
 
-    def _legs(self, origin: Spot, target: Spot, at: float, found: Found) -> Iterator[Leg]:
+    def _legs(self, origin: Spot, target: Spot, at: float, found: EarliestArrival) -> Iterator[Leg]:
         here, previous = origin, None
         for leg, boarding, leaving, seconds in self._finder.rides((origin.lat, origin.lon), found):
             if previous is None and seconds:

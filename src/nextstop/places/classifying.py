@@ -8,7 +8,16 @@ import polars as pl
 from nextstop.core.arrays import Ints
 from nextstop.core.kinds import KINDS, NAMED, NUMBERS, RESTAURANT, UNKNOWN, Role
 from nextstop.places.cuisines import cuisines_in, diets_in
-from nextstop.places.kinds import BY_CATEGORY, BY_NAME, CLOSER_BY_NAME, FOOD_RULES, LONGEST, SECTIONS, Rule, pattern_of
+from nextstop.places.kinds import (
+    BY_CATEGORY,
+    BY_NAME,
+    CLOSER_BY_NAME,
+    FOOD_RULES,
+    LONGEST,
+    SECTIONS,
+    KindRule,
+    pattern_of,
+)
 
 _FEW_SIGHTS = 0.05  # of the places whose kind is told; below this the guide is one of places to eat
 _TAIL = r"(?i) (of|at|d[aeiou]s?|del|della|am|im) .*"
@@ -66,7 +75,7 @@ def _is_guide_to_food(numbers: Ints) -> bool:
     return bool(sights < _FEW_SIGHTS * told and 2 * meals > told)
 
 
-def _numbers(texts: pl.Series, rules: Sequence[Rule]) -> Ints:
+def _numbers(texts: pl.Series, rules: Sequence[KindRule]) -> Ints:
     """Of names. In "Fountain of the Museum", what comes before "of" decides if it can."""
     numbers = np.array([*(NUMBERS[kind] for kind, _ in rules), NUMBERS[UNKNOWN]], np.int8)
     found = _first_rules(texts, rules).copy()
@@ -76,7 +85,7 @@ def _numbers(texts: pl.Series, rules: Sequence[Rule]) -> Ints:
     return numbers[found]
 
 
-def _first_rules(texts: pl.Series, rules: Sequence[Rule]) -> Ints:
+def _first_rules(texts: pl.Series, rules: Sequence[KindRule]) -> Ints:
     """For each text, the position of the first rule that has one of its words, or -1."""
     if not len(texts):
         return np.zeros(0, np.int8)

@@ -10,7 +10,7 @@ from nextstop.core.kinds import Kind
 from nextstop.places import vocabulary as words
 from nextstop.places.lookup import folded
 
-Rule = tuple[Kind, str]
+KindRule = tuple[Kind, str]
 
 LONGEST = 200  # characters that are read
 
@@ -70,7 +70,7 @@ BY_CATEGORY = (
 # "Old College" and "City Walls" are no errands.
 BY_NAME = (*FOOD_RULES, _ODD_SHOP, *_SIGHTS_BUT_HOTELS, *_NO_SIGHTS, _ANY_SIGHT)
 # "Attraction" says less than "Igreja de São Francisco" or "Balmoral Hotel" does.
-CLOSER_BY_NAME: dict[Rule, tuple[Rule, ...]] = {
+CLOSER_BY_NAME: dict[KindRule, tuple[KindRule, ...]] = {
     **dict.fromkeys((_ANY_SIGHT, _LANDMARK), ((kinds.ERRAND, words.HOUSING), *SIGHT_RULES, *_NO_SIGHTS)),
     _SHOP: ((kinds.MARKET, words.MARKET), (kinds.MALL, words.MALL)),
     _NIGHT_OUT: _DAYS_OUT,
@@ -79,7 +79,7 @@ CLOSER_BY_NAME: dict[Rule, tuple[Rule, ...]] = {
     FOOD_RULES[1]: FOOD_RULES[:1],
 }
 # The whole category, as guidebooks head their sections.
-SECTIONS: dict[str, Rule] = {
+SECTIONS: dict[str, KindRule] = {
     **dict.fromkeys(("see", "sightseeing"), _ANY_SIGHT),
     **dict.fromkeys(("eat", "dining"), _ANY_FOOD),
     **dict.fromkeys(("buy", "shop"), _SHOP),
@@ -102,7 +102,7 @@ def pattern_of(vocabulary: str) -> str:
     )
 
 
-def kind_of(text: str, rules: Iterable[Rule] = BY_CATEGORY) -> Kind | None:
+def kind_of(text: str, rules: Iterable[KindRule] = BY_CATEGORY) -> Kind | None:
     """What a category, or a few words for a sort of place, mean."""
     text = folded(text[:LONGEST].replace("_", " "))
     return next((kind for kind, vocabulary in rules if re.search(pattern_of(vocabulary), text)), None)

@@ -12,7 +12,7 @@ from nextstop.core.errors import UnavailableError
 from nextstop.service.http.keys import Keys
 from nextstop.service.http.limits import Rates
 from nextstop.service.runtime.counters import Counters
-from nextstop.service.runtime.erasures import Erasures, rewrite_guide
+from nextstop.service.runtime.erasures import ErasureQueue, rewrite_guide
 from nextstop.service.runtime.process_pool import ProcessPool
 from nextstop.service.served import Served, open_for_serving, warm_up
 from nextstop.service.settings import ServiceSettings
@@ -41,7 +41,7 @@ class Service:
         self.changes = ProcessPool("changes", 1)
         self._erasing = ProcessPool("erasures", 1)  # so that the operator's changes do not queue behind them
         self.erasures = {
-            name: Erasures(partial(self._erasing.run, None, rewrite_guide, served.guide.path, settings.database))
+            name: ErasureQueue(partial(self._erasing.run, None, rewrite_guide, served.guide.path, settings.database))
             for name, served in self.guides.items()
         }
 

@@ -18,7 +18,7 @@ _POINTS = 10  # of a learning curve
 _REWARD = METRICS.index("ave_rating")
 
 
-class Trial(NamedTuple):
+class SimulatedRun(NamedTuple):
     model: str
     k: int
     live: bool
@@ -30,7 +30,7 @@ class Trial(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Simulation:
     guide: str
-    trials: list[Trial]
+    trials: list[SimulatedRun]
 
     @property
     def description(self) -> str:
@@ -44,7 +44,7 @@ class Simulation:
         `gain` is the share by which Ave-Rating, the reward, exceeds the frozen model's. `curve` is Ave-Rating by
         visitors met.
         """
-        groups: dict[tuple[str, int, bool], list[Trial]] = {}
+        groups: dict[tuple[str, int, bool], list[SimulatedRun]] = {}
         for trial in self.trials:
             groups.setdefault(trial[:3], []).append(trial)
         rows = []

@@ -10,7 +10,7 @@ from nextstop.core.arguments import check_number, several
 from nextstop.core.errors import RequestError
 from nextstop.core.progress import Progress
 from nextstop.experiments.simulation.deployment import FROZEN, LIVE, Deployment, audience_of
-from nextstop.experiments.simulation.results import Simulation, Trial
+from nextstop.experiments.simulation.results import SimulatedRun, Simulation
 from nextstop.models.base import Ranker, Run
 from nextstop.models.registry import ModelChoice, make_model
 from nextstop.serving.arms import Arm
@@ -47,7 +47,7 @@ def simulate(
             progress(f"Simulating {name}", done / len(settings))
             deployment = Deployment(recommender.with_ranker(ranker), snapshot.visits, learning, k, audiences[seed])
             figures = deployment.meet()
-            trials.append(Trial(name, int(k), learning == LIVE, int(seed), figures, sum(deployment.verdicts)))
+            trials.append(SimulatedRun(name, int(k), learning == LIVE, int(seed), figures, sum(deployment.verdicts)))
         progress(f"Simulating {name}", 1.0)
     return Simulation(snapshot.guide.name, trials)
 

@@ -13,7 +13,7 @@ _NEARLY_ALL = 0.75  # of a country's regions
 _WHOLE_SCHOOL_YEAR = 40  # days off; some calendars list only a few single days
 
 
-class Verdict(Enum):
+class IsHoliday(Enum):
     """The likelier answer, and the other one where it cannot be ruled out."""
 
     NO = (False, False)
@@ -39,24 +39,24 @@ class Holidays:
         known = _regions(country).get(region.casefold().strip()) if country and region else None
         return cls(country, known, position is not None and position[0] < 0)
 
-    def public(self, day: date) -> Verdict:
+    def public(self, day: date) -> IsHoliday:
         if self.country is None or not _calendar(self.country, None, day.year):
-            return Verdict.UNLIKELY
+            return IsHoliday.UNLIKELY
         if day in _calendar(self.country, self.region, day.year):
-            return Verdict.YES
+            return IsHoliday.YES
         share = 0 if self.region else _regional_shares(self.country, day.year).get(day, 0)
-        return Verdict.LIKELY if share >= _NEARLY_ALL else Verdict.UNLIKELY if share else Verdict.NO
+        return IsHoliday.LIKELY if share >= _NEARLY_ALL else IsHoliday.UNLIKELY if share else IsHoliday.NO
 
-    def school(self, day: date) -> Verdict:
+    def school(self, day: date) -> IsHoliday:
         """Without the region's own calendar, only the seasons in which most schools close are in doubt."""
         from dateutil.easter import easter
 
         if self.country and len(days := _calendar(self.country, self.region, day.year, "school")) >= _WHOLE_SCHOOL_YEAR:
-            return Verdict.YES if day in days else Verdict.NO
+            return IsHoliday.YES if day in days else IsHoliday.NO
         when = day.month, day.day
         summer = not (2, 15) < when < (12, 15) if self.southern else (6, 15) <= when <= (9, 10)
         feast = not (1, 6) < when < (12, 20) or abs((day - easter(day.year)).days) <= 7
-        return Verdict.UNLIKELY if summer or feast else Verdict.NO
+        return IsHoliday.UNLIKELY if summer or feast else IsHoliday.NO
 
 
 @cache

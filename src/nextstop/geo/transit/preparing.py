@@ -9,7 +9,7 @@ from nextstop.geo.distance import distance_km
 from nextstop.geo.streets.contraction import OUT
 from nextstop.geo.streets.network import VARIANTS, Streets
 from nextstop.geo.transit.feed import BOARDS, FORBIDDEN, NOT_ACCESSIBLE, TIMED, Feed, Stops, Transfers, offsets
-from nextstop.geo.transit.raptor import Links, Network
+from nextstop.geo.transit.raptor import Links, TransitNetwork
 from nextstop.geo.transit.walks import Doors, StopWalks
 from nextstop.geo.travel import estimated_minutes
 
@@ -34,7 +34,7 @@ def prepare_transit(feeds: Sequence[Feed], streets: Streets | None) -> Bundle:
     boarding = np.flatnonzero(rules & BOARDS)
     at_stops = Links.of(len(stops.lat), stop[boarding], boarding, boarding)
     timings = map(joined, zip(*(feed.timings for feed in feeds), strict=True))
-    network = Network(offsets(calls), stop, rules, np.arange(len(calls)).repeat(calls), *at_stops[:2], *timings)
+    network = TransitNetwork(offsets(calls), stop, rules, np.arange(len(calls)).repeat(calls), *at_stops[:2], *timings)
     bundle = nested("network", {name: each.astype(np.int32) for name, each in network._asdict().items()})
     bundle["wheelchair_rules"] = np.where(stops.wheelchair[stop] == NOT_ACCESSIBLE, 0, rules).astype(np.int32)
     for number, feed in enumerate(feeds):

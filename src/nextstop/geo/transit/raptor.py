@@ -18,7 +18,7 @@ WORTH_A_RIDE, WORTH_A_CHANGE = 180, 120
 _kernel = njit(cache=True, nogil=True)
 
 
-class Network(NamedTuple):
+class TransitNetwork(NamedTuple):
     """The patterns of all feeds, numbered through."""
 
     call_starts: Ints  # by pattern
@@ -48,7 +48,7 @@ class Links(NamedTuple):
         return np.arange(len(self.starts) - 1).repeat(np.diff(self.starts))
 
 
-class Service(NamedTuple):
+class DayRuns(NamedTuple):
     """The runs around one date. Those of a pattern are in lanes, within which none overtakes another."""
 
     lane_starts: Ints  # by pattern
@@ -73,7 +73,7 @@ class Labels(NamedTuple):
 
 
 @_kernel
-def into_lanes(network: Network, pattern: Ints, start: Ints, timing: Ints) -> Ints:
+def into_lanes(network: TransitNetwork, pattern: Ints, start: Ints, timing: Ints) -> Ints:
     """A lane for each run, numbered through. The runs are sorted by pattern, and then by their first departure."""
     lane, newest = np.empty(len(pattern), np.int32), np.empty(len(pattern), np.int32)
     first_lane = lanes = 0
@@ -97,8 +97,8 @@ def into_lanes(network: Network, pattern: Ints, start: Ints, timing: Ints) -> In
 
 @_kernel
 def search(
-    network: Network,
-    service: Service,
+    network: TransitNetwork,
+    service: DayRuns,
     changes: Links,
     access: Links,
     egress: Links,
@@ -163,8 +163,8 @@ def search(
 
 @njit(cache=True, nogil=True, inline="always")
 def _ride(
-    network: Network,
-    service: Service,
+    network: TransitNetwork,
+    service: DayRuns,
     lane: int,
     first_call: int,
     ready: Ints,
@@ -216,8 +216,8 @@ def preferred_rides(reached: Ints, target: int) -> int:
 
 @_kernel
 def fill_table(
-    network: Network,
-    service: Service,
+    network: TransitNetwork,
+    service: DayRuns,
     changes: Links,
     access: Links,
     egress: Links,

@@ -15,7 +15,7 @@ from nextstop.geo.streets.network import Streets, Variant
 from nextstop.geo.transit import raptor
 from nextstop.geo.transit.feed import ACCESSIBLE
 from nextstop.geo.transit.raptor import NEVER, Labels, Links
-from nextstop.geo.transit.timetable import Day, Transit
+from nextstop.geo.transit.timetable import ServiceDay, Transit
 from nextstop.geo.transit.walks import LONGEST_WALK, Doors
 from nextstop.geo.travel import Point
 
@@ -29,11 +29,11 @@ class Ride(NamedTuple):
     walk_before: int  # seconds: to the first stop, with those to spare; or the most that a change may take
 
 
-class Found(NamedTuple):
+class EarliestArrival(NamedTuple):
     arrive: int  # Unix time
     rides: int  # 0 where walking is about as quick
     labels: Labels
-    day: Day
+    day: ServiceDay
 
 
 class RideFinder:
@@ -69,15 +69,15 @@ class RideFinder:
             raptor.fill_table(self._network, day.service, *links, leave - day.zero, walking, labels, table)
         return np.where(seconds < NEVER // 2, seconds / 60, np.inf)
 
-    def earliest(self, origin: Point, target: Point, on_foot: float, leave: int) -> Found | None:
+    def earliest(self, origin: Point, target: Point, on_foot: float, leave: int) -> EarliestArrival | None:
         day, labels = self._day(leave), Labels.empty(self._stop_count, 1)
         links = self._changes, self._access(origin), self._egress(target)
         raptor.search(self._network, day.service, *links, 0, leave - day.zero, _seconds(np.array([on_foot])), labels)
         rides = raptor.preferred_rides(labels.reached, 0)
         arrive = labels.reached.item(rides, 0)
-        return Found(day.zero + arrive, rides, labels, day) if arrive < NEVER else None
+        return EarliestArrival(day.zero + arrive, rides, labels, day) if arrive < NEVER else None
 
-    def rides(self, origin: Point, found: Found) -> list[Ride]:
+    def rides(self, origin: Point, found: EarliestArrival) -> list[Ride]:
         labels, rides = found.labels, []
         stop = labels.last_stop.item(found.rides, 0)
         for taken in range(found.rides, 0, -1):
@@ -91,7 +91,7 @@ class RideFinder:
             )
         return rides[::-1]
 
-    def _day(self, leave: int) -> Day:
+    def _day(self, leave: int) -> ServiceDay:
         return self._transit.day(datetime.fromtimestamp(leave, self._zone).date(), self._zone, self._wheelchair)
 
     def _to_stops(self, lat: Floats, lon: Floats, walk: int = LONGEST_WALK) -> Links:
@@ -103,7 +103,7 @@ class RideFinder:
         links = self._walks.links(Doors.of(lat, lon, self._streets), IN, self._streets, walk, LONGEST_WALK)
         return Links.of(self._stop_count, links.other, links.origins(), links.seconds)
 
-    def _ride(self, day: Day, number: int, boarded: int, left: int, walk_before: int) -> Ride:
+    def _ride(self, day: ServiceDay, number: int, boarded: int, left: int, walk_before: int) -> Ride:
         feed, run = self._transit.feeds[day.feed[number]], day.run[number]
         boarded, left = (call - int(self._transit.first_call[day.feed[number]]) for call in (boarded, left))
         runs, patterns, texts = feed.runs, feed.patterns, feed.texts

@@ -8,7 +8,7 @@ from urllib.parse import quote
 from nextstop.core import kinds
 from nextstop.core.attributes import DIETS
 from nextstop.importing.osm.map_file import Tags
-from nextstop.importing.osm.tags import Category, names_by_language
+from nextstop.importing.osm.tags import MapCategory, names_by_language
 from nextstop.places.kinds import kind_of
 from nextstop.places.vocabulary import CHAINS
 
@@ -21,7 +21,7 @@ _PUBLIC_SPACE = ("Park", "Square", "Fountain", "Artwork", "Memorial")  # free un
 _COMMONS = "https://commons.wikimedia.org/wiki/"
 
 
-def attributes_of(tags: Tags, category: Category) -> dict[str, Any]:
+def attributes_of(tags: Tags, category: MapCategory) -> dict[str, Any]:
     cuisines = [each.strip() for each in tags.get("cuisine", "").split(";")]
     diets = [diet for diet in DIETS if tags.get(f"diet:{diet}") in ("yes", "only") or diet in cuisines]
     seating, names = tags.get("outdoor_seating"), names_by_language(tags)
@@ -51,11 +51,11 @@ def is_chain(tags: Tags) -> bool:
     return "brand" in tags or "brand:wikidata" in tags
 
 
-def _is_called_a_chain(tags: Tags, category: Category) -> bool:
+def _is_called_a_chain(tags: Tags, category: MapCategory) -> bool:
     return category.kind.group == "food" and kind_of(tags.get("name", ""), [(category.kind, CHAINS)]) is not None
 
 
-def _is_starred(tags: Tags, category: Category) -> bool:
+def _is_starred(tags: Tags, category: MapCategory) -> bool:
     return category.kind == kinds.RESTAURANT and any(
         tags.get(key, "")[:1].isdigit() for key in ("award:michelin", "stars")
     )
@@ -65,7 +65,7 @@ def _first(tags: Tags, *keys: str) -> str | None:
     return next(filter(None, map(tags.get, keys)), None)
 
 
-def _is_free(tags: Tags, category: Category) -> bool | None:
+def _is_free(tags: Tags, category: MapCategory) -> bool | None:
     if fee := tags.get("fee"):
         return fee in ("no", "donation")
     if "charge" in tags:
@@ -73,7 +73,7 @@ def _is_free(tags: Tags, category: Category) -> bool | None:
     return True if category.name in _PUBLIC_SPACE and not tags.keys() & {"building", "indoor", "level"} else None
 
 
-def _is_indoor(tags: Tags, category: Category) -> bool | None:
+def _is_indoor(tags: Tags, category: MapCategory) -> bool | None:
     """None leaves it to the kind."""
     if tags.get("museum") == "open_air" or tags.get("amenity") == "biergarten" or tags.get("indoor_seating") == "no":
         return False

@@ -18,7 +18,7 @@ from nextstop.importing.osm import tags as osm_tags
 from nextstop.importing.osm.importance import importance
 from nextstop.importing.osm.lifecycle import State, state_of
 from nextstop.importing.osm.map_file import MapFile, Tags
-from nextstop.importing.osm.tags import Category
+from nextstop.importing.osm.tags import MapCategory
 
 Line = list[tuple[float, float]]
 
@@ -30,7 +30,7 @@ _SAME_PLACE_KM = {"sight": 0.15, "station": 0.25, "lodging": 0.05, "food": 0.025
 class Feature:
     id: str
     tags: Tags
-    category: Category
+    category: MapCategory
     state: State
     lat: float
     lon: float
@@ -81,7 +81,7 @@ def _tags_of(mapped: osmium.osm.OSMObject[Any]) -> Tags:
     return osm_tags.without_borrowed_link(dict(mapped.tags))
 
 
-def feature_of(id_: str, tags: Tags, category: Category, lines: list[Line]) -> Feature:
+def feature_of(id_: str, tags: Tags, category: MapCategory, lines: list[Line]) -> Feature:
     """It stands in the middle of its extent, or, if that is off a bent or a long one, at the nearest point on it."""
     points = [point for line in lines for point in line]
     feature = Feature(id_, tags, category, state_of(tags), *points[0], 0.0, None)

@@ -12,7 +12,7 @@ from nextstop.importing.osm.attributes import is_chain
 from nextstop.importing.osm.map_file import Tags
 from nextstop.importing.osm.tags import (
     LANDMARK,
-    Category,
+    MapCategory,
     is_attraction,
     is_linked,
     is_notable,
@@ -31,7 +31,7 @@ _SUMMER_WEEK = [date(2027, 7, 5) + timedelta(days=day) for day in range(7)]  # f
 _FULL_WEEK_HOURS = 40
 
 
-def importance(category: Category, tags: Tags, radius_km: float) -> float:
+def importance(category: MapCategory, tags: Tags, radius_km: float) -> float:
     """From 0 to 1."""
     if is_chain(tags) and category.kind.role != Role.SIGHT:  # its links and translations are not this branch's
         return round(-math.expm1(-category.points), 3)
@@ -53,7 +53,7 @@ def importance(category: Category, tags: Tags, radius_km: float) -> float:
     return round(-math.expm1(-1.4 * points * (0.4 if _is_slight(category, tags) else 1)), 3)
 
 
-def _reach(category: Category, tags: Tags, radius_km: float, seniority: float) -> float:
+def _reach(category: MapCategory, tags: Tags, radius_km: float, seniority: float) -> float:
     if is_linked(tags) and is_attraction(tags) and category.kind.role == Role.SIGHT:
         return max(category.reach, 0.85)
     is_in_passing = not radius_km and "opening_hours" not in tags and tags.get("fee") != "yes"
@@ -71,7 +71,7 @@ def _seniority(item: str, has_article: bool) -> float:
     return min(max(math.log10(_LATE_ITEM / int(found[1])), 0), 3)
 
 
-def _for_size(category: Category, tags: Tags, radius_km: float) -> float:
+def _for_size(category: MapCategory, tags: Tags, radius_km: float) -> float:
     """A large park has more to see. A large building may be a shed, so its size only adds to other fame."""
     if "building" not in tags and not category.kind.has_door:
         return 0.1 * math.log1p(min(radius_km / _OPEN_SPACE_KM, 3) ** 2)
@@ -81,7 +81,7 @@ def _for_size(category: Category, tags: Tags, radius_km: float) -> float:
     return weight * is_linked(tags) * math.log1p(min(radius_km / _BUILDING_KM, 2.5) ** 2)
 
 
-def _is_busy_museum(category: Category, tags: Tags) -> bool:
+def _is_busy_museum(category: MapCategory, tags: Tags) -> bool:
     """Only a museum with a public opens all week and into an evening. That tells where a new one has no links yet."""
     if category.kind != kinds.MUSEUM or is_linked(tags):
         return False
@@ -90,7 +90,7 @@ def _is_busy_museum(category: Category, tags: Tags) -> bool:
     return is_late and sum(span.end - span.start for span in spans) >= 60 * _FULL_WEEK_HOURS
 
 
-def _is_canteen(category: Category, tags: Tags) -> bool:
+def _is_canteen(category: MapCategory, tags: Tags) -> bool:
     """It feeds those who work nearby, and so is shut in the evening and at the weekend."""
     if category.kind.role != Role.MEAL:
         return False
@@ -105,7 +105,7 @@ def _week(tags: Tags) -> list[list[Span]]:
     return [[span for span in spans_on(hours, day) if span.state == OPEN] for day in _SUMMER_WEEK]
 
 
-def _is_slight(category: Category, tags: Tags) -> bool:
+def _is_slight(category: MapCategory, tags: Tags) -> bool:
     """A plaque, a statue in a lobby, a relic, a canteen, a part of a building, or what is not for everyone."""
     is_upstairs = category.kind == kinds.MONUMENT and bool(tags.keys() & {"level", "indoor"})
     is_in_a_mall = category.kind == kinds.CAFE and tags.get("level", "0") != "0"
@@ -126,7 +126,7 @@ def _is_slight(category: Category, tags: Tags) -> bool:
     )
 
 
-def _is_doubtful_museum(category: Category, tags: Tags) -> bool:
+def _is_doubtful_museum(category: MapCategory, tags: Tags) -> bool:
     """Halls and showrooms are often tagged as museums, with nothing else to bear it out."""
     is_bare = category.name == "Museum" and not is_notable(tags) and not tags.keys() & (_CARE | {"museum", "phone"})
     return is_bare and kind_of(" ".join(names_of(tags))) != kinds.MUSEUM

@@ -10,7 +10,7 @@ from nextstop.places.kinds import SIGHT_RULES, kind_of
 from nextstop.places.vocabulary import CATHEDRAL
 
 
-class Category(NamedTuple):
+class MapCategory(NamedTuple):
     name: str
     kind: Kind
     points: float  # toward importance, with nothing else known
@@ -18,75 +18,75 @@ class Category(NamedTuple):
     only_if_notable: bool = False
 
 
-def _if_notable(name: str, kind: Kind, points: float, reach: float) -> Category:
-    return Category(name, kind, points, reach, only_if_notable=True)
+def _if_notable(name: str, kind: Kind, points: float, reach: float) -> MapCategory:
+    return MapCategory(name, kind, points, reach, only_if_notable=True)
 
 
-ATTRACTION = Category("Attraction", kinds.SIGHT, 0.08)
-HISTORIC_SITE = Category("Historic Site", kinds.SIGHT, 0.06, 0.8)
-LANDMARK = Category("Landmark", kinds.SIGHT, 0.0, 0.65)
+ATTRACTION = MapCategory("Attraction", kinds.SIGHT, 0.08)
+HISTORIC_SITE = MapCategory("Historic Site", kinds.SIGHT, 0.06, 0.8)
+LANDMARK = MapCategory("Landmark", kinds.SIGHT, 0.0, 0.65)
 VAGUE = (ATTRACTION, HISTORIC_SITE, LANDMARK)
-_PALACE, _RUINS = Category("Palace", kinds.CASTLE, 0.3, 1.2), Category("Ruins", kinds.SIGHT, 0.14)
+_PALACE, _RUINS = MapCategory("Palace", kinds.CASTLE, 0.3, 1.2), MapCategory("Ruins", kinds.SIGHT, 0.14)
 _CATHEDRAL, _WORSHIP = (
-    Category("Cathedral", kinds.WORSHIP, 0.1, 1.0),
-    Category("Place of Worship", kinds.WORSHIP, 0.08, 0.7),
+    MapCategory("Cathedral", kinds.WORSHIP, 0.1, 1.0),
+    MapCategory("Place of Worship", kinds.WORSHIP, 0.08, 0.7),
 )
-_STATION, _PEAK = Category("Station", kinds.TRANSPORT, 0.0, 0.4), _if_notable("Peak", kinds.NATURE, 0.05, 0.8)
+_STATION, _PEAK = MapCategory("Station", kinds.TRANSPORT, 0.0, 0.4), _if_notable("Peak", kinds.NATURE, 0.05, 0.8)
 _MALL = _if_notable("Shopping Centre", kinds.MALL, 0.0, 0.6)
 
 # An object is of the first category that it matches. The bare "attraction" says least, so it comes late.
 _CATEGORIES = {
-    "tourism=museum": Category("Museum", kinds.MUSEUM, 0.19),
-    "tourism=zoo": Category("Zoo", kinds.ZOO, 0.2),
-    "tourism=aquarium": Category("Aquarium", kinds.ZOO, 0.25),
-    "tourism=theme_park": Category("Theme Park", kinds.THEME_PARK, 0.15),
-    "tourism=hotel": Category("Hotel", kinds.LODGING, 0.05, 0.4),
-    "tourism=motel": Category("Hotel", kinds.LODGING, 0.02, 0.4),
-    "tourism=hostel": Category("Hostel", kinds.LODGING, 0.05, 0.4),
-    "tourism=guest_house": Category("Guest House", kinds.LODGING, 0.05, 0.4),
-    "tourism=alpine_hut": Category("Mountain Hut", kinds.LODGING, 0.05, 0.4),
+    "tourism=museum": MapCategory("Museum", kinds.MUSEUM, 0.19),
+    "tourism=zoo": MapCategory("Zoo", kinds.ZOO, 0.2),
+    "tourism=aquarium": MapCategory("Aquarium", kinds.ZOO, 0.25),
+    "tourism=theme_park": MapCategory("Theme Park", kinds.THEME_PARK, 0.15),
+    "tourism=hotel": MapCategory("Hotel", kinds.LODGING, 0.05, 0.4),
+    "tourism=motel": MapCategory("Hotel", kinds.LODGING, 0.02, 0.4),
+    "tourism=hostel": MapCategory("Hostel", kinds.LODGING, 0.05, 0.4),
+    "tourism=guest_house": MapCategory("Guest House", kinds.LODGING, 0.05, 0.4),
+    "tourism=alpine_hut": MapCategory("Mountain Hut", kinds.LODGING, 0.05, 0.4),
     "castle_type=palace": _PALACE,
     "historic=palace": _PALACE,
-    "historic=castle": Category("Castle", kinds.CASTLE, 0.22, 1.1),
-    "historic=fort": Category("Fort", kinds.CASTLE, 0.1),
+    "historic=castle": MapCategory("Castle", kinds.CASTLE, 0.22, 1.1),
+    "historic=fort": MapCategory("Fort", kinds.CASTLE, 0.1),
     "building=cathedral": _CATHEDRAL,
     "amenity=place_of_worship": _WORSHIP,
     "amenity=monastery": _if_notable("Monastery", kinds.WORSHIP, 0.1, 0.9),
-    "amenity=marketplace": Category("Market", kinds.MARKET, 0.14),
-    "amenity=restaurant": Category("Restaurant", kinds.RESTAURANT, 0.08, 0.4),
-    "amenity=cafe": Category("Café", kinds.CAFE, 0.08, 0.4),
-    "amenity=fast_food": Category("Fast Food", kinds.FAST_FOOD, 0.02, 0.4),
-    "amenity=food_court": Category("Fast Food", kinds.FAST_FOOD, 0.02, 0.4),
-    "amenity=ice_cream": Category("Ice Cream", kinds.CAFE, 0.05, 0.4),
-    "amenity=bar": Category("Bar", kinds.BAR, 0.05, 0.4),
-    "amenity=pub": Category("Pub", kinds.BAR, 0.05, 0.4),
-    "amenity=biergarten": Category("Pub", kinds.BAR, 0.05, 0.4),
-    "shop=bakery": Category("Bakery", kinds.CAFE, 0.03, 0.4),
-    "amenity=planetarium": Category("Planetarium", kinds.MUSEUM, 0.15, 0.8),
-    "amenity=fountain": Category("Fountain", kinds.MONUMENT, 0.04, 0.7),
-    "historic=monument": Category("Monument", kinds.MONUMENT, 0.1, 0.9),
-    "historic=city_gate": Category("City Gate", kinds.MONUMENT, 0.14),
+    "amenity=marketplace": MapCategory("Market", kinds.MARKET, 0.14),
+    "amenity=restaurant": MapCategory("Restaurant", kinds.RESTAURANT, 0.08, 0.4),
+    "amenity=cafe": MapCategory("Café", kinds.CAFE, 0.08, 0.4),
+    "amenity=fast_food": MapCategory("Fast Food", kinds.FAST_FOOD, 0.02, 0.4),
+    "amenity=food_court": MapCategory("Fast Food", kinds.FAST_FOOD, 0.02, 0.4),
+    "amenity=ice_cream": MapCategory("Ice Cream", kinds.CAFE, 0.05, 0.4),
+    "amenity=bar": MapCategory("Bar", kinds.BAR, 0.05, 0.4),
+    "amenity=pub": MapCategory("Pub", kinds.BAR, 0.05, 0.4),
+    "amenity=biergarten": MapCategory("Pub", kinds.BAR, 0.05, 0.4),
+    "shop=bakery": MapCategory("Bakery", kinds.CAFE, 0.03, 0.4),
+    "amenity=planetarium": MapCategory("Planetarium", kinds.MUSEUM, 0.15, 0.8),
+    "amenity=fountain": MapCategory("Fountain", kinds.MONUMENT, 0.04, 0.7),
+    "historic=monument": MapCategory("Monument", kinds.MONUMENT, 0.1, 0.9),
+    "historic=city_gate": MapCategory("City Gate", kinds.MONUMENT, 0.14),
     "historic=ruins": _RUINS,
     "historic=archaeological_site": _RUINS,
-    "historic=memorial": Category("Memorial", kinds.MONUMENT, 0.02, 0.55),
-    "historic=tomb": Category("Memorial", kinds.MONUMENT, 0.0, 0.55),
-    "tourism=artwork": Category("Artwork", kinds.MONUMENT, 0.02, 0.55),
-    "tourism=gallery": Category("Gallery", kinds.GALLERY, 0.1, 0.7),
-    "garden:type=botanical": Category("Garden", kinds.PARK, 0.25),
-    "leisure=garden": Category("Garden", kinds.PARK, 0.1, 0.9),
-    "leisure=park": Category("Park", kinds.PARK, 0.04, 0.9),
-    "leisure=nature_reserve": Category("Nature Reserve", kinds.NATURE, 0.06, 0.7),
-    "natural=beach": Category("Beach", kinds.NATURE, 0.14),
-    "waterway=waterfall": Category("Waterfall", kinds.NATURE, 0.2),
+    "historic=memorial": MapCategory("Memorial", kinds.MONUMENT, 0.02, 0.55),
+    "historic=tomb": MapCategory("Memorial", kinds.MONUMENT, 0.0, 0.55),
+    "tourism=artwork": MapCategory("Artwork", kinds.MONUMENT, 0.02, 0.55),
+    "tourism=gallery": MapCategory("Gallery", kinds.GALLERY, 0.1, 0.7),
+    "garden:type=botanical": MapCategory("Garden", kinds.PARK, 0.25),
+    "leisure=garden": MapCategory("Garden", kinds.PARK, 0.1, 0.9),
+    "leisure=park": MapCategory("Park", kinds.PARK, 0.04, 0.9),
+    "leisure=nature_reserve": MapCategory("Nature Reserve", kinds.NATURE, 0.06, 0.7),
+    "natural=beach": MapCategory("Beach", kinds.NATURE, 0.14),
+    "waterway=waterfall": MapCategory("Waterfall", kinds.NATURE, 0.2),
     "natural=peak": _PEAK,
     "natural=volcano": _PEAK,
     "natural=cave_entrance": _if_notable("Cave", kinds.NATURE, 0.05, 0.8),
-    "tourism=viewpoint": Category("Viewpoint", kinds.VIEWPOINT, 0.15),
-    "man_made=lighthouse": Category("Lighthouse", kinds.VIEWPOINT, 0.1, 0.8),
-    "place=square": Category("Square", kinds.SQUARE, 0.08, 0.9),
-    "amenity=theatre": Category("Theatre", kinds.VENUE, 0.02, 0.6),
+    "tourism=viewpoint": MapCategory("Viewpoint", kinds.VIEWPOINT, 0.15),
+    "man_made=lighthouse": MapCategory("Lighthouse", kinds.VIEWPOINT, 0.1, 0.8),
+    "place=square": MapCategory("Square", kinds.SQUARE, 0.08, 0.9),
+    "amenity=theatre": MapCategory("Theatre", kinds.VENUE, 0.02, 0.6),
     "amenity=concert_hall": _if_notable("Concert Hall", kinds.VENUE, 0.02, 0.7),
-    "amenity=arts_centre": Category("Arts Centre", kinds.VENUE, 0.06, 0.7),
+    "amenity=arts_centre": MapCategory("Arts Centre", kinds.VENUE, 0.06, 0.7),
     "amenity=casino": _if_notable("Casino", kinds.SIGHT, 0.05, 1.1),
     "amenity=library": _if_notable("Library", kinds.SIGHT, 0.0, 0.8),
     "amenity=public_bath": _if_notable("Baths", kinds.LEISURE, 0.1, 0.7),
@@ -151,7 +151,7 @@ def is_relic(tags: Tags) -> bool:
     return tags.get("historic") in _RELICS and "opening_hours" not in tags and tags.get("fee", "no") == "no"
 
 
-def category_of(tags: Tags) -> Category | None:
+def category_of(tags: Tags) -> MapCategory | None:
     """None for what no traveller would look for."""
     category = _tagged(tags)
     if category in VAGUE:
@@ -165,7 +165,7 @@ def category_of(tags: Tags) -> Category | None:
     return category
 
 
-def _tagged(tags: Tags) -> Category | None:
+def _tagged(tags: Tags) -> MapCategory | None:
     stated = (f"{key}={value.strip()}" for key, values in tags.items() for value in values.split(";"))
     for tag in sorted(filter(_CATEGORIES.__contains__, stated), key=_PRECEDENCE.__getitem__):
         category = _CATEGORIES[tag]
@@ -179,7 +179,7 @@ def _tagged(tags: Tags) -> Category | None:
     return LANDMARK if "building" in tags and "wikipedia" in tags and not in_everyday_use else None
 
 
-def _closer(vague: Category, tags: Tags) -> Category:
+def _closer(vague: MapCategory, tags: Tags) -> MapCategory:
     """What else the tags, or failing them the name, say of an attraction or a notable building."""
     if tags.get("leisure") in _FOR_SPORT or "sport" in tags or "attraction" in tags:
         return (
@@ -203,11 +203,11 @@ def _closer(vague: Category, tags: Tags) -> Category:
     return _of(vague, named) if named and (named.has_door or "building" not in tags) else vague
 
 
-def _of(category: Category, kind: Kind) -> Category:
+def _of(category: MapCategory, kind: Kind) -> MapCategory:
     return category._replace(kind=kind)
 
 
-def is_vague(category: Category) -> bool:
+def is_vague(category: MapCategory) -> bool:
     return category.name in (each.name for each in VAGUE)
 
 

@@ -18,7 +18,7 @@ _NEW_YEAR, _YEAR = date(2000, 1, 1), range(366)
 
 
 @dataclass
-class Rule:
+class HoursRule:
     days: list[str] | None = None
     spans: list[Span] | None = None  # empty for "closed"
     until: int | None = None  # in place of spans: a closing time other than the usual one
@@ -41,7 +41,7 @@ def season(first: tuple[int, int | None], last: tuple[int, int | None]) -> Seaso
     return frozenset((start + step) % len(_YEAR) for step in range((end - start) % len(_YEAR) + 1))
 
 
-def written(rules: list[Rule], adding: bool) -> str | None:
+def written(rules: list[HoursRule], adding: bool) -> str | None:
     """A later rule replaces an earlier one's hours, unless `adding`. Being closed overrules both."""
     closures = [rule for rule in rules if rule.spans == [] and rule.season and not set(rule.days or ()) & {*WEEKDAYS}]
     rules = [rule for rule in rules if rule not in closures]
@@ -65,7 +65,7 @@ def weekly(week: dict[int, list[Span]]) -> str | None:
     return "".join(_lines({WEEKDAYS[day]: spans for day, spans in week.items()}))[2:] or None
 
 
-def _week(rules: list[Rule], adding: bool) -> Week:
+def _week(rules: list[HoursRule], adding: bool) -> Week:
     week: Week = {}
     for rule in rules:
         for day in rule.days or WEEKDAYS:

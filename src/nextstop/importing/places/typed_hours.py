@@ -10,7 +10,7 @@ from typing import Any
 from opening_hours import validate
 
 from nextstop.importing.calendar_names import LANGUAGES
-from nextstop.importing.places.hours_rules import MIDNIGHT, WEEKDAYS, Rule, Season, Span, season, span, written
+from nextstop.importing.places.hours_rules import MIDNIGHT, WEEKDAYS, HoursRule, Season, Span, season, span, written
 from nextstop.importing.places.hours_words import DAY_CODES, MONTH_CODES, translated
 
 _LONGEST = 1_000  # characters; OpenStreetMap itself allows 255
@@ -138,13 +138,13 @@ def _without_meals(runs: list[_Run]) -> list[_Run]:
     return kept
 
 
-def _rules(runs: list[_Run]) -> list[Rule]:
+def _rules(runs: list[_Run]) -> list[HoursRule]:
     """Days stand before their hours or after them. A season heads the rules that follow it, or ends one rule."""
-    rules: list[Rule] = []
+    rules: list[HoursRule] = []
     heading: Season | None = None
     for position, run in enumerate(runs):
         later = runs[position + 1 :]
-        rule = rules[-1] if rules else Rule([], [])
+        rule = rules[-1] if rules else HoursRule([], [])
         is_told = rule.spans is not None or rule.until is not None
         if run.kind == "season":
             ends_the_rule = is_told and run.gap < _SEMICOLON and not _phrase(later)
@@ -153,18 +153,18 @@ def _rules(runs: list[_Run]) -> list[Rule]:
                     raise ValueError("a season within a season")
                 rule.season = run.value
             elif _phrase(later) == ["closed"]:
-                rules.append(Rule(season=run.value))
+                rules.append(HoursRule(season=run.value))
             elif is_told and run.gap == _NO_GAP and heading is None and rules:
                 raise ValueError("a season between two rules")
             else:
                 heading = run.value
-                rules.append(Rule(season=heading))
+                rules.append(HoursRule(season=heading))
         elif run.kind == "days":
             heads_the_next = run.gap > _NO_GAP and _phrase(later) not in ([], ["season"])
             if rule.days is None and not (is_told and heads_the_next):
                 rule.days = run.value
             else:
-                rules.append(Rule(run.value, season=heading))
+                rules.append(HoursRule(run.value, season=heading))
         elif run.kind == "also":
             rules.append(replace(rule, days=None))
         else:
@@ -174,7 +174,7 @@ def _rules(runs: list[_Run]) -> list[Rule]:
                 is_last_word = (
                     run.kind == "closed" and run.gap == _SEMICOLON and all(each.kind != "season" for each in later)
                 )
-                rules.append(rule := Rule(season=None if is_last_word else heading))
+                rules.append(rule := HoursRule(season=None if is_last_word else heading))
             if run.kind == "until":
                 rule.until = run.value
             else:
@@ -187,9 +187,9 @@ def _phrase(runs: list[_Run]) -> list[str]:
     return [run.kind for run in takewhile(lambda run: run.gap == _NO_GAP, runs)]
 
 
-def _with_days(rules: list[Rule]) -> list[Rule]:
+def _with_days(rules: list[HoursRule]) -> list[HoursRule]:
     """Hours with no days take those that stood alone ("daily except Monday 10-17"), or the other season's."""
-    complete: list[Rule] = []
+    complete: list[HoursRule] = []
     days, are_used = None, True
     for rule in rules:
         if rule.spans is None and rule.until is None:

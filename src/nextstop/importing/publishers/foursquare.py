@@ -6,10 +6,10 @@ import polars as pl
 
 from nextstop.importing.cells import mapped, present
 from nextstop.importing.options import ImportOptions
-from nextstop.importing.publishers.hierarchies import Hierarchy
+from nextstop.importing.publishers.taxonomy import Taxonomy
 from nextstop.importing.sheet import Sheet
 
-_TREE = Hierarchy(
+_TREE = Taxonomy(
     "|",
     sight="Historic and Protected Site|Structure|Tower|Windmill",
     museum="Museum|Planetarium",

@@ -7,14 +7,14 @@ import polars as pl
 from nextstop.core import kinds
 from nextstop.core.kinds import Kind, Role
 from nextstop.importing.cells import mapped, truth
-from nextstop.importing.publishers.hierarchies import Hierarchy
+from nextstop.importing.publishers.taxonomy import Taxonomy
 from nextstop.importing.sheet import RECORD, Sheet
 from nextstop.places.classifying import has_word
 from nextstop.places.kinds import kind_of
 from nextstop.places.vocabulary import CATHEDRAL
 
 # Both schemes' names. Every sight is under one of these, so any other category is no sight, whatever its words.
-_TREE = Hierarchy(
+_TREE = Taxonomy(
     None,
     sight="""historic_site landmark_and_historical_building cultural_and_historic attractions_and_activities ruin
         historic_tower historic_mission memorial_site observatory""",

@@ -11,7 +11,7 @@ from nextstop.core.kinds import Kind, Role
 from nextstop.importing.calendar_names import day_names
 from nextstop.importing.cells import mapped
 from nextstop.importing.places.hours_rules import WEEKDAYS, span, weekly
-from nextstop.importing.publishers.hierarchies import Hierarchy
+from nextstop.importing.publishers.taxonomy import Taxonomy
 from nextstop.importing.sheet import Sheet
 from nextstop.places.cuisines import cuisines_in, diets_in
 from nextstop.places.kinds import kind_of
@@ -28,7 +28,7 @@ _BROAD_CATEGORIES = {
     "Shopping",
 }
 # A business lists its own categories with all their parents, in no order. It is of the first kind here that it has.
-_TREE = Hierarchy(
+_TREE = Taxonomy(
     "|",
     zoo="Zoos|Aquariums",
     theme_park="Amusement Parks|Water Parks",

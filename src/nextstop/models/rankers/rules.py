@@ -12,11 +12,11 @@ from nextstop.signals.crowd import MOVES, Crowd
 from nextstop.signals.situation import is_somewhere, situation_of, standing_at
 
 
-class Rule(Ranker, ABC):
+class RuleRanker(Ranker, ABC):
     reads_text = holds_visitors = False
 
 
-class Popular(Rule):
+class Popular(RuleRanker):
     """The most visitors."""
 
     reason = Reason.POPULAR
@@ -25,7 +25,7 @@ class Popular(Rule):
         return crowd.facts["visitors"][places]
 
 
-class Nearest(Rule):
+class Nearest(RuleRanker):
     """The shortest distance from where the visitor stands; popularity where that is not known."""
 
     reason = Reason.NEAR
@@ -37,7 +37,7 @@ class Nearest(Rule):
         return -np.sqrt(sum((axis[places] - at) ** 2 for axis, at in zip(crowd.arrays.xyz, here, strict=True)))
 
 
-class Markov(Rule):
+class Markov(RuleRanker):
     """The most visitors who went there straight from the last place."""
 
     reason = Reason.FOLLOWS
@@ -50,7 +50,7 @@ class Markov(Rule):
         return movers[places] + _tie_break(crowd, places)
 
 
-class Habit(Rule):
+class Habit(RuleRanker):
     """The visitor's own most visited."""
 
     reason = Reason.HABIT

@@ -16,7 +16,7 @@ _NEAR_A_CHANGE = timedelta(hours=2)
 _REFRESH = timedelta(hours=1)
 
 
-class Event(NamedTuple):
+class CalendarEvent(NamedTuple):
     title: str
     begin: str
     end: str
@@ -56,7 +56,7 @@ def to_ics(plan: dict[str, Any], trip: str = "", sequences: Mapping[str, int] | 
     return calendar.to_ical()
 
 
-def events_of(days: list[dict[str, Any]], language: str | None = None) -> dict[str, Event]:
+def events_of(days: list[dict[str, Any]], language: str | None = None) -> dict[str, CalendarEvent]:
     """By a key that a stop keeps when it moves."""
     return {key: event for day in days for key, event in _events(day, language)}
 
@@ -81,23 +81,26 @@ def _meal(meal: str, language: str | None) -> str:
     return _words(say("meal", meal=meal), language).capitalize() if meal in ("lunch", "dinner") else as_text(meal)
 
 
-def _events(day: dict[str, Any], language: str | None) -> Iterator[tuple[str, Event]]:
+def _events(day: dict[str, Any], language: str | None) -> Iterator[tuple[str, CalendarEvent]]:
     for stop in day["stops"]:
         where = as_text(stop["name"] or stop["place_id"]), (stop["lat"], stop["lon"])
         yield (
             stop["place_id"],
-            Event(title(stop, language), stop["arrive"], stop["leave"], *where, remarks(stop, language)),
+            CalendarEvent(title(stop, language), stop["arrive"], stop["leave"], *where, remarks(stop, language)),
         )
     for pause in day["breaks"]:
-        yield f"#{day['date']} {pause['meal']}", Event(_meal(pause["meal"], language), pause["begin"], pause["end"])
+        yield (
+            f"#{day['date']} {pause['meal']}",
+            CalendarEvent(_meal(pause["meal"], language), pause["begin"], pause["end"]),
+        )
     for each in day["booked_journeys"]:
         start, name = each["start"], as_text(each["name"] or _words(say("booked_journey"), language))
         where = as_text(start["name"] or ""), (start["lat"], start["lon"])
-        yield f"#{each['depart']}", Event(name, each["depart"], each["arrive"], *where)
+        yield f"#{each['depart']}", CalendarEvent(name, each["depart"], each["arrive"], *where)
     yield from _rides(day, language)
 
 
-def _rides(day: dict[str, Any], language: str | None) -> Iterator[tuple[str, Event]]:
+def _rides(day: dict[str, Any], language: str | None) -> Iterator[tuple[str, CalendarEvent]]:
     """Each by where it leads, and its place among the rides there."""
     ways = {stop["place_id"]: stop["legs"] for stop in day["stops"]} | {f"{day['date']} back": day["legs_back"]}
     for goal, legs in (ways | {each["depart"]: each["legs"] for each in day["booked_journeys"]}).items():
@@ -107,5 +110,5 @@ def _rides(day: dict[str, Any], language: str | None) -> Iterator[tuple[str, Eve
             where = as_text(ride.from_ or ""), ride.path[0], alighting
             yield (
                 f"#ride {number} {goal}",
-                Event(_words(ride.how(), language), plain["depart"], plain["arrive"], *where),
+                CalendarEvent(_words(ride.how(), language), plain["depart"], plain["arrive"], *where),
             )

@@ -54,7 +54,7 @@ def _generate(file: Path) -> None:
             return
 
 
-class Identities:
+class SignedIds:
     """Signed and stored nowhere, so that one is valid on every replica that has the same key."""
 
     def __init__(self, secret: bytes, kind: str) -> None:
@@ -81,7 +81,7 @@ class Keys:
         secret = os.fsencode(os.environ.get(SECRET_VARIABLE) or key)
         derived = hashlib.scrypt(secret, salt=b"nextstop:" + os.fsencode(name), n=2**14, r=8, p=1)
         # A cookie renews itself, so a token must not pass for one.
-        self.tokens, self.sessions = Identities(derived, "token"), Identities(derived, "session")
+        self.tokens, self.sessions = SignedIds(derived, "token"), SignedIds(derived, "session")
         self._secret = derived
         self.cookie = f"nextstop-{hashlib.sha256(os.fsencode(name)).hexdigest()[:12]}"
 

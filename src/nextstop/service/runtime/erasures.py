@@ -16,7 +16,7 @@ class _Batch:
     is_done: bool = False
 
 
-class Erasures:
+class ErasureQueue:
     """Of one guide, in one worker."""
 
     def __init__(self, rewrite: Callable[[set[str]], Awaitable[object]]) -> None:

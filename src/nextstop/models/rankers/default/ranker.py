@@ -21,7 +21,7 @@ from nextstop.models.rankers.default.columns import (
     values_of,
 )
 from nextstop.models.rankers.default.network import Network
-from nextstop.models.rankers.rules import Habit, Markov, Nearest, Popular, Rule
+from nextstop.models.rankers.rules import Habit, Markov, Nearest, Popular, RuleRanker
 from nextstop.models.rankers.signal_ranker import PER_STAR
 from nextstop.signals.crowd import Crowd
 
@@ -113,7 +113,7 @@ class DefaultRanker(Ranker):
         ranker = self.serving[context.revisits]
         scoring = ranker.score_in_detail(crowd, context, places)
         scores = scoring.scores
-        if isinstance(ranker, Rule):  # as log odds, so that the visitor's stars can still steer
+        if isinstance(ranker, RuleRanker):  # as log odds, so that the visitor's stars can still steer
             return scoring._replace(scores=-np.log1p(np.searchsorted(np.sort(-scores), -scores)), per_star=PER_STAR)
         for index, column in enumerate(self.columns.get(context.revisits, ())):
             bins = self._bins[context.revisits][index]

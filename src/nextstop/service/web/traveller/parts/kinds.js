@@ -30,11 +30,6 @@ export function groups() {
   return GROUPS.map(offered).filter(({ kinds }) => kinds.length);
 }
 
-export function kindsLike({ kind }) {
-  const group = groupOf(kind);
-  return group && kindsIn(group);
-}
-
 /** Whether it is a place with a door, whose hours are worth checking. */
 export const hasDoor = ({ kind, outside_only }) => !outside_only && !["park", "nature", "viewpoint", "square", "monument"].includes(kind);
 

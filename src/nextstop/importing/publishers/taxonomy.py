@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from nextstop.core.kinds import NAMED, Kind
 
 
-class Hierarchy:
+class Taxonomy:
     """Branches of a tree by the kind that they stand for. The deepest one that is named here decides."""
 
     def __init__(self, separator: str | None, **branches: str) -> None:
