@@ -20,6 +20,13 @@ def test_each_rule_follows_its_own_count(tmp_path, model, first):
     assert ids(guide.recommend("u0", revisits=True, exclude=exclude, k=2)) == first
 
 
+def test_near_takes_a_place_by_its_name_or_id(tmp_path):
+    guide = guide_of(tmp_path, street())
+    (place,) = guide.places("Place C", limit=1)
+    for ask in (guide.recommend, guide.places):
+        assert ask(near="place c") == ask(near="c") == ask(near=f"{place.lat}, {place.lon}") != ask()
+
+
 def test_three_visits_to_one_cafe_are_three(tmp_path):
     guide = guide_of(tmp_path, street(), walks("aaab"), "habit")
     assert guide.recommend("u0", revisits=True)[0].reasons == ["you have been here 3 times"]

@@ -34,8 +34,8 @@ class ListRequest:
     )
     near: tuple[float, float] | str | None = _option(
         None,
-        "Where the visitor stands, as LAT,LON. By default at the last visit.",
-        http="Latitude and longitude. By default the visitor stands at the last visit.",
+        "Where the visitor stands, as LAT,LON or a place. By default at the last visit.",
+        http="Latitude and longitude, or a place. By default the visitor stands at the last visit.",
     )
     at: When = _option(
         "now",

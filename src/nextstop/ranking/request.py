@@ -1,5 +1,6 @@
 """A request's arguments, checked and turned into a context. This is the one place where a history is built."""
 
+import re
 from datetime import date, datetime
 from numbers import Real
 from time import time
@@ -14,6 +15,7 @@ from nextstop.core.context import Context
 from nextstop.core.errors import RequestError
 from nextstop.core.feedback import check_spelling, is_loggable
 from nextstop.core.moments import CLOCK, HOUR, UNKNOWN, Moment, local_time
+from nextstop.core.places import Places
 from nextstop.core.text_vectors import TextVectors, readable
 from nextstop.core.visits import RECORD, Records, Visit
 from nextstop.places.lookup import Lookup
@@ -24,6 +26,7 @@ from nextstop.storage.snapshot import Snapshot
 
 MOST_VISITED = 50_000
 _YEARS = range(1800, 2200)
+_NUMBERS = re.compile(r"[-+(.\de\s]*,[-+).,\de\s]*")  # meant as a position, if perhaps wrongly typed
 
 
 def build_context(
@@ -55,7 +58,8 @@ def build_context(
         history = _followed_by(history, given, lookup, snapshot.zone, moment)
         texts += (readable(checked_text(visit)) for visit in given)
     dismissed = tuple(place for place in map(snapshot.places.ids.find, past.dismissed) if place is not None)
-    return Context(history, moment, checked_position(near), bool(revisits), past.user, text, tuple(texts), dismissed)
+    position = position_of(near, lookup, snapshot.places)
+    return Context(history, moment, position, bool(revisits), past.user, text, tuple(texts), dismissed)
 
 
 def checked_time(when: object, zone: ZoneInfo, name: str) -> date | None:
@@ -72,6 +76,19 @@ def checked_time(when: object, zone: ZoneInfo, name: str) -> date | None:
     if not isinstance(when, date) or when.year not in _YEARS:
         raise RequestError(f"`{name}` must be a date or a datetime from {_YEARS[0]} to {_YEARS[-1]}, not {when!r}.")
     return local_time(when, zone) if isinstance(when, datetime) else when
+
+
+def position_of(near: object, lookup: Lookup, places: Places) -> tuple[float, float] | None:
+    """A position, or that of a place given by its id or name."""
+    if not isinstance(near, str) or _NUMBERS.fullmatch(near):
+        return checked_position(near)
+    try:
+        place = lookup.place(near)
+    except RequestError as error:
+        raise RequestError(f"{error} Or give a latitude and a longitude, such as (35.01, 135.77).") from None
+    if not places.located[place]:
+        raise RequestError(f"The position of {near!r} is not known. Give a latitude and a longitude.")
+    return float(places.lat[place]), float(places.lon[place])
 
 
 def checked_position(near: Any) -> tuple[float, float] | None:

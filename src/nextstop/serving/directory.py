@@ -17,7 +17,7 @@ from nextstop.core.places import NO_CATEGORY
 from nextstop.geo.centre import centre_of
 from nextstop.geo.distance import distance_km
 from nextstop.ranking.recommender import Recommender, best_first
-from nextstop.ranking.request import checked_position
+from nextstop.ranking.request import position_of
 
 if TYPE_CHECKING:
     from nextstop.places.name_index import NameIndex
@@ -59,10 +59,11 @@ class Directory(CallerView):
         check_number(limit, "limit", 1, MOST_FOUND, whole=True)
         if not isinstance(query, str | None) or len(query or "") > LONGEST_QUERY:
             raise RequestError(f"A search is a text of up to {LONGEST_QUERY} characters. Give a name or a part of one.")
-        places, position, query = self._places, checked_position(near), (query or "").strip()
+        places, lookup, query = self._places, self._lookup.seen_by(self.caller), (query or "").strip()
+        position = position_of(near, lookup, places)
         found, fits = self._matches(query) if query else (self._public, np.ones(len(self._public)))
         if (categories := several(category)) not in ([], [""]):
-            wanted = self._lookup.seen_by(self.caller).in_categories(categories)[found]
+            wanted = lookup.in_categories(categories)[found]
             found, fits = found[wanted], fits[wanted]
         if not len(found):
             return []
