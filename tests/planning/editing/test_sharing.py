@@ -71,3 +71,23 @@ def test_a_calendar_keeps_its_ids_and_raises_the_sequence_of_what_changed(city):
     assert after[first.stops[0].name].sequence == before[first.stops[0].name].sequence
     city.plans.edit("ann", "undo")
     assert events(city, link)[moved.name].sequence > after[moved.name].sequence
+
+
+@pytest.mark.parametrize("home", ["attic", (60.17123, 24.94321)])
+def test_a_link_does_not_give_away_a_start_that_is_no_listed_place(make, home):
+    guide = make(("Gallery", "Museum", 0.31, 0.17), ("Attic", "Home (private)", 0.31, 0.17), ("Park", "Park", 1, 1))
+    guide.record("ann", "attic")
+    own = guide.plan(home, FIRST, must=["Park", "Gallery"], ordered=True, user="ann", save=True).days[0]
+    shared = guide.plans.shared(guide.plans.share("ann"))
+    day = shared.plan.days[0]
+    assert day.start == day.end == (round(own.start.lat, 2), round(own.start.lon, 2), None)
+    assert [stop.legs for stop in day.stops] == [[], own.stops[1].legs]
+    assert (day.legs_back, "Attic" in json.dumps(shared.to_dict())) == ([], False)
+
+
+def test_a_booked_journey_outlasts_a_companions_new_plan(city):
+    train = ("P7", (61.5, 23.77), f"{FIRST}T14:00", f"{FIRST}T15:40", "IC 25")
+    city.plan("hotel", FIRST, booked_journeys=[train], user="ann", save=True)
+    city.plans.adopt("bob", city.plans.share("ann"))
+    (day,) = city.plans.edit("bob", "replan", now=EVE).plan.days
+    assert [(each.name, f"{each.depart:%H:%M}") for each in day.booked_journeys] == [("IC 25", "14:00")]
