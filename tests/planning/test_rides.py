@@ -93,6 +93,47 @@ def test_edits_keep_to_the_timetable(valley):
         assert not list(checker.plan_faults(plan))
 
 
+def saved(guide, **options):
+    return planned(guide, user="bo", save=True, only=True, ordered=True, **options).days[0]
+
+
+def test_an_edit_leaves_a_traveller_on_the_ride_that_they_have_taken(valley):
+    guide, booking = valley[0], ("Abbey 150", f"{DAY}T13:50", 30)
+    saved(guide, must=["Home 150", "Abbey 300"], bookings=[booking], from_="11:00")
+    for stop, at in (("Abbey 300", "14:30"), ("Home 150", "11:05")):
+        before = guide.plans.edit("bo", "move", stop, at=at, now=f"{DAY}T07:00").plan
+    assert f"{rides(before)[0].depart:%H:%M}" == "12:10"
+    after = guide.plans.edit("bo", "remove", "Abbey 300", now=f"{DAY}T12:20").plan
+    assert after.days[0].stops == before.days[0].stops[:2]
+
+
+def test_removing_a_stop_moves_no_other_for_the_sake_of_typical_times(valley):
+    guide = valley[0]
+    saved(guide, must=["Home 150", "Home 300", "Abbey 150"], from_="08:00")
+    guide.plans.edit("bo", "move", "Home 300", at="10:20", now=f"{DAY}T07:00")
+    guide.plans.edit("bo", "move", "Abbey 150", at="11:45", now=f"{DAY}T07:00")
+    before = guide.plans.edit("bo", "unpin", "Home 300", now=f"{DAY}T07:00").plan.days[0].stops
+    after = guide.plans.edit("bo", "remove", "Home 150", now=f"{DAY}T07:00").plan.days[0].stops
+    assert [stop.arrive for stop in after] == [stop.arrive for stop in before[1:]]
+
+
+@pytest.mark.parametrize(("now", "leaving"), [("11:20", "12:00"), ("14:20", "15:00")])
+def test_going_on_finds_the_next_ride_home_even_after_the_days_end(valley, now, leaving):
+    guide, checker = valley
+    saved(guide, must=["Abbey 150"], until="13:00")
+    plan = guide.plans.edit("bo", "go_on", done=["Abbey 150"], now=f"{DAY}T{now}").plan
+    assert f"{rides(plan)[-1].depart:%H:%M}" == leaving
+    assert not list(checker.plan_faults(plan.to_dict()))
+
+
+def test_a_companion_sees_the_rides_and_not_that_the_owner_needs_a_wheelchair(valley):
+    guide = valley[0]
+    own = saved(guide, must=["Mill 150", "Abbey 150"], needs=["wheelchair"])
+    (shared,) = guide.plans.shared(guide.plans.share("bo")).plan.days
+    assert any("wheelchair" in note for note in own.notes)
+    assert (shared.notes, shared.stops[1].legs) == ([], own.stops[1].legs)
+
+
 def test_a_plan_past_the_feeds_last_date_says_so(valley):
     plan = valley[0].plan(point(0, 0), "2031-03-04", mode="transit", must=["Abbey 150"])
     assert all(leg.assumed for leg in rides(plan))

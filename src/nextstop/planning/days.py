@@ -69,6 +69,7 @@ class Outing:
     notes: tuple[Why, ...] = ()
     passages: tuple[Passage, ...] = ()  # booked journeys that lie ahead in it
     vehicle: Point | None = None  # where the car or bicycle stands, if not at the start
+    way_made: tuple[int, int] | None = None  # the minutes of the first way, if it was gone before the present break
 
     @property
     def minutes(self) -> int:

@@ -54,14 +54,14 @@ def day_of(
     """`meals` are those that the day should have, and `past` is the part of it that has begun."""
     moment, ways = outing.clock.moment, _Ways(outing, trip, journeys)
     stops, breaks, passages, notes = list[Stop](), list[Break](), list[Passage](), list(outing.notes)
-    beginnings = []
+    beginnings, is_under_way = [], past and (past.stops or past.booked_journeys or past.resumed)
     for timed in schedule.timed:
         slot = timed.slot
         beginnings.append(moment(timed.begin))
         if timed.hop is None:
             breaks.append(Break(slot.meal or "", moment(timed.begin), moment(timed.begin + slot.minutes)))
             continue
-        legs, minutes = ways.to(timed, sets_out=not (stops or passages))
+        legs, minutes = ways.to(timed, sets_out=not (is_under_way or stops or passages))
         beginnings += [leg.depart for leg in legs[:1]]
         if slot.passage:
             passages.append(replace(slot.passage, travel_minutes=minutes, legs=legs))

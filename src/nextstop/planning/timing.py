@@ -1,7 +1,7 @@
 """The times of a day whose order is given. New plans and every edit are timed here, leg by leg."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from nextstop.planning.candidates import Candidate, Need
@@ -77,6 +77,8 @@ def timed(outing: Outing, slots: Sequence[Slot], journeys: Journeys) -> Schedule
     earliest = _forward(outing, slots, hops, [None] * len(slots), journeys)
     if earliest is None or all(slot.wanted is None for slot in slots):
         return earliest
+    if journeys.timetabled and (kept := _forward(outing, slots, hops, [slot.wanted for slot in slots], journeys)):
+        return kept  # a good connection is quicker than the typical times of `_latest`
     limits = _latest(slots, hops, outing.last)
     wanted = [None if slot.wanted is None else min(slot.wanted, most) for slot, most in zip(slots, limits, strict=True)]
     return _forward(outing, slots, hops, wanted, journeys) or earliest
@@ -122,11 +124,6 @@ def salvage(
     return kept, lost
 
 
-def at_once(slots: Sequence[Slot]) -> list[Slot]:
-    """With no time wanted, so that each begins as early as it can."""
-    return [replace(slot, wanted=None) for slot in slots]
-
-
 def _hops(outing: Outing, slots: Sequence[Slot], journeys: Journeys) -> list[Hop]:
     """To each slot that has a spot, and to the day's end."""
     hops, vehicle = list[Hop](), outing.vehicle
@@ -150,19 +147,20 @@ def _forward(
 ) -> Schedule | None:
     clock, ready, ahead = outing.clock, outing.first, 0
     made: list[Timed] = []
-    way_made: tuple[int, int] | None = None  # the minutes of a way that was gone before a break
+    way_made = outing.way_made  # the minutes of a way that was gone before a break
     for slot, want in zip(slots, wanted, strict=True):
         hop, margin = None, 0
         if slot.spot is None:
             free = due = arrival = ready
-            if way_made is None and ahead + 1 < len(hops) and ready < slot.openings[0].opens:
+            if way_made is None and ahead + 1 < len(hops) and ready < max(slot.openings[0].opens, slot.wanted or 0):
                 there = journeys.reach(hops[ahead], clock, ready)[0]  # walk on rather than wait for the meal's time
                 if there <= slot.openings[-1].latest:
                     way_made, arrival = (ready, there), there
         else:
             hop, ahead = hops[ahead], ahead + 1
             arrival, margin = (ready, 0) if way_made else journeys.reach(hop, clock, ready)
-        if slot.is_fixed and slot.candidate and slot.candidate.need != Need.BOOKED:
+        is_in_time_to_eat = slot.meal and arrival <= (slot.wanted or 0)  # a meal that is planned stays, however late
+        if (slot.is_fixed or is_in_time_to_eat) and slot.candidate and slot.candidate.need != Need.BOOKED:
             margin = 0
         begin, sure = _beginning(slot, arrival, margin, want)
         if begin is None:

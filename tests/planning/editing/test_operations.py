@@ -1,4 +1,5 @@
 from dataclasses import replace
+from datetime import timedelta
 
 import pytest
 
@@ -107,6 +108,57 @@ def test_going_on_takes_nothing_for_done_and_starts_from_here(city):
     assert today.stops[1].legs[0].from_ == "P7"
     assert all(f"{stop.arrive:%H:%M}" >= "15:20" and not stop.done for stop in today.stops[1:])
     assert (tomorrow, "p0" in times(today)) == (second, "p0" in times(first))
+
+
+def test_must_sees_share_what_is_left_of_a_day(make):
+    hours = {"opening_hours": "10:00-17:00"}
+    guide = make(("Old", "Museum", 0.2, 0, hours), ("New", "Museum", 0.4, 0, hours))
+    guide.plan("hotel", FIRST, must=["Old", "New"], user="ann", save=True)
+    late = edit(guide, "go_on", now=f"{FIRST}T15:00")
+    assert (late.problems, times(late.plan.days[0]).keys()) == ([], {"old", "new"})
+    assert all(stop.minutes >= 40 and f"{stop.leave:%H:%M}" <= "17:00" for stop in late.plan.days[0].stops)
+
+
+def test_going_on_early_does_not_bring_lunch_before_its_time(city):
+    first = days(city)[0]
+    morning = [stop.place_id for stop in first.stops if stop.arrive < lunches(first)[0].arrive]
+    (lunch,) = lunches(edit(city, "go_on", now=f"{FIRST}T11:00", done=morning).plan.days[0])
+    assert f"{lunch.arrive:%H:%M}" == "12:00"
+
+
+def test_a_stop_that_was_ticked_off_by_mistake_gets_its_stay_back(city):
+    stop = sights(days(city)[0])[1]
+    edit(city, "go_on", now=f"{FIRST}T09:00", done=[stop.place_id])
+    edit(city, "not_done", stop, now=f"{FIRST}T09:01")
+    stays = {each.place_id: each.minutes for each in edit(city, "go_on", now=f"{FIRST}T09:01").plan.days[0].stops}
+    assert stays[stop.place_id] == stop.minutes
+
+
+def test_a_way_that_was_gone_before_a_break_is_not_gone_again_after_it(make):
+    morning, afternoon = {"dwell_minutes": 100}, {"opening_hours": "12:45-18:00"}
+    guide = make(("A", "Museum", 0.2, 0, morning), ("B", "Museum", 1, 0, afternoon), ("C", "Park", 1.2, 0))
+    guide.plan("hotel", FIRST, must=list("ABC"), ordered=True, user="ann", save=True)
+    (before,) = edit(guide, "go_on", now=f"{FIRST}T09:00").plan.days
+    assert before.stops[1].legs[-1].arrive <= before.breaks[0].begin < before.stops[1].arrive
+    during = before.breaks[0].begin + timedelta(minutes=5)
+    assert edit(guide, "remove", before.stops[2], now=during).plan.days[0].stops == before.stops[:2]
+
+
+def test_owning_up_to_a_missed_stop_does_not_send_the_traveller_back(city):
+    stops = days(city)[0].stops
+    assert stops[2].travel_minutes > 1
+    on_the_way = stops[2].arrive - timedelta(minutes=1)
+    assert edit(city, "missed", stops[0], now=on_the_way).plan.days[0].stops == stops[1:]
+
+
+def test_a_palace_that_is_seen_from_outside_keeps_its_time_in_an_edit_and_in_a_companions_copy(make):
+    hours = {"opening_hours": "Apr-Oct 10:00-17:00", "importance": 0.8}
+    guide = make(("Palace", "Palace", 0.1, 0, hours), ("Statue", "Monument", 0.2, 0))
+    (day,) = guide.plan("hotel", "2032-01-17", must=["Statue"], until="10:00", user="ann", save=True).days
+    guide.plans.adopt("bob", guide.plans.share("ann"))
+    for user in ("ann", "bob"):
+        (after,) = guide.plans.edit(user, "remove", "Statue", now=EVE).plan.days
+        assert times(after) == {"palace": times(day)["palace"]}
 
 
 def test_the_past_is_changed_only_by_the_travellers_word(city):

@@ -23,6 +23,7 @@ _TRIED_AT_ONCE, _MOST_TRIED = 6, 30  # spare places
 _SHIFT = 0.25  # the cost of moving another stop by a minute, against a minute of travel
 _CROWDING_POSITIONS = 3
 _CUTS, _LEAST_STAY = (5, 10, 15), 0.75  # the minutes that a visit may lose, down to this share of its usual stay
+_SHARED_STAYS = (0.85, 0.7, 0.6, 0.5)
 
 
 class Outcome(NamedTuple):
@@ -73,7 +74,17 @@ class DayEdit(DayLeft):
         if self.fits(order):
             return Outcome(order, [])
         order = [self._unpinned(slot) if slot.pinned and not self.fits([slot]) else slot for slot in order]
-        return Outcome(*salvage(list(map(self._cut_short, order)), self.fits, anywhere))
+        order = list(map(self._cut_short, order))
+        best = Outcome(*salvage(order, self.fits, anywhere))
+        for share in _SHARED_STAYS:  # must-sees that each fit alone share the time
+            if not any(map(_is_must_see, best.lost)):
+                break
+            shorter = [
+                self._cut_to(slot, round(share * slot.minutes)) if _is_must_see(slot) else slot for slot in order
+            ]
+            outcome = Outcome(*salvage(shorter, self.fits, anywhere))
+            best = min(best, outcome, key=lambda each: sum(map(_is_must_see, each.lost)))
+        return best
 
     def replaced(self, order: list[Slot], old: Slot) -> list[Slot] | None:
         """With the best spare place that fits in the slot of another; if possible, one that moves no other stop."""
@@ -133,11 +144,16 @@ class DayEdit(DayLeft):
         """Half a visit to a place that the traveller asked for is better than none."""
         if not slot.candidate or slot.candidate.need == Need.OFFERED or slot.is_fixed or self.fits([slot]):
             return slot
-        for minutes in range(slot.minutes - 10, int(self._shortest(slot) / _LEAST_STAY / 2) - 1, -10):
-            shorter = replace(slot, minutes=minutes, openings=self.openings(slot.candidate, minutes, slot.meal))
-            if self.fits([shorter]):
-                return shorter
-        return slot
+        shorter = (self._cut_to(slot, minutes) for minutes in range(slot.minutes - 10, self._half(slot) - 1, -10))
+        return next((each for each in shorter if self.fits([each])), slot)
+
+    def _cut_to(self, slot: Slot, minutes: int) -> Slot:
+        if not slot.candidate or (minutes := max(minutes, self._half(slot))) >= slot.minutes:
+            return slot
+        return replace(slot, minutes=minutes, openings=self.openings(slot.candidate, minutes, slot.meal))
+
+    def _half(self, slot: Slot) -> int:
+        return int(self._shortest(slot) / _LEAST_STAY / 2)
 
     def _unpinned(self, slot: Slot) -> Slot:
         if slot.candidate is None or slot.candidate.need == Need.BOOKED or slot.done:
@@ -184,6 +200,11 @@ class DayEdit(DayLeft):
 def may_go(slot: Slot) -> bool:
     """Whether it gives way to what the traveller asks for."""
     return not (slot.is_fixed or slot.meal or (slot.candidate and slot.candidate.need > Need.OFFERED))
+
+
+def _is_must_see(slot: Slot) -> bool:
+    """One whose time is not set."""
+    return slot.candidate is not None and slot.candidate.need == Need.MUST and not slot.is_fixed
 
 
 def _travel(schedule: Schedule) -> int:

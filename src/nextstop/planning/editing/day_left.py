@@ -46,7 +46,7 @@ class DayLeft:
         passages = tuple(slot.passage for slot in slots if slot.passage)
         self._rest = replace(after(self.hours, self.past), passages=passages)
         self._course = _course(self.slots) if on_course and not self.is_finished else None
-        self._sets_off = self._set_off()
+        self._sets_off, self._way_made = self._set_off(), self._way_before_break()
         self._spots = [slot.candidate for slot in slots if slot.candidate]
         self._journeys: Journeys | None = None
 
@@ -123,6 +123,11 @@ class DayLeft:
     def has_eaten(self, meal: str) -> bool:
         return meal in self._rest.eaten
 
+    def at_once(self, slots: Iterable[Slot]) -> list[Slot]:
+        """So that each begins as early as it can, and a meal before its time only if that is the way to fit it in."""
+        mealtimes = {meal: self.meal_times(meal)[0] for meal in self.draft.trip.meals}
+        return [replace(slot, wanted=mealtimes.get(slot.meal or "")) for slot in slots]
+
     def fits(self, order: Sequence[Slot]) -> Schedule | None:
         return timed(self._outing(order), order, self.journeys)
 
@@ -131,6 +136,9 @@ class DayLeft:
         behind = {stop.place_id for stop in past.stops}
         for stop in (stop for stop in day.stops if stop.place_id not in behind):
             candidate, begin = candidate_of_stop(stop, self.draft.destination), minute(stop.arrive)
+            if not stop.done and day.resumed and minute(stop.leave) <= minute(day.resumed.at):
+                # Going on cut it short, as it was ticked off then.
+                candidate.minutes = max(candidate.minutes, self._usual_minutes(candidate))
             candidate.worth, minutes = self.draft.worth(stop.place_id), candidate.minutes
             as_it_is = self.exactly(candidate, minutes, begin)
             if stop.done:
@@ -150,6 +158,10 @@ class DayLeft:
             slots.append(replace(slot, wanted=slot.openings[0].opens))
         return sorted(slots, key=lambda slot: slot.wanted or 0)
 
+    def _usual_minutes(self, candidate: Candidate) -> int:
+        place = candidate.place
+        return candidate.kind.minutes if place is None else self.draft.destination.usual_minutes(place)
+
     def _break(self, meal: str, wanted: int | None = None) -> Slot:
         first, last = self.meal_times(meal, self._leeway) if meal in self.draft.trip.meals else (wanted or 0,) * 2
         if wanted is not None:
@@ -160,18 +172,28 @@ class DayLeft:
         """The day lengthens for a first or last stop with a set time. Whoever is on their way need not start again."""
         rest, has_begun = self._rest, self.past.stops or self.past.breaks or self.past.booked_journeys
         first = self._bounds[0] if order and order[0].is_fixed and not (has_begun or self.past.resumed) else rest.first
-        since = min(self.now, self._sets_off) if _course(order) == self._course else self.now
+        on_course = _course(order) == self._course
+        since = min(self.now, self._sets_off) if on_course else self.now
         last = max(self._bounds[1], self.hours.last) if order and order[-1].is_fixed else self.hours.last
-        return replace(rest, first=max(first, since), last=last)
+        return replace(rest, first=max(first, since), last=last, way_made=self._way_made if on_course else None)
 
     def _set_off(self) -> int:
         """When the traveller was to leave for what comes next."""
-        day, minute = self._day, self.clock.whole_minute
         if not self.slots:
-            return minute(day.back) - day.travel_minutes_back
-        legs = [each.legs for each in day.stops[len(self.past.stops) :][:1]]
-        legs += [each.legs for each in day.booked_journeys[len(self.past.booked_journeys) :][:1]]
-        return min([self.slots[0].wanted or 0, *(int(self.clock.minute(each[0].depart)) for each in legs if each)])
+            return self.clock.whole_minute(self._day.back) - self._day.travel_minutes_back
+        return min([self.slots[0].wanted or 0, *(leaves for leaves, _ in self._next_ways())])
+
+    def _way_before_break(self) -> tuple[int, int] | None:
+        """The way to what comes next, if the traveller went it first and is taking a break there."""
+        breaks = [self.clock.whole_minute(pause.begin) for pause in self.past.breaks]
+        return next((way for way in self._next_ways() if any(way[1] <= begin for begin in breaks)), None)
+
+    def _next_ways(self) -> list[tuple[int, int]]:
+        """The minutes of leaving for the next stop and the next booked journey, and of arriving."""
+        day, past, clock = self._day, self.past, self.clock
+        ways = [each.legs for each in day.stops[len(past.stops) :][:1]]
+        ways += [each.legs for each in day.booked_journeys[len(past.booked_journeys) :][:1]]
+        return [(int(clock.minute(legs[0].depart)), clock.whole_minute(legs[-1].arrive)) for legs in ways if legs]
 
     def _is_gone(self, candidate: Candidate) -> bool:
         return candidate.place is not None and bool(self.draft.destination.places.closed[candidate.place])

@@ -15,12 +15,11 @@ from nextstop.planning.editing.day_edit import DayEdit
 from nextstop.planning.editing.document import request_as_json, request_from, spares_of
 from nextstop.planning.editing.draft import Draft, Refusal
 from nextstop.planning.editing.operations import mark, take_out
-from nextstop.planning.itinerary import Day, Resumed, Stop
+from nextstop.planning.itinerary import Resumed, Stop
 from nextstop.planning.outings import date_of, point_of
 from nextstop.planning.planner import plan
 from nextstop.planning.request import Where
 from nextstop.planning.resuming import SoFar, after, has_begun, moved_on, past_of
-from nextstop.planning.timing import at_once
 
 
 def done(draft: Draft, stop: str) -> None:
@@ -40,10 +39,11 @@ def missed(draft: Draft, stop: str) -> None:
     edit = DayEdit(draft, number)
     if not has_begun(found, draft.now):
         return take_out(edit, found)
-    if edit.is_finished or draft.is_over(number):
-        return draft.set_day(number, _without(draft.day(number), [found]))
-    edit = DayEdit(draft, number, _without(edit.past, [found]), on_course=found is not edit.past.stops[-1])
-    return take_out(edit, found)
+    is_over, day = edit.is_finished or draft.is_over(number), draft.day(number)
+    draft.set_day(number, replace(day, stops=[each for each in day.stops if each is not found]))
+    if is_over:
+        return None
+    return take_out(DayEdit(draft, number, on_course=found is not edit.past.stops[-1]), found)
 
 
 def go_on(draft: Draft, done: Iterable[str] | None = None, here: Where | None = None) -> None:
@@ -53,10 +53,6 @@ def go_on(draft: Draft, done: Iterable[str] | None = None, here: Where | None = 
     if (number := draft.today()) is None:
         raise Refusal("not_a_day_of_the_trip")
     day, now = draft.day(number), draft.now
-    if draft.is_over(number):
-        undone = [stop for stop in day.stops if not stop.done]
-        draft.give_up([candidate_of_stop(stop, draft.destination) for stop in undone], say("too_late"))
-        return draft.set_day(number, _without(day, undone))
     ticked = []
     for before, stop in pairwise([None, *day.stops]):
         if stop and stop.done:  # the way that was planned to it holds only if it was taken
@@ -73,7 +69,7 @@ def go_on(draft: Draft, done: Iterable[str] | None = None, here: Where | None = 
     if not draft.trip.travel.journey(point, goal, now):
         raise Refusal("no_way_from_here", mode=draft.trip.mode)
     edit = DayEdit(draft, number, replace(past, resumed=Resumed(point, now)), on_course=False, lenient=True)
-    return edit.commit(*edit.settled(at_once(edit.slots), anywhere=True), cause="too_late")
+    edit.commit(*edit.settled(edit.at_once(edit.slots), anywhere=True), cause="too_late")
 
 
 def replan(draft: Draft, progress: Progress, options: Mapping[str, Any] | None = None) -> None:
@@ -119,7 +115,3 @@ def _own_hours(draft: Draft, changes: dict[str, Any]) -> dict[str, Any]:
 
 def _is_booked(stop: Stop) -> bool:
     return any(why["code"] == "booked" for why in stop.why)
-
-
-def _without(day: Day, stops: list[Stop]) -> Day:
-    return replace(day, stops=[stop for stop in day.stops if stop not in stops])

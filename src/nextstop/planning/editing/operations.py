@@ -22,7 +22,7 @@ from nextstop.planning.editing.day_left import LATE_MEAL_MINUTES
 from nextstop.planning.editing.draft import Draft, Refusal, label
 from nextstop.planning.itinerary import Stop
 from nextstop.planning.resuming import has_begun
-from nextstop.planning.timing import Slot, at_once
+from nextstop.planning.timing import Slot
 from nextstop.planning.trip import booked_minutes
 
 _LONGEST_STAY = 12 * 60
@@ -97,7 +97,7 @@ def reorder(draft: Draft, order: Iterable[str]) -> None:
     slots = [next(turns) if slot in named else slot for slot in edit.slots]
     if not (moved := [at for at, slot in enumerate(slots) if slot is not edit.slots[at]]):
         return None
-    slots[moved[0] : moved[-1] + 1] = at_once(slots[moved[0] : moved[-1] + 1])
+    slots[moved[0] : moved[-1] + 1] = edit.at_once(slots[moved[0] : moved[-1] + 1])
     if moved[0] == 0:  # the day need not set out earlier than it did
         slots[0] = replace(slots[0], wanted=edit.slots[0].wanted)
     if fitting := edit.squeezed(slots):
@@ -164,7 +164,7 @@ def hours(draft: Draft, day: object, from_: time | str | None = None, until: tim
     edit = DayEdit(draft, number, hours=(first, last))
     if edit.is_finished and last <= old_last:
         return
-    order, lost = edit.settled(at_once(edit.slots) if first < old_first and edit.now < first else edit.slots)
+    order, lost = edit.settled(edit.at_once(edit.slots) if first < old_first and edit.now < first else edit.slots)
     if last - first > old_last - old_first and (order or edit.past.stops):
         order = edit.topped_up(edit.with_meals(order))
     if order or not edit.is_finished:

@@ -32,13 +32,14 @@ export function timetable(day, { opened, onOpen, own }) {
     ...(day.resumed ? [{ begin: day.resumed.at, end: day.resumed.at, row: resumedRow(day.resumed), isResumed: true }] : []),
   ].sort((one, other) => Date.parse(one.begin) - Date.parse(other.begin) || Date.parse(one.end) - Date.parse(other.end));
   const isLate = day.stops.some((stop) => !stop.done && hasPassed(stop.leave));
+  const canGoOn = day.stops.some(({ done }) => !done) || day.legs_back.some(({ trip_id }) => trip_id); // the ride home can be missed too
   const back = day.end.name ? t("Back at {place}", { place: named(day.end) }) : t("Back");
 
   return [
     h("div", { class: "day-heading" },
       h("h3", {}, longDate(day.date)),
       h("p", { class: "muted" }, tn("{count} stop", "{count} stops", day.stops.length), travel > 0 && [" · ", t("{time} on the way", { time: duration(travel) })])),
-    own && isToday(day) && day.stops.some(({ done }) => !done) && h("div", { class: isLate ? "go-on late" : "go-on" },
+    own && isToday(day) && canGoOn && h("div", { class: isLate ? "go-on late" : "go-on" },
       hint("clock", isLate ? t("Running late? Say what you have done, and the rest of today follows.") : t("Ahead or behind? Plan the rest of today from where you are."),
         button(t("Go on"), () => askGoOn(day), { "data-key": "go on", "aria-haspopup": "dialog" }))),
     day.notes.map((note) => hint("alert", note)),
