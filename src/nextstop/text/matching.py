@@ -11,7 +11,7 @@ from nextstop.text.meanings import Meanings
 from nextstop.text.parsing import Term, parse
 from nextstop.text.postings import Postings
 from nextstop.text.term_fits import BY_REVIEWS, TermFit, TermFits, either, ramp
-from nextstop.text.topics import Topic, topics
+from nextstop.text.topics import Topic, evidence_of, topics
 from nextstop.text.words import stem, words_of
 
 _SHOWN, _WORD_SHOWN = 0.6, 0.4  # the least evidence for a match: of a topic, and of each word
@@ -65,7 +65,7 @@ class WishMatcher:
         for term in unwanted:
             if term.topic or len(terms) <= 2 * _TELLING_WORDS:
                 is_wished = any(each.topic == term.topic for each in wanted)  # "coffee, but no latte"
-                against = self._of(term._replace(topic=None) if is_wished else term)
+                against = self._of_very_words(term) if is_wished else self._of(term)
                 harm = ramp(np.maximum(against.shown, 0.6 * against.likely), _UNWANTED)
                 fit.fits, fit.unwanted = fit.fits * (1 - harm), fit.unwanted | (against.shown >= _SHOWN)
                 fit.matches, fit.suits = fit.matches & (harm < 0.3), fit.suits & (harm < 0.6)
@@ -109,7 +109,7 @@ class WishMatcher:
             *np.zeros((3, size), bool),
         )
         if subjects:
-            likely, shown, stated = np.array([self._of(term) for term in subjects]).transpose(1, 0, 2)
+            likely, shown, stated = np.array([self._of_subject(term) for term in subjects]).transpose(1, 0, 2)
             fit.fits = _BEST_SUBJECT * likely.max(axis=0) + (1 - _BEST_SUBJECT) * likely.mean(axis=0)
             fit.matches, fit.of_sort = shown.max(axis=0) >= _SHOWN, stated.max(axis=0) >= _SHOWN
             fit.suits = likely.max(axis=0) >= _MAY_SUIT
@@ -149,6 +149,17 @@ class WishMatcher:
 
     def _of(self, term: Term) -> TermFit:
         return self.term_fits.of_topic(term.topic) if term.topic else self.term_fits.of_word(stem(term.text))
+
+    def _of_very_words(self, term: Term) -> TermFit:
+        return TermFit(*np.min([self.term_fits.of_word(word) for word in words_of(term.text)], axis=0))
+
+    def _of_subject(self, term: Term) -> TermFit:
+        """Reviews that praise the oysters are no evidence of lobster."""
+        fit, words = self._of(term), tuple(words_of(term.text))
+        is_dish = _topic(term).among == "food" and evidence_of().get(words, {}).get(term.topic or "") is False
+        if not is_dish or not all(word in self.postings for word in words):
+            return fit
+        return fit._replace(shown=np.where(self._of_very_words(term).shown > 0, fit.shown, fit.stated))
 
     def _by_words(self, words: list[str]) -> tuple[Floats, Floats]:
         """A geometric mean over the words, in which a common one counts for little; and the least evidence of any."""

@@ -17,10 +17,17 @@ _NEGATIONS = (
     "dont, doesn t, isn t, aren t, can t, cannot, anything but, everything but, other than, rather than, instead of, "
     "apart from, away from, tired of, sick of, enough of, allergic, kein, keine, keinen, nicht, nichts, ohne, außer, "
     "pas, sans, sauf, rien, ni, sin, nada, excepto, senza, niente, tranne, não, sem, exceto, geen, niet, zonder, "
-    "inte, utan, ei, ilman, nie, bez, не, без, 不要"
+    "inte, utan, ei, ilman, nie, bez, не, без, 不要, skip, fed up, bored of, bored with, seen enough, had enough, "
+    "ve seen enough, ve had enough"
 )
 _NEGATIONS_BEHIND = "以外, なし, 抜き, じゃない, ではない"
-_BEARINGS = "near, close to, next to, after, before, staying, from our, from my, nähe, près, cerca, vicino, perto"
+# What follows tells where the traveller is or has been, until they say what they want.
+_BEARINGS = (
+    "near, close to, next to, after, before, staying, from our, from my, nähe, près, cerca, vicino, perto, "
+    "already, went to, were at, i saw, we saw, i visited, we visited, just had, just ate, just saw, just left, "
+    "ve been to, ve seen, ve done, ve visited, waren schon, hatten schon, déjà"
+)
+_WANTING = "want, need, would like, d like, would love, d love, looking for, where, now, next, then, jetzt, maintenant"
 _EXTRAS = "with, mit, avec, con, com"
 _TURNS = (
     "but, just, only, though, however, so, because, and i, and we, i want, we want, i like, we like, "
@@ -30,7 +37,8 @@ _TURNS = (
 _IDIOMS = (
     "not only, not just, not sure, don t know, don t mind, don t miss, can t miss, never been, never tried, no idea, "
     "no matter, not far, not too far, not been, can t wait, couple of, walking distance, short walk, minute walk, "
-    "free time, feel free, free day, cruise ship, first time, good night, a cup of, wine list"
+    "free time, feel free, free day, cruise ship, first time, good night, a cup of, wine list, "
+    "spend much time, spend too much time, spend a lot of time"
 )
 _FILLERS = (
     "place spot nice good great best lovely decent proper real really fresh strong warm hot big huge tasty delicious "
@@ -44,6 +52,7 @@ _CLAUSE_END = re.compile(r"[.;:!?()\n。！？]| [-–—] |[,、](?![^,.;!?]*(?
 _NUMBERS = ("twelve", "one", "two", "three", "four", "five", "six", "seven")
 _CLOCK = re.compile(rf"\b(?:0?([0-7]|12)(?:[:.]\d\d)?|({'|'.join(_NUMBERS)})) ?(?:a\.?m\b\.?|in the morning)", re.I)
 _PORTUGUESE = re.compile(r"[ãõ]|\b(?:um|uma|em|com|onde|quero|jantar|almoçar|passear)\b", re.I)  # "no" is "in the"
+_FREE_OF = re.compile(r"\b(\w+)-free\b", re.I)
 _FEW_WORDS, _LONG_WORD = 5, 8
 
 
@@ -52,16 +61,29 @@ class Term(NamedTuple):
     topic: str | None  # None for a word that belongs to none
     wanted: bool
     is_extra: bool = False  # as the beer is in "live music with a beer"
+    is_qualified: bool = False  # it follows an unwanted quality, as the sushi does in "not too expensive sushi"
 
 
 def parse(wish: str, postings: Postings) -> list[Term]:
-    text = _CLOCK.sub(_time_of_day, wish)
+    text = _FREE_OF.sub(_without, _CLOCK.sub(_time_of_day, wish))
     if _PORTUGUESE.search(text):
         text = re.sub(r"\bno\b", "", text, flags=re.I)
     clauses = [split_words(clause) for clause in _CLAUSE_END.split(text)]
     is_short = sum(stem(word) not in _empty_words() for clause in clauses for word in clause) <= _FEW_WORDS
     mended = ([_mended(word, is_short, postings) for word in clause] for clause in clauses)
-    return list(dict.fromkeys(term for clause in mended for term in _terms(clause)))
+    terms = [term for clause in mended for term in _terms(clause)]
+    if not any(term.wanted and _is_subject(term.topic) for term in terms):  # as there is in "lunch, no noisy bars"
+        terms = [term._replace(wanted=True) if term.is_qualified else term for term in terms]
+    return list(dict.fromkeys(terms))
+
+
+def _is_subject(topic: str | None) -> bool:
+    return topic is not None and topics()[topic].among != "qualities"
+
+
+def _without(free_of: re.Match[str]) -> str:
+    """A word such as "smoke-free" is a negation, unless it has a topic of its own."""
+    return free_of[0] if tuple(words_of(free_of[0])) in asked_by() else f"; no {free_of[1]};"
 
 
 def _time_of_day(clock: re.Match[str]) -> str:
@@ -71,10 +93,12 @@ def _time_of_day(clock: re.Match[str]) -> str:
 
 def _terms(words: list[str]) -> list[Term]:
     terms: list[Term] = []
-    scope = _TURNS
+    scope, previous = _TURNS, None
     for text, meaning in _phrases(words):
         if meaning in (_NEGATIONS, _BEARINGS, _EXTRAS, _TURNS):
             scope = meaning
+        elif meaning == _WANTING:
+            scope = _TURNS if scope == _BEARINGS else scope
         elif meaning == _NEGATIONS_BEHIND:
             terms[-1:] = [term._replace(wanted=False) for term in terms[-1:]]
         elif meaning is None:
@@ -82,7 +106,10 @@ def _terms(words: list[str]) -> list[Term]:
                 terms.append(Term(text, None, scope != _NEGATIONS))
         # "Lunch near the cathedral" asks for no church, but "near the sea" does ask for the sea.
         elif meaning != _IDIOMS and (scope != _BEARINGS or topics()[meaning].among == "qualities"):
-            terms.append(Term(text, meaning, scope != _NEGATIONS, scope == _EXTRAS))
+            follows_quality = previous in topics() and not _is_subject(previous)
+            is_qualified = scope == _NEGATIONS and follows_quality and _is_subject(meaning)
+            terms.append(Term(text, meaning, scope != _NEGATIONS, scope == _EXTRAS, is_qualified))
+        previous = meaning
     return terms
 
 
@@ -121,7 +148,7 @@ def _nearest(root: str, words: Collection[str], most_slips: int) -> str | None:
 
 @cache
 def _meanings() -> dict[Phrase, str]:
-    lists = (_NEGATIONS, _NEGATIONS_BEHIND, _BEARINGS, _EXTRAS, _TURNS, _IDIOMS)
+    lists = (_NEGATIONS, _NEGATIONS_BEHIND, _BEARINGS, _WANTING, _EXTRAS, _TURNS, _IDIOMS)
     return asked_by() | {tuple(split_words(phrase)): each for each in lists for phrase in each.split(", ")}
 
 

@@ -63,7 +63,7 @@ class TermFits:
         guesses.append(np.float32(_SUITED_KIND) * self._places.of_kinds(topic.suited_kinds))
         guesses.append(np.float32(_SOME_FOOD) * self._places.serving_food * (topic.among == "food"))
         likely = either(known.likely, np.max(guesses, axis=0))
-        if self._meanings and topic.name != "chain":
+        if self._meanings and topic.by_meaning:
             guess = ramp(self._meanings.by_fields(self._meanings.of_topic(topic)), BY_FIELDS)
             words = " ".join([*topic.is_[:3], *topic.has[:8]] or topic.asks[:3])
             if (cosines := self._meanings.by_reviews(words, known.shown)) is not None:
@@ -75,7 +75,10 @@ class TermFits:
         topic, places = topics()[name], self._places
         holds = places.of_kinds(topic.kinds) | places.having(Trait(topic.traits))
         stated = holds.astype(np.float32) if topic.open_at is None else self._open_at(topic.open_at)
-        return self._posted(TOPIC + name, _STATED * stated, topic)
+        known = self._posted(TOPIC + name, _STATED * stated, topic)
+        if not topic.broad and {kinds.MUSEUM, kinds.GALLERY} & set(topic.kinds):  # these are wanted for what is inside
+            return TermFit(*np.where(places.having(Trait.OUTSIDE_ONLY), _OUT_OF_PLACE * np.array(known), known))
+        return known
 
     def _posted(self, key: str, stated: Floats, topic: Topic | None) -> TermFit:
         worded, guessed = np.zeros((2, len(stated)), np.float32)

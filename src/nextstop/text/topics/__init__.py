@@ -29,6 +29,7 @@ class Topic(NamedTuple):
     suited_kinds: tuple[Kind, ...]  # likewise
     broad: bool = False  # "food" adds nothing to "Thai"
     strict: bool = False  # a diet or a need, without which a place is of little use
+    by_meaning: bool = True  # False where an encoder misleads: to one, "nut free" is close to "nuts"
     opposite: str | None = None  # what its negation asks for
     open_at: float | None = None  # an hour of the day
     least_price: int | None = None
