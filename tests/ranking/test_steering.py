@@ -110,3 +110,12 @@ def test_stars_steer_on_a_map_alone(tmp_path):
         kinds = Counter(each.kind for each in guide.recommend(visited=visited, at=None, k=8))
         assert kinds[loved.lower()] >= 3
         assert kinds[hated.lower()] <= 1
+
+
+def test_a_restaurant_is_called_like_a_loved_one_only_if_it_shares_the_cuisine(tmp_path):
+    cuisines = {"Fuku": "sushi", "Umi": "sushi", "Mario": "pizza", "Corner": None}
+    places = pl.DataFrame({"place_id": list(cuisines), "cuisine": list(cuisines.values()), "category": "Restaurant"})
+    found = guide_of(tmp_path, places).recommend(visited=[Visit("Fuku", rating=5)], at=None)
+    codes = {each.place_id: [why["code"] for why in each.why] for each in found}
+    assert [place for place in codes if "liked" in codes[place]] == ["Umi"]
+    assert "taste" not in codes["Umi"]

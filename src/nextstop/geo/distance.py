@@ -1,5 +1,8 @@
 """Distances over the globe."""
 
+import math
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -22,5 +25,7 @@ def beside(lon: ArrayLike, other: float) -> Floats:
 
 def in_space(lat: ArrayLike, lon: ArrayLike) -> Floats:
     """Points in km from the earth's centre, as x, y and z along the first axis. Near distances are Euclidean."""
-    north, east = np.radians(lat), np.radians(lon)
-    return EARTH_RADIUS_KM * np.array([np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)])
+    maths: Any = math if type(lat) is type(lon) is float else np  # NumPy is slow for one point
+    north, east = maths.radians(lat), maths.radians(lon)
+    x, y, z = maths.cos(north) * maths.cos(east), maths.cos(north) * maths.sin(east), maths.sin(north)
+    return np.array([EARTH_RADIUS_KM * x, EARTH_RADIUS_KM * y, EARTH_RADIUS_KM * z])

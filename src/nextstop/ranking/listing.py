@@ -30,7 +30,7 @@ _PROMOTED_CANDIDATES = 8
 _DEMOTED_BY = 30  # positions, for the best place; under a wish it stays ahead of those that do not match
 _DEMOTED_MATCH = 0.7
 _OUTSIDE_ONLY = int(Trait.OUTSIDE_ONLY)
-_NONE = np.zeros(0, np.int64)
+_NONE, _NONE_KNOWN = np.zeros(0, np.int64), np.zeros(0, np.int32)
 
 
 class Ranked(NamedTuple):
@@ -54,9 +54,13 @@ class Listing:
         if request.like:  # its filters may be read twice
             self.request = request.settled()
         self.wish, self.day = recommender.wish(request.like), recommender.day_of(context)
-        self.rules, self._is_placed = recommender.rules.on(self.day), recommender.position(context) is not None
+        self.rules = recommender.rules.on(self.day)
         self.has_promotions = self.rules is not None and len(self.rules.promoted) > 0
         self.allowed = self._passing(context)
+
+    @property
+    def _is_placed(self) -> bool:
+        return self.recommender.position(self.context) is not None
 
     def filters(self) -> Iterator[tuple[str, Mask]]:
         """The name of each, with the places that pass it. `Recommender.eligible` comes before them."""
@@ -144,7 +148,7 @@ class Listing:
         if not variety:
             return order
         exempt = np.zeros(len(places), bool) if scoring.steered is None else scoring.steered >= NOTICEABLE
-        known = self.context.history["place"].copy() if self.context.revisits else _NONE.astype(np.int32)
+        known = self.context.history["place"].copy() if self.context.revisits else _NONE_KNOWN
         mixes = float(variety) * (self.wish is None and request.kinds is None and request.categories is None)
         order = varied(order, scores, places, recommender.sorts, recommender.places.chain, exempt, known, mixes)
         return order[np.argsort(-self.wish.fit.grades(places[order]), kind="stable")] if self.wish else order

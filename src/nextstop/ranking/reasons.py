@@ -8,7 +8,7 @@ from nextstop.core.moments import DAY, UNKNOWN
 from nextstop.core.places import Places
 from nextstop.messages import Why, say
 from nextstop.models.base import Evidence
-from nextstop.signals.catalog import CANDIDATE_ROW, Reason
+from nextstop.signals.catalog import CANDIDATE, CANDIDATE_ROW, Reason
 from nextstop.signals.clock import month_of
 from nextstop.signals.compiled import kernel, step
 from nextstop.signals.crowd import Crowd
@@ -22,6 +22,10 @@ _OFTEN = 0.1  # of the moves from a place
 _LEAST_CREDIT, _LEAST_SHARE = 1e-3, 0.2  # in log odds; and of the credit of the first reason given
 _SHARE_OF_LIST, _FEWEST_SHARING = 0.3, 3  # how many places of a list may give the same reason
 _REASONS = len(Reason)
+_NAMES = {reason.value: reason.name for reason in Reason}  # far quicker to match than the members
+_DISTANCE, _VISITORS, _IMPORTANCE, _WRITTEN = map(
+    [signal.name for signal in CANDIDATE].index, ("distance_km", "visitors", "importance", "theme_written")
+)
 _PLAIN = {
     Reason.TOGETHER: "together",
     Reason.OWN_HOUR: "own_hour",
@@ -38,41 +42,37 @@ def explain(
     """In a list, which is read as a whole, each reason goes only to the few places of which it is most true."""
     last = int(context.history["place"][-1]) if len(context.history) else -1
     placed = context.near is not None or (last >= 0 and bool(places.located[last]))
-    at, rows = context.at, evidence.signals.view(CANDIDATE_ROW)[:, 0]
+    at, signals = context.at, evidence.signals
     month = -1 if at.precision == UNKNOWN else month_of(int((at.instant + at.offset) // DAY))
-    chosen = np.asarray(chosen, np.int64)
-    strengths = _strengths(rows, chosen, crowd.witnesses, last, placed, context.near is not None, month)
+    chosen, credit = np.asarray(chosen, np.int64), evidence.credit.astype(np.float32)
     sharing = max(_FEWEST_SHARING, round(_SHARE_OF_LIST * len(chosen))) if as_list else len(chosen)
-    credit = evidence.credit.astype(np.float32)
-    _merge_twins(credit, strengths, rows)
-    given = _choose(credit, strengths, crowd.leads_category[chosen], sharing)
+    situation = last, placed, context.near is not None, month
+    given = _given(signals, credit, chosen, crowd.witnesses, crowd.leads_category, situation, sharing)
 
     def words(reason: int, position: int, place: int) -> Why:
-        if code := _PLAIN.get(reason):  # type: ignore[call-overload]
-            return say(code)
-        match reason:
-            case Reason.NEAR:
-                return say("near", km=round(float(rows["distance_km"][position]), 2))
-            case Reason.POPULAR if crowd.leads_category[place]:
-                return say("most_visited", category=places.categories[places.category[place]])
-            case Reason.POPULAR:
-                return popularity(float(rows["visitors"][position]))
-            case Reason.NOTABLE:
-                return renown(rows["importance"][position])
-            case Reason.FOLLOWS:
+        match _NAMES[reason]:
+            case "NEAR":
+                return say("near", km=round(signals.item(position, _DISTANCE), 2))
+            case "POPULAR" if crowd.leads_category[place]:
+                return say("most_visited", category=places.categories[places.category.item(place)])
+            case "POPULAR":
+                return popularity(signals.item(position, _VISITORS))
+            case "NOTABLE":
+                return renown(signals[position, _IMPORTANCE])
+            case "FOLLOWS":
                 return say("follows", place=places.label(last))
-            case Reason.OWN_ORDER:
+            case "OWN_ORDER":
                 return say("own_order", place=places.label(last))
-            case Reason.HABIT:
+            case "HABIT":
                 return say("habit", count=max(1, int(np.count_nonzero(context.history["place"] == place))))
-            case Reason.TASTE:
-                return say("taste", category=places.categories[places.category[place]])
-        return say("fits_reviews" if rows["theme_written"][position] >= 1.3 else "similar")
+            case "TASTE":
+                return say("taste", category=places.categories[places.category.item(place)])
+        return say("fits_reviews" if signals[position, _WRITTEN] >= 1.3 else "similar")
 
-    return [
-        [words(reason, position, place) for reason in reasons if reason >= 0]
-        for position, (place, reasons) in enumerate(zip(chosen.tolist(), given.tolist(), strict=True))
-    ]
+    reasons: list[list[Why]] = [[] for _ in range(len(chosen))]
+    for reason, position, place in given.tolist():
+        reasons[position].append(say(code) if (code := _PLAIN.get(reason)) else words(reason, position, place))
+    return reasons
 
 
 def popularity(visitors: float) -> Why:
@@ -84,6 +84,28 @@ def renown(importance: float) -> Why:
 
 
 @kernel
+def _given(
+    signals: Floats,
+    credit: Floats,
+    chosen: Ints,
+    witnesses: Ints,
+    leads_category: Array,
+    situation: tuple[int, bool, bool, int],
+    sharing: int,
+) -> Ints:
+    """A row for each reason to give, in order: the reason, the position in `chosen`, and the place."""
+    rows = np.ascontiguousarray(signals).reshape(-1).view(CANDIDATE_ROW)
+    strengths = _strengths(rows, chosen, witnesses, *situation)
+    _merge_twins(credit, strengths, rows)
+    given, count = np.empty((len(chosen) * MOST_REASONS, 3), np.int64), 0
+    for position, reasons in enumerate(_choose(credit, strengths, leads_category[chosen], sharing)):
+        for reason in reasons:
+            given[count, 0], given[count, 1], given[count, 2] = reason, position, chosen[position]
+            count += reason >= 0
+    return given[:count]
+
+
+@step
 def _strengths(rows: Array, chosen: Ints, witnesses: Ints, last: int, placed: bool, stated: bool, month: int) -> Floats:
     """Places × Reason: how true each is of the place, or 0 where the signals would not bear its words out."""
     strengths = np.zeros((len(rows), _REASONS), np.float32)
@@ -116,7 +138,7 @@ def _strengths(rows: Array, chosen: Ints, witnesses: Ints, last: int, placed: bo
     return strengths
 
 
-@kernel
+@step
 def _merge_twins(credit: Floats, strengths: Floats, rows: Array) -> None:
     """Where two reasons say the same, the plainer takes the credit of both."""
     for position, row in enumerate(rows):
@@ -128,19 +150,22 @@ def _merge_twins(credit: Floats, strengths: Floats, rows: Array) -> None:
             of[Reason.TOGETHER.value] = 0
 
 
-@kernel
+@step
 def _choose(credit: Floats, strengths: Floats, leads_category: Array, sharing: int) -> Ints:
     """Places × MOST_REASONS, by credit, and then -1. A reason goes to the `sharing` places where it is strongest."""
     allowed, earned = np.zeros_like(credit), np.empty(len(credit), np.float32)
     for reason in range(_REASONS):
+        claims = 0
         for position in range(len(credit)):
             earned[position] = strengths[position, reason] * (credit[position, reason] >= _LEAST_CREDIT)
             # These words differ from place to place, so they tell places apart by themselves.
             differs = reason == Reason.HABIT.value or (reason == Reason.POPULAR.value and leads_category[position])
             if differs and earned[position] > 0:
                 allowed[position, reason], earned[position] = credit[position, reason], 0
-        for position in largest(earned, sharing):
-            allowed[position, reason] = credit[position, reason]
+            claims += earned[position] > 0
+        if claims:
+            for position in largest(earned, min(claims, sharing)):
+                allowed[position, reason] = credit[position, reason]
     given = np.full((len(credit), MOST_REASONS), -1)
     for position, credits in enumerate(allowed):
         least = max(_LEAST_CREDIT, _LEAST_SHARE * credits.max())

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import date, datetime
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from math import isqrt
 from typing import Any, Self
 from zoneinfo import ZoneInfo
@@ -26,6 +26,7 @@ from nextstop.models.base import Evidence, Ranker, Rater, Scoring
 from nextstop.models.rankers.actor import Actor
 from nextstop.places.conditions import Conditions
 from nextstop.places.lookup import Lookup
+from nextstop.ranking.cards import KEPT_CARDS, Card, card_of
 from nextstop.ranking.likeness import Likeness
 from nextstop.ranking.opening import busy_hours, open_places
 from nextstop.ranking.reasons import MOST_REASONS, explain
@@ -36,6 +37,7 @@ from nextstop.ranking.steering import Steering
 from nextstop.ranking.variety import sorts_of
 from nextstop.ranking.wishes import Wish
 from nextstop.signals.catalog import Reason
+from nextstop.signals.compiled import kernel, step
 from nextstop.signals.crowd import Crowd
 from nextstop.signals.shortlist import allowed_places, shortlist
 from nextstop.text.matching import WishMatcher
@@ -91,6 +93,10 @@ class Recommender:
     @cached_property
     def sorts(self) -> Ints:
         return sorts_of(self.places)
+
+    @cached_property
+    def _card(self) -> Callable[[int], Card]:
+        return lru_cache(KEPT_CARDS)(partial(card_of, self.places))
 
     @cached_property
     def shut_on(self) -> Callable[[date], Mask | None]:
@@ -155,7 +161,7 @@ class Recommender:
 
     def score_places(self, context: Context, places: Ints) -> Scoring:
         scoring = self.ranker.score_in_detail(self.crowd, context, places)
-        scoring = scoring._replace(scores=checked_scores(self.ranker, scoring.scores, places))
+        scoring = Scoring(checked_scores(self.ranker, scoring.scores, places), *scoring[1:])
         if self.rater and scoring.per_star:
             scoring = _favouring_stars(scoring, self.stars(context, places))
         steered = self.steering.log_odds(context, places, scoring.scores)
@@ -171,19 +177,16 @@ class Recommender:
         steered = scoring.steered[top]
         for likeness in (Reason.TASTE, Reason.THEME):  # to a place that they disliked, it is no reason to go
             evidence.credit[:, likeness] *= steered >= 0
-        others = explain(self.places, self.crowd, context, chosen, evidence, as_list=True)
         own = self.steering.reasons(context, chosen, steered)
+        evidence.credit[:, Reason.TASTE] *= [not named for named in own]  # it would say the same, less exactly
+        others = explain(self.places, self.crowd, context, chosen, evidence, as_list=True)
         return [(first + rest)[:MOST_REASONS] for first, rest in zip(own, others, strict=True)]
 
     def suggestions(self, context: Context, chosen: Ints, scores: Floats, reasons: list[list[Why]]) -> list[Suggestion]:
-        places = self.places
         stars = self.stars(context, chosen).tolist() if self.rater else [None] * len(chosen)
         distances = self.distances(context, chosen)
         columns = zip(
-            chosen.tolist(),
-            places.category[chosen].tolist(),
-            or_none(places.lat[chosen]),
-            or_none(places.lon[chosen]),
+            map(self._card, chosen.tolist()),
             scores.tolist(),
             or_none(distances),
             stars,
@@ -194,22 +197,18 @@ class Recommender:
         )
         return [
             Suggestion(
-                places.ids[place],
-                places.names[place] or None,
-                places.categories[category] or None,
-                lat,
-                lon,
+                *card.head,
                 score,
                 km,
                 expected,
                 state,
                 why,
-                json.loads(extra) if (extra := places.extras[place]) else {},
+                json.loads(card.extra) if card.extra else {},
                 minutes,
                 until,
-                **places.attributes(place),
+                **(card.own_attributes() if card.mutable else card.attributes),
             )
-            for place, category, lat, lon, score, km, expected, (state, until), why, minutes in columns
+            for card, score, km, expected, (state, until), why, minutes in columns
         ]
 
     def stars(self, context: Context, places: Ints | list[int]) -> Floats:
@@ -225,7 +224,7 @@ class Recommender:
         """Kilometres from where the visitor stands; NaN where either end is not known."""
         if (here := self.position(context)) is None:
             return np.full(len(places), np.nan)
-        return distance_km(*here, self.places.lat[places], self.places.lon[places])
+        return _distances(*here, self.places.lat, self.places.lon, places)
 
     def within(self, context: Context, km: object) -> Mask:
         if not isinstance(km, int | float | np.number) or not km > 0:
@@ -237,6 +236,17 @@ class Recommender:
         band = np.flatnonzero(within)
         within[band] = self.distances(context, band) <= km
         return within
+
+
+_distance_km = step(distance_km)
+
+
+@kernel
+def _distances(lat: float, lon: float, lats: Floats, lons: Floats, places: Ints) -> Floats:
+    km = np.empty(len(places))
+    for at, place in enumerate(places):
+        km[at] = _distance_km(lat, lon, lats[place], lons[place])
+    return km
 
 
 def _favouring_stars(scoring: Scoring, stars: Floats) -> Scoring:

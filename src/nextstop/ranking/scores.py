@@ -8,6 +8,6 @@ from nextstop.core.errors import NextstopError
 
 def checked_scores(model: object, given: Floats, places: Ints) -> Floats:
     scores = np.asarray(given, np.float64)
-    if scores.shape != places.shape or not np.isfinite(scores).all():
+    if scores.shape != places.shape or np.count_nonzero(np.isfinite(scores)) < len(scores):
         raise NextstopError(f"{type(model).__name__}.score must give one finite number for each place.")
     return scores

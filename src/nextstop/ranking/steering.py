@@ -52,6 +52,8 @@ class Steering:
 
     def sought(self, context: Context) -> Mask | None:
         """The places of the kinds that the visitor loves, which a shortlist by popularity and nearness could miss."""
+        if _has_told_nothing(context):
+            return None
         opinions = self._opinions(context)
         if not context.interests and max(opinions.values.tolist(), default=0) < _WIDENING:
             return None
@@ -62,6 +64,8 @@ class Steering:
 
     def log_odds(self, context: Context, places: Ints, scores: Floats) -> Floats | None:
         """What to add to each place's score; None if the visitor has told nothing."""
+        if _has_told_nothing(context):
+            return None
         opinions, steered = self._opinions(context), None
         if len(opinions.places) and len(places):
             chances = np.exp(scores - scores.max(), dtype=np.float32)
@@ -76,7 +80,10 @@ class Steering:
         if steered.max(initial=0) < NOTICEABLE:
             return [[] for _ in chosen]
         opinions = self._opinions(context)
-        sources = _sources(opinions, self._likeness.between(opinions.places, chosen), chosen, steered).tolist()
+        likeness, cuisine = self._likeness.between(opinions.places, chosen), self._places.cuisine
+        praised = cuisine[opinions.places, None]
+        likeness *= (praised == 0) | (praised == cuisine[chosen])  # nobody would call a pizzeria like a sushi bar
+        sources = _sources(opinions, likeness, chosen, steered).tolist()
         words = {at: _liked(self._places.label(opinions.places[at]), opinions.stars[at]) for at in {*sources} - {-1}}
         reasons = [[words[at]] if at >= 0 else [] for at in sources]
         if context.interests:
@@ -88,6 +95,18 @@ class Steering:
     def _opinions(self, context: Context) -> _Opinions:
         dismissed = np.array(context.dismissed[-_MOST_DISMISSALS:], np.int64)
         return _Opinions(*_opinions(context.history, dismissed, self._usual_stars))
+
+
+def _has_told_nothing(context: Context) -> bool:
+    return not (context.interests or context.dismissed or _has_rating(context.history))
+
+
+@kernel
+def _has_rating(history: Records) -> bool:
+    found = False
+    for visit in history[-_LOOK_BACK:]:
+        found |= not np.isnan(visit["rating"])
+    return found
 
 
 def _liked(place: str, stars: float) -> Why:

@@ -46,6 +46,12 @@ def varied(
         is_branch[at] &= chain[at] > 0 and not stays
         excess = 0 if stays or exempt[order[at]] or sort[at] == 0 else max(alike + 1 - _FREE_OF_A_SORT, 0)
         adjusted[at] = scores[order[at]] - variety * _STEP * spread * excess
-    changed = np.argsort(-adjusted, kind="mergesort")
-    pool, last = order[:size][changed], is_branch[changed]
-    return np.concatenate((pool[~last], pool[last], order[size:]))
+    changed, moved = order.copy(), np.empty(size, np.int64)
+    for at in range(size):  # an insertion sort, since few places move far; further branches go last
+        to = at
+        while to > 0 and (is_branch[moved[to - 1]], adjusted[at]) > (is_branch[at], adjusted[moved[to - 1]]):
+            moved[to], to = moved[to - 1], to - 1
+        moved[to] = at
+    for at in range(size):
+        changed[at] = order[moved[at]]
+    return changed

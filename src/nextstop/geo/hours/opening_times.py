@@ -189,8 +189,18 @@ def _open_on_arrival(
     for place in range(len(arrival)):
         x, y, z = points[0, place] - origin[0], points[1, place] - origin[1], points[2, place] - origin[2]
         arrival[place] = minute + _minutes_away(sqrt(x * x + y * y + z * z))
-    is_open = np.zeros(len(arrival), np.bool_)
-    for place, pattern in enumerate(pattern_of):
-        for row in range(starts[pattern], starts[pattern + 1]):
-            is_open[place] |= (opens[row] <= arrival[place]) & (arrival[place] <= last_entry[row])
+    # Most arrivals come before the end of the pattern's next opening, and need no other.
+    next_opens, next_last = np.full((2, len(starts) - 1), 4 * DAY_MINUTES, np.int32)
+    for pattern in range(len(starts) - 1):
+        for row in range(starts[pattern + 1] - 1, starts[pattern] - 1, -1):
+            if last_entry[row] >= minute:
+                next_opens[pattern], next_last[pattern] = opens[row], last_entry[row]
+    is_open = np.empty(len(arrival), np.bool_)
+    for place in range(len(arrival)):
+        own, arrives = np.uint32(pattern_of[place]), arrival[place]
+        is_open[place] = next_opens[own] <= arrives
+        if arrives > next_last[own]:
+            is_open[place] = False
+            for row in range(starts[own], starts[own + 1]):
+                is_open[place] |= (opens[row] <= arrives) & (arrives <= last_entry[row])
     return is_open

@@ -7,6 +7,7 @@ from nextstop.signals.compiled import kernel
 
 # Multiplications in one call. For more, BLAS wakes its threads, and on a busy machine waits milliseconds for them.
 _MOST_WORK = 2**18
+_ROWS_AT_ONCE = 8
 
 
 def product(rows: Floats, weights: Floats) -> Floats:
@@ -28,6 +29,12 @@ def layer(rows: Floats, weights: Floats, bias: Floats) -> Floats:
 
 @kernel
 def _rectify(hidden: Floats, bias: Floats) -> None:
-    for row in range(len(hidden)):
+    """Several rows at a time, since one is too short for the loop to vectorise."""
+    biases, values = np.empty(_ROWS_AT_ONCE * len(bias), np.float32), hidden.reshape(-1)
+    for row in range(_ROWS_AT_ONCE):
         for unit in range(len(bias)):
-            hidden[row, unit] = max(hidden[row, unit] + bias[unit], np.float32(0))
+            biases[row * len(bias) + unit] = bias[unit]
+    for start in range(0, len(values), len(biases)):
+        run = values[start : start + len(biases)]
+        for at in range(len(run)):
+            run[at] = max(run[at] + biases[at], np.float32(0))

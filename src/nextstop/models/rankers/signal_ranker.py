@@ -19,6 +19,8 @@ CANDIDATE_FLOORS = np.array([signal.floor for signal in CANDIDATE], np.float32)
 REQUEST_FLOORS = np.array([signal.floor for signal in REQUEST], np.float32)
 _OF_ANY_PLACE = len(CANDIDATE) - len(OWN)  # the signals that a place new to the visitor has too
 _OF_REASON = np.array([[signal.reason == reason for signal in CANDIDATE] for reason in Reason], np.float32)
+_REASONS = len(Reason)
+_ROUNDING = 1e-4  # how far the average of equal logarithms may lie from them
 
 
 class SignalRanker(Ranker):
@@ -42,8 +44,9 @@ class SignalRanker(Ranker):
 
         def evidence(positions: Ints) -> Evidence:
             # A reason's credit is what the score loses when its signals are those of the average candidate.
-            without = score(_without_each_reason(rows, positions, _OF_REASON)).reshape(-1, len(Reason))
-            return Evidence(scores.take(positions)[:, None] - without, signals.candidates.take(positions, axis=0))
+            changed, reasons = _without_each_reason(rows, positions, _OF_REASON)
+            credit = _losses(scores, positions, reasons, score(changed))
+            return Evidence(credit, signals.candidates.take(positions, axis=0))
 
         return Scoring(scores, evidence, PER_STAR, lambda pool: Features(request, rows[pool, :_OF_ANY_PLACE]))
 
@@ -65,16 +68,38 @@ def _raised(signals: Floats, floors: Floats) -> Floats:
 
 
 @kernel
-def _without_each_reason(rows: Floats, positions: Ints, of_reason: Floats) -> Floats:
-    """Each chosen row once for each reason, with that reason's signals at their average."""
+def _without_each_reason(rows: Floats, positions: Ints, of_reason: Floats) -> tuple[Floats, Ints]:
+    """Each chosen row once for each reason, with that reason's signals at their average; and those reasons.
+
+    One whose signals are average already, as the hour's are when no time is known, is left out.
+    """
     average = np.zeros(rows.shape[1], np.float32)
     for row in range(len(rows)):
         for column in range(len(average)):
             average[column] += rows[row, column] * np.float32(1 / len(rows))
-    changed = np.empty((len(positions) * len(of_reason), len(average)), np.float32)
+    differs = np.zeros(len(average), np.float32)
+    for position in positions:
+        for column in range(len(average)):
+            differs[column] += abs(rows[position, column] - average[column]) > _ROUNDING
+    reasons, count = np.empty(_REASONS, np.int64), 0
+    for reason in range(_REASONS):
+        reasons[count], matters = reason, False
+        for column in range(len(average)):
+            matters |= of_reason[reason, column] * differs[column] > 0
+        count += matters
+    changed = np.empty((len(positions) * count, len(average)), np.float32)
     for row in range(len(changed)):
-        position, reason = positions[row // len(of_reason)], row % len(of_reason)
+        position, reason = positions[row // count], reasons[row % count]
         for column in range(len(average)):
             value = rows[position, column]
             changed[row, column] = value + of_reason[reason, column] * (average[column] - value)
-    return changed
+    return changed, reasons[:count]
+
+
+@kernel
+def _losses(scores: Floats, positions: Ints, reasons: Ints, without: Floats) -> Floats:
+    losses = np.zeros((len(positions), _REASONS), np.float32)
+    for row, position in enumerate(positions):
+        for column, reason in enumerate(reasons):
+            losses[row, reason] = scores[position] - without[row * len(reasons) + column]
+    return losses
