@@ -40,10 +40,7 @@ def candidate_of_stop(stop: Stop, destination: Destination) -> Candidate:
     as_sight = need == Need.OFFERED and not stop.meal and kind.role != Role.TREAT
     details = stop.place_id, stop.name, stop.category, stop.lat, stop.lon
     kind = from_outside(kind) if tells_of_passing(why) else kind
-    candidate = Candidate(place, *details, kind, stop.minutes, need, stars=stop.stars, why=why, as_sight=as_sight)
-    if candidate.is_passed_while_shut:
-        candidate.kind = from_outside(kind)
-    return candidate
+    return Candidate(place, *details, kind, stop.minutes, need, stars=stop.stars, why=why, as_sight=as_sight)
 
 
 def unfit(candidate: Candidate, destination: Destination, known: set[int]) -> Skipped | None:

@@ -208,9 +208,6 @@ class Draft:
     def candidate_of(self, place: int, spare: Spare) -> Candidate:
         candidate = candidate_for(place, self.destination)
         _, candidate.worth, candidate.as_sight, candidate.stars, candidate.why = spare
-        if candidate.is_passed_while_shut:
-            candidate.kind = from_outside(candidate.kind)
-            candidate.minutes = candidate.kind.minutes
         if tells_of_passing(candidate.why):
             candidate.kind = from_outside(candidate.kind)
             candidate.minutes = candidate.kind.minutes
