@@ -23,6 +23,16 @@ def test_a_rule_leaves_places_out_of_lists_plans_and_batch_lists_between_its_dat
     assert all("Museum" in found for found in places("2027-04-08"))
 
 
+def test_a_plan_does_not_pass_a_promotion_off_as_merit(tmp_path):
+    names = ["Great Museum", "Small Museum"]
+    places = pl.DataFrame({"place_id": ["great", "small"], "name": names, "category": "Museum", "lat": [60.0, 60.001]})
+    guide = nextstop.Guide.create(tmp_path / "guide", places.with_columns(lon=25, importance=pl.Series([0.28, 0.22])))
+    guide.rules.set("friends", "promote", "place_id=small")
+    stops = {stop.place_id: stop for stop in guide.plan((60.01, 25), "2027-04-07").days[0].stops}
+    codes = {why["code"] for why in stops["small"].why}
+    assert codes & {"promoted", "among_the_best"} == {"promoted"}
+
+
 def test_a_promoted_place_comes_second_and_says_so(own_quay):
     before = ids(own_quay.recommend(**HERE, k=20))
     own_quay.rules.set("friends", "promote", "place_id=own")

@@ -111,7 +111,8 @@ def draw_shortlist(
         chosen += candidates(sorted(place for place in kept if place is not None and mask[place]), role == Role.SIGHT)
     scored.describe([*asked, *chosen])
     for candidate in chosen:
-        if not candidate.why and candidate.as_sight and worth[candidate.place] >= _AMONG_THE_BEST:
+        is_best = worth[candidate.place] >= _AMONG_THE_BEST and not preferences.promoted[candidate.place]
+        if not candidate.why and candidate.as_sight and is_best:
             candidate.why = [say("among_the_best")]
         candidate.why = [*preferences.why(cast(int, candidate.place)), *candidate.why]
     for candidate in [*asked, *chosen]:

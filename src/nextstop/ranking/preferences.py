@@ -21,9 +21,9 @@ class Preferences:
         self._places, self.wish = recommender.places, recommender.wish(like)
         self._meeting_needs = recommender.places.meeting(several(needs))
         self._rules = {day: recommender.rules.on(day) for day in days}
-        self._promoted, self._demoted = np.zeros((2, len(self._places)), bool)
+        self.promoted, self._demoted = np.zeros((2, len(self._places)), bool)
         for rules in filter(None, self._rules.values()):
-            self._promoted[rules.promoted] = True
+            self.promoted[rules.promoted] = True
             self._demoted |= rules.demoted if rules.demoted is not None else False
 
     def allowed_on(self, day: date) -> Mask:
@@ -41,7 +41,7 @@ class Preferences:
     @property
     def weights(self) -> Floats:
         """To multiply each place's worth by. It is 1 where nothing speaks for or against the place."""
-        weights = np.where(self._promoted, _PROMOTED, 1.0) * np.where(self._demoted, _DEMOTED, 1.0)
+        weights = np.where(self.promoted, _PROMOTED, 1.0) * np.where(self._demoted, _DEMOTED, 1.0)
         if self.wish is None:
             return weights
         return weights * (1 + _MATCHING * self.wish.fit.matches + _FITTING * self.wish.fit.fits**2)
@@ -49,4 +49,4 @@ class Preferences:
     def why(self, place: int) -> list[Why]:
         """To go before a stop's other reasons."""
         matching = self.wish.verdict(place) if self.wish and self.wish.fit.matches[place] else []
-        return [*matching, *[say("promoted")] * bool(self._promoted[place])]
+        return [*matching, *[say("promoted")] * bool(self.promoted[place])]
