@@ -6,13 +6,22 @@ from support.tables import guide_of
 
 
 def matches(guide, like):
-    return {each.place_id for each in guide.recommend(like=like, at=None, k=20) if each.why[0]["code"] == "matches"}
+    found = guide.recommend(like=like, at=None, k=20)
+    return {each.place_id for each in found if f'matches "{like}"' in each.reasons}
 
 
 @pytest.mark.parametrize(
     ("like", "expected"),
     [
         ("not too expensive pizza", {"pizza"}),
+        ("a park for my son, he hates museums", {"park"}),
+        ("can't find a good pizza", {"pizza"}),
+        ("I hate museums, a park", {"park"}),
+        ("why not a zoo", {"zoo"}),
+        ("I have already booked a hotel and fancy some Thai", {"thai"}),
+        ("where now? we saw the church", set()),
+        ("je cherche un resto pas trop cher", {"pizza"}),
+        ("ich sehe mir gerne die Tiere und den Zoo an, parken ist egal", {"zoo"}),
         ("non-chain coffee", {"own"}),
         ("a museum, no chain coffee", {"art", "history"}),
         ("we don't want to spend much, dinner for four", {"pizza"}),

@@ -23,6 +23,7 @@ _WORD_FLOOR = 0.1  # so that all the words beat much of one
 _SAME_TOPIC, _NEAR_TOPIC = 0.72, 0.55  # cosines between a wish and a topic's phrase
 _BY_MEANING, _UNWANTED = (0.15, 0.7, 0.75), (0.15, 0.6, 0.95)  # as `ramp` takes them
 _MEANING_BESIDE_TOPICS = {True: 0.2, False: 0.45}  # its share of a fit, by whether the topics are sure
+_WORDS_OF_A_NAME = 4  # so short a wish may name a place by words that otherwise say nothing
 _TELLING_WORDS = 2  # a wish with more words than these that belong to no topic is not held to each
 
 
@@ -54,7 +55,8 @@ class WishMatcher:
     def fit(self, wish: str) -> WishFit | None:
         """None if the wish holds nothing to go by."""
         terms = parse(wish, self.postings)
-        terms = terms or [Term(word, None, True) for word in dict.fromkeys(words_of(wish)) if word in self.postings]
+        if not terms and len(words := words_of(wish)) <= _WORDS_OF_A_NAME:
+            terms = [Term(word, None, True) for word in dict.fromkeys(words) if word in self.postings]
         if not terms:
             return None
         unwanted = [term for term in terms if not term.wanted]

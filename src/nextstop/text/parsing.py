@@ -18,7 +18,7 @@ _NEGATIONS = (
     "apart from, away from, tired of, sick of, enough of, allergic, kein, keine, keinen, nicht, nichts, ohne, außer, "
     "pas, sans, sauf, rien, ni, sin, nada, excepto, senza, niente, tranne, não, sem, exceto, geen, niet, zonder, "
     "inte, utan, ei, ilman, nie, bez, не, без, 不要, skip, fed up, bored of, bored with, seen enough, had enough, "
-    "ve seen enough, ve had enough"
+    "ve seen enough, ve had enough, hates, dislikes, avoids, won t eat, won t go"
 )
 _NEGATIONS_BEHIND = "以外, なし, 抜き, じゃない, ではない"
 # What follows tells where the traveller is or has been, until they say what they want.
@@ -27,7 +27,10 @@ _BEARINGS = (
     "already, went to, were at, i saw, we saw, i visited, we visited, just had, just ate, just saw, just left, "
     "ve been to, ve seen, ve done, ve visited, waren schon, hatten schon, déjà"
 )
-_WANTING = "want, need, would like, d like, would love, d love, looking for, where, now, next, then, jetzt, maintenant"
+_WANTING = (
+    "want, need, would like, d like, would love, d love, looking for, fancy a, fancy some, feel like, craving, miss, "
+    "where, now, next, then, jetzt, maintenant"
+)
 _EXTRAS = "with, mit, avec, con, com"
 _TURNS = (
     "but, just, only, though, however, so, because, and i, and we, i want, we want, i like, we like, "
@@ -38,14 +41,16 @@ _IDIOMS = (
     "not only, not just, not sure, don t know, don t mind, don t miss, can t miss, never been, never tried, no idea, "
     "no matter, not far, not too far, not been, can t wait, couple of, walking distance, short walk, minute walk, "
     "free time, feel free, free day, cruise ship, first time, good night, a cup of, wine list, "
-    "spend much time, spend too much time, spend a lot of time"
+    "spend much time, spend too much time, spend a lot of time, why not, can t find, cannot find, can t decide, "
+    "can t resist, can t get enough of, don t want to miss, not to be missed"
 )
 _FILLERS = (
     "place spot nice good great best lovely decent proper real really fresh strong warm hot big huge tasty delicious "
     "recommend recommendation suggest suggestion idea tip look looking find want need like love enjoy prefer ideally "
     "visit visiting trip travel town city area centre center day today tonight tomorrow morning afternoon evening "
     "night week weekend time hour friend wife husband partner girlfriend boyfriend people hi hello thank advance "
-    "go try get grab take spend sit hear watch taste bowl plate glass cup option care matter price"
+    "go try get grab take spend sit hear watch taste bowl plate glass cup option care matter price "
+    "möchte möchten suche suchen cherche voudrais aimerais busco quiero quisiera cerco vorrei procuro quero"
 )
 _LANGUAGES = ("en", "de", "fr", "es", "it", "pt", "nl", "sv", "fi", "pl", "ru")
 _CLAUSE_END = re.compile(r"[.;:!?()\n。！？]| [-–—] |[,、](?![^,.;!?]*(?:,[^,.;!?]*)?\b(?:or|nor)\b)")
@@ -70,11 +75,17 @@ def parse(wish: str, postings: Postings) -> list[Term]:
         text = re.sub(r"\bno\b", "", text, flags=re.I)
     clauses = [split_words(clause) for clause in _CLAUSE_END.split(text)]
     is_short = sum(stem(word) not in _empty_words() for clause in clauses for word in clause) <= _FEW_WORDS
+    is_short &= not _is_foreign({word for clause in clauses for word in clause})  # "je cherche" seeks no church
     mended = ([_mended(word, is_short, postings) for word in clause] for clause in clauses)
     terms = [term for clause in mended for term in _terms(clause)]
     if not any(term.wanted and _is_subject(term.topic) for term in terms):  # as there is in "lunch, no noisy bars"
         terms = [term._replace(wanted=True) if term.is_qualified else term for term in terms]
     return list(dict.fromkeys(terms))
+
+
+def _is_foreign(words: set[str]) -> bool:
+    english, *others = (len(words & _stop_words(language)) for language in _LANGUAGES)
+    return max(others) > max(english, 1)
 
 
 def _is_subject(topic: str | None) -> bool:
@@ -130,7 +141,9 @@ def _mended(word: str, is_short: bool, postings: Postings) -> str:
     """A short word that no topic knows is more often an ordinary word than a slip, above all among many, or if the
     guide's reviews use it. A long slip can be common enough to be in those too."""
     root, is_long = stem(word), len(word) >= _LONG_WORD
-    if len(word) < 4 or root in _empty_words() or root in _spelt() or not (is_short or is_long):
+    if len(word) < 4 or root in _empty_words() or root in _spelt() or (word,) in _meanings():
+        return word
+    if not (is_short or is_long):
         return word
     sources = {source for source, _, _ in postings.of(root)}
     if Source.NAME in sources or (sources and not is_long):
@@ -160,8 +173,13 @@ def _spelt() -> KeysView[str]:
 
 
 @cache
-def _empty_words() -> frozenset[str]:
+def _stop_words(language: str) -> frozenset[str]:
     from stop_words import get_stop_words
 
-    listed = (word for language in _LANGUAGES for word in get_stop_words(language))
+    return frozenset(get_stop_words(language))
+
+
+@cache
+def _empty_words() -> frozenset[str]:
+    listed = (word for language in _LANGUAGES for word in _stop_words(language))
     return frozenset(words_of(" ".join([*listed, _FILLERS, "が を は に の で と た い し て す る な か も"])))
