@@ -58,7 +58,8 @@ def test_stars_routes_and_plans_are_the_librarys(server):
 
 
 def test_a_missing_time_is_now_and_null_is_not_known(of_lane):
-    assert of_lane.put("places/shut", json={"opening_hours": "off", "self": 3}).json()["extra"] == {"self": 3}
+    shut = {"name": "Shut", "opening_hours": "off", "self": 3}
+    assert of_lane.put("places/shut", json=shut).json()["extra"] == {"self": 3}
     eventually(lambda: of_lane.get("places/shut").is_success)
     assert ids(of_lane.post("recommend", json={"only": ["shut"]})) == []
     assert ids(of_lane.post("recommend", json={"only": ["shut"], "at": None})) == ["shut"]
