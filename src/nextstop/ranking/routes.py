@@ -17,7 +17,7 @@ from nextstop.core.visits import Records
 from nextstop.geo.distance import distance_km
 from nextstop.geo.travel import walk_minutes
 from nextstop.messages import Why, say
-from nextstop.models.trips.base import Journey, Router
+from nextstop.models.trips.base import RouteQuery, Router
 from nextstop.ranking.reasons import (
     FEWEST_VISITORS,
     MOST_REASONS,
@@ -56,13 +56,13 @@ def route(
     ]
 
 
-def journey_of(places: Places, start: int, end: int, stops: int, history: Records) -> Journey:
+def journey_of(places: Places, start: int, end: int, stops: int, history: Records) -> RouteQuery:
     """An end may be a stranger's home, given by its id. Nothing more is told of it."""
     secret = tuple(place for place in (start, end) if not places.listed[place] and place not in history["place"])
-    return Journey(start, end, stops, history, secret)
+    return RouteQuery(start, end, stops, history, secret)
 
 
-def find_route(places: Places, crowd: Crowd, router: Router, journey: Journey) -> tuple[Ints, Floats]:
+def find_route(places: Places, crowd: Crowd, router: Router, journey: RouteQuery) -> tuple[Ints, Floats]:
     """The stops in order, and the chance of each. Places that the visitor knows are the last resort."""
     ends, wanted = np.array([journey.start, journey.end]), journey.stops - 2
     if not wanted:
@@ -108,7 +108,7 @@ def cheapest_order(costs: Floats) -> Ints:
         order = orders[best]
 
 
-def _distances(places: Places, chosen: Ints, journey: Journey) -> Floats:
+def _distances(places: Places, chosen: Ints, journey: RouteQuery) -> Floats:
     lat, lon = np.where(np.isin(chosen, journey.secret), np.nan, [places.lat[chosen], places.lon[chosen]])
     return distance_km(lat[:, None], lon[:, None], lat, lon)
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import nextstop
 from nextstop.evaluation.trips import trip_scores
-from nextstop.models.trips.base import Journey
+from nextstop.models.trips.base import RouteQuery
 from nextstop.models.trips.signals import SIGNALS, Survey, Terrain
 from nextstop.models.trips.trip_index import Trips, TripStops
 from nextstop.ranking.routes import cheapest_order
@@ -135,7 +135,7 @@ def test_a_request_scores_by_the_signals_that_training_saw(tmp_path, ends, secre
     ).loaded_version()
     crowd, visits = loaded.recommender.crowd, loaded.snapshot.visits
     terrain = Terrain(Trips.of(visits, TripStops.of(visits), 8), crowd)
-    survey, weights = Survey(terrain, Journey(*ends, 4, visits.history(0), secret)), np.arange(1.0, len(SIGNALS) + 1)
+    survey, weights = Survey(terrain, RouteQuery(*ends, 4, visits.history(0), secret)), np.arange(1.0, len(SIGNALS) + 1)
     assert survey.scores(weights) == pytest.approx(survey.signals(np.arange(8)) @ weights, abs=1e-4)
 
 

@@ -12,7 +12,7 @@ from nextstop.signals.catalog import Reason
 from nextstop.signals.crowd import Crowd
 
 
-class Journey(NamedTuple):
+class RouteQuery(NamedTuple):
     start: int
     end: int
     stops: int  # ends included
@@ -24,13 +24,13 @@ class Router(Model, ABC):
     job = "router"
 
     @abstractmethod
-    def score(self, crowd: Crowd, journey: Journey, places: Ints) -> Floats:
+    def score(self, crowd: Crowd, journey: RouteQuery, places: Ints) -> Floats:
         """For each place, the log-odds of its being one of the stops between the ends."""
 
     def moves(self, among: Ints) -> Ints:
         """How many visitors went straight from each of these places to each. It helps distance to order the stops."""
         return np.zeros((len(among), len(among)), np.int64)
 
-    def grounds(self, crowd: Crowd, journey: Journey, places: Ints) -> list[list[tuple[Reason, float]]]:
+    def grounds(self, crowd: Crowd, journey: RouteQuery, places: Ints) -> list[list[tuple[Reason, float]]]:
         """For each place, what raised its score, strongest first, with the figure that bears it out."""
         return [[] for _ in places]

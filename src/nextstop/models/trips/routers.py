@@ -10,7 +10,7 @@ from nextstop.core.context import Dataset
 from nextstop.core.visits import Visits
 from nextstop.models.base import Run
 from nextstop.models.signal_names import Alignment, signal_names
-from nextstop.models.trips.base import Journey, Router
+from nextstop.models.trips.base import RouteQuery, Router
 from nextstop.models.trips.signals import SIGNALS, Survey, Terrain
 from nextstop.models.trips.trip_index import Trips, TripStops
 from nextstop.signals.catalog import Reason
@@ -60,13 +60,13 @@ class CountingRouter(Router):
         self._trips = Trips(**within("trips", arrays))
         self.weights = Alignment.of(arrays, "route", list(SIGNALS)).apply(arrays["weights"], axis=1)
 
-    def score(self, crowd: Crowd, journey: Journey, places: Ints) -> Floats:
+    def score(self, crowd: Crowd, journey: RouteQuery, places: Ints) -> Floats:
         return self._survey(crowd, journey).scores(_by_length(journey) @ self.weights).take(places)
 
     def moves(self, among: Ints) -> Ints:
         return self._trips.moves(among)
 
-    def grounds(self, crowd: Crowd, journey: Journey, places: Ints) -> list[list[tuple[Reason, float]]]:
+    def grounds(self, crowd: Crowd, journey: RouteQuery, places: Ints) -> list[list[tuple[Reason, float]]]:
         survey, public = self._survey(crowd, journey), np.flatnonzero(crowd.arrays.public)
         usual = survey.signals(public[:: 1 + len(public) // _SAMPLED_PLACES]).mean(axis=0)
         lifts = (survey.signals(places) - usual) * (_by_length(journey) @ self.weights)
@@ -78,7 +78,7 @@ class CountingRouter(Router):
             for row, credit in enumerate(credits)
         ]
 
-    def _survey(self, crowd: Crowd, journey: Journey) -> Survey:
+    def _survey(self, crowd: Crowd, journey: RouteQuery) -> Survey:
         """The latest is kept, since a route's reasons follow its scores, and its terrain serves the next journey."""
         survey = self._latest
         if survey is None or survey.terrain.trips is not self._trips or survey.terrain.crowd is not crowd:
@@ -118,7 +118,7 @@ class TripRouter(CountingRouter):
         for trip in rng.permutation(usable)[:_MOST_CASES]:
             first, last = trips.starts[trip : trip + 2]
             start, *inner, end = trips.place[first:last].tolist()
-            journey = Journey(start, end, len(inner) + 2, visits.history_before(self._stops.positions[first]))
+            journey = RouteQuery(start, end, len(inner) + 2, visits.history_before(self._stops.positions[first]))
             survey = Survey(terrain.without(trips.owner[first]), journey)
             chance = (_SAMPLED_PLACES * survey.plausibility()).clip(max=1)
             chance[inner], chance[[start, end]] = 1, 0
@@ -129,7 +129,7 @@ class TripRouter(CountingRouter):
             yield _Case(weighted, np.log(chance[sample]), truth / truth.sum())
 
 
-def _by_length(journey: Journey) -> Floats:
+def _by_length(journey: RouteQuery) -> Floats:
     return np.array([1, np.log(max(journey.stops - 2, 1))])
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from nextstop.core.arrays import Array, Floats, Ints
 from nextstop.core.places import NO_CATEGORY
-from nextstop.models.trips.base import Journey
+from nextstop.models.trips.base import RouteQuery
 from nextstop.models.trips.trip_index import Company, Trips
 from nextstop.signals.catalog import Reason
 from nextstop.signals.crowd import Crowd
@@ -69,7 +69,7 @@ class Terrain:
 class Survey:
     """Every place as seen from one journey."""
 
-    def __init__(self, terrain: Terrain, journey: Journey) -> None:
+    def __init__(self, terrain: Terrain, journey: RouteQuery) -> None:
         start, end, count = journey.start, journey.end, len(terrain.crowd)
         self.terrain, self.journey = terrain, journey
         self._located, self._known = terrain.located.copy(), np.zeros(count, bool)

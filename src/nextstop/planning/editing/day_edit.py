@@ -26,7 +26,7 @@ _CUTS, _LEAST_STAY = (5, 10, 15), 0.75  # the minutes that a visit may lose, dow
 _SHARED_STAYS = (0.85, 0.7, 0.6, 0.5)
 
 
-class Outcome(NamedTuple):
+class Arrangement(NamedTuple):
     order: list[Slot]
     lost: list[Slot]  # those that gave way
 
@@ -52,7 +52,7 @@ class DayEdit(DayLeft):
         best = min(schedules, key=lambda schedule: _travel(schedule) + _SHIFT * _shift(schedule), default=None)
         return best.slots if best else None
 
-    def crowded_in(self, order: list[Slot], slot: Slot) -> Outcome | None:
+    def crowded_in(self, order: list[Slot], slot: Slot) -> Arrangement | None:
         """With one more slot, for which the least wanted of the stops that nobody asked for give way."""
         orders = [[*order[:at], slot, *order[at:]] for at in range(len(order) + 1)]
         possible = [each for each in orders if self.fits([one for one in each if one is slot or not may_go(one)])]
@@ -60,29 +60,29 @@ class DayEdit(DayLeft):
         outcomes = filter(None, (self.with_room_for(each, slot) for each in possible[:_CROWDING_POSITIONS]))
         return min(outcomes, key=lambda outcome: sum(each.priority[-1] + 0.1 for each in outcome.lost), default=None)
 
-    def with_room_for(self, order: list[Slot], slot: Slot | None) -> Outcome | None:
+    def with_room_for(self, order: list[Slot], slot: Slot | None) -> Arrangement | None:
         """None if more would have to give way than stops that nobody asked for."""
         if squeezed := self.squeezed(order, slot):
-            return Outcome(squeezed, [])
+            return Arrangement(squeezed, [])
         essential = {each for each in order if each is slot or not may_go(each)}
         if not self.fits([each for each in order if each in essential]):
             return None
-        return Outcome(*salvage(order, self.fits, essential=essential))
+        return Arrangement(*salvage(order, self.fits, essential=essential))
 
-    def settled(self, order: list[Slot], anywhere: bool = False) -> Outcome:
+    def settled(self, order: list[Slot], anywhere: bool = False) -> Arrangement:
         """As much of an order as fits. A pinned stop that cannot be reached in time is let go of its time."""
         if self.fits(order):
-            return Outcome(order, [])
+            return Arrangement(order, [])
         order = [self._unpinned(slot) if slot.pinned and not self.fits([slot]) else slot for slot in order]
         order = list(map(self._cut_short, order))
-        best = Outcome(*salvage(order, self.fits, anywhere))
+        best = Arrangement(*salvage(order, self.fits, anywhere))
         for share in _SHARED_STAYS:  # must-sees that each fit alone share the time
             if not any(map(_is_must_see, best.lost)):
                 break
             shorter = [
                 self._cut_to(slot, round(share * slot.minutes)) if _is_must_see(slot) else slot for slot in order
             ]
-            outcome = Outcome(*salvage(shorter, self.fits, anywhere))
+            outcome = Arrangement(*salvage(shorter, self.fits, anywhere))
             best = min(best, outcome, key=lambda each: sum(map(_is_must_see, each.lost)))
         return best
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 from nextstop.planning.asking import candidate_of_stop
 from nextstop.planning.candidates import BREAK_MINUTES, Candidate, Windows
 from nextstop.planning.days import Outing
-from nextstop.planning.editing.draft import Draft
+from nextstop.planning.editing.draft import PlanDraft
 from nextstop.planning.itinerary import Day, Resumed, Stop
 from nextstop.planning.journeys import Journeys
 from nextstop.planning.resuming import after, past_of
@@ -19,7 +19,7 @@ LATE_MEAL_MINUTES = 60  # by which a meal may leave its time, where the travelle
 class DayLeft:
     def __init__(
         self,
-        draft: Draft,
+        draft: PlanDraft,
         number: int,
         past: Day | None = None,
         *,

@@ -47,7 +47,7 @@ class Found(NamedTuple):
     stop: Stop
 
 
-class Draft:
+class PlanDraft:
     def __init__(self, document: Document, user: str, destination: Destination, now: datetime) -> None:
         self.request, self.plan, self.spares = dict(document.request), dict(document.plan), document.spares
         self.plan["days"] = list(self.plan["days"])

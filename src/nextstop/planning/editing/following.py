@@ -13,7 +13,7 @@ from nextstop.messages import say
 from nextstop.planning.asking import candidate_of_stop
 from nextstop.planning.editing.day_edit import DayEdit
 from nextstop.planning.editing.document import request_as_json, request_from, spares_of
-from nextstop.planning.editing.draft import Draft, Refusal
+from nextstop.planning.editing.draft import PlanDraft, Refusal
 from nextstop.planning.editing.operations import mark, take_out
 from nextstop.planning.itinerary import Resumed, Stop
 from nextstop.planning.outings import date_of, point_of
@@ -22,17 +22,17 @@ from nextstop.planning.request import Where
 from nextstop.planning.resuming import SoFar, after, has_begun, moved_on, past_of
 
 
-def done(draft: Draft, stop: str) -> None:
+def done(draft: PlanDraft, stop: str) -> None:
     """Tick a stop off. No time changes."""
     mark(draft, *draft.find(stop), done=True)
 
 
-def not_done(draft: Draft, stop: str) -> None:
+def not_done(draft: PlanDraft, stop: str) -> None:
     """Take a tick back."""
     mark(draft, *draft.find(stop), done=False)
 
 
-def missed(draft: Draft, stop: str) -> None:
+def missed(draft: PlanDraft, stop: str) -> None:
     """Take out a stop that did not happen. It joins those left out, and can be added again."""
     number, found = draft.find(stop)
     draft.leave_out(candidate_of_stop(found, draft.destination), say("missed"))
@@ -46,7 +46,7 @@ def missed(draft: Draft, stop: str) -> None:
     return take_out(DayEdit(draft, number, on_course=found is not edit.past.stops[-1]), found)
 
 
-def go_on(draft: Draft, done: Iterable[str] | None = None, here: Where | None = None) -> None:
+def go_on(draft: PlanDraft, done: Iterable[str] | None = None, here: Where | None = None) -> None:
     """Plan the rest of today from `here` and now, with the stops that are not ticked off or named as `done`."""
     for stop in several(done):
         mark(draft, *draft.find(stop), done=True)
@@ -72,7 +72,7 @@ def go_on(draft: Draft, done: Iterable[str] | None = None, here: Where | None = 
     edit.commit(*edit.settled(edit.at_once(edit.slots), anywhere=True), cause="too_late")
 
 
-def replan(draft: Draft, progress: Progress, options: Mapping[str, Any] | None = None) -> None:
+def replan(draft: PlanDraft, progress: Progress, options: Mapping[str, Any] | None = None) -> None:
     """Plan all that lies ahead afresh, with any `options` of `Guide.plan` changed. Pinned stops stay."""
     if not isinstance(options, Mapping | None):
         raise RequestError('`options` maps the options of a plan to their new values, as in {"pace": "relaxed"}.')
@@ -100,7 +100,7 @@ def replan(draft: Draft, progress: Progress, options: Mapping[str, Any] | None =
     ]
 
 
-def _own_hours(draft: Draft, changes: dict[str, Any]) -> dict[str, Any]:
+def _own_hours(draft: PlanDraft, changes: dict[str, Any]) -> dict[str, Any]:
     """What single days keep of their own: not the hours that the whole trip now gets anew."""
     first_day = date_of(changes.get("first_day", draft.dates[0]), "first_day", draft.destination.zone)
     renewed = {name for name in ("from", "until") if name in changes and changes[name] != draft.request.get(name)}

@@ -19,7 +19,7 @@ from nextstop.planning.candidates import Candidate, Need
 from nextstop.planning.days import END_OF_NIGHT, wall_minutes
 from nextstop.planning.editing.day_edit import DayEdit
 from nextstop.planning.editing.day_left import LATE_MEAL_MINUTES
-from nextstop.planning.editing.draft import Draft, Refusal, label
+from nextstop.planning.editing.draft import PlanDraft, Refusal, label
 from nextstop.planning.itinerary import Stop
 from nextstop.planning.resuming import has_begun
 from nextstop.planning.timing import Slot
@@ -28,14 +28,14 @@ from nextstop.planning.trip import booked_minutes
 _LONGEST_STAY = 12 * 60
 
 
-def remove(draft: Draft, stop: str) -> None:
+def remove(draft: PlanDraft, stop: str) -> None:
     """Take a stop out. The others keep their times, and a meal's time is left free."""
     number, found = _ahead(draft, stop)
     draft.reject(found.place_id)
     take_out(DayEdit(draft, number), found, out=False)
 
 
-def swap(draft: Draft, stop: str, place: str | None = None) -> None:
+def swap(draft: PlanDraft, stop: str, place: str | None = None) -> None:
     """Put another place in a stop's slot: the one named, or else the best that fits."""
     number, found = _ahead(draft, stop)
     edit = DayEdit(draft, number)
@@ -54,7 +54,9 @@ def swap(draft: Draft, stop: str, place: str | None = None) -> None:
     return edit.commit(order)
 
 
-def add(draft: Draft, place: str, day: object = None, at: time | str | None = None, minutes: int | None = None) -> None:
+def add(
+    draft: PlanDraft, place: str, day: object = None, at: time | str | None = None, minutes: int | None = None
+) -> None:
     """Fit a place in: on the day and at the time given, or else where it costs least. A set time is pinned."""
     if minutes is not None:
         check_number(minutes, "minutes", 1, _LONGEST_STAY, whole=True)
@@ -67,7 +69,7 @@ def add(draft: Draft, place: str, day: object = None, at: time | str | None = No
     _fit_in(draft, candidate, sorted(days, key=partial(_km_from_day, draft, candidate)), at, minutes)
 
 
-def move(draft: Draft, stop: str, day: object = None, at: time | str | None = None) -> None:
+def move(draft: PlanDraft, stop: str, day: object = None, at: time | str | None = None) -> None:
     """Take a stop to another day, to a set time, or both. A set time is pinned."""
     if day is None and at is None:
         raise RequestError("Say where the stop moves to: a `day`, a time as `at`, or both.")
@@ -86,7 +88,7 @@ def move(draft: Draft, stop: str, day: object = None, at: time | str | None = No
         take_out(DayEdit(draft, origin), found)
 
 
-def reorder(draft: Draft, order: Iterable[str]) -> None:
+def reorder(draft: PlanDraft, order: Iterable[str]) -> None:
     """Let some stops of a day take each other's turns, in the order given."""
     found = [_ahead(draft, each) for each in several(order)]
     if len({number for number, _ in found}) != 1 or len({stop.place_id for _, stop in found}) < max(2, len(found)):
@@ -108,7 +110,7 @@ def reorder(draft: Draft, order: Iterable[str]) -> None:
     return edit.commit(fed)
 
 
-def stay(draft: Draft, stop: str, minutes: int) -> None:
+def stay(draft: PlanDraft, stop: str, minutes: int) -> None:
     """Make a visit longer or shorter, even one that is under way."""
     check_number(minutes, "minutes", 1, _LONGEST_STAY, whole=True)
     number, found = draft.find(stop)
@@ -137,19 +139,19 @@ def stay(draft: Draft, stop: str, minutes: int) -> None:
         draft.rebook(found.place_id, found.arrive, minutes)
 
 
-def pin(draft: Draft, stop: str) -> None:
+def pin(draft: PlanDraft, stop: str) -> None:
     """Hold a stop to its day and time."""
     mark(draft, *_ahead(draft, stop), pinned=True)
 
 
-def unpin(draft: Draft, stop: str) -> None:
+def unpin(draft: PlanDraft, stop: str) -> None:
     number, found = _ahead(draft, stop)
     if candidate_of_stop(found, draft.destination).need == Need.BOOKED:
         raise Refusal("is_booked", place=label(found))
     mark(draft, number, found, pinned=False)
 
 
-def hours(draft: Draft, day: object, from_: time | str | None = None, until: time | str | None = None) -> None:
+def hours(draft: PlanDraft, day: object, from_: time | str | None = None, until: time | str | None = None) -> None:
     """Change when one day starts or ends. A longer day gains stops at its end."""
     given = {
         name: wall_minutes(value, name) for name, value in (("from", from_), ("until", until)) if value is not None
@@ -171,7 +173,7 @@ def hours(draft: Draft, day: object, from_: time | str | None = None, until: tim
         edit.commit(order, lost, "day_too_short")
 
 
-def mark(draft: Draft, number: int, stop: Stop, **marks: bool) -> None:
+def mark(draft: PlanDraft, number: int, stop: Stop, **marks: bool) -> None:
     day = draft.day(number)
     draft.set_day(number, replace(day, stops=[replace(each, **marks) if each is stop else each for each in day.stops]))  # type: ignore[arg-type]
 
@@ -182,14 +184,14 @@ def take_out(edit: DayEdit, stop: Stop, out: bool = True) -> None:
     edit.commit(*edit.settled(edit.slots), out=out)
 
 
-def _ahead(draft: Draft, stop: str) -> tuple[int, Stop]:
+def _ahead(draft: PlanDraft, stop: str) -> tuple[int, Stop]:
     number, found = draft.find(stop)
     if has_begun(found, draft.now):
         raise Refusal("is_past", place=label(found))
     return number, found
 
 
-def _newcomer(draft: Draft, id_or_name: str) -> Candidate:
+def _newcomer(draft: PlanDraft, id_or_name: str) -> Candidate:
     destination = draft.destination
     candidate = candidate_for(place := destination.place(id_or_name), destination)
     if candidate.place_id in draft.planned():
@@ -202,7 +204,7 @@ def _newcomer(draft: Draft, id_or_name: str) -> Candidate:
 
 
 def _fit_in(
-    draft: Draft, candidate: Candidate, days: list[int], at: object, minutes: int | None, meal: str | None = None
+    draft: PlanDraft, candidate: Candidate, days: list[int], at: object, minutes: int | None, meal: str | None = None
 ) -> None:
     """On the first of the days that has room, or else on the first where other stops can give way."""
     if not (ahead := [number for number in days if not draft.is_over(number)]):
@@ -249,7 +251,7 @@ def _minute(edit: DayEdit, at: object) -> int:
     return minute
 
 
-def _km_from_day(draft: Draft, candidate: Candidate, number: int) -> float:
+def _km_from_day(draft: PlanDraft, candidate: Candidate, number: int) -> float:
     day = draft.plan["days"][number]
     spots = day["stops"] or [day["start"]]
     lat, lon = np.array([(spot["lat"], spot["lon"]) for spot in spots]).T

@@ -17,7 +17,7 @@ from nextstop.planning.destination import Destination
 from nextstop.planning.editing import following, operations
 from nextstop.planning.editing.changes import changes_between
 from nextstop.planning.editing.document import Document, Json, Workings, document_from, request_as_json, spares_of
-from nextstop.planning.editing.draft import Draft, Refusal
+from nextstop.planning.editing.draft import PlanDraft, Refusal
 from nextstop.planning.editing.sharing import as_shared
 from nextstop.planning.exports.calendar import to_ics
 from nextstop.planning.exports.formats import writer_of
@@ -160,7 +160,7 @@ class SavedPlans:
                 break
             old, workings = saved.document, saved.workings
             try:
-                new, problems = _changed(saved, operation, arguments, Draft(old, user, destination, moment))
+                new, problems = _changed(saved, operation, arguments, PlanDraft(old, user, destination, moment))
             except Refusal as refusal:
                 return SavedPlan(old, workings, saved.revision, saved.link, False, [], [refusal.why])
             if operation not in _STEPS:
@@ -217,7 +217,7 @@ class SavedPlans:
         return self._store.put(user, saved, workings.stored(), revision=revision, keep_link=same_trip, asked=asked)
 
 
-def _changed(saved: SavedPlan, operation: str, arguments: Json, draft: Draft) -> tuple[Document, list[Why]]:
+def _changed(saved: SavedPlan, operation: str, arguments: Json, draft: PlanDraft) -> tuple[Document, list[Why]]:
     if operation in _STEPS:
         if (document := saved.workings.stepped(saved.document, back=operation == "undo")) is None:
             raise Refusal(f"nothing_to_{operation}")
