@@ -9,7 +9,11 @@ KEPT_CARDS = 4096
 
 
 class Card(NamedTuple):
-    head: tuple[str, str | None, str | None, float | None, float | None]  # a Suggestion's first fields
+    place_id: str
+    name: str | None
+    category: str | None
+    lat: float | None
+    lon: float | None
     extra: str  # a JSON object, or empty
     attributes: dict[str, Any]
     mutable: tuple[str, ...]  # the attributes that are lists or dictionaries
@@ -21,8 +25,8 @@ class Card(NamedTuple):
 
 def card_of(places: Places, place: int) -> Card:
     lat, lon = (float(places.lat[place]), float(places.lon[place])) if places.located[place] else (None, None)
-    head = places.ids[place], places.names[place] or None, places.categories[places.category[place]] or None, lat, lon
+    name, category = places.names[place] or None, places.categories[places.category[place]] or None
     # They become keyword arguments, which Python matches far sooner by identity than by their letters.
-    attributes = {sys.intern(name): value for name, value in places.attributes(place).items()}
-    mutable = tuple(name for name, value in attributes.items() if isinstance(value, list | dict))
-    return Card(head, places.extras[place], attributes, mutable)
+    attributes = {sys.intern(key): value for key, value in places.attributes(place).items()}
+    mutable = tuple(key for key, value in attributes.items() if isinstance(value, list | dict))
+    return Card(places.ids[place], name, category, lat, lon, places.extras[place], attributes, mutable)

@@ -197,7 +197,11 @@ class Recommender:
         )
         return [
             Suggestion(
-                *card.head,
+                card.place_id,
+                card.name,
+                card.category,
+                card.lat,
+                card.lon,
                 score,
                 km,
                 expected,
