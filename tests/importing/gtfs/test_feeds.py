@@ -71,6 +71,15 @@ def test_a_broken_feed_is_refused_with_its_file_and_line_and_changes_nothing(las
     assert departures(lasting) == ["1 10:00"]
 
 
+@pytest.mark.parametrize("file", ["stops", "routes", "trips", "stop_times"])
+def test_a_feed_with_only_the_header_of_a_file_that_it_needs_is_refused(lasting, tmp_path, file):
+    zipfile.ZipFile(one_trip().save(tmp_path / "a.zip")).extractall(tmp_path / "cut")
+    path = tmp_path / "cut" / f"{file}.txt"
+    path.write_text(path.read_text().splitlines()[0])
+    with pytest.raises(InputError, match=f"{file}.txt is missing or has no rows"):
+        lasting.add(transit=tmp_path / "cut")
+
+
 def test_what_is_not_a_feed_is_told_so(lasting, tmp_path):
     (tmp_path / "page.zip").write_text("<html>")
     zipfile.ZipFile(one_trip().save(tmp_path / "a.zip")).extractall(tmp_path / "ragged")

@@ -68,9 +68,12 @@ class FeedFiles:
                 name, found[LINE][0], f"{column} {'is empty' if value is None else f'{shortened(value)} {problem}'}"
             )
 
-    def check_key(self, name: str, rows: pl.DataFrame, column: str) -> None:
+    def check_not_empty(self, name: str, rows: pl.DataFrame) -> None:
         if rows.is_empty():
             raise InputError(f"{self.path}: {name} is missing or has no rows, and a GTFS feed needs it.")
+
+    def check_key(self, name: str, rows: pl.DataFrame, column: str) -> None:
+        self.check_not_empty(name, rows)
         self.check(name, rows, pl.col(column).is_null() | ~pl.col(column).is_first_distinct(), column, "is given twice")
 
     def parsed(

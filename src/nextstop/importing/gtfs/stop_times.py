@@ -85,7 +85,8 @@ def _rows(files: FeedFiles, trip_ids: pl.Series, stop_ids: pl.Series, near: Mask
         on_demand=pl.col("start_pickup_drop_off_window").is_not_null(),
         timed=pl.sum_horizontal(pl.col("arrival_time", "departure_time").is_not_null()).cast(pl.UInt8),
     )
-    rows = files.collect(_FILE, compact)
+    if (rows := files.collect(_FILE, compact)).is_empty():
+        files.check_not_empty(_FILE, files.read(_FILE, "trip_id"))  # or its trips are all far away
     if on_demand := rows["on_demand"].sum():
         notes.append(f"{counted(int(on_demand), 'stop time')} of rides on demand left out")
         rows = rows.filter(~pl.col("on_demand"))
