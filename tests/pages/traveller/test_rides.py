@@ -27,7 +27,7 @@ def server(tmp_path_factory):
         yield running
 
 
-def test_cards_and_plans_show_rides(open_page, server):
+def test_cards_and_plans_show_rides_and_a_late_traveller_gets_the_next_one_home(open_page, server):
     me = Traveller(open_page("phone", now="2030-03-05T11:00Z"), server, "line").arrive()
     expect(me.cards.filter(has_text="Museum 100 10000")).to_contain_text("27 min by public transport")
     expect(me.cards.filter(has_text="Museum 100 0")).not_to_contain_text("by public transport")
@@ -43,3 +43,13 @@ def test_cards_and_plans_show_rides(open_page, server):
     expect(ride.locator(".line")).to_have_css("background-color", "rgb(196, 54, 44)")
     expect(me.page.locator(".map-route-ride")).to_have_count(2)
     expect(me.page.locator(".map-route-straight").first).to_be_attached()
+
+    me.page.clock.set_fixed_time("2030-03-06T18:10Z")
+    me.page.reload()
+    me.press("Go on")
+    for box in me.page.get_by_role("checkbox").all():
+        box.check()
+    me.page.get_by_label("Where are you?").select_option(label="Museum 100 10000")
+    me.press("Plan the rest of today")
+    expect(me.page.locator(".ride").last).to_contain_text("18:35 B Street")
+    expect(me.page.get_by_role("button", name="Go on")).to_be_visible()

@@ -61,13 +61,14 @@ on("ruled-out", (id) => {
   if (trip.plan?.days.some(isDue)) tick(id, true, { isRecorded: true });
 });
 
-function summary(operation, { changes, problems }) {
+function summary(operation, { applied, changes, problems }) {
   const all = [...problems, ...changes];
   if (!all.length) return t("Nothing had to change.");
   const heading = { undo: t("Undone."), redo: t("Redone."), replan: t("Planned again."), go_on: t("The rest of today is planned.") }[operation];
+  if (applied && heading) return heading; // what had to go is at the top of the plan
   const added = changes.filter(({ code }) => code === "now_in").slice(0, 1);
-  const told = heading ? problems.slice(0, 1) : [...new Set([...problems.slice(0, 1), ...(problems.length ? [] : changes.slice(0, 1)), ...added])];
+  const told = [...new Set([...problems.slice(0, 1), ...(problems.length ? [] : changes.slice(0, 1)), ...added])];
   const others = all.length - told.length;
-  const more = !heading && others > 0 && tn("{count} more change.", "{count} more changes.", others);
-  return [heading, ...told.map(({ text }) => text), more].filter(Boolean).join(" ");
+  const more = others > 0 && tn("{count} more change.", "{count} more changes.", others);
+  return [...told.map(({ text }) => text), more].filter(Boolean).join(" ");
 }
