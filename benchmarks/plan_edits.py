@@ -25,7 +25,7 @@ from planning.plan_towns import guide_of
 
 
 def faults(folder, operations, seed):
-    search._STEPS_PER_DAY = 4  # what is checked holds however short the search is
+    search.STEPS_PER_DAY = 4  # what is checked holds however short the search is
     towns, counts = [(town, guide_of(town, folder)) for town in map(Town, SETTINGS)], Counter()
     while counts.total() < operations:
         counts += run_edits(towns, 20, seed := seed + 1)
