@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from support.browsing import faint_text, let_time_pass, unnamed_controls
 from support.harbour import ODD_NAMES, harbour_guide
 from support.map_files import point
-from support.servers import serving
+from support.servers import eventually, serving
 
 import nextstop
 from nextstop.synthetic.city import CENTRE, generate_places
@@ -74,9 +74,9 @@ def test_a_tap_gives_a_position_unless_it_is_on_a_place_s_name(open_page, server
     open_map(page, server)
     look_at(page, point(350, 0), 17)
     page.mouse.click(*on_screen(page, point(300, -300)))
-    page.wait_for_function("taps.length")
+    eventually(lambda: page.evaluate("taps"))
     page.mouse.click(*on_screen(page, point(650, 100)))
-    page.wait_for_function("chosen.length")
+    eventually(lambda: page.evaluate("chosen"))
     assert page.evaluate("taps") == [pytest.approx(point(300, -300), abs=2e-5)]
     assert page.evaluate("chosen") == ["金閣寺"]
 

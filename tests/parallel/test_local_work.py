@@ -201,7 +201,6 @@ def test_a_mistake_in_a_later_guide_is_refused_before_any_work(village, town, tm
 def test_a_failure_in_a_later_guide_leaves_the_earlier_ones_finished(village):
     first, second = village("first"), village("second")
     first.train("popular")
-    first.forget(first.loaded_version().snapshot.users[0])
 
     def fail_after_one(stage, done):
         if stage == "Training" and done:
@@ -209,7 +208,7 @@ def test_a_failure_in_a_later_guide_leaves_the_earlier_ones_finished(village):
 
     with pytest.raises(MemoryError):
         nextstop.Guide.train_all([first, second], "markov", activate=True, progress=fail_after_one)
-    assert [model["name"] for model in first.models()] == ["markov"]  # the one that knew the visitor is gone
+    assert [(model["name"], model["active"]) for model in first.models()] == [("popular", False), ("markov", True)]
     assert second.models() == []
 
 

@@ -97,11 +97,11 @@ def test_the_centre_is_among_the_places(tmp_path, points, centre):
     assert guide.loaded_version().directory.overview()["centre"] == pytest.approx(centre)
 
 
-def test_a_later_map_replaces_the_scenery(tmp_path):
+def test_a_later_map_of_the_whole_area_replaces_the_basemap(tmp_path):
     guide = harbour_guide(tmp_path)
     before, inland = guide.map.basemap_version(), Sketch()
     inland.street(100, 0, 900)
     inland.node(110, 0, {"tourism": "museum", "name": "Land Museum"})
-    guide.add(inland.save(tmp_path))
+    guide.add(inland.save(tmp_path, cut_to=(-3000, -3000, 3000, 3000)))
     assert guide.map.basemap_version() != before
     assert set(guide.map.scenery(TOWN)["shapes"]) == {"land", "street"}

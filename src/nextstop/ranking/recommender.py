@@ -164,8 +164,8 @@ class Recommender:
         scoring = Scoring(checked_scores(self.ranker, scoring.scores, places), *scoring[1:])
         if self.rater and scoring.per_star:
             scoring = _favouring_stars(scoring, self.stars(context, places))
-        steered = self.steering.log_odds(context, places, scoring.scores)
-        if steered is not None and (scoring.per_star or scoring.features):  # a rule's scores are no log odds
+        # Only our own rankers are steered. The others keep their order, so that they can be compared.
+        if scoring.per_star and (steered := self.steering.log_odds(context, places, scoring.scores)) is not None:
             scoring = scoring._replace(scores=scoring.scores + steered, steered=steered)
         return self.actor.steer(scoring, places, context) if self.actor else scoring
 

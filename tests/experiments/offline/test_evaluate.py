@@ -150,12 +150,14 @@ def test_the_report_is_one_file_and_the_guide_is_unchanged(small, cli, tmp_path)
 
 def test_the_published_protocol_agrees_with_the_outside_scorer(shared, tmp_path):
     city = shared / "data/cities/nyc"
-    check = [sys.executable, shared / "checks/accuracy.py", city, "next", "--model", "blend", "--timed"]
+    # `evaluate` scores the ranker's own order, so the scorer's lists are asked for without variety.
+    scorer = f"""import runpy, nextstop.ranking.listing as listing
+listing.USUAL_VARIETY = 0
+runpy.run_path({str(shared / "checks/accuracy.py")!r}, run_name="__main__")"""
+    check = [sys.executable, "-c", scorer, city, "next", "--model", "blend", "--timed"]
     outside = json.loads(subprocess.check_output(check))
     guide = guide_of(tmp_path, city / "places.csv", city / "visits.parquet")
     result = guide.evaluate("next", ["blend"], published=True)
     assert result.case_count == outside["cases"]
     for ours, theirs in (("acc@1", "acc@1"), ("acc@10", "acc@10"), ("ndcg@10", "ndcg@10"), ("mrr@100", "mrr")):
-        # The scorer reads whole lists, in which variety moves a few places, though never the first.
-        leeway = 2e-4 if ours == "acc@1" else 3e-3
-        assert result.value("blend", ours, "timed") == pytest.approx(outside[theirs], abs=leeway)
+        assert result.value("blend", ours, "timed") == pytest.approx(outside[theirs], abs=2e-4)

@@ -116,7 +116,7 @@ def test_no_review_reaches_its_own_case(data):
 
 
 def test_a_block_is_described_from_before_it(data):
-    """A course that has never seen the block, or anything later, must give the same facts."""
+    """A training set that has never seen the block, or anything later, must give the same facts."""
     settings, block = make_model(QUICK)[1].settings, 5
     cases = TrainingCases.of(data.visits, False, settings.cases, settings.batch, np.random.default_rng(0))
     training_set = TraceTrainingSet(data, cases, settings, Run())
@@ -126,7 +126,7 @@ def test_a_block_is_described_from_before_it(data):
     )
     sets = ReviewSets(past, settings.reviews)
     reader = training_set.reviews.reader
-    blind.reviews = Reviews(reader, sets, reader.cnn.encode(reader.vocabulary.rows(sets.texts)))
+    blind.reviews = Reviews(reader, sets, reader.cnn.encode(reader.vocabulary.rows(sets.texts)), settings.centring)
     for name, facts in blind.facts(np.inf).items():
         np.testing.assert_allclose(training_set.blocks[block][name], facts, atol=1e-5, err_msg=name)
     assert {"fame", "stars", "text", "movers"} < training_set.blocks[block].keys()

@@ -78,4 +78,4 @@ def test_exploring_planning_changing_and_erasing(firefox, server):
     assert until(lambda: texts("[aria-label=Visits] b")) == [first]
     press("Erase everything")
     press("Erase", "//dialog")
-    until(lambda: "No visits yet" in texts("h3"))
+    until(lambda: "No visits yet" in (texts("h3") or []))  # None while the page reloads

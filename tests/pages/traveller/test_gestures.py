@@ -12,7 +12,7 @@ def test_a_double_tap_does_one_thing(traveller):
     scale = page.locator(".leaflet-control-scale-line").first
     before = scale.evaluate("(line) => line.outerHTML")
     page.locator(".canvas").dblclick(position={"x": 30, "y": 120})
-    page.wait_for_function("([line, before]) => line.outerHTML !== before", arg=[scale.element_handle(), before])
+    eventually(lambda: scale.evaluate("(line) => line.outerHTML") != before)
     page.evaluate("new Promise((waited) => setTimeout(waited, 500))")
     expect(me.button("From the centre")).to_be_visible()
 

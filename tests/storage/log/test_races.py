@@ -12,7 +12,7 @@ from support.traces import traces
 
 import nextstop
 from nextstop.maintenance import ingest, retiring
-from nextstop.ranking.recommender import Recommender
+from nextstop.ranking.listing import Listing
 from nextstop.serving.arms import UNTRAINED
 from nextstop.storage.latest import Latest
 from nextstop.storage.log import batching, schema, sqlite
@@ -89,7 +89,7 @@ def test_an_import_leaves_out_a_visitor_who_was_erased_while_it_read(pair, just_
 
 def test_a_list_that_was_being_made_during_an_erasure_is_not_logged(pair, just_before):
     guide, other = pair
-    just_before(Recommender, "recommend", lambda: other.forget("u0"))
+    just_before(Listing, "suggestions", lambda: other.forget("u0"))
 
     for user in ("u0", "u1"):
         guide.live.offer(user)

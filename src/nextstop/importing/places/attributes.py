@@ -47,7 +47,7 @@ def _price(cell: str) -> str | None:
     """A level, and not an amount: a column of prices with numbers above 4 is left unread as a whole."""
     if re.fullmatch(r"([$€£¥₩₹])\1{0,3}", cell):
         return str(len(cell))
-    return cell if cell in ("1", "2", "3", "4") else str(_PRICES.get(cell.lower(), "")) or None
+    return cell[0] if re.fullmatch(r"[1-4]([.,]0+)?", cell) else str(_PRICES.get(cell.lower(), "")) or None
 
 
 def _prices(given: pl.Series) -> pl.Series:

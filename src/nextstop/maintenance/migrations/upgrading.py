@@ -40,6 +40,6 @@ def stale_parts(guide: Path, manifest: Manifest) -> list[str]:
             return kinds[at:]
     try:
         layout = load_bundle(guide, manifest, "crowd").get("layout")
-    except (OSError, ValueError, KeyError):  # just replaced, or damaged, which loading reports
+    except (OSError, EOFError, ValueError, KeyError):  # just replaced, or damaged, which loading reports
         return []
     return [] if layout is not None and np.array_equal(layout, LAYOUT) else ["crowd"]
