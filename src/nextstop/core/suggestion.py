@@ -23,7 +23,7 @@ class Suggestion(Attributes):
     walk_minutes: int | None = None  # estimated from `distance_km`
     open_until: str | None = None  # ISO 8601; None unless it is open at a given time and closes by the next day's end
     local_name: str | None = None  # where `lang` has given `name` in another language
-    reasons: list[str] = field(init=False)  # the words of `why`
+    reasons: list[str] = field(init=False, default_factory=list)  # the words of `why`; OpenAPI needs the default
 
     def __post_init__(self) -> None:
         self.reasons = [each["text"] for each in self.why]

@@ -261,4 +261,4 @@ def _favouring_stars(scoring: Scoring, stars: Floats) -> Scoring:
         found.credit[:, Reason.RATED] += bonus[positions] - bonus.sum() / len(bonus)
         return found
 
-    return Scoring(scoring.scores + bonus, evidence, features=scoring.features)
+    return scoring._replace(scores=scoring.scores + bonus, evidence=evidence)
