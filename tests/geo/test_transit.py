@@ -10,14 +10,14 @@ from support.map_files import Sketch, point
 from support.ride_checker import RideChecker
 
 from nextstop.core.arrays import frozen
-from nextstop.geo.legs import Position
+from nextstop.geo.legs import Point
 from nextstop.geo.routing import Travel
 from nextstop.geo.transit.preparing import prepare_transit
 from nextstop.geo.transit.timetable import Transit
 from nextstop.importing.gtfs.feeds import read_feed
 from nextstop.importing.osm.streets import read_streets
 
-A, B, C, D = (Position(*point(0, 10_000 * number)) for number in range(4))
+A, B, C, D = (Point(*point(0, 10_000 * number)) for number in range(4))
 
 
 @pytest.fixture
@@ -185,7 +185,7 @@ def test_one_walks_to_a_stop_along_the_streets_and_rides_along_the_shape(travel_
     for minute in (10, 25):
         feed.trip("1", [("A", f"10:{minute}"), ("B", f"10:{minute + 20}"), ("C", "11:30")], shape_id="bend")
     travel = travel_by(feed, read_streets(town.save(tmp_path)))
-    walk, ride = travel.journey(Position(*point(300, 0)), B, datetime(2030, 3, 5, 10, tzinfo=UTC)).legs
+    walk, ride = travel.journey(Point(*point(300, 0)), B, datetime(2030, 3, 5, 10, tzinfo=UTC)).legs
     assert (walk.arrive - walk.depart).total_seconds() == pytest.approx(20 * 60, abs=5)
     assert (walk.to, f"{ride.depart:%H:%M}", ride.headsign, ride.colour) == ("A Street", "10:25", "C Street", "#c4362c")
     assert np.unique(ride.path, axis=0) == pytest.approx(np.array([A[:2], B[:2], point(2000, 5000)]), abs=1e-5)
@@ -198,7 +198,7 @@ def test_an_island_off_the_map_is_reached_by_its_ferry_and_not_on_foot(travel_by
     feed.stop("Island", -2000, 0)
     feed.trip("F", [("Quay", "10:30"), ("Island", "10:45")])
     travel = travel_by(feed, read_streets(town.save(tmp_path)))
-    assert rides(travel, A, Position(*point(-2100, 0)), "2030-03-05T10:00") == ["F 05 10:30-10:45"]
+    assert rides(travel, A, Point(*point(-2100, 0)), "2030-03-05T10:00") == ["F 05 10:30-10:45"]
 
 
 def test_the_last_journey_that_arrives_in_time(travel_by):
@@ -271,7 +271,7 @@ def test_raptor_agrees_with_a_connection_scan_and_its_rides_exist(travel_by, tmp
     leave = int(rng.integers(9 * 3600, 10 * 3600))
     at, positions = (
         datetime(2030, 3, 5, tzinfo=UTC) + timedelta(seconds=leave),
-        [Position(*point(*spot)) for spot in spots],
+        [Point(*point(*spot)) for spot in spots],
     )
     columns = tuple(np.array([position[:2] for position in positions]).T)
     table, most_rides = travel.times_at(columns, columns, [at])[0], 0

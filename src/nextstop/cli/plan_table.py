@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from nextstop.cli.output import print_table, print_text
+from nextstop.geo.legs import Point
 from nextstop.messages import say
-from nextstop.planning.itinerary import Day, Itinerary, Point
+from nextstop.planning.itinerary import Day, Itinerary
 
 
 def print_plan(plan: Itinerary) -> None:

@@ -10,7 +10,7 @@ import polyline
 from nextstop.messages import Why, say, texts
 
 
-class Position(NamedTuple):
+class Point(NamedTuple):
     lat: float
     lon: float
     name: str | None = None

@@ -10,8 +10,9 @@ from zoneinfo import ZoneInfo
 
 from nextstop.core.errors import RequestError
 from nextstop.geo.hours import DAY_MINUTES
+from nextstop.geo.legs import Point
 from nextstop.messages import Why
-from nextstop.planning.itinerary import Passage, Point
+from nextstop.planning.itinerary import Passage
 
 END_OF_NIGHT = 6 * 60  # a day may run on until then
 _CLOCK = re.compile(r"(\d\d?)(?:[:.h]?([0-5]\d)(?::00)?)? ?(am|pm)?")

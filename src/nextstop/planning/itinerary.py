@@ -3,17 +3,11 @@
 import os
 from dataclasses import dataclass, field
 from datetime import date, datetime
-from typing import Any, NamedTuple
+from typing import Any
 
 from nextstop.core.arguments import checked_path
-from nextstop.geo.legs import Leg
+from nextstop.geo.legs import Leg, Point
 from nextstop.messages import Why, texts
-
-
-class Point(NamedTuple):
-    lat: float
-    lon: float
-    name: str | None = None
 
 
 @dataclass(frozen=True)

@@ -10,11 +10,10 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from nextstop.core.arrays import Floats, Ints
-from nextstop.geo.legs import Journey, Leg
+from nextstop.geo.legs import Journey, Leg, Point
 from nextstop.geo.routing import MARGIN_MINUTES, Travel
 from nextstop.planning.candidates import Candidate, Window
 from nextstop.planning.days import Clock
-from nextstop.planning.itinerary import Point
 from nextstop.planning.resuming import VEHICLES
 from nextstop.planning.trip import Trip
 

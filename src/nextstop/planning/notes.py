@@ -7,11 +7,12 @@ import numpy as np
 
 from nextstop.core.kinds import Role
 from nextstop.geo.distance import distance_km
+from nextstop.geo.legs import Point
 from nextstop.geo.travel import DETOUR
 from nextstop.messages import Why, say
 from nextstop.planning.candidates import Candidate
 from nextstop.planning.destination import Destination
-from nextstop.planning.itinerary import Day, Point
+from nextstop.planning.itinerary import Day
 from nextstop.planning.journeys import Journeys
 from nextstop.planning.shortlist import Shortlist
 from nextstop.planning.trip import Trip

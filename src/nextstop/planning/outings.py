@@ -16,11 +16,12 @@ from nextstop.core.arguments import check_number
 from nextstop.core.errors import RequestError
 from nextstop.geo.distance import distance_km
 from nextstop.geo.hours import DAY_MINUTES
+from nextstop.geo.legs import Point
 from nextstop.geo.routing import MARGIN_MINUTES, Travel
 from nextstop.messages import say
 from nextstop.planning.days import END_OF_NIGHT, Clock, Outing, wall_minutes
 from nextstop.planning.destination import Destination
-from nextstop.planning.itinerary import Passage, Point
+from nextstop.planning.itinerary import Passage
 from nextstop.planning.request import BookedJourney, PlanRequest
 from nextstop.ranking.request import checked_position, checked_time
 

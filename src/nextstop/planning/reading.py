@@ -7,11 +7,11 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from nextstop.core.errors import RequestError
-from nextstop.geo.legs import Leg
+from nextstop.geo.legs import Leg, Point
 from nextstop.messages import Why, say, verbatim
 from nextstop.messages.sentences import checked
 from nextstop.places.localising import Localiser, checked_language
-from nextstop.planning.itinerary import Break, Day, Itinerary, Passage, Point, Resumed, Skipped, Stop
+from nextstop.planning.itinerary import Break, Day, Itinerary, Passage, Resumed, Skipped, Stop
 from nextstop.ranking.request import checked_position
 
 # A plan saved before sentences had codes holds only their words. These are the ones that mean something to an edit.

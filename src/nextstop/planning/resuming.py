@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from nextstop.core.arguments import several
 from nextstop.core.errors import RequestError
+from nextstop.geo.legs import Point
 from nextstop.planning.days import Outing
 from nextstop.planning.destination import Destination
-from nextstop.planning.itinerary import Day, Point, Resumed, Stop
+from nextstop.planning.itinerary import Day, Resumed, Stop
 from nextstop.planning.outings import moment_of
 from nextstop.planning.reading import days_of
 from nextstop.planning.request import PlanRequest

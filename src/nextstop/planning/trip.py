@@ -16,12 +16,13 @@ from nextstop.core.attributes import Trait
 from nextstop.core.errors import RequestError
 from nextstop.core.places import Places
 from nextstop.geo.hours import DAY_MINUTES
+from nextstop.geo.legs import Point
 from nextstop.geo.routing import TRAVEL_MODES, Travel, TravelMode
 from nextstop.places.kinds import is_about_hiking
 from nextstop.planning.bookmarks.bookmark import BadRow, Bookmark, bookmarks_of
 from nextstop.planning.days import Outing, wall_minutes
 from nextstop.planning.destination import Destination
-from nextstop.planning.itinerary import Day, Point
+from nextstop.planning.itinerary import Day
 from nextstop.planning.outings import Appointment, connected, lengthened, outings_of, parts_of, passages_of, point_of
 from nextstop.planning.reading import days_of
 from nextstop.planning.request import BookedJourney, Booking, PlanRequest

@@ -9,7 +9,8 @@ import numpy as np
 import polyline
 
 from nextstop.core.arrays import Floats, Ints
-from nextstop.geo.legs import Leg, Position
+from nextstop.geo import travel
+from nextstop.geo.legs import Leg, Point
 from nextstop.geo.streets.contraction import IN, OUT
 from nextstop.geo.streets.network import Streets, Variant
 from nextstop.geo.transit import raptor
@@ -17,15 +18,14 @@ from nextstop.geo.transit.feed import ACCESSIBLE
 from nextstop.geo.transit.raptor import NEVER, Labels, Links
 from nextstop.geo.transit.timetable import ServiceDay, Transit
 from nextstop.geo.transit.walks import LONGEST_WALK, Doors
-from nextstop.geo.travel import Point
 
 _POINTS_KEPT = 1024
 
 
 class Ride(NamedTuple):
     leg: Leg
-    origin: Position
-    target: Position
+    origin: Point
+    target: Point
     walk_before: int  # seconds: to the first stop, with those to spare; or the most that a change may take
 
 
@@ -69,7 +69,9 @@ class RideFinder:
             raptor.fill_table(self._network, day.service, *links, leave - day.zero, walking, labels, table)
         return np.where(seconds < NEVER // 2, seconds / 60, np.inf)
 
-    def earliest(self, origin: Point, target: Point, on_foot: float, leave: int) -> EarliestArrival | None:
+    def earliest(
+        self, origin: travel.Point, target: travel.Point, on_foot: float, leave: int
+    ) -> EarliestArrival | None:
         day, labels = self._day(leave), Labels.empty(self._stop_count, 1)
         links = self._changes, self._access(origin), self._egress(target)
         raptor.search(self._network, day.service, *links, 0, leave - day.zero, _seconds(np.array([on_foot])), labels)
@@ -77,7 +79,7 @@ class RideFinder:
         arrive = labels.reached.item(rides, 0)
         return EarliestArrival(day.zero + arrive, rides, labels, day) if arrive < NEVER else None
 
-    def rides(self, origin: Point, found: EarliestArrival) -> list[Ride]:
+    def rides(self, origin: travel.Point, found: EarliestArrival) -> list[Ride]:
         labels, rides = found.labels, []
         stop = labels.last_stop.item(found.rides, 0)
         for taken in range(found.rides, 0, -1):
@@ -111,7 +113,7 @@ class RideFinder:
         line, ends = patterns.line[pattern], stops[[0, -1]].tolist()
         start, timing = day.zero + day.service.start.item(number), runs.timing[run] - patterns.starts[pattern]
         seconds = feed.timings.depart.item(timing + boarded), feed.timings.arrive.item(timing + left)
-        origin, target = (Position(feed.stops.lat.item(s), feed.stops.lon.item(s), texts("stop_name")[s]) for s in ends)
+        origin, target = (Point(feed.stops.lat.item(s), feed.stops.lon.item(s), texts("stop_name")[s]) for s in ends)
         course, service_day = feed.course(pattern, boarded, left), date.fromordinal(day.date[number])
         points = np.c_[feed.stops.lat[stops], feed.stops.lon[stops]] if course is None else course
         leg = Leg(

@@ -4,10 +4,10 @@ from dataclasses import replace
 from typing import Any
 
 from nextstop.core.places import Places
-from nextstop.geo.legs import Leg
+from nextstop.geo.legs import Leg, Point
 from nextstop.messages import say
 from nextstop.planning.editing.document import Document, Json, request_from
-from nextstop.planning.itinerary import Day, Itinerary, Passage, Point, Stop
+from nextstop.planning.itinerary import Day, Itinerary, Passage, Stop
 from nextstop.planning.outings import hours_of
 from nextstop.planning.reading import itinerary_from
 
